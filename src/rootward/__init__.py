@@ -1,0 +1,70 @@
+"""A union-find whose elements carry relations, and Euclid's algorithm as a climb up a tree.
+
+One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] + d`.
+"""
+
+from ._core import BACKEND
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BACKEND",
+    "Contradiction",
+    "Group",
+    "Int",
+    "KeyedRelations",
+    "Mod",
+    "Ratio",
+    "Real",
+    "Relations",
+    "Solution",
+    "Step",
+    "UnionFind",
+    "Unrelated",
+    "Vector",
+    "Verdict",
+    "Xor",
+    "checkers",
+    "food_chain",
+    "rationals",
+    "solve",
+    "solve_keyed",
+    "stern_brocot",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import checkers, food_chain, rationals, stern_brocot
+    from ._core.outcomes import Contradiction, Unrelated, Verdict
+    from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
+    from .keyed import KeyedRelations
+    from .relations import Relations, Step
+    from .solution import Solution, solve, solve_keyed
+    from .union_find import UnionFind
+else:
+    # Names load on first use, so that a command starts without the modules it does not need.
+    _HOMES = {
+        "_core.outcomes": ("Contradiction", "Unrelated", "Verdict"),
+        "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
+        "keyed": ("KeyedRelations",),
+        "relations": ("Relations", "Step"),
+        "solution": ("Solution", "solve", "solve_keyed"),
+        "union_find": ("UnionFind",),
+    }
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                return globals()[name]
+        if name in (*__all__, "compat"):
+            return import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
+
+
+del TYPE_CHECKING

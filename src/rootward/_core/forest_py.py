@@ -1,0 +1,292 @@
+"""The union-find in pure Python: storage, locking, checkpoints and plain sets.
+
+Union by size with path splitting (Tarjan and van Leeuwen, 1984).
+`_links[x]` is x's parent, or minus the set's size if x is a root.
+
+Each change is worked out first and then made by plain stores. Those allocate nothing, and Python
+delivers Ctrl-C only at calls and backward jumps, so a change is made whole or not at all.
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import repeat
+from operator import eq, index
+from threading import get_ident
+from typing import Any, Self, SupportsIndex, cast
+
+from . import outcomes
+from .guard import Guarded, exclusive
+from .outcomes import no_such_element
+
+# An accepted statement and the link it made: row, a, b, d, root, child, child's size.
+Entry = tuple[int, int, int, Any, int, int, int]
+# The element count, then statements (a, b, d) that rebuild the sets with the same roots.
+Snapshot = tuple[int, Sequence[int], Sequence[int], Any]
+
+# Beyond this many elements at once, only those in use are stored, as with the twin's calloc.
+DENSE_LIMIT = 1 << 24
+
+
+def extended(store: list[Any], extra: int, blank: Any) -> list[Any]:
+    """`store` with `extra` more blanks. A huge one is a dict, which is indexed the same way."""
+    if isinstance(store, dict):
+        return store
+    if extra > DENSE_LIMIT:
+        return cast("list[Any]", defaultdict(repeat(blank).__next__, enumerate(store)))
+    if not store:
+        return [blank] * extra
+    store.extend(repeat(blank, extra))
+    return store
+
+
+def frozen(column: Any) -> Sequence[int]:
+    """A private copy of a buffer of integers, which no other thread can rewrite."""
+    view = memoryview(column)
+    code = "i" if view.itemsize == 4 else "Q" if view.format[-1] in "LQ" else "q"
+    return array(code, view.tobytes())
+
+
+class Forest(Guarded):
+    """What sets and relations share."""
+
+    __slots__ = ("_count", "_links", "_log", "_marks", "_n_sets", "_owner", "_record", "_rows")
+    _count: int
+    _links: list[int]
+    _log: list[Entry]
+    _marks: list[tuple[int, int, int]]  # per checkpoint: log length, element count, rows
+    _n_sets: int
+    _owner: int
+    _record: bool
+    _rows: int
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = super().__new__(cls)
+        self._owner = 0
+        self._start([], 0, False)
+        return self
+
+    def _start(self, links: list[int], count: int, record: bool) -> None:
+        self._links = links
+        self._count = self._n_sets = count
+        self._record = record
+        self._rows = 0
+        self._log = []
+        self._marks = []
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    @exclusive
+    def n_sets(self) -> int:
+        """The number of sets."""
+        return self._n_sets
+
+    @property
+    @exclusive
+    def _open_checkpoints(self) -> int:
+        return len(self._marks)
+
+    def find(self, a: SupportsIndex) -> int:
+        """The root of `a`'s set. O(log n) at worst."""
+        a = index(a)
+        with self._lock:
+            if self._busy:
+                raise outcomes.reentered()
+            if not 0 <= a < self._count:
+                raise no_such_element(a, self._count)
+            return self._root(a)
+
+    def connected(self, a: SupportsIndex, b: SupportsIndex) -> bool:
+        """Whether `a` and `b` are in one set. O(log n) at worst."""
+        a, b = index(a), index(b)
+        with self._lock:
+            if self._busy:
+                raise outcomes.reentered()
+            self._check_pair(a, b)
+            return self._root(a) == self._root(b)
+
+    def size(self, a: SupportsIndex) -> int:
+        """The number of elements in `a`'s set. O(log n) at worst."""
+        a = index(a)
+        with self._lock:
+            return -self._links[Forest.find(self, a)]
+
+    def add(self, count: SupportsIndex = 1) -> int:
+        """Append `count` single elements and return the first. Amortised O(1) each."""
+        return self._add(index(count))
+
+    @exclusive
+    def checkpoint(self) -> None:
+        """Open a checkpoint. Until it is closed, only this thread may change the object."""
+        self._check_owner()
+        self._owner = get_ident()
+        self._marks.append((len(self._log), self._count, self._rows))
+
+    @exclusive
+    def rollback(self) -> None:
+        """Undo all since the newest checkpoint, and close it. Costs what it undoes."""
+        self._check_closable("rollback")
+        self._undo()
+
+    @exclusive
+    def commit(self) -> None:
+        """Keep all since the newest checkpoint, and close it."""
+        self._check_closable("commit")
+        self._keep()
+
+    @exclusive
+    def _parent(self, a: int) -> int:
+        """One raw step up the tree, for tests of its shape."""
+        self._check_pair(a, a)
+        return a if self._links[a] < 0 else self._links[a]
+
+    @exclusive
+    def _find_many(self, a: Any) -> Sequence[int]:
+        a, _ = self._checked_columns(a, a)
+        return array("q", map(self._root, a))
+
+    @exclusive
+    def _connected_many(self, a: Any, b: Any) -> bytearray:
+        root = self._root
+        a, b = self._checked_columns(a, b)
+        return bytearray(map(eq, map(root, a), map(root, b)))
+
+    @exclusive
+    def _labels(self) -> Sequence[int]:
+        places: dict[int, int] = {}
+        roots = map(self._root, range(self._count))
+        return array("q", [places.setdefault(root, len(places)) for root in roots])
+
+    @exclusive
+    def _add(self, extra: int) -> int:
+        self._check_owner()
+        outcomes.check_growth(self._count, extra)
+        self._grow(extra)
+        return self._count - extra
+
+    def _grow(self, extra: int) -> None:
+        # Slots past `_count` are single elements already, left by a rollback.
+        self._links = extended(self._links, self._count + extra - len(self._links), -1)
+        self._count, self._n_sets = self._count + extra, self._n_sets + extra
+
+    def _root(self, x: int) -> int:
+        links = self._links
+        while (parent := links[x]) >= 0:
+            x = parent
+        return x
+
+    def _joined(self) -> list[int]:
+        """The elements that have a parent, ascending."""
+        links = self._links
+        used = sorted(links) if isinstance(links, dict) else range(self._count)
+        return [x for x in used if links[x] >= 0]
+
+    def _undo(self) -> None:
+        log_length, count, rows = self._marks[-1]
+        links, log = self._links, self._log
+        for _ in range(len(log) - log_length):
+            _, _, _, _, root, child, child_size = log[-1]
+            root_link, child_link, n_sets = links[root] + child_size, -child_size, self._n_sets + 1
+            links[root], links[child], self._n_sets = root_link, child_link, n_sets
+            del log[-1]
+        self._n_sets -= self._count - count
+        self._count = count
+        self._rows = rows
+        del self._marks[-1]
+
+    def _keep(self) -> None:
+        del self._marks[-1]
+        if not (self._marks or self._record):
+            self._log = []
+
+    def _check_owner(self) -> None:
+        if self._marks and self._owner != get_ident():
+            raise outcomes.foreign_checkpoint()
+
+    def _check_closable(self, call: str) -> None:
+        if not self._marks:
+            raise outcomes.no_checkpoint(call)
+        self._check_owner()
+
+    def _check_pair(self, a: int, b: int, row: int | None = None) -> None:
+        if not 0 <= a < self._count:
+            raise no_such_element(a, self._count, row)
+        if not 0 <= b < self._count:
+            raise no_such_element(b, self._count, row)
+
+    def _checked_columns(self, a: Any, b: Any) -> tuple[Sequence[int], Sequence[int]]:
+        a, b = frozen(a), frozen(b)
+        if a and (min(min(a), min(b)) < 0 or max(max(a), max(b)) >= self._count):
+            for row, pair in enumerate(zip(a, b, strict=True)):
+                self._check_pair(*pair, row)
+        return a, b
+
+
+class SetForest(Forest):
+    """Sets with no relations."""
+
+    __slots__ = ()
+
+    def union(self, a: SupportsIndex, b: SupportsIndex) -> bool:
+        """Join the sets of `a` and `b`; True if they were two. Nearly O(1), amortised.
+
+        The larger set's root stays root; on a tie, `a`'s.
+        """
+        a, b = index(a), index(b)
+        with self._lock:
+            if self._busy:
+                raise outcomes.reentered()
+            if self._marks or not (0 <= a < self._count and 0 <= b < self._count):
+                self._check_owner()
+                self._check_pair(a, b)
+            self._busy = True
+            try:
+                return self._join(a, b)
+            finally:
+                self._busy = False
+
+    @exclusive
+    def _reset(self, n: int) -> None:
+        self._check_owner()
+        outcomes.check_growth(0, n)
+        self._start(extended([], n, -1), n, False)
+
+    @exclusive
+    def _union_many(self, a: Any, b: Any) -> bytearray:
+        self._check_owner()
+        return bytearray(map(self._join, *self._checked_columns(a, b)))
+
+    @exclusive
+    def _snapshot(self) -> Snapshot:
+        joined = self._joined()
+        return self._count, array("i", map(self._root, joined)), array("i", joined), None
+
+    def _root(self, x: int) -> int:
+        links = self._links
+        parent = links[x]
+        if parent < 0:
+            return x
+        while (grandparent := links[parent]) >= 0:
+            if not self._marks:  # A rollback needs the links as they were made.
+                links[x] = grandparent
+            x, parent = parent, grandparent
+        return parent
+
+    def _join(self, a: int, b: int) -> bool:
+        root, child = self._root(a), self._root(b)
+        if root == child:
+            return False
+        links = self._links
+        if links[child] < links[root]:
+            root, child = child, root
+        merged, n_sets = links[root] + links[child], self._n_sets - 1
+        if self._marks:
+            self._log += ((0, a, b, None, root, child, -links[child]),)
+        links[root] = merged
+        links[child] = root
+        self._n_sets = n_sets
+        return True

@@ -1,0 +1,101 @@
+"""Verdicts and errors, shared by the twins so that both say the same."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_ELEMENTS = 2**31 - 1
+MAX_DIGITS = 4000
+
+
+class Verdict(IntEnum):
+    """What a statement was, given those before it. Only a conflict is false."""
+
+    CONFLICT = 0
+    NEW = 1
+    REDUNDANT = 2
+
+
+class Contradiction(ValueError):
+    """A required statement gave `claimed`, where the earlier ones give `implied`."""
+
+    def __init__(self, claimed: Any, implied: Any) -> None:
+        super().__init__(claimed, implied)
+        self.claimed = claimed
+        self.implied = implied
+
+    def __str__(self) -> str:
+        return f"claimed {brief(self.claimed)}, but earlier statements imply {brief(self.implied)}"
+
+
+class Unrelated(LookupError):
+    """No chain of accepted statements joins the two elements."""
+
+
+class _NoDefault:
+    def __repr__(self) -> str:
+        return "<no default>"
+
+
+NO_DEFAULT: Any = _NoDefault()
+
+
+def brief(value: object) -> str:
+    """A value as it appears in a message: on one line, and never long."""
+    try:
+        text = repr(value) if isinstance(value, str | bytes) else str(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits.
+        return "a very long number"
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def at_row(row: int, error: Exception) -> Exception:
+    """The same error, naming the row of a batch that caused it."""
+    if type(error) in (TypeError, ValueError, IndexError):
+        return type(error)(f"row {row}: {error}")
+    error.add_note(f"in row {row}")
+    return error
+
+
+def no_such_element(element: object, count: int, row: int | None = None) -> IndexError:
+    where = "" if row is None else f"row {row}: "
+    valid = f"the elements are 0..{count - 1}" if count else "there are no elements yet"
+    return IndexError(f"{where}no element {brief(element)}: {valid}")
+
+
+def unrelated(a: object, b: object) -> Unrelated:
+    return Unrelated(f"no statements relate {brief(a)} to {brief(b)}")
+
+
+def check_growth(count: int, extra: int) -> None:
+    if extra < 0:
+        raise ValueError(f"the number of elements cannot be negative: {brief(extra)}")
+    if count + extra > MAX_ELEMENTS:
+        raise ValueError(f"at most {MAX_ELEMENTS:,} elements fit, not {brief(count + extra)}")
+
+
+def reentered() -> RuntimeError:
+    return RuntimeError(
+        "the object was used in the middle of one of its own calls; "
+        "a group, key or signal handler must wait until that call returns"
+    )
+
+
+def foreign_checkpoint() -> RuntimeError:
+    return RuntimeError(
+        "another thread has a checkpoint open on this object; "
+        "wait for its commit() or rollback(), or work on a copy()"
+    )
+
+
+def no_checkpoint(call: str) -> RuntimeError:
+    return RuntimeError(f"{call}() needs an open checkpoint: call checkpoint() first")
+
+
+def failed_assertion(element: object, count: int) -> AssertionError:
+    """`no_such_element`, with the type that ac-library-python raises."""
+    return AssertionError(*no_such_element(element, count).args)

@@ -1,0 +1,72 @@
+/* Every compiler builtin and CPython internal that the kernels use, each with a plain C form.
+   Define ROOTWARD_PLAIN_C to build the plain forms on any compiler. */
+#ifndef ROOTWARD_PORTABLE_H
+#define ROOTWARD_PORTABLE_H
+
+#include <Python.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__GNUC__) && !defined(ROOTWARD_PLAIN_C)
+
+#define rw_prefetch(address) __builtin_prefetch(address)
+#define rw_multiply_overflows(x, y, product) __builtin_mul_overflow(x, y, product)
+#define rw_trailing_zeros(word) __builtin_ctzll(word)
+
+#else
+
+#define rw_prefetch(address) ((void)(address))
+
+static inline int rw_multiply_overflows(uint64_t x, uint64_t y, uint64_t *product) {
+    *product = x * y;
+    return x != 0 && *product / x != y;
+}
+
+static inline int rw_trailing_zeros(uint64_t word) {
+    int count = 0;
+    for (; !(word & 1); word >>= 1) count++;
+    return count;
+}
+
+#endif
+
+/* The upper 64 bits of a product. */
+static inline uint64_t rw_multiply_high(uint64_t x, uint64_t y) {
+#if defined(__SIZEOF_INT128__) && !defined(ROOTWARD_PLAIN_C)
+    return (uint64_t)(((__uint128_t)x * y) >> 64);
+#else
+    uint64_t x_low = (uint32_t)x, y_low = (uint32_t)y, x_high = x >> 32, y_high = y >> 32;
+    uint64_t first = x_high * y_low + (x_low * y_low >> 32);
+    uint64_t second = x_low * y_high + (uint32_t)first;
+    return x_high * y_high + (first >> 32) + (second >> 32);
+#endif
+}
+
+/* Eight bytes with the first one lowest, whatever the machine's byte order. */
+static inline uint64_t rw_load_eight(const char *text) {
+    uint64_t word = 0;
+#if PY_LITTLE_ENDIAN && !defined(ROOTWARD_PLAIN_C)
+    memcpy(&word, text, 8);
+#else
+    for (int i = 7; i >= 0; i--) word = word << 8 | (unsigned char)text[i];
+#endif
+    return word;
+}
+
+/* Reads an exact int of one internal digit without a call. Returns 0 for anything else. */
+static inline int rw_small_int(PyObject *value, Py_ssize_t *result) {
+#if defined(ROOTWARD_PLAIN_C) || defined(PYPY_VERSION)
+    (void)value, (void)result;
+    return 0;
+#elif PY_VERSION_HEX >= 0x030C0000
+    if (!PyLong_CheckExact(value) || !PyUnstable_Long_IsCompact((PyLongObject *)value)) return 0;
+    *result = PyUnstable_Long_CompactValue((PyLongObject *)value);
+    return 1;
+#else
+    if (!PyLong_CheckExact(value) || (size_t)(Py_SIZE(value) + 1) > 2) return 0;
+    *result = Py_SIZE(value) * (Py_ssize_t)((PyLongObject *)value)->ob_digit[0];
+    return 1;
+#endif
+}
+
+#endif

@@ -1,0 +1,13 @@
+from libc.stdint cimport uint64_t
+
+
+cdef extern from "portable.h" nogil:
+    void prefetch "rw_prefetch" (const void* address)
+    bint multiply_overflows "rw_multiply_overflows" (uint64_t x, uint64_t y, uint64_t* product)
+    uint64_t multiply_high "rw_multiply_high" (uint64_t x, uint64_t y)
+    uint64_t load_eight "rw_load_eight" (const char* text)
+    int trailing_zeros "rw_trailing_zeros" (uint64_t word)
+
+cdef extern from "portable.h":
+    bint small_int "rw_small_int" (object value, Py_ssize_t* result)
+    bint unlikely(bint condition) nogil  # Cython defines this one.
