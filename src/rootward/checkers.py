@@ -1,0 +1,133 @@
+"""Jumping checkers (BZOJ 2144).
+
+A position is three distinct integers, in any order. A piece jumps over exactly one other and
+lands as far beyond it as it started before it. Each position has at most one inward jump, which
+leads to its parent; a position with equal gaps is a root. Positions are returned sorted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+
+from . import _core
+from ._core.ascent_py import pieces
+from ._core.outcomes import at_row, brief
+from ._tree import checked_steps, first_steps
+
+if TYPE_CHECKING:
+    from ._arrays import Array
+
+__all__ = ["ancestor", "depth", "distance", "distance_many", "lca", "moves", "root"]
+
+Pieces: TypeAlias = Iterable[SupportsIndex]
+Position: TypeAlias = tuple[int, int, int]
+
+distance = _core.ascent.distance
+
+
+def distance_many(starts: Any, goals: Any) -> Array:
+    """`distance` for each row of two `(q, 3)` arrays, with -1 where there is no way."""
+    from . import _arrays
+
+    starts, goals = _arrays.integer_table(starts, 3), _arrays.integer_table(goals, 3)
+    if len(starts) != len(goals):
+        raise ValueError(f"there are {len(starts)} starts but {len(goals)} goals")
+    start_columns, goal_columns = (
+        _core.scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
+        for table in (starts, goals)
+    )
+    if start_columns and goal_columns:
+        found = _arrays.integer_array(_core.ascent.distance_many([*start_columns, *goal_columns]))
+    else:
+        found = _arrays.integer_array([-2] * len(starts))
+    for row in (found == -2).nonzero()[0].tolist():
+        try:
+            jumps = distance(starts[row], goals[row])
+        except (TypeError, ValueError) as error:
+            raise at_row(row, error) from None
+        found = _arrays.with_cell(found, row, -1 if jumps is None else jumps)
+    return found
+
+
+def depth(position: Pieces) -> int:
+    """The number of inward jumps to the root. O(log span)."""
+    return sum(_runs(pieces(position)))
+
+
+def root(position: Pieces) -> Position:
+    """The position with equal gaps that inward jumps lead to. O(log span).
+
+    >>> root((0, 3, 5)), depth((0, 3, 5))
+    ((1, 2, 3), 2)
+    """
+    start = pieces(position)
+    return _rise(start, _runs(start))
+
+
+def ancestor(position: Pieces, steps: SupportsIndex) -> Position:
+    """The position `steps` inward jumps up; `ValueError` past the root. O(log span)."""
+    start = pieces(position)
+    runs = _runs(start)
+    return _rise(start, first_steps(runs, checked_steps(steps, sum(runs))))
+
+
+def lca(start: Pieces, goal: Pieces) -> Position | None:
+    """The lowest common ancestor, or None if the roots differ. O(log span)."""
+    first, last = pieces(start), pieces(goal)
+    route = _route(first, last)
+    return None if route is None else _rise(first, route[0])
+
+
+def moves(start: Pieces, goal: Pieces) -> Iterator[Position]:
+    """The position after each jump of the shortest route, lazily; `ValueError` if there is none.
+
+    >>> list(moves((1, 2, 3), (0, 3, 5)))
+    [(0, 1, 3), (0, 3, 5)]
+    """
+    first, last = pieces(start), pieces(goal)
+    route = _route(first, last)
+    if route is None:
+        raise ValueError(f"no jumps lead from {brief(first)} to {brief(last)}: their roots differ")
+    return _walk(first, *route)
+
+
+def _runs(position: Position) -> list[int]:
+    left, middle, right = position
+    return _core.ascent.climb(middle - left, right - middle)[0]
+
+
+def _route(start: Position, goal: Position) -> tuple[list[int], list[int]] | None:
+    """The runs from each end up to the lowest common ancestor."""
+    jumps = distance(start, goal)
+    if jumps is None:
+        return None
+    up, down = _runs(start), _runs(goal)
+    rise = (jumps + sum(up) - sum(down)) // 2
+    return first_steps(up, rise), first_steps(down, jumps - rise)
+
+
+def _jump(position: Position, run_number: int, count: int) -> Position:
+    """`count` inward jumps, or outward if negative. Even-numbered runs shrink the left gap."""
+    left, middle, right = position
+    if run_number % 2 == 0:
+        shift = count * (right - middle)
+        return left, middle - shift, right - shift
+    shift = count * (middle - left)
+    return left + shift, middle + shift, right
+
+
+def _rise(position: Position, runs: list[int]) -> Position:
+    for run_number, run in enumerate(runs):
+        position = _jump(position, run_number, run)
+    return position
+
+
+def _walk(position: Position, up: list[int], down: list[int]) -> Iterator[Position]:
+    inward = ((number, run, 1) for number, run in enumerate(up))
+    outward = ((number, run, -1) for number, run in reversed(list(enumerate(down))))
+    for run_number, run, direction in chain(inward, outward):
+        for _ in range(run):
+            position = _jump(position, run_number, direction)
+            yield position

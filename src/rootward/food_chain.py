@@ -1,0 +1,130 @@
+"""Food Chain (POJ 1182).
+
+Animals `1..n` are each of one of three kinds that eat one another in a ring. `(1, x, y)` says
+that `x` and `y` are of one kind, and `(2, x, y)` that `x` eats `y`. A statement is a lie if it
+names an animal above `n`, says that an animal eats itself, or contradicts the true statements
+before it. A lie changes nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
+from operator import index, length_hint
+from typing import Any, NamedTuple, SupportsIndex
+
+from . import _core
+from ._core.outcomes import at_row
+from ._referee import Referee, fault
+
+__all__ = ["Lie", "count_lies", "lies"]
+
+_BLOCK = 1 << 14  # rows at a time: few enough to stay in the cache
+
+
+class _Finding(NamedTuple):
+    row: int
+    reason: str
+
+
+class Lie(_Finding):
+    """A false statement: its `row`, from 0, and its `reason`.
+
+    The reason is "no such animal", "eats itself" or "contradiction", tested in that order.
+    """
+
+    _refute: Callable[[], list[int]] = list
+
+    @cached_property
+    def because(self) -> list[int]:
+        """The rows of the true statements that refute a contradiction, in chain order."""
+        return self._refute()
+
+    def __getstate__(self) -> dict[str, list[int]]:
+        return {"because": self.because}
+
+
+def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> int:
+    """How many of the triples, or rows of a `(k, 3)` array, are lies. Near-linear.
+
+    >>> count_lies(3, [(2, 1, 2), (2, 2, 3), (1, 1, 3), (2, 3, 1)])
+    1
+    """
+    referee = Referee(index(n), length_hint(statements), record=False)
+    return sum(_core.food.count_zeros(verdicts) for _, _, verdicts in _judged(referee, statements))
+
+
+def lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> Iterator[Lie]:
+    """The lies, in order. Statements are read a block ahead.
+
+    >>> [(lie, lie.because) for lie in lies(3, [(2, 1, 2), (2, 2, 3), (1, 1, 3)])]
+    [(Lie(row=2, reason='contradiction'), [0, 1])]
+    """
+    return _lies(Referee(index(n), length_hint(statements), record=True), statements)
+
+
+def _lies(referee: Referee, statements: Any) -> Iterator[Lie]:
+    for first_row, columns, verdicts in _judged(referee, statements):
+        # Read before yielding, as the caller may then change its array.
+        found = [
+            (first_row + place, *(int(column[place]) for column in columns))
+            for place, verdict in enumerate(verdicts)
+            if not verdict
+        ]
+        for row, kind, x, y in found:
+            lie = Lie(row, referee.reason(kind, x, y))
+            if lie.reason == "contradiction":
+                lie._refute = partial(referee.refutation, x, y)
+            yield lie
+
+
+def _judged(referee: Referee, statements: Any) -> Iterator[tuple[int, Sequence[Any], bytearray]]:
+    row = 0
+    for columns in _blocks(statements):
+        verdicts = referee.judge(columns)
+        yield row, columns, verdicts
+        row += len(verdicts)
+        if len(verdicts) < len(columns[0]):
+            _, cause = fault(*(column[len(verdicts)] for column in columns))
+            raise ValueError(f"row {row}: {cause}")
+
+
+def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
+    if hasattr(statements, "__array__") or isinstance(statements, memoryview):
+        from . import _arrays
+
+        statements = _arrays.integer_table(statements, 3)
+        if not isinstance(statements, list):
+            for start in range(0, len(statements), _BLOCK):
+                yield tuple(statements[start : start + _BLOCK].T)
+            return
+    # A generator may fill one list again and again, so its rows are copied as they come.
+    rows = iter(statements) if isinstance(statements, list | tuple) else map(_frozen, statements)
+    first_row = 0
+    while block := tuple(islice(rows, _BLOCK)):
+        if columns := _core.scan.split_triples(block):
+            yield columns
+        else:
+            yield from _unusual_block(first_row, block)
+        first_row += len(block)
+
+
+def _frozen(row: Any) -> Any:
+    return row if type(row) is tuple or not isinstance(row, Iterable) else tuple(row)
+
+
+def _unusual_block(first_row: int, block: tuple[Any, ...]) -> Iterator[Sequence[Any]]:
+    """Rows with huge numbers, other types or faults. Those before a fault are judged first."""
+    columns: tuple[list[int], ...] = [], [], []
+    for row, statement in enumerate(block, first_row):
+        try:
+            numbers = tuple(map(index, statement))
+            if len(numbers) != 3:
+                raise ValueError(f"a statement has three numbers, not {len(numbers)}")
+        except (TypeError, ValueError) as error:
+            yield columns
+            raise at_row(row, error) from None
+        for column, number in zip(columns, numbers, strict=True):
+            column.append(number)
+    yield columns
