@@ -1,0 +1,58 @@
+"""A drop-in for `networkx.utils.UnionFind`."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any
+
+from .. import _core
+from ._keyed import KeyedDropIn
+
+__all__ = ["UnionFind"]
+
+
+class UnionFind(_core.dropins.NetworkXSets, KeyedDropIn):
+    """Disjoint sets of hashable keys. An unknown key is inserted.
+
+    >>> sets = UnionFind()
+    >>> sets.union(1, 2, 3)
+    >>> sets[3] == sets[1], sets.weights[sets[1]]
+    (True, 3)
+    """
+
+    def __init__(self, elements: Iterable[Hashable] | None = None) -> None:
+        self._reset(() if elements is None else elements)
+
+    def __contains__(self, key: object) -> bool:
+        # The original's `in` compares with each key in turn, so it takes unhashable objects.
+        return isinstance(key, Hashable) and key in self._numbers
+
+    @property
+    def parents(self) -> Mapping[Any, Any]:
+        """A read-only view: each key's root."""
+        return _View(self, self._root_key)
+
+    @property
+    def weights(self) -> Mapping[Any, int]:
+        """A read-only view: the size of each key's set."""
+        return _View(self, self._weight)
+
+    def to_sets(self) -> Iterator[set[Any]]:
+        """The sets as they are when iteration starts, ordered by first-inserted member. O(n)."""
+        yield from self._sets()
+
+
+class _View(Mapping[Any, Any]):
+    def __init__(self, sets: UnionFind, look_up: Callable[[Any], Any]) -> None:
+        self._sets = sets
+        self._look_up = look_up
+
+    def __getitem__(self, key: Hashable) -> Any:
+        return self._look_up(key)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._sets._numbers)
+
+    def __len__(self) -> int:
+        return len(self._sets._numbers)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))

@@ -1,0 +1,31 @@
+"""A drop-in for `scipy.cluster.hierarchy.DisjointSet`."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from .. import _core
+from ._keyed import KeyedDropIn
+
+__all__ = ["DisjointSet"]
+
+
+class DisjointSet(_core.dropins.SciPySets, KeyedDropIn):
+    """Disjoint subsets of hashable keys. An unknown key is a `KeyError`.
+
+    >>> subsets = DisjointSet("abc")
+    >>> subsets.merge("c", "a"), subsets["c"], subsets.n_subsets
+    (True, 'a', 2)
+    """
+
+    def __init__(self, elements: Iterable[Hashable] | None = None) -> None:
+        keys = () if elements is None else elements
+        if type(self).add is DisjointSet.add:
+            self._reset(keys)
+        else:  # As with the original, a subclass's `add` sees the first elements too.
+            self._reset(())
+            for key in keys:
+                self.add(key)
+
+    def subsets(self) -> list[set[Any]]:
+        """All subsets, ordered by their first-inserted member. O(n)."""
+        return list(self._sets())
