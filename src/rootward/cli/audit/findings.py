@@ -1,0 +1,101 @@
+"""Solves a table, and holds what the reports need."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..._core.outcomes import Verdict
+from ...keyed import KeyedRelations
+from ...solution import Solution, solve_keyed
+from ..source import Source
+from ..terminal import Progress
+from .kinds import Kind, Measures
+from .numbers import BadNumber
+from .table import Table
+
+
+@dataclass
+class Conflict:
+    row: int
+    implied: Any
+    chain: list[int]
+
+
+@dataclass
+class Findings:
+    name: str
+    table: Table
+    kind: Kind
+    solution: Solution
+    conflicts: list[Conflict]  # up to the limit
+    suspects: list[tuple[int, int]]  # likewise
+    suspect_count: int
+    largest_residual: tuple[int, str] | None
+
+    def claim(self, row: int) -> Any:
+        return self.solution._statements.claim(row)
+
+    def counts(self) -> dict[str, int]:
+        verdicts = self.solution.verdicts
+        return {
+            "statements": len(verdicts),
+            "new": int((verdicts == Verdict.NEW).sum()),
+            "redundant": int((verdicts == Verdict.REDUNDANT).sum()),
+            "conflicts": len(self.solution.conflicts),
+            "elements": len(self.solution.labels),
+            "sets": len(self.solution.consistent),
+            "skipped_lines": self.table.skipped_lines,
+        }
+
+
+def examine(
+    source: Source, table: Table, kind: Kind, mark: str | None, limit: int, progress: Progress
+) -> Findings:
+    progress.status = "reading the numbers"
+    distinct = list(dict.fromkeys(table.d))
+    try:
+        values = dict(zip(distinct, kind.read(distinct, mark, table.layout.delimiter), strict=True))
+    except BadNumber as error:
+        raise _bad_number(source, table, error) from None
+    claims = list(map(values.__getitem__, table.d))
+
+    try:
+        progress.status = f"solving {len(claims):,} statements"
+        solution = solve_keyed(table.a, table.b, claims, kind.group)
+        kind.apply_tolerance(solution)
+        progress.status = "tracing the conflicts"
+        conflicts = [_conflict(solution, row) for row in solution.conflicts[:limit].tolist()]
+        largest_residual = kind.largest_residual(solution)
+    except OverflowError:
+        if not isinstance(kind, Measures):
+            raise
+        raise source.error(_overflow_line(table, claims, kind), kind.overflow_cause()) from None
+    rows, scores = solution._ranking()
+    suspects = list(zip(rows[:limit].tolist(), scores[:limit].tolist(), strict=True))
+    return Findings(
+        source.name, table, kind, solution, conflicts, suspects, len(rows), largest_residual
+    )
+
+
+def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
+    row = table.d.index(error.text)
+    may_be_header = row < 2 and not any(map(str.isdigit, error.text))
+    hint = "; if this line is the header, name its columns with --columns" if may_be_header else ""
+    return source.error(table.lines[row], error.cause + hint)
+
+
+def _conflict(solution: Solution, row: int) -> Conflict:
+    given = solution._statements
+    start, end = (solution.values.item(int(column[row])) for column in (given.a, given.b))
+    group = given.law.group
+    return Conflict(row, group.combine(group.invert(start), end), solution._chain(row))
+
+
+def _overflow_line(table: Table, claims: list[Any], kind: Kind) -> int:
+    """The batch does not say where it stopped, so the rows are taken again one at a time."""
+    relations = KeyedRelations(kind.group)
+    for line, a, b, d in zip(table.lines, table.a, table.b, claims, strict=True):
+        try:
+            relations.relate(a, b, d)
+        except OverflowError:
+            return line
+    return table.lines[-1]

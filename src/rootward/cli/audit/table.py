@@ -1,0 +1,89 @@
+"""Reads every row of a table, or says which line is wrong."""
+
+from dataclasses import dataclass, field
+
+from ..._core.outcomes import brief
+from ..source import Source
+from ..terminal import Progress, counted
+from . import text
+from .layout import DELIMITER_NAMES, Hints, Layout, find_layout, is_quoted_comment, trimmed
+
+
+@dataclass
+class Table:
+    layout: Layout
+    encoding: str
+    a: list[str] = field(default_factory=list)
+    b: list[str] = field(default_factory=list)
+    d: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    comments: int = 0
+
+    @property
+    def skipped_lines(self) -> int:
+        return self.comments + len(self.layout.titles) + (self.layout.header is not None)
+
+
+def read_table(source: Source, hints: Hints, encoding: str | None, progress: Progress) -> Table:
+    content, encoding = text.decode(source, encoding)
+    lines = content.split("\n")
+    del content
+    table = Table(find_layout(source, lines, hints), encoding)
+    progress.status = f"reading {len(lines):,} lines"
+    try:
+        _read_rows(source, lines, hints, table)
+    except text.MalformedRow as error:
+        raise source.error(error.line, error.cause) from None
+    if not table.lines:
+        raise source.error(len(lines), "there are no statements: expected rows of A, B and D")
+    return table
+
+
+def _read_rows(source: Source, lines: list[str], hints: Hints, table: Table) -> None:
+    layout = table.layout
+    first, second, third = layout.columns
+    preamble_end, fewest, most = layout.last_preamble_line, max(layout.columns) + 1, layout.width
+    for line, cells in text.rows(lines, layout.delimiter, hints.marks):
+        if cells is None:
+            _check_comment(source, line, lines[line - 1], hints, layout)
+            table.comments += 1
+            continue
+        if len(cells) >= fewest and line > preamble_end:
+            a, b, d = cells[first].strip(), cells[second].strip(), cells[third].strip()
+            if (
+                a
+                and b
+                and d
+                and (most is None or len(cells) <= most or len(trimmed(cells)) <= most)
+            ):
+                table.a.append(a)
+                table.b.append(b)
+                table.d.append(d)
+                table.lines.append(line)
+                continue
+        if is_quoted_comment(filled := trimmed(cells), hints.marks):
+            table.comments += 1
+        elif filled and line > preamble_end:
+            raise source.error(line, _row_fault(cells, layout))
+
+
+def _check_comment(source: Source, line: int, content: str, hints: Hints, layout: Layout) -> None:
+    if hints.comments is None and layout.reads_as_statement(text.split(content, layout.delimiter)):
+        mark = content.lstrip()[0]
+        raise source.error(
+            line,
+            f"this line starts with {mark} but also reads as a statement; "
+            f"give --comments '{mark}' to skip such lines, or --comments '' to read them",
+        )
+
+
+def _row_fault(cells: list[str], layout: Layout) -> str:
+    split_by = DELIMITER_NAMES.get(layout.delimiter, brief(layout.delimiter))
+    found = f"{counted(len(trimmed(cells)), 'cell')} (split by {split_by})"
+    if len(cells) <= max(layout.columns):
+        return f"the row is short: {found}, where {max(layout.columns) + 1} are needed"
+    if layout.width is not None and len(trimmed(cells)) > layout.width:
+        advice = "quote a cell that holds the separator, or give --columns or --delimiter"
+        return f"the row has {found}, where the table has {layout.width}; {advice}"
+    empty = next(column for column in layout.columns if not cells[column].strip())
+    return f"the {'number' if empty == layout.columns[2] else 'key'} in column {empty + 1} is empty"

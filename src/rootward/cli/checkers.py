@@ -1,0 +1,79 @@
+"""`rootward checkers`."""
+
+from __future__ import annotations
+
+import sys
+from itertools import islice
+
+from .. import _core
+from .records import Numbers, Reader
+from .source import Source
+from .terminal import Progress, counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_WIDEST_DRAWING = 60
+
+
+def run(path: str, moves_limit: int | None) -> int:
+    # On a terminal the answers themselves show progress, and a status line would break into them.
+    with Source(path) as source, Progress(wanted=not sys.stdout.isatty()) as progress:
+        reader = Reader(source)
+        cases = 0
+        while len((numbers := reader.take(6, sys.maxsize)).values) >= 6:
+            _answer(source, numbers, moves_limit)
+            cases += len(numbers.values) // 6
+            progress.status = f"{cases:,} cases"
+        if numbers.values or not cases:
+            found = len(numbers.values) or "none"
+            cause = f"expected six integers (three pieces, then their goal), found {found}"
+            raise source.error(reader.last_line(), cause)
+    return 0
+
+
+def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
+    distances = list(_core.ascent.distance_many(numbers.columns(6)))
+    if moves_limit is None and -2 not in distances:
+        sys.stdout.write(
+            "".join([f"YES\n{jumps}\n" if jumps >= 0 else "NO\n" for jumps in distances])
+        )
+    else:
+        for case in range(len(distances)):
+            _answer_one(source, numbers, 6 * case, moves_limit)
+    sys.stdout.flush()
+
+
+def _answer_one(source: Source, numbers: Numbers, first: int, moves_limit: int | None) -> None:
+    start, goal = numbers.values[first : first + 3], numbers.values[first + 3 : first + 6]
+    try:
+        jumps = _core.ascent.distance(start, goal)
+    except ValueError as error:
+        line = numbers.lines()[first if len(set(start)) < 3 else first + 3]
+        raise source.error(line, str(error)) from None
+    print("NO" if jumps is None else f"YES\n{jumps}")
+    if jumps and moves_limit is not None:
+        _show_moves(start, goal, moves_limit)
+        if jumps > moves_limit:
+            print(f"  {counted(jumps - moves_limit, 'more jump')} not shown; raise --limit")
+
+
+def _show_moves(start: Sequence[int], goal: Sequence[int], limit: int) -> None:
+    from ..checkers import moves
+
+    # Two walks, so that memory does not grow with the limit.
+    low, high = min(start), max(start)
+    for left, _, right in islice(moves(start, goal), limit):
+        low, high = min(low, left), max(high, right)
+        if high - low >= _WIDEST_DRAWING:
+            break
+
+    def show(position: Sequence[int], remark: str = "") -> None:
+        places = range(low, high + 1) if high - low < _WIDEST_DRAWING else ()
+        drawing = "".join("o" if place in position else "." for place in places)
+        print(f"  {drawing}{'  ' if drawing else ''}{' '.join(map(str, position))}{remark}")
+
+    show(sorted(start), " (start)")
+    for position in islice(moves(start, goal), limit):
+        show(position)

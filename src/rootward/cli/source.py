@@ -1,0 +1,44 @@
+"""A command's FILE argument: a path, or standard input."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+
+from .terminal import InputError
+
+
+class Source:
+    """Open for a `with` block, in which running out of memory is an error at `line`."""
+
+    def __init__(self, path: str) -> None:
+        self.name = "<stdin>" if path == "-" else path
+        self.line: int | None = None
+        try:
+            self._stream = io.BufferedReader(
+                io.FileIO(0 if path == "-" else path, "r", path != "-")
+            )
+        except OSError as error:
+            raise self.error(None, str(error.strerror)) from None
+        self.stat = os.fstat(self._stream.fileno())
+        self.size = self.stat.st_size if stat.S_ISREG(self.stat.st_mode) else None
+        self.is_typed = self._stream.isatty()
+
+    def __enter__(self) -> Source:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self._stream.close()
+        if kind is not None and issubclass(kind, MemoryError):
+            raise self.error(self.line, "not enough memory") from None
+
+    def error(self, line: int | None, cause: str) -> InputError:
+        return InputError(self.name, line, cause)
+
+    def read(self, size: int = -1, *, wait: bool = True) -> bytes:
+        """Without `wait`, whatever has arrived, so that typed or piped input is not held up."""
+        try:
+            return self._stream.read(size) if wait else self._stream.read1(size)
+        except OSError as error:
+            raise self.error(self.line, str(error.strerror)) from None
