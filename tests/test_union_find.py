@@ -1,0 +1,121 @@
+import inspect
+
+import numpy as np
+import pytest
+
+
+def depth(forest, x):
+    steps = 0
+    while (parent := forest._parent(x)) != x:
+        x, steps = parent, steps + 1
+    return steps
+
+
+def binomial_pairs(levels):
+    """Merges of roots of equal size, which leave the last element `levels` deep."""
+    return [(x, x + (1 << k)) for k in range(levels) for x in range(0, 1 << levels, 2 << k)]
+
+
+@pytest.mark.parametrize("call", ["find", "union", "union_many", "diff", "relate", "relate_many"])
+@pytest.mark.parametrize("modulus", [3, 2**40, 2**70])
+def test_paths_are_compressed(rw, call, modulus):
+    a, b = zip(*binomial_pairs(10), strict=True)
+    if call in ("find", "union", "union_many"):
+        forest, arguments = rw.UnionFind(1024), [1023] if call == "find" else [1023, 0]
+        forest.union_many(a, b)
+    else:
+        forest, arguments = rw.Relations(1024, rw.Mod(modulus)), [1023, 0, 0]
+        forest.relate_many(a, b, [1] * len(a))
+    depths = [depth(forest, 1023)]
+    for _ in range(4):
+        getattr(forest, call)(*([x] if "many" in call else x for x in arguments))
+        depths.append(depth(forest, 1023))
+    assert depths == [10, 5, 3, 2, 1]
+
+
+def test_sets_are_whole_though_paths_are_not_compressed(rw):
+    sets = rw.UnionFind(6)
+    for a, b in (1, 2), (3, 4), (4, 5), (1, 5):
+        sets.union(a, b)
+    assert sets.sets() == [[0], [1, 2, 3, 4, 5]]
+
+
+@pytest.mark.parametrize(
+    ("element", "error"),
+    [
+        (3, IndexError),
+        (-1, IndexError),
+        (2**32, IndexError),
+        (10**30, IndexError),
+        (1.0, TypeError),
+    ],
+)
+def test_what_is_no_element(rw, element, error):
+    sets, relations = rw.UnionFind(3), rw.Relations(3, record=True)
+    for call in sets.find, sets.size:
+        with pytest.raises(error):
+            call(element)
+    for call in sets.union, sets.connected, relations.diff, relations.explain:
+        for pair in (0, element), (element, 0):
+            with pytest.raises(error):
+                call(*pair)
+    for call in relations.relate, relations.check, relations.require:
+        with pytest.raises(error):
+            call(0, element, 1)
+    assert (sets.n_sets, relations.n_sets) == (3, 3)
+
+
+def test_limits_on_size(rw):
+    for n in -1, 2**31, 10**30:
+        for grow in rw.UnionFind, rw.Relations, rw.UnionFind(0).add:
+            with pytest.raises(ValueError, match="elements"):
+                grow(n)
+    sets = rw.UnionFind(2**31 - 2)
+    assert sets.add() == 2**31 - 2
+    assert sets.union(2**31 - 2, 0)
+    assert (sets.find(0), sets.size(0), sets.n_sets) == (2**31 - 2, 2, 2**31 - 2)
+    with pytest.raises(ValueError, match="at most 2,147,483,647"):
+        sets.add()
+
+
+def test_growing_by_a_huge_step_keeps_what_was_there(rw):
+    relations = rw.Relations(2)
+    relations.relate(0, 1, 5)
+    assert relations.add(2**25) == 2
+    relations.relate(1, 2**25, 2**63 - 1)
+    assert relations.copy().diff(0, 2**25) == 2**63 + 4
+
+
+def test_transactions(rw):
+    sets = rw.UnionFind(3)
+    with sets.transaction():
+        sets.union(0, 1)
+    with pytest.raises(KeyError), sets.transaction():
+        sets.union(1, sets.add())
+        sets.checkpoint()
+        raise KeyError
+    assert sets.sets() == [[0, 1], [2]]
+    with pytest.raises(RuntimeError, match="closed its transaction"), sets.transaction():
+        sets.commit()
+    for call in sets.rollback, sets.commit:
+        with pytest.raises(RuntimeError, match=r"call checkpoint\(\) first"):
+            call()
+
+
+def test_long_batches_agree_with_scipy(rw):
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    n = 30_000
+    a, b = np.random.default_rng(1).integers(0, n, (2, 20_001))
+    count, labels = connected_components(coo_array((np.ones(len(a)), (a, b)), (n, n)), False)
+    sets = rw.UnionFind(n)
+    assert sets.union_many(a, b).sum() == n - count
+    assert sets.labels().tolist() == labels.tolist()
+
+
+def test_help_is_there_on_both_backends(rw):
+    assert list(inspect.signature(rw.Relations).parameters) == ["n", "group", "record"]
+    assert "value[b] = value[a] + d" in rw.Relations.relate.__doc__
+    assert "tie" in rw.UnionFind.union.__doc__
+    assert all(hasattr(rw, name) for name in dir(rw))
