@@ -54,7 +54,7 @@ def outcome(target, name, *args, **kwargs):
 @pytest.mark.parametrize("seed", range(40))
 def test_random_programs_against_scipy(rw, seed):
     draw = random.Random(seed)
-    start = draw.sample(KEYS, draw.randrange(len(KEYS)))
+    start = [*range(seed % 5), *draw.sample(KEYS, draw.randrange(len(KEYS)))]
     ours, theirs = rw.compat.scipy.DisjointSet(elements=start), DisjointSet(elements=start)
     calls = {"merge": "xy", "connected": "xy", "subsets": "", "n_subsets": ""}
     calls |= dict.fromkeys(["add", "subset", "subset_size", "__getitem__", "__contains__"], "x")
@@ -68,7 +68,7 @@ def test_random_programs_against_scipy(rw, seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_random_programs_against_networkx(rw, seed):
     draw = random.Random(seed)
-    start = draw.sample(KEYS, 5)
+    start = [*range(seed % 5), *draw.sample(KEYS, 5)]
     ours, theirs = rw.compat.networkx.UnionFind(elements=start), UnionFind(elements=start)
     for _ in range(25):
         keys = draw.choices([*KEYS, []], k=draw.choice([0, 1, 2, 2, 2, 3, 5]))

@@ -27,6 +27,7 @@ cdef class KeyedSets:
     cdef Py_ssize_t ring_capacity
     cdef object lock  # held while a key is inserted
     cdef bint adding
+    cdef Py_ssize_t plain  # so many first keys are the ints 0, 1, 2, ..., which need no look-up
 
     def __cinit__(self):
         self.forest, self._numbers, self.keys, self.lock = SetForest(), {}, [], RLock()
@@ -43,7 +44,7 @@ cdef class KeyedSets:
                 # Old keys may have finalisers, which must not meet a half-reset object.
                 _old = self._numbers, self.keys
                 self.forest.start(0, SETS, 0, False)
-                self._numbers, self.keys = fresh_numbers, fresh_keys
+                self._numbers, self.keys, self.plain = fresh_numbers, fresh_keys, 0
                 for key in keys:
                     self.insert_locked(key)
 
@@ -70,11 +71,17 @@ cdef class KeyedSets:
 
     @cython.final
     cdef inline Py_ssize_t known(self, object key) except? -1:
+        cdef Py_ssize_t value = 0
+        if small_int(key, &value) and 0 <= value < self.plain:
+            return value
         numbers = self._numbers  # Keeps the dict alive, should the key's code call __init__.
         return clamped_index(numbers[key])
 
     @cython.final
     cdef inline Py_ssize_t known_or_new(self, object key) except? -1:
+        cdef Py_ssize_t value = 0
+        if small_int(key, &value) and 0 <= value < self.plain:
+            return value
         numbers = self._numbers
         number = numbers.get(key)
         return self.insert(key) if number is None else clamped_index(number)
@@ -107,7 +114,7 @@ cdef class KeyedSets:
 
     @cython.final
     cdef Py_ssize_t insert_locked(self, object key) except? -1:
-        cdef Py_ssize_t count = self.forest.tree.count, number
+        cdef Py_ssize_t count = self.forest.tree.count, number, value = 0
         if self.adding:
             raise reentered()
         self.make_room()
@@ -123,6 +130,7 @@ cdef class KeyedSets:
                 self._numbers.popitem()
                 raise
             self.ring[count] = <int32_t>count
+            self.plain += self.plain == count and small_int(key, &value) and value == count
             self.forest.tree.count += 1
             self.forest.tree.n_sets += 1
         return number

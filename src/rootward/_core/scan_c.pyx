@@ -14,18 +14,26 @@ def scan(str text not None):
     if not text.isascii():
         return None
     cdef Py_ssize_t length = 0, count = 0, line_feeds = 0
-    cdef const char* at = PyUnicode_AsUTF8AndSize(text, &length)
-    cdef const char* end = at + length
+    cdef const char* letters = PyUnicode_AsUTF8AndSize(text, &length)
+    cdef const char* end = letters + length
     numbers = blank(8 * (length // 2 + 1))
     cdef int64_t* values = <int64_t*>start_of(numbers)
-    while at < end:
-        if not is_space(at[0]):
-            at = read_word(at, end, values + count)
-            if at == NULL:
-                return None
+    cdef const char* word
+    cdef Py_ssize_t place = 0
+    while place < length:
+        word = letters + place
+        if is_digit(word[0]):  # Apart from the signed case, so that no load waits for another.
+            place += read_digits(word, end, LONGEST_WORD, values + count)
             count += 1
-        line_feeds += at[0] == c"\n"
-        at += at < end
+        elif (word[0] == c"-" or word[0] == c"+") and is_digit(word[1]):
+            place += 1 + read_digits(word + 1, end, LONGEST_WORD - 1, values + count)
+            if word[0] == c"-":
+                values[count] = -values[count]
+            count += 1
+        if place < length and not is_space(letters[place]):
+            return None
+        line_feeds += letters[place] == c"\n"
+        place += 1
     return typed(numbers, "q")[:count], line_feeds
 
 
@@ -48,22 +56,17 @@ cdef inline bint is_digit(char letter) noexcept nogil:
     return c"0" <= letter <= c"9"
 
 
-cdef inline const char* read_word(const char* word, const char* end, int64_t* value) noexcept nogil:
-    """Where the word ends, or NULL if it is no short integer. A NUL stands at `end`."""
-    cdef const char* digits = word + ((word[0] == c"-") | (word[0] == c"+"))
-    cdef const char* at = digits
+cdef inline int read_digits(
+    const char* text, const char* end, int most, int64_t* value
+) noexcept nogil:
+    """Read one digit or more, and return how many. A NUL stands at `end`."""
     cdef uint64_t size = 0
-    if not is_digit(at[0]):
-        return NULL
-    if end - at >= 8:
-        at += read_eight(at, &size)
-    while is_digit(at[0]):
-        size = size * 10 + (at[0] - c"0")
-        at += 1
-    if at - word > LONGEST_WORD or not (is_space(at[0]) or at == end):
-        return NULL
-    value[0] = -<int64_t>size if word[0] == c"-" else <int64_t>size
-    return at
+    cdef int count = read_eight(text, &size) if end - text >= 8 else 0
+    while count < most and is_digit(text[count]):
+        size = size * 10 + (text[count] - c"0")
+        count += 1
+    value[0] = size
+    return count
 
 
 cdef inline int read_eight(const char* text, uint64_t* value) noexcept nogil:

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+PUZZLES = ("food-chain", "checkers")
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
@@ -50,17 +51,26 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _dispatch(argv: Sequence[str]) -> int:
+    # A plain run of a puzzle skips argparse, which would take a fifth of a small run's time.
+    if len(argv) in (1, 2) and argv[0] in PUZZLES and not argv[-1].startswith("-"):
+        return _solve_puzzle(argv[0], argv[1] if len(argv) == 2 else "-", None)
     from .arguments import parse
 
     options = parse(argv)
-    if options.command == "food-chain":
-        from . import food_chain
-
-        return food_chain.run(options.file, options.limit if options.explain else None)
-    if options.command == "checkers":
-        from . import checkers
-
-        return checkers.run(options.file, options.limit if options.moves else None)
+    if options.command in PUZZLES:
+        return _solve_puzzle(
+            options.command, options.file, options.limit if options.details else None
+        )
     from .audit import command
 
     return command.run(options)
+
+
+def _solve_puzzle(name: str, path: str, detail_limit: int | None) -> int:
+    if name == "food-chain":
+        from . import food_chain
+
+        return food_chain.run(path, detail_limit)
+    from . import checkers
+
+    return checkers.run(path, detail_limit)

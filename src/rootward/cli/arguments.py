@@ -60,13 +60,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "count the lies in Food Chain (POJ 1182)",
         "N K, then K statements: '1 x y' (of one kind) or '2 x y' (x eats y)",
         _FOOD_CHAIN,
-    ).add_argument("--explain", action="store_true", help="say why, on standard error")
+    ).add_argument(
+        "--explain", dest="details", action="store_true", help="say why, on standard error"
+    )
     command(
         "checkers",
         "find the fewest jumps in jumping checkers (BZOJ 2144)",
         "six integers for each case: three pieces, then their goal",
         _CHECKERS,
-    ).add_argument("--moves", action="store_true", help="show the jumps")
+    ).add_argument("--moves", dest="details", action="store_true", help="show the jumps")
     audit = command(
         "audit",
         "find the contradictions in a table, and the likeliest culprit",

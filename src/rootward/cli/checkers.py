@@ -34,11 +34,9 @@ def run(path: str, moves_limit: int | None) -> int:
 
 
 def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
-    distances = list(_core.ascent.distance_many(numbers.columns(6)))
-    if moves_limit is None and -2 not in distances:
-        sys.stdout.write(
-            "".join([f"YES\n{jumps}\n" if jumps >= 0 else "NO\n" for jumps in distances])
-        )
+    distances = _core.ascent.distance_many(numbers.columns(6))
+    if moves_limit is None and (lines := _core.ascent.judge_lines(distances)):
+        sys.stdout.write(lines)
     else:
         for case in range(len(distances)):
             _answer_one(source, numbers, 6 * case, moves_limit)

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from ..._arrays import Array, value_array
 from ..._core.outcomes import Verdict
+from ...groups import law_of
 from ...keyed import KeyedRelations
 from ...solution import Solution, solve_keyed
 from ..source import Source
@@ -51,12 +55,11 @@ def examine(
     source: Source, table: Table, kind: Kind, mark: str | None, limit: int, progress: Progress
 ) -> Findings:
     progress.status = "reading the numbers"
-    distinct = list(dict.fromkeys(table.d))
     try:
-        values = dict(zip(distinct, kind.read(distinct, mark, table.layout.delimiter), strict=True))
+        values = kind.read(list(table.texts), mark, table.layout.delimiter)
     except BadNumber as error:
         raise _bad_number(source, table, error) from None
-    claims = list(map(values.__getitem__, table.d))
+    claims = value_array(law_of(kind.group), values)[np.asarray(table.d)]
 
     try:
         progress.status = f"solving {len(claims):,} statements"
@@ -77,7 +80,7 @@ def examine(
 
 
 def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
-    row = table.d.index(error.text)
+    row = table.d.index(table.texts[error.text])
     may_be_header = row < 2 and not any(map(str.isdigit, error.text))
     hint = "; if this line is the header, name its columns with --columns" if may_be_header else ""
     return source.error(table.lines[row], error.cause + hint)
@@ -90,7 +93,7 @@ def _conflict(solution: Solution, row: int) -> Conflict:
     return Conflict(row, group.combine(group.invert(start), end), solution._chain(row))
 
 
-def _overflow_line(table: Table, claims: list[Any], kind: Kind) -> int:
+def _overflow_line(table: Table, claims: Array, kind: Kind) -> int:
     """The batch does not say where it stopped, so the rows are taken again one at a time."""
     relations = KeyedRelations(kind.group)
     for line, a, b, d in zip(table.lines, table.a, table.b, claims, strict=True):

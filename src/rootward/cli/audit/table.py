@@ -1,5 +1,8 @@
 """Reads every row of a table, or says which line is wrong."""
 
+from __future__ import annotations
+
+from array import array
 from dataclasses import dataclass, field
 
 from ..._core.outcomes import brief
@@ -15,8 +18,9 @@ class Table:
     encoding: str
     a: list[str] = field(default_factory=list)
     b: list[str] = field(default_factory=list)
-    d: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    texts: dict[str, int] = field(default_factory=dict)  # each distinct number, as written
+    d: array[int] = field(default_factory=lambda: array("q"))  # places in `texts`
+    lines: array[int] = field(default_factory=lambda: array("q"))
     comments: int = 0
 
     @property
@@ -40,7 +44,7 @@ def read_table(source: Source, hints: Hints, encoding: str | None, progress: Pro
 
 
 def _read_rows(source: Source, lines: list[str], hints: Hints, table: Table) -> None:
-    layout = table.layout
+    layout, texts = table.layout, table.texts
     first, second, third = layout.columns
     preamble_end, fewest, most = layout.last_preamble_line, max(layout.columns) + 1, layout.width
     for line, cells in text.rows(lines, layout.delimiter, hints.marks):
@@ -58,7 +62,7 @@ def _read_rows(source: Source, lines: list[str], hints: Hints, table: Table) -> 
             ):
                 table.a.append(a)
                 table.b.append(b)
-                table.d.append(d)
+                table.d.append(texts.setdefault(d, len(texts)))
                 table.lines.append(line)
                 continue
         if is_quoted_comment(filled := trimmed(cells), hints.marks):
