@@ -1,0 +1,29 @@
+import sys
+from pathlib import Path
+
+import pytest
+from results import Results
+
+PROJECT = Path(__file__).parents[1]
+RESULTS = Results()
+
+sys.path.append(str(PROJECT / "tests"))  # for `backends`, which loads the package twice
+
+
+def pytest_addoption(parser):
+    parser.addoption("--publish", action="store_true", help="update docs/performance.md")
+
+
+def pytest_configure(config):
+    config.option.benchmark_quiet = True  # Our table of ratios takes the place of its own.
+
+
+@pytest.fixture
+def results():
+    return RESULTS
+
+
+def pytest_terminal_summary(terminalreporter, exitstatus, config):
+    terminalreporter.write_line(RESULTS.table())
+    if config.getoption("publish") and exitstatus == 0:
+        RESULTS.publish(PROJECT / "docs")

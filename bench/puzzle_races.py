@@ -1,0 +1,72 @@
+import sys
+
+import numpy as np
+import workloads
+from race import FALLBACK, OURS, power, race
+from workloads import ROOTWARD, output_of, textbook_function, textbook_program
+
+PUZZLES, C = "The puzzles", "textbook C"
+
+
+@race(PUZZLES, "`count_lies` on an array, N = 50,000", {FALLBACK: 25}, rounds=20)
+def count_lies():
+    table = workloads.food_chain(50_000)
+    return {OURS: lambda rw: rw.food_chain.count_lies(50_000, table)}
+
+
+@race(PUZZLES, "`distance`, one call at a time", {FALLBACK: 15})
+def distance():
+    starts, goals = (list(map(tuple, x.tolist())) for x in workloads.reachable_pairs(20_000))
+    return {OURS: lambda rw: list(map(rw.checkers.distance, starts, goals))}
+
+
+for label, make, goal in [
+    ("random gaps", workloads.reachable_pairs, 25),
+    ("runs of up to 512 jumps", workloads.jumped_pairs, None),
+    ("Fibonacci gaps", workloads.fibonacci_pairs, None),
+]:
+
+    @race(PUZZLES, f"`distance_many`, {label}", {C: goal})
+    def distance_many(make=make):
+        starts, goals = make(100_000)
+        function, jumps = (
+            textbook_function("checkers", "distance_many"),
+            np.empty(100_000, np.int64),
+        )
+        return {
+            OURS: lambda rw: rw.checkers.distance_many(starts, goals),
+            C: lambda _: (function(len(jumps), starts, goals, jumps), jumps)[1],
+        }
+
+
+def whole_processes(command, path):
+    program = textbook_program(command.replace("-", "_"))
+    return {
+        OURS: lambda _: output_of(ROOTWARD, command, stdin=path),
+        C: lambda _: output_of(program, stdin=path),
+    }
+
+
+@race(
+    PUZZLES,
+    "`rootward food-chain`, N = 50,000",
+    {"`python -c pass`": 1 / 3.5, C: None},
+    rounds=30,
+    answer=None,
+)
+def start_up():
+    contenders = whole_processes("food-chain", workloads.food_chain_file(50_000))
+    assert contenders[OURS](None) == contenders[C](None)
+    return {**contenders, "`python -c pass`": lambda _: output_of(sys.executable, "-c", "pass")}
+
+
+for n, goal, rounds in (500_000, 4, 10), (5_000_000, 7, 2):
+
+    @race(PUZZLES, f"`rootward food-chain`, N = {power(n)}", {C: goal}, rounds=rounds)
+    def food_chain_process(n=n):
+        return whole_processes("food-chain", workloads.food_chain_file(n))
+
+
+@race(PUZZLES, "`rootward checkers`, 100,000 cases", {C: 5})
+def checkers_process():
+    return whole_processes("checkers", workloads.checkers_file(100_000))

@@ -1,0 +1,156 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import workloads
+from race import FALLBACK, OURS, power, race
+from set_races import SCIPY, lowest_members, scipy_labels
+
+RELATIONS, GROWTH, C = "Relations", "Growth", "textbook C"
+GROUPS = {
+    "Mod(2)": lambda rw: rw.Mod(2),
+    "Mod(3)": lambda rw: rw.Mod(3),
+    "Int()": lambda rw: rw.Int(),
+    "Xor()": lambda rw: rw.Xor(),
+}
+
+
+def relating(n, columns, group="Mod(3)"):
+    return lambda rw: rw.Relations(n, GROUPS[group](rw)).relate_many(*columns)
+
+
+for group in "Mod(3)", "Int()", "Xor()":
+
+    @race(RELATIONS, f"`relate_many`, `{group}`, 50,000 elements", {FALLBACK: 20}, rounds=20)
+    def batch(group=group):
+        return {OURS: relating(50_000, workloads.statements(50_000), group)}
+
+
+for n, goal, rounds in (50_000, 2.5, 100), (10**6, 8, 10):
+
+    @race(RELATIONS, f"`relate_many`, `Mod(3)`, {power(n)} elements", {C: goal}, rounds=rounds)
+    def against_c(n=n):
+        columns, verdicts = workloads.statements(n), np.empty(2 * n, np.uint8)
+        function = workloads.textbook_function("food_chain", "relate_many")
+        return {
+            OURS: relating(n, columns),
+            C: lambda _: (function(n, 2 * n, *columns, verdicts), verdicts)[1],
+        }
+
+
+@race(RELATIONS, "The same, from `int32` columns", {"`int64` columns": None}, rounds=10)
+def narrow(n=10**6):
+    columns = workloads.statements(n)
+    narrowed = [column.astype(np.int32) for column in columns]
+    return {OURS: relating(n, narrowed), "`int64` columns": relating(n, columns)}
+
+
+@race(RELATIONS, "The same, two objects in two threads", {"one after the other": None})
+def threads(n=10**6):
+    work = relating(n, workloads.statements(n))
+
+    def both(rw, workers):
+        with ThreadPoolExecutor(workers) as pool:
+            return list(pool.map(work, [rw, rw]))
+
+    return {OURS: lambda rw: both(rw, 2), "one after the other": lambda rw: both(rw, 1)}
+
+
+@race(RELATIONS, "`relate`, one call at a time, 50,000 elements", {FALLBACK: 6})
+def single(n=50_000):
+    rows = list(zip(*(column.tolist() for column in workloads.statements(n)), strict=True))
+
+    def ours(rw):
+        relations = rw.Relations(n, rw.Mod(3))
+        return [relations.relate(a, b, d) for a, b, d in rows]
+
+    return {OURS: ours}
+
+
+for group in "Mod(2)", "Int()":
+
+    @race(RELATIONS, f"`solve`, `{group}`, 10⁶ elements", {SCIPY: 2}, answer=lowest_members)
+    def solve(group=group, n=10**6):
+        a, b, d = workloads.statements(n, values=2)
+        return {
+            OURS: lambda rw: rw.solve(n, a, b, d, GROUPS[group](rw)).labels,
+            SCIPY: lambda _: scipy_labels(n, a, b),
+        }
+
+
+@race(RELATIONS, "`solve`, `Vector(3)`, 10⁶ elements", {"`Int()`": 1 / 4})
+def vectors(n=10**6):
+    a, b, d = workloads.statements(n)
+    shifts = np.random.default_rng(0).integers(-1, 2, (2 * n, 3))
+    return {
+        OURS: lambda rw: rw.solve(n, a, b, shifts, rw.Vector(3)).labels,
+        "`Int()`": lambda rw: rw.solve(n, a, b, d).labels,
+    }
+
+
+MEMORY = "only writing to each row's two nodes, in C"
+
+for zeros in range(3, 9):
+
+    @race(
+        GROWTH,
+        f"`relate_many`, `Mod(3)`, {power(10**zeros)} elements",
+        {MEMORY: None},
+        rounds=max(1, min(200, 10 ** (7 - zeros))),
+        answer=None,
+    )
+    def sized(n=10**zeros):
+        a, b, d = workloads.statements(n, np.int32)
+        touch = workloads.textbook_function("food_chain", "touch_nodes")
+        return {OURS: relating(n, (a, b, d)), MEMORY: lambda _: touch(n, 2 * n, a, b)}
+
+
+def chain_columns(n):
+    return np.arange(n - 1), np.arange(1, n), np.ones(n - 1, np.int64)
+
+
+def explain_whole(rw, n):
+    chain = rw.Relations(n, record=True)
+    chain.relate_many(*chain_columns(n))
+    assert len(chain.explain(0, n - 1)) == n - 1
+
+
+def explain_between_statements(rw, n):
+    chain = rw.Relations(n, record=True)
+    for x in range(1, n):
+        chain.relate(x, x - 1, 1)
+        chain.explain(x - 1, x)
+
+
+def roll_back_between_statements(rw, n):
+    """Joins two long chains at either end in turn, which makes re-rooting quadratic."""
+    halves = rw.Relations(n, record=True)
+    halves.relate_many(*(np.delete(column, n // 2) for column in chain_columns(n)))
+    for turn in range(n // 4):
+        a, b = (0, n - 1) if turn % 2 else (n // 2, n // 2 + 1)
+        halves.checkpoint()
+        halves.relate(a, b, 1)
+        halves.explain(a, b)
+        halves.rollback()
+
+
+def suspects(rw, n):
+    a, b, d = chain_columns(n)
+    solution = rw.solve(n, np.append(a, a * 0), np.append(b, b), np.append(d, d * 0))
+    assert solution.suspects()[0] == (0, n - 1)
+
+
+TENTHS = "ten chains of 100,000"
+
+for label, work in [
+    ("`explain`, end to end", explain_whole),
+    ("`explain` after each statement", explain_between_statements),
+    ("`relate`, `explain` and `rollback` in turn", roll_back_between_statements),
+    ("`suspects`", suspects),
+]:
+
+    @race(GROWTH, f"{label}, chain of 10⁶", {TENTHS: None}, rounds=1, answer=None)
+    def near_linear(work=work):
+        return {
+            OURS: lambda rw: work(rw, 10**6),
+            TENTHS: lambda rw: [work(rw, 10**5) for _ in range(10)],
+        }
