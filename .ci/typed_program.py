@@ -1,0 +1,34 @@
+"""A user's program, which must pass `mypy --strict` against the installed wheel."""
+
+from fractions import Fraction
+from typing import assert_type
+
+import rootward
+from rootward import Group, KeyedRelations, Mod, Relations, Step, UnionFind, Verdict
+from rootward.compat.atcoder import DSU
+from rootward.compat.scipy import DisjointSet
+
+
+class Flips(Group):
+    identity = 1
+
+    def combine(self, x: int, y: int) -> int:
+        return x * y
+
+    def invert(self, x: int) -> int:
+        return x
+
+
+sets = UnionFind(3)
+assert_type(sets.union(0, 1), bool)
+assert_type(sets.copy().sets(), list[list[int]])
+assert_type(Relations(2, Mod(3)).relate(0, 1, 2), Verdict)
+with KeyedRelations(Flips(), record=True).transaction() as keyed:
+    assert_type(keyed.relate("a", "b", -1), Verdict)
+    assert_type(keyed.explain("a", "b"), list[Step])
+assert_type(rootward.solve(2, [0], [1], [5]).suspects(), list[tuple[int, int]])
+assert_type(rootward.checkers.distance((1, 2, 3), (0, 3, 5)), int | None)
+assert_type([lie.because for lie in rootward.food_chain.lies(1, [(2, 1, 1)])], list[list[int]])
+assert_type(rootward.rationals.closest(0.5), Fraction)
+assert_type(DisjointSet("ab").merge("a", "b"), bool)
+assert_type(DSU(2).merge(0, 1), int)
