@@ -40,6 +40,12 @@ def audit(command, content, *options, group="real"):
         (f"Levels, March, 2024\nfrom;to;offset\n{COMMAS}", [], [3, 4, 5], 2),
         (f"Levels at site\n\n{(HEADER + CLEAN).replace(',', ' ')}", [], [4, 5, 6], 2),
         (f"Site levels\n{CLEAN}", [], [2, 3, 4], 1),
+        (f"Survey of levels\n{(HEADER + CLEAN).replace(',', ' ')}", [], [3, 4, 5], 2),
+        (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", [], [3, 4, 5], 2),
+        (f"# {HEADER}{CLEAN}", ["--columns", "from,to,offset"], [2, 3, 4], 1),
+        ("a,b,d,\n" + CLEAN.replace("5\n", "5,checked\n"), ["--columns", "a,b,d"], [2, 3, 4], 1),
+        (CLEAN.replace("\nstart", "\n\ufeffstart").replace(",gate", ',\t"gate"'), [], [1, 2, 3], 0),
+        (CLEAN.replace(",gate", ",g\u00e4te").replace("gate", "ga\u0308te"), [], [1, 2, 3], 0),
         (f"0,1,2\n{CLEAN}", ["--header"], [2, 3, 4], 1),
         (CLEAN.replace("\n", "\n\n,,\n"), [], [1, 4, 7], 0),
         (CLEAN.replace("\n", ",,\n"), [], [1, 2, 3], 0),
@@ -111,6 +117,16 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
         (f"a,b,1O\n{CLEAN}", [], 1, "--header"),
         (f"{HEADER}a,b,oops\n{CLEAN}", [], 2, "'oops' is not a number"),
         (HEADER + CLEAN, ["--no-header"], 1, "'offset' is not a number"),
+        *((f"x,y,{bad}\n{CLEAN}", [], 1, "--header") for bad in ("(5)", "$5", "O.5", "?", "TBD")),
+        (f"start,gate,five\n{CLEAN}", [], 1, "--header"),
+        (f"von,nach,Weg\n\nx,y,TBD\n{CLEAN}", ["--header"], 3, "'TBD' is not a number"),
+        (f"start gate,5\n{CLEAN}", [], 1, "short"),
+        (f"a;b;5\n{CLEAN}", ["--no-header"], 1, "short"),
+        (f"New York,Boston,5,5\n{CLEAN}", [], 1, "4 cells"),
+        ("a|b|5", [], 1, "--delimiter"),
+        ('a,b,1,"\nb,c,2,"\na,c,3,x', ["--columns", "1,2,3"], 1, "up to line 2 into one row"),
+        (f'{CLEAN}",shed,2\n",tank,11', [], 4, "into one row"),
+        ('"a" "b" "d"\n"1" "x" "y" 5', ["--columns", "a,b,d"], 2, "--columns 2,3,4"),
         (f"{CLEAN}a,b", [], 4, "short"),
         (f"a,b\n{CLEAN}", [], 1, "short"),
         (f"{CLEAN}a,b,1,5", [], 4, "4 cells"),
@@ -160,6 +176,11 @@ def test_bad_options(command, options):
     status, _, err = command("audit", CLEAN, "--group", "real", *options)
     assert (status, err.count("\n")) == (2, 1)
     assert options[-2] in err
+
+
+def test_a_point_that_might_group_thousands_is_mentioned(command):
+    assert "1.234 read as a decimal" in command("audit", "a\tb\t1.234", "--group", "real").out
+    assert "decimal" not in command("audit", "a b 1.234\nb c 0.5", "--group", "real").out
 
 
 def test_hash_keys_can_be_read(command):

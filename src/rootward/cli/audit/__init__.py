@@ -1,1 +1,1 @@
-"""`rootward audit`: `layout` and `table` read, `numbers` and `kinds` interpret, the rest write."""
+"""`rootward audit`: start at `command`."""

@@ -12,8 +12,8 @@ from ...keyed import KeyedRelations
 from ...solution import Solution, solve_keyed
 from ..source import Source
 from ..terminal import Progress
-from .kinds import Kind, Measures
-from .numbers import BadNumber
+from .kinds import Kind, Measures, Signs
+from .numbers import BadNumber, doubtful_point
 from .table import Table
 
 
@@ -34,6 +34,7 @@ class Findings:
     suspects: list[tuple[int, int]]  # likewise
     suspect_count: int
     largest_residual: tuple[int, str] | None
+    doubtful_number: str | None  # one such as 1.234, taken to have a decimal point
 
     def claim(self, row: int) -> Any:
         return self.solution._statements.claim(row)
@@ -74,14 +75,16 @@ def examine(
         raise source.error(_overflow_line(table, claims, kind), kind.overflow_cause()) from None
     rows, scores = solution._ranking()
     suspects = list(zip(rows[:limit].tolist(), scores[:limit].tolist(), strict=True))
+    is_settled = mark or table.layout.delimiter == "," or isinstance(kind, Signs)
+    doubt = None if is_settled else doubtful_point(table.texts)
     return Findings(
-        source.name, table, kind, solution, conflicts, suspects, len(rows), largest_residual
+        source.name, table, kind, solution, conflicts, suspects, len(rows), largest_residual, doubt
     )
 
 
 def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
     row = table.d.index(table.texts[error.text])
-    may_be_header = row < 2 and not any(map(str.isdigit, error.text))
+    may_be_header = row + bool(table.layout.header) < 2 and error.text.isalpha()
     hint = "; if this line is the header, name its columns with --columns" if may_be_header else ""
     return source.error(table.lines[row], error.cause + hint)
 

@@ -41,7 +41,7 @@ class Kind:
             return number[0]
         whole, denominator = as_fraction(number).as_integer_ratio()
         if denominator != 1:
-            raise BadNumber(text, f"{brief(text)} is not an integer; try --group real")
+            raise BadNumber(text, f"{brief(text)} is not an integer; see --group and --decimal")
         return whole
 
     def text(self, value: Any) -> str:
@@ -197,7 +197,7 @@ def kind_for(group: str, tolerance: str | None) -> Kind:
             allowed = exact(tolerance or 0)
             return Offsets(allowed) if name == "real" else Ratios(allowed)
         except ValueError as error:
-            raise ValueError(f"--tolerance: {error}") from None
+            raise ValueError(f"--tolerance: {error}; write it as in 0.01") from None
     if tolerance is not None:
         raise ValueError("--tolerance goes only with --group real or --group ratio")
     if name == "mod" and modulus.isdecimal() and len(modulus) <= MAX_DIGITS and int(modulus):

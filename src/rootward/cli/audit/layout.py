@@ -1,26 +1,22 @@
-"""Works out, from a table's first rows, its separator, columns, title and header.
+"""Works out, from a table's first rows, its separator and its columns.
 
 One rule picks the separator: it is the one under which the rows read as statements.
 """
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 from ..._core.outcomes import brief
 from ..source import Source
 from . import text
 from .numbers import looks_numeric
+from .opening import Opening, Row
 from .text import SPACES
 
 DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", SPACES: "spaces"}
 DEFAULT_MARKS = "#%"
 
 _SAMPLE_ROWS = 200
-_FAILED_NUMBER = re.compile(r"[-+−.,]*\d.*|#.*|-?inf|nan|na|n/a|null|none|", re.IGNORECASE)
-
-Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -106,16 +102,20 @@ class _Reading:
         self._hints = hints
         self._rows: list[Row] = []
         self._malformed: text.MalformedRow | None = None
-        every_row = (
-            (n, trimmed(cells or [])) for n, cells in text.rows(lines, delimiter, hints.marks)
-        )
-        filled = (row for row in every_row if row[1] and not is_quoted_comment(row[1], hints.marks))
+        comments: list[Row] = []
         try:
-            for row in islice(filled, _SAMPLE_ROWS):
-                self._rows.append(row)
+            for line, _, cells in text.rows(lines, delimiter, hints.marks):
+                if cells is None and hints.names and not self._rows:
+                    uncommented = lines[line - 1].lstrip().lstrip(hints.marks)
+                    comments.append((line, trimmed(text.split(uncommented, delimiter))))
+                elif (cells := trimmed(cells or [])) and not is_quoted_comment(cells, hints.marks):
+                    self._rows.append((line, cells))
+                if len(self._rows) == _SAMPLE_ROWS:
+                    break
         except text.MalformedRow as error:
             self._malformed = error
-        self._named_header = next(filter(self._has_names, self._rows), None)
+        # NumPy, for one, writes the header as a comment.
+        self._named_header = next(filter(self._has_names, self._rows + comments[::-1]), None)
         self._columns = self._resolve_columns()
         self._width = None if hints.columns else 3
         self.statements = self._find_statements()
@@ -130,12 +130,17 @@ class _Reading:
         if not self._rows:
             return Layout(self.delimiter, (0, 1, 2), 3, [], None)
         self._check_columns(source)
-        header = self._named_header or self._find_header(source)
-        if header:
-            titles = [line for line, _ in self._rows if line < header[0]]
-        else:
-            titles = self._titles_without_header()
-        width = self._width or (max(len(header[1]), max(self._columns) + 1) if header else None)
+        a, b, d = self._columns
+        opening = Opening(
+            self._lines, self._rows, self.statements, self.delimiter, (a, b, d), self._width
+        )
+        header = self._named_header or opening.header(source, self._hints.header)
+        if header is None:
+            return Layout(self.delimiter, self._columns, self._width, opening.titles(), None)
+        titles = [line for line, _ in self._rows if line < header[0]]
+        # Unnamed columns count: a spreadsheet pads the header when a row has a note in the margin.
+        padded = text.split(self._lines[header[0] - 1], self.delimiter)
+        width = self._width or max(len(padded), len(header[1]), max(self._columns) + 1)
         return Layout(self.delimiter, self._columns, width, titles, header)
 
     def _has_names(self, row: Row) -> bool:
@@ -191,57 +196,7 @@ class _Reading:
         if len(set(self._columns)) < 3:
             raise source.error(line, f"--columns names one column twice; {listing}")
         if self._hints.columns and max(self._columns) >= max(widths):
-            raise source.error(line, f"there is no column {max(self._columns) + 1}; {listing}")
+            cause = f"there is no column {max(self._columns) + 1} (a number is a place, not a name)"
+            raise source.error(line, f"{cause}; {listing}")
         if not self._hints.columns and usual > 3 and not self.statements:
             raise source.error(line, f"choose three columns with --columns A,B,D; {listing}")
-
-    def _is_full(self, cells: list[str]) -> bool:
-        a, b, _ = self._columns
-        fits = max(a, b) < len(cells) and (self._width is None or len(cells) <= self._width)
-        return fits and len(cells) > max(self._columns) and bool(cells[a] and cells[b])
-
-    def _preamble(self) -> list[Row]:
-        first = min(self.statements, default=len(self._lines) + 1)
-        return [row for row in self._rows if row[0] < first]
-
-    def _find_header(self, source: Source) -> Row | None:
-        if self._hints.header is False:
-            return None
-        above = self._rows if self._hints.header else self._preamble()
-        candidates = [row for row in above if self._is_full(row[1])]
-        # The first one, so that a bad first statement never passes for the header.
-        while len(candidates) > 1 and self._is_title(*candidates[:2]):
-            del candidates[0]
-        if not candidates:
-            return None
-        line, cells = candidates[0]
-        value = cells[self._columns[2]]
-        if self._hints.header is None and _FAILED_NUMBER.fullmatch(value):
-            cause = f"{brief(value)} is not a number; if this line is the header, give --header"
-            raise source.error(line, cause)
-        return candidates[0]
-
-    def _is_title(self, row: Row, following: Row) -> bool:
-        """Whether a row of the header's width is prose above the real header."""
-        (line, _), (next_line, cells) = row, following
-        if next_line in self.statements or self._names_a_key(cells[: max(self._columns[:2]) + 1]):
-            return False
-        spaced = self.delimiter + " "
-        set_apart = any(not between.strip(spaced) for between in self._lines[line : next_line - 1])
-        return set_apart or (spaced in self._lines[line - 1]) > (
-            spaced in self._lines[next_line - 1]
-        )
-
-    def _titles_without_header(self) -> list[int]:
-        """The leading rows that cannot be a statement gone wrong."""
-        titles = []
-        for line, cells in self._preamble() if self.statements else ():
-            is_prose = len(cells) == 1 or self.delimiter == SPACES or " " in "".join(cells)
-            if not is_prose or self._is_full(cells) or self._names_a_key(cells):
-                break
-            titles.append(line)
-        return titles
-
-    def _names_a_key(self, cells: list[str]) -> bool:
-        keys = {key for statement in self.statements.values() for key in statement[:2]}
-        return not keys.isdisjoint(cells)

@@ -1,6 +1,7 @@
 """A column of numbers as people write them, read exactly; and exact numbers as text."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
@@ -37,6 +38,17 @@ def read_numbers(texts: list[str], mark: str | None, delimiter: str) -> list[Num
         else:
             numbers.append(_read_unusual(text, mark))
     return numbers
+
+
+def doubtful_point(texts: Iterable[str]) -> str | None:
+    """An example, if every mark in the column is a point that might also group thousands."""
+    example = None
+    for text in texts:
+        if "." in text or "," in text:
+            if not _THOUSANDS_OR_DECIMALS.fullmatch(text):
+                return None
+            example = example or text
+    return example
 
 
 def as_fraction(number: Number) -> Fraction:

@@ -51,7 +51,7 @@ def write_files(contents: dict[str, Iterable[str]]) -> None:
 
 
 def _is_standard_output(path: str) -> bool:
-    return os.path.exists(path) and os.path.samestat(os.stat(path), os.fstat(1))
+    return path == "-" or (os.path.exists(path) and os.path.samestat(os.stat(path), os.fstat(1)))
 
 
 @contextmanager

@@ -54,6 +54,8 @@ def preface(findings: Findings) -> Iterator[str]:
     yield f"    columns {first} ({a}), {second} ({b}) and {third} ({d}), split by {split_by}"
     if not table.encoding.lower().startswith(("utf", "ascii")):
         yield f"    decoded as {table.encoding}; if names look wrong, give --encoding"
+    if number := findings.doubtful_number:
+        yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
     if layout.titles:
         lines = ", ".join(map(str, layout.titles))
         yield f"    {'lines' if len(layout.titles) > 1 else 'line'} {lines} taken for a title"

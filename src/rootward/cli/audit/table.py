@@ -47,11 +47,14 @@ def _read_rows(source: Source, lines: list[str], hints: Hints, table: Table) -> 
     layout, texts = table.layout, table.texts
     first, second, third = layout.columns
     preamble_end, fewest, most = layout.last_preamble_line, max(layout.columns) + 1, layout.width
-    for line, cells in text.rows(lines, layout.delimiter, hints.marks):
+    header_line = layout.header[0] if layout.header else 0
+    for line, end, cells in text.rows(lines, layout.delimiter, hints.marks):
         if cells is None:
             _check_comment(source, line, lines[line - 1], hints, layout)
-            table.comments += 1
+            table.comments += line != header_line
             continue
+        if end > line:
+            _check_long_row(source, line, lines[line - 1 : end], layout)
         if len(cells) >= fewest and line > preamble_end:
             a, b, d = cells[first].strip(), cells[second].strip(), cells[third].strip()
             if (
@@ -68,7 +71,7 @@ def _read_rows(source: Source, lines: list[str], hints: Hints, table: Table) -> 
         if is_quoted_comment(filled := trimmed(cells), hints.marks):
             table.comments += 1
         elif filled and line > preamble_end:
-            raise source.error(line, _row_fault(cells, layout))
+            raise source.error(line, _row_fault(cells, layout) + _advice(cells, table))
 
 
 def _check_comment(source: Source, line: int, content: str, hints: Hints, layout: Layout) -> None:
@@ -81,13 +84,32 @@ def _check_comment(source: Source, line: int, content: str, hints: Hints, layout
         )
 
 
+def _check_long_row(source: Source, line: int, lines: list[str], layout: Layout) -> None:
+    """Two stray quotes, such as ditto or inch marks, make one cell of all the rows between."""
+    unquoted = (text.split(each.replace('"', "'"), layout.delimiter) for each in lines)
+    if sum(map(layout.reads_as_statement, unquoted)) > 1:
+        cause = f"a quote here joins the statements up to line {line + len(lines) - 1} into one row"
+        raise source.error(line, f"{cause}; remove it, or close it on this line")
+
+
+def _advice(cells: list[str], table: Table) -> str:
+    layout, count = table.layout, len(trimmed(cells))
+    if layout.width is None or count <= layout.width:
+        is_opening = count < 3 and not table.lines and not layout.header
+        return "; if it is a title, start it with #, or else give --delimiter" if is_opening else ""
+    if layout.header and not table.lines and count == len(layout.header[1]) + 1:
+        shifted = ",".join(str(column + 2) for column in layout.columns)
+        return f"; if each row starts with a label, as R writes them, give --columns {shifted}"
+    named = " and name the extra column in the header" if layout.header else ""
+    return f"; quote a cell that holds the separator, or give --columns{named}"
+
+
 def _row_fault(cells: list[str], layout: Layout) -> str:
     split_by = DELIMITER_NAMES.get(layout.delimiter, brief(layout.delimiter))
     found = f"{counted(len(trimmed(cells)), 'cell')} (split by {split_by})"
     if len(cells) <= max(layout.columns):
         return f"the row is short: {found}, where {max(layout.columns) + 1} are needed"
     if layout.width is not None and len(trimmed(cells)) > layout.width:
-        advice = "quote a cell that holds the separator, or give --columns or --delimiter"
-        return f"the row has {found}, where the table has {layout.width}; {advice}"
+        return f"the row has {found}, where the table has {layout.width}"
     empty = next(column for column in layout.columns if not cells[column].strip())
     return f"the {'number' if empty == layout.columns[2] else 'key'} in column {empty + 1} is empty"

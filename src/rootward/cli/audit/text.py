@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain
 
@@ -46,7 +47,9 @@ def decode(source: Source, encoding: str | None) -> tuple[str, str]:
         raise source.error(line, cause) from None
     except (LookupError, UnicodeError):
         raise source.error(None, f"--encoding {encoding} is not a known text encoding") from None
-    return _unify_breaks(text).removeprefix("\ufeff").rstrip("\x1a\n"), encoding
+    # Keys that look the same must be the same, whichever system or joined file they came from.
+    text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+    return _unify_breaks(text).rstrip("\x1a\n"), encoding
 
 
 def _unify_breaks(text: str) -> str:
@@ -56,13 +59,15 @@ def _unify_breaks(text: str) -> str:
 def split(line: str, delimiter: str) -> list[str]:
     """The cells of a single line, as if it were no comment."""
     try:
-        return next(rows([line], delimiter, ""), (0, []))[1]  # type: ignore[return-value]
+        return next(rows([line], delimiter, ""))[2] or []
     except MalformedRow:
         return []
 
 
-def rows(lines: list[str], delimiter: str, marks: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row's first line and its cells, not yet stripped. A comment line has None for cells."""
+def rows(
+    lines: list[str], delimiter: str, marks: str
+) -> Iterator[tuple[int, int, list[str] | None]]:
+    """Each row's first and last line, and its cells, not yet stripped; None for a comment."""
     comment_starts = tuple(marks)
     between_rows, is_comment = True, False
 
@@ -74,20 +79,22 @@ def rows(lines: list[str], delimiter: str, marks: str) -> Iterator[tuple[int, li
             between_rows = False
             if is_comment:
                 yield "\n"
-            else:
-                yield (line.replace("\t", " ").strip() if delimiter == SPACES else line) + "\n"
+            elif delimiter == SPACES:
+                yield line.replace("\t", " ").strip() + "\n"
+            else:  # Before a quote, the csv module skips spaces but not a tab.
+                yield (line if delimiter == "\t" else line.replace('\t"', ' "')) + "\n"
 
     csv.field_size_limit(MAX_CELL)
     reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True)
     line, last = 1, len(lines)
     try:
         for cells in reader:
-            if reader.line_num > last:
+            if (end := reader.line_num) > last:
                 if line <= last:
                     raise MalformedRow(line, "a quote opens here and is never closed")
                 return
-            yield line, None if is_comment else cells
-            line, between_rows = reader.line_num + 1, True
+            yield line, end, None if is_comment else cells
+            line, between_rows = end + 1, True
     except csv.Error:
         cause = f"a cell is longer than {MAX_CELL:,} characters, or its quote is never closed"
         raise MalformedRow(line, cause) from None
