@@ -2,7 +2,6 @@ from array import array
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -29,7 +28,6 @@ FORMS = {
     "pandas": lambda values: pd.Series(values, index=[9, 8, 7]),
     "pandas nullable": lambda values: pd.Series(values, dtype="Int32"),
     "pandas categorical": lambda values: pd.Series(values, dtype="category"),
-    "polars": pl.Series,
     "arrow": pa.array,
     "arrow chunked": lambda values: pa.chunked_array([values[:1], values[1:]]),
 }
@@ -38,8 +36,9 @@ WITH_ROW_1_MISSING = {
     "list with NaN": [0, float("nan"), 2],
     "masked": np.ma.array([0, 1, 2], mask=[0, 1, 0]),
     "pandas": pd.Series([0, None, 2], dtype="Int64"),
-    "polars": pl.Series([0, None, 2]),
     "arrow": pa.array([0, None, 2]),
+    "arrow dictionary": pa.chunked_array([pa.array([0, None, 2]).dictionary_encode()]),
+    "pandas categorical": pd.Series([0, None, 2], dtype="category"),
 }
 
 
@@ -67,7 +66,7 @@ def test_missing_values(rw, column, place):
             call(*columns)
 
 
-@pytest.mark.parametrize("make", [pd.Series, pl.Series, pa.array, list])
+@pytest.mark.parametrize("make", [pd.Series, pa.array, list])
 def test_text_keys(rw, make):
     assert rw.solve_keyed(make(["007", "NA"]), make(["7", "7"]), [1, 2]).keys == ["007", "7", "NA"]
     with pytest.raises(TypeError, match="row 1"):
@@ -110,8 +109,15 @@ def test_a_bad_row_deep_in_a_batch(rw):
     assert sets.n_sets == 5000
 
 
+def test_missing_values_in_tables_and_text(rw):
+    with pytest.raises(TypeError, match="row 1"):
+        rw.food_chain.count_lies(3, pa.table({"kind": [1, 1], "x": [1, None], "y": [1, 1]}))
+    with pytest.raises(TypeError, match="row 1: the value is missing"):
+        rw.solve(2, [0, 0], [1, 1], pd.Series(["1.0", None]), rw.Real(1))
+
+
 def test_empty_batches(rw):
-    for empty in [], np.array([]), pd.Series([]), pl.Series([]), pa.array([]):
+    for empty in [], np.array([]), pd.Series([]), pa.array([]):
         assert rw.UnionFind().union_many(empty, empty).tolist() == []
         for group in rw.Int(), rw.Xor(), rw.Vector(2), rw.Real():
             solution = rw.solve_keyed(empty, empty, empty, group)

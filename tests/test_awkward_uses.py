@@ -89,6 +89,48 @@ def test_a_checkpoint_belongs_to_its_thread(rw, in_threads, keyed, d):
     assert in_threads(lambda: shared.relate(1, 2, 1)) == [rw.Verdict.NEW]
 
 
+def test_a_transaction_that_was_let_in_ends_well(rw, in_threads):
+    sets = rw.UnionFind()
+
+    def job():
+        committed = 0
+        for _ in range(3000):
+            with contextlib.suppress(RuntimeError):
+                with sets.transaction():
+                    sets.add()
+                committed += 1
+        return committed
+
+    assert sum(in_threads(*[job] * 4)) == len(sets)
+
+
+def test_a_group_that_calls_back_while_another_thread_waits(rw):
+    class Nosy(rw.Int):
+        def combine(self, x, y):
+            other.start()
+            other.join(0.1)  # time for it to reach the object
+            return relations.n_sets
+
+    def first():
+        with contextlib.suppress(RuntimeError):
+            relations.relate(0, 1, 1)
+
+    relations = rw.Relations(2, Nosy())
+    threads = _, other = [
+        threading.Thread(target=job, daemon=True) for job in (first, relations.sets)
+    ]
+    threads[0].start()
+    for thread in threads:
+        thread.join(30)
+        assert not thread.is_alive()
+
+
+def test_a_subclass_may_use_ordinary_private_names(rw):
+    for cls in classes(rw):
+        taken = {"_count", "_lock", "_keys", "_rows", "_log", "_links", "_history"} & set(dir(cls))
+        assert not taken
+
+
 def test_a_column_rewritten_during_a_batch(rw, in_threads):
     n, finished = 50_000, threading.Event()
     a, sets = np.arange(n), rw.UnionFind(n)

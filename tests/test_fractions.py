@@ -3,7 +3,7 @@ from decimal import Decimal
 from fractions import Fraction as F
 
 import numpy as np
-import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -111,7 +111,7 @@ def test_columns_are_taken_at_their_exact_values(rw):
         (np.array([0.1, 0.0], ">f8")[::2], F(0.1)),
         (np.array([2**53 + 1]), 2**53 + 1),
         ([2**53 + 1, 0.5], 2**53 + 1),
-        (pl.Series([0.75]), F(3, 4)),
+        (pa.array([0.75]), F(3, 4)),
     ]:
         numerators, denominators = rw.rationals.closest_many(column, 2**62)
         assert (F(int(numerators[0]), int(denominators[0])), numerators.dtype) == (exact, np.int64)
@@ -124,7 +124,7 @@ def test_columns_are_taken_at_their_exact_values(rw):
         ("bracket(-math.inf, 5)", ValueError, "infinity"),
         ("closest(Decimal('NaN'))", ValueError, "NaN"),
         ("closest_many([1.0, math.inf, math.nan])", ValueError, "row 1: infinity"),
-        ("closest_many(pl.Series([1.0, None]))", TypeError, "row 1: .*missing"),
+        ("closest_many(pa.array([1.0, None]))", TypeError, "row 1: .*missing"),
         ("closest(1, 0)", ValueError, "max_denominator"),
         ("closest_many([], max_numerator=0)", ValueError, "max_numerator"),
         ("closest(1, 1e6)", TypeError, "float"),

@@ -184,3 +184,29 @@ else:
 print("prefix")
 """
     assert python(program) == "prefix"
+
+
+@pytest.mark.parametrize(
+    ("make", "work"),
+    [
+        ("rootward.compat.networkx.UnionFind()", "for key in range(10**9): sets[str(key)]"),
+        ("rootward.KeyedRelations()", "while True: sets.checkpoint(); fill(sets); sets.rollback()"),
+    ],
+)
+def test_ctrl_c_at_any_moment_leaves_the_keys_sound(python, make, work):
+    program = f"""
+import signal, rootward.compat.networkx
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+fill = lambda sets: sets.relate_many(range(300), range(300), [0] * 300)
+fill(rootward.KeyedRelations())
+for attempt in range(300):
+    sets = {make}
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.0002 + attempt * 1e-5)
+        {work}
+    except KeyboardInterrupt:
+        found = sets.sets() if hasattr(sets, "sets") else sets.to_sets()
+        assert [key for [key] in found] == list(sets)
+print("sound")
+"""
+    assert python(program) == "sound"

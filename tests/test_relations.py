@@ -37,6 +37,23 @@ def test_overflow_that_only_a_query_meets(rw):
         assert relations.values().tolist() == [0, 0, 2**62, 2**63]
 
 
+def test_a_contradiction_found_as_a_path_overflows(rw):
+    values = {0: -(2**62), 60: 2**62}
+    relations = rw.Relations(64)
+    for width in 1, 2, 4, 8, 16, 32:
+        for x in range(0, 64, 2 * width):
+            relations.relate(x, x + width, values.get(x + width, 0) - values.get(x, 0))
+    with pytest.raises(rw.Contradiction) as caught:
+        relations.require(63, 0, 5)
+    assert caught.value.implied == -(2**62)
+
+
+def test_floats_that_only_a_query_would_overflow_still_copy(rw):
+    ratios = rw.Relations(4, rw.Ratio(1e-9))
+    ratios.relate_many([0, 2, 0], [1, 3, 2], [1e200] * 3)
+    assert ratios.copy().diff(0, 2) == 1e200
+
+
 def test_exact_ratios(rw):
     rates = rw.KeyedRelations(rw.Ratio())
     assert rates.relate_many(list("pqrp"), list("qrss"), [2, 3, 4, 5]).tolist() == [1, 1, 1, 0]
@@ -88,6 +105,7 @@ def test_floats_never_become_infinite(rw):
         ("Xor()", -(10**30), ValueError),
         ("Vector(2)", (1, 2, 3), ValueError),
         ("Vector(2)", (1, 2.0), TypeError),
+        ("Vector(2)", {1, 2}, TypeError),
         ("Real()", 0.1, TypeError),
         ("Real()", "1e999999999", ValueError),
         ("Real(1)", float("nan"), ValueError),

@@ -5,44 +5,18 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
-from ._stored import Stored, expect, pack, unpack
+from ._stored import Stored
+from ._transaction import transaction
 
 if TYPE_CHECKING:
     from ._arrays import Array
-    from ._core.forest_py import Snapshot
 
 _core.share_docstrings("forest")
 
 _Member = TypeVar("_Member")
-
-
-class Checkpointed(Protocol):
-    @property
-    def _open_checkpoints(self) -> int: ...
-    def checkpoint(self) -> None: ...
-    def rollback(self) -> None: ...
-    def commit(self) -> None: ...
-
-
-@contextmanager
-def transaction(target: Checkpointed) -> Iterator[None]:
-    """Checkpoints that the block leaves open end as the block's own does."""
-    target.checkpoint()
-    depth = target._open_checkpoints
-    close = target.rollback
-    try:
-        yield
-        close = target.commit
-        if target._open_checkpoints < depth:
-            raise RuntimeError(
-                "the block closed its transaction's checkpoint; leave that to `with`"
-            )
-    finally:
-        while target._open_checkpoints >= depth:
-            close()
 
 
 def grouped(labels: Iterable[int], members: Iterable[_Member]) -> list[list[_Member]]:
@@ -54,24 +28,6 @@ def grouped(labels: Iterable[int], members: Iterable[_Member]) -> list[list[_Mem
         else:
             groups[label] = [member]
     return list(groups.values())
-
-
-def export_links(snapshot: Snapshot) -> dict[str, Any]:
-    n, a, b, _ = snapshot
-    return {"n": n, "a": pack("i", a), "b": pack("i", b)}
-
-
-def stored_links(state: dict[str, Any]) -> tuple[int, Any, Any]:
-    a, b = unpack("i", state["a"]), unpack("i", state["b"])
-    expect(type(state["n"]) is int, "the count of elements is no integer")
-    expect(len(a) == len(b), "the columns differ in length")
-    return state["n"], a, b
-
-
-def restore_sets(forest: _core.forest.SetForest, state: dict[str, Any]) -> None:
-    n, a, b = stored_links(state)
-    forest._reset(n)
-    expect(0 not in forest._union_many(a, b), "the links form a loop")
 
 
 class Partition(Stored, _core.forest.Forest):
@@ -93,15 +49,15 @@ class Partition(Stored, _core.forest.Forest):
 
     def find_many(self, a: Any) -> Array:
         """`find` for each element of a column."""
-        from . import _arrays
+        from . import _arrays, _columns
 
-        return _arrays.integer_array(self._find_many(*_arrays.element_columns(len(self), a)))
+        return _arrays.integer_array(self._find_many(*_columns.element_columns(len(self), a)))
 
     def connected_many(self, a: Any, b: Any) -> Array:
         """`connected` for each row of two columns."""
-        from . import _arrays
+        from . import _arrays, _columns
 
-        return _arrays.flag_array(self._connected_many(*_arrays.element_columns(len(self), a, b)))
+        return _arrays.flag_array(self._connected_many(*_columns.element_columns(len(self), a, b)))
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:

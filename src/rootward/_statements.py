@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _arrays, _core
-from ._arrays import Array, Cells
+from . import _arrays, _cells, _columns, _core
+from ._arrays import Array
+from ._cells import Cells
 from ._core.law import INTEGERS, Law
 from ._core.outcomes import Verdict, check_growth, no_such_element
-from ._stored import expect, pack, unpack
+from ._stored import expect, export_links, stored_links
 from .groups import Vector, law_of
 
 
@@ -29,7 +30,7 @@ class Statements:
     @classmethod
     def numbered(cls, n: int, a: Any, b: Any, d: Any, law: Law, order: Any) -> Statements:
         check_growth(0, n)
-        a, b, d = _arrays.statement_columns(n, law, a, b, d)
+        a, b, d = _columns.statement_columns(n, law, a, b, d)
         if len(a) and (min(a.min(), b.min()) < 0 or max(a.max(), b.max()) >= n):
             row = int(((a < 0) | (a >= n) | (b < 0) | (b >= n)).argmax())
             raise no_such_element(b[row] if 0 <= a[row] < n else a[row], n, row)
@@ -38,25 +39,21 @@ class Statements:
 
     @classmethod
     def keyed(cls, a: Any, b: Any, d: Any, law: Law, order: Any) -> Statements:
-        keys, (a, b, d) = _arrays.keyed_columns((a, b), law, d)
+        keys, (a, b, d) = _columns.keyed_columns((a, b), law, d)
         a, b = a.astype(np.int32), b.astype(np.int32)
         return cls(len(keys), a, b, _private(d), law, _permutation(order, len(a)), keys)
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> Statements:
-        n, keys = state["n"], state["keys"]
-        expect(type(n) is int, "the count of elements is no integer")
+        (n, a, b), keys = stored_links(state), state["keys"]
         expect(keys is None or len(set(keys)) == len(keys) == n, "the keys do not match")
-        a, b = unpack("i", state["a"]), unpack("i", state["b"])
         statements = cls.numbered(n, a, b, state["d"], law_of(state["group"]), state["order"])
         statements.keys = None if keys is None else list(keys)
         return statements
 
     def export(self) -> dict[str, Any]:
         return {
-            "n": self.n,
-            "a": pack("i", self.a),
-            "b": pack("i", self.b),
+            **export_links(self.n, self.a, self.b),
             "d": self.d[:] if isinstance(self.d, list) else self.d.tolist(),
             "group": self.law.group,
             "order": None if self.order is None else self.order.tolist(),
@@ -85,7 +82,7 @@ class Statements:
             verdicts = np.minimum.reduce([verdicts for verdicts, _ in runs])
             values = np.stack([values for _, values in runs], axis=1)
         else:
-            verdicts, values = run(self.law, _arrays.kernel_claims(self.law, d))
+            verdicts, values = run(self.law, _columns.kernel_claims(self.law, d))
         if self.order is not None:
             verdicts[self.order] = verdicts.copy()
         return verdicts, _arrays.integer_array(forest._labels()), values
@@ -103,7 +100,7 @@ class Statements:
         return _arrays.integer_array(residuals % law.modulus if law.modulus else residuals)
 
     def _object_residuals(self, values: Array, verdicts: Array) -> Array:
-        law, known = self.law, _arrays.kernel_claims(self.law, values.tolist())
+        law, known = self.law, _columns.kernel_claims(self.law, values.tolist())
         residuals = [law.identity] * len(verdicts)
         for row in np.flatnonzero(verdicts != Verdict.NEW).tolist():
             a, b = self.a[row], self.b[row]
@@ -125,7 +122,7 @@ def _private(claims: Cells) -> Cells:
 
 
 def _coordinate(column: Array) -> Cells:
-    return _arrays.word_claims(INTEGERS, column.tolist()) if column.dtype == object else column
+    return _columns.word_claims(INTEGERS, column.tolist()) if column.dtype == object else column
 
 
 def _near_overflow(numbers: Array) -> bool:
@@ -135,7 +132,7 @@ def _near_overflow(numbers: Array) -> bool:
 def _permutation(order: Any, rows: int) -> Array | None:
     if order is None:
         return None
-    places = _arrays.integers(_arrays.cells(order), _arrays.strict_index).copy()
+    places = _cells.integers(_cells.cells(order), _cells.strict_index).copy()
     seen = np.zeros(rows, np.bool_)
     if len(places) == rows and (not rows or 0 <= places.min() <= places.max() < rows):
         seen[places] = True

@@ -10,6 +10,7 @@ from array import array
 from collections.abc import Sequence
 from typing import Any
 
+from . import _core
 from ._core.outcomes import brief
 
 FORMAT = 1
@@ -82,3 +83,24 @@ def unpack(code: str, data: object) -> Sequence[int]:
     if sys.byteorder == "big":
         numbers.byteswap()
     return numbers
+
+
+def export_links(n: int, a: Any, b: Any) -> dict[str, Any]:
+    return {"n": n, "a": pack("i", a), "b": pack("i", b)}
+
+
+def stored_links(state: dict[str, Any]) -> tuple[int, Any, Any]:
+    a, b = unpack("i", state["a"]), unpack("i", state["b"])
+    expect(type(state["n"]) is int, "the count of elements is no integer")
+    expect(len(a) == len(b), "the columns differ in length")
+    return state["n"], a, b
+
+
+def export_sets(forest: "_core.forest.SetForest") -> dict[str, Any]:
+    return export_links(*forest._snapshot()[:3])
+
+
+def restore_sets(forest: "_core.forest.SetForest", state: dict[str, Any]) -> None:
+    n, a, b = stored_links(state)
+    forest._reset(n)
+    expect(0 not in forest._union_many(a, b), "the links form a loop")

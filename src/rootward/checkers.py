@@ -29,9 +29,9 @@ distance = _core.ascent.distance
 
 def distance_many(starts: Any, goals: Any) -> Array:
     """`distance` for each row of two `(q, 3)` arrays, with -1 where there is no way."""
-    from . import _arrays
+    from . import _arrays, _cells
 
-    starts, goals = _arrays.integer_table(starts, 3), _arrays.integer_table(goals, 3)
+    starts, goals = _cells.integer_table(starts, 3), _cells.integer_table(goals, 3)
     if len(starts) != len(goals):
         raise ValueError(f"there are {len(starts)} starts but {len(goals)} goals")
     start_columns, goal_columns = (

@@ -92,9 +92,9 @@ def _judged(referee: Referee, statements: Any) -> Iterator[tuple[int, Sequence[A
 
 def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
     if hasattr(statements, "__array__") or isinstance(statements, memoryview):
-        from . import _arrays
+        from . import _cells
 
-        statements = _arrays.integer_table(statements, 3)
+        statements = _cells.integer_table(statements, 3)
         if not isinstance(statements, list):
             for start in range(0, len(statements), _BLOCK):
                 yield tuple(statements[start : start + _BLOCK].T)

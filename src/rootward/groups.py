@@ -3,6 +3,7 @@
 import math
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Set
 from fractions import Fraction
 from operator import add, index, neg
 from typing import Any, SupportsIndex
@@ -149,6 +150,8 @@ class Vector(_BuiltIn):
         return tuple(map(neg, x))
 
     def _element(self, value: Any) -> tuple[int, ...]:
+        if isinstance(value, Set | Mapping | bytes):
+            raise TypeError(f"a vector is a sequence of integers, not {type(value).__name__}")
         vector = tuple(map(integer, value))
         if len(vector) != self.k:
             raise ValueError(f"{self!r} takes {self.k} integers, not {len(vector)}")

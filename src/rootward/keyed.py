@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import copy
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat, starmap
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ._core.guard import Guarded, exclusive
 from ._core.outcomes import NO_DEFAULT, Unrelated, Verdict, brief, unrelated
-from ._partition import grouped, transaction
+from ._partition import grouped
 from ._stored import Stored, expect
+from ._transaction import transaction
 from .groups import Group
 from .relations import INT, Relations, Step
 
@@ -23,14 +26,14 @@ _Result = TypeVar("_Result")
 class _Numbering(Guarded):
     """Empty even without `__init__`. A base, so that `help` shows the public signature."""
 
-    __slots__ = ("_keys", "_numbered", "_numbers")
-    _keys: list[Any]
+    __slots__ = ("_key_numbers", "_numbered", "_numbered_keys")
+    _numbered_keys: list[Any]
     _numbered: Relations
-    _numbers: dict[Any, int]
+    _key_numbers: dict[Any, int]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self._numbered, self._keys, self._numbers = Relations(), [], {}
+        self._numbered, self._numbered_keys, self._key_numbers = Relations(), [], {}
         return self
 
 
@@ -57,11 +60,11 @@ class KeyedRelations(Stored, _Numbering):
 
     @exclusive
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._numbers
+        return key in self._key_numbers
 
     @exclusive
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._keys[:])
+        return iter(self._numbered_keys[:])
 
     @property
     def group(self) -> Group:
@@ -92,7 +95,7 @@ class KeyedRelations(Stored, _Numbering):
     @exclusive
     def check(self, a: Hashable, b: Hashable, d: Any) -> Verdict:
         """The verdict that `relate` would give on `value[b] = value[a] + d`. Changes nothing."""
-        x, y = self._numbers.get(a), self._numbers.get(b)
+        x, y = self._key_numbers.get(a), self._key_numbers.get(b)
         if x is None or y is None:
             return Relations(2, self.group).check(0, len({a, b}) - 1, d)
         return self._numbered.check(x, y, d)
@@ -100,7 +103,7 @@ class KeyedRelations(Stored, _Numbering):
     @exclusive
     def diff(self, a: Hashable, b: Hashable, default: Any = NO_DEFAULT) -> Any:
         """The `d` for which `value[b] = value[a] + d`; else `default` if given, or an error."""
-        numbers = self._numbers
+        numbers = self._key_numbers
         if default is not NO_DEFAULT and not (a in numbers and b in numbers):
             return default
         x, y = numbers[a], numbers[b]
@@ -111,50 +114,52 @@ class KeyedRelations(Stored, _Numbering):
     @exclusive
     def find(self, a: Hashable) -> Any:
         """The key at the root of `a`'s set."""
-        return self._keys[self._numbered.find(self._numbers[a])]
+        return self._numbered_keys[self._numbered.find(self._key_numbers[a])]
 
     @exclusive
     def connected(self, a: Hashable, b: Hashable) -> bool:
         """Whether `a` and `b` are in one set."""
-        return self._numbered.connected(self._numbers[a], self._numbers[b])
+        return self._numbered.connected(self._key_numbers[a], self._key_numbers[b])
 
     @exclusive
     def size(self, a: Hashable) -> int:
         """The number of keys in `a`'s set."""
-        return self._numbered.size(self._numbers[a])
+        return self._numbered.size(self._key_numbers[a])
 
     @exclusive
     def explain(self, a: Hashable, b: Hashable) -> list[Step]:
         """The accepted statements that chain `a` to `b`. Needs `record=True`."""
         try:
-            steps = self._numbered.explain(self._numbers[a], self._numbers[b])
+            steps = self._numbered.explain(self._key_numbers[a], self._key_numbers[b])
         except Unrelated:
             raise unrelated(a, b) from None
-        return [Step(row, self._keys[x], self._keys[y], d) for row, x, y, d in steps]
+        return [
+            Step(row, self._numbered_keys[x], self._numbered_keys[y], d) for row, x, y, d in steps
+        ]
 
     @exclusive
     def sets(self) -> list[list[Any]]:
         """The sets as lists of keys, all in order of insertion."""
-        return grouped(self._numbered._labels(), self._keys)
+        return grouped(self._numbered._labels(), self._numbered_keys)
 
     @exclusive
     def labels(self) -> dict[Any, int]:
         """Each key's place in `sets()`."""
-        return dict(zip(self._keys, self._numbered._labels(), strict=True))
+        return dict(zip(self._numbered_keys, self._numbered._labels(), strict=True))
 
     @exclusive
     def values(self) -> dict[Any, Any]:
         """One solution: each set's first key has the identity."""
-        return dict(zip(self._keys, self._numbered._values(), strict=True))
+        return dict(zip(self._numbered_keys, self._numbered._values(), strict=True))
 
     def relate_many(self, a: Any, b: Any, d: Any) -> Array:
         """State `value[b] = value[a] + d` for each row, in order; return the verdicts as uint8.
 
         A bad batch changes nothing.
         """
-        from . import _arrays
+        from . import _columns
 
-        keys, columns = _arrays.keyed_columns((a, b), self._numbered._law, d)
+        keys, columns = _columns.keyed_columns((a, b), self._numbered._law, d)
         return self._relate_rows(keys, *columns)
 
     def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
@@ -170,7 +175,9 @@ class KeyedRelations(Stored, _Numbering):
         from . import _arrays
 
         def root_keys(numbered: Relations, elements: Array) -> Array:
-            return _arrays.object_array([self._keys[x] for x in numbered._find_many(elements)])
+            return _arrays.object_array(
+                [self._numbered_keys[x] for x in numbered._find_many(elements)]
+            )
 
         return self._ask(root_keys, a)
 
@@ -207,7 +214,7 @@ class KeyedRelations(Stored, _Numbering):
     @exclusive
     def _replace(self, numbered: Relations, keys: list[Any], numbers: dict[Any, int]) -> None:
         self._numbered.add(0)  # Raises if another thread has a checkpoint open.
-        self._numbered, self._keys, self._numbers = numbered, keys, numbers
+        self._numbered, self._numbered_keys, self._key_numbers = numbered, keys, numbers
 
     @exclusive
     def _relate_rows(self, keys: list[Any], a: Array, b: Array, d: Any) -> Array:
@@ -220,12 +227,12 @@ class KeyedRelations(Stored, _Numbering):
         return self._with_keys(keys, relate)
 
     def _ask(self, query: Callable[..., _Result], *key_columns: Any) -> _Result:
-        from . import _arrays
+        from . import _arrays, _columns
 
-        keys, columns = _arrays.keyed_columns(key_columns)
+        keys, columns = _columns.keyed_columns(key_columns)
 
         def ask(self: KeyedRelations) -> _Result:
-            numbers = [self._numbers.get(key, -1) for key in keys]
+            numbers = [self._key_numbers.get(key, -1) for key in keys]
             if -1 in numbers:
                 first = numbers.index(-1)
                 row = min(column.tolist().index(first) for column in columns if first in column)
@@ -237,7 +244,7 @@ class KeyedRelations(Stored, _Numbering):
 
     def _with_keys(self, keys: Sequence[Any], action: Callable[[list[int]], _Result]) -> _Result:
         """Run `action` on the keys' numbers. Keys made for it last only if it succeeds."""
-        numbers, numbered = self._numbers, self._numbered
+        numbers, numbered = self._key_numbers, self._numbered
         found = [numbers.get(key, -1) for key in keys]
         if -1 not in found:
             return action(found)
@@ -247,8 +254,8 @@ class KeyedRelations(Stored, _Numbering):
             for place, key in enumerate(keys):
                 if found[place] < 0:
                     found[place] = numbers.setdefault(key, len(numbers))
-                    if len(self._keys) < len(numbers):
-                        self._keys.append(key)
+                    if len(self._numbered_keys) < len(numbers):
+                        self._numbered_keys.append(key)
             numbered.add(len(numbers) - len(numbered))
             result = action(found)
             numbered.commit()
@@ -263,13 +270,18 @@ class KeyedRelations(Stored, _Numbering):
             self._numbered.rollback()
         finally:
             count = len(self._numbered)
-            for _ in range(len(self._numbers) - count):
-                self._numbers.popitem()  # Newest first, and without the key's own code.
-            del self._keys[count:]
+            try:
+                # Newest first, without the keys' own code, in one call that Ctrl-C cannot split.
+                deque(
+                    starmap(self._key_numbers.popitem, repeat((), len(self._key_numbers) - count)),
+                    0,
+                )
+            finally:
+                del self._numbered_keys[count:]
 
     @exclusive
     def _export(self) -> dict[str, Any]:
-        return {**self._numbered._export(), "keys": self._keys[:]}
+        return {**self._numbered._export(), "keys": self._numbered_keys[:]}
 
     def _restore(self, state: dict[str, Any]) -> None:
         keys = list(state["keys"])

@@ -51,16 +51,16 @@ def closest_many(
     max_numerator: SupportsIndex | None = None,
 ) -> tuple[Array, Array]:
     """`closest` for each float of a column, as the arrays `(numerators, denominators)`."""
-    from . import _arrays
+    from . import _arrays, _cells
 
     limits = _limits(max_denominator, max_numerator)
-    column = _arrays.cells(x)
-    doubles = _arrays.doubles(column)
+    column = _cells.cells(x)
+    doubles = _cells.doubles(column)
     found = [[0] * len(column)] * 2 if doubles is None else _ascent.closest_many(doubles, *limits)
     numerators, denominators = map(_arrays.integer_array, found)
     for row in (denominators == 0).nonzero()[0].tolist():
         try:
-            _arrays.check_present(column[row])
+            _cells.check_present(column[row])
             p, q = _ascent.closest(*_ratio(column[row]), *limits)
         except (TypeError, ValueError) as error:
             raise at_row(row, error) from None

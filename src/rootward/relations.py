@@ -12,8 +12,8 @@ from . import _core
 from ._core.law import Law
 from ._core.outcomes import Verdict, unrelated
 from ._history import History
-from ._partition import Partition, export_links, stored_links
-from ._stored import expect, pack, unpack
+from ._partition import Partition
+from ._stored import expect, export_links, pack, stored_links, unpack
 from .groups import Group, Int, law_of
 
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ class Relations(_core.offsets.OffsetForest, Partition):
     -10
     """
 
-    __slots__ = ("__dict__", "__weakref__", "_history")
-    _history: History
+    __slots__ = ("__dict__", "__weakref__", "_proof_history")
+    _proof_history: History
 
     def __init__(self, n: SupportsIndex = 0, group: Group = INT, *, record: bool = False) -> None:
         self._reset(index(n), law_of(group), bool(record))
@@ -73,17 +73,17 @@ class Relations(_core.offsets.OffsetForest, Partition):
 
         A bad batch changes nothing.
         """
-        from . import _arrays
+        from . import _arrays, _columns
 
         law = self._law
-        a, b, d = _arrays.statement_columns(len(self), law, a, b, d)
-        return _arrays.verdict_array(self._relate_many(a, b, _arrays.kernel_claims(law, d)))
+        a, b, d = _columns.statement_columns(len(self), law, a, b, d)
+        return _arrays.verdict_array(self._relate_many(a, b, _columns.kernel_claims(law, d)))
 
     def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
         """`(diffs, related)` for each row. Where `related` is false, `diffs` has the identity."""
-        from . import _arrays
+        from . import _arrays, _columns
 
-        diffs, related = self._diff_many(*_arrays.element_columns(len(self), a, b))
+        diffs, related = self._diff_many(*_columns.element_columns(len(self), a, b))
         return _arrays.value_array(self._law, diffs), _arrays.flag_array(related)
 
     def values(self) -> Array:
@@ -97,9 +97,9 @@ class Relations(_core.offsets.OffsetForest, Partition):
         a, b = index(a), index(b)
         self.connected(a, b)  # Raises for what is no element.
         with _FIRST_EXPLANATION:
-            if not hasattr(self, "_history"):
-                self._history = History()
-        chain = self._history.chain(self, a, b)
+            if not hasattr(self, "_proof_history"):
+                self._proof_history = History()
+        chain = self._proof_history.chain(self, a, b)
         if chain is None:
             raise unrelated(a, b)
         invert = self.group.invert
@@ -111,7 +111,7 @@ class Relations(_core.offsets.OffsetForest, Partition):
     def _export(self) -> dict[str, Any]:
         snapshot, given, rows = self._snapshot()
         return {
-            **export_links(snapshot),
+            **export_links(*snapshot[:3]),
             "d": _pack_claims(self._law, snapshot[3]),
             "group": self.group,
             "given": given,

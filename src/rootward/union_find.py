@@ -6,7 +6,8 @@ from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _core
-from ._partition import Partition, export_links, restore_sets
+from ._partition import Partition
+from ._stored import export_sets, restore_sets
 
 if TYPE_CHECKING:
     from ._arrays import Array
@@ -28,12 +29,12 @@ class UnionFind(_core.forest.SetForest, Partition):
 
     def union_many(self, a: Any, b: Any) -> Array:
         """`union` for each row of two columns, in order. A bad batch changes nothing."""
-        from . import _arrays
+        from . import _arrays, _columns
 
-        return _arrays.flag_array(self._union_many(*_arrays.element_columns(len(self), a, b)))
+        return _arrays.flag_array(self._union_many(*_columns.element_columns(len(self), a, b)))
 
     def _export(self) -> dict[str, Any]:
-        return export_links(self._snapshot())
+        return export_sets(self)
 
     def _restore(self, state: dict[str, Any]) -> None:
         restore_sets(self, state)

@@ -33,7 +33,7 @@ SEEDS = {
         b"\4\x12\x13x;y;1,5\ny;z;1.234,5\nx;z;7\n",
         b"\x08\0\x14x y 1 0\ny\tz 2 0\n",
     ],
-    "pickles": [],
+    "pickles": [bytes(range(60))],
 }
 
 

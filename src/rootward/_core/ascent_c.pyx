@@ -2,7 +2,6 @@
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
-from libc.string cimport memcpy
 
 from rootward._core.buffers cimport (
     Column, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
@@ -61,34 +60,6 @@ def distance_many(columns):
                 jumps[row] = fewest_jumps(places)
         done += SLICE
     return typed(results, "q")
-
-
-def judge_lines(distances):
-    if isinstance(distances, list):
-        return ascent_py.judge_lines(distances)
-    cdef Column column
-    _view = open_column(distances, &column)
-    text = blank(len("YES\n9223372036854775807\n") * column.rows)
-    cdef char* letters = <char*>start_of(text)
-    cdef Py_ssize_t row, place = len(text)
-    cdef int64_t jumps
-    for row in reversed(range(column.rows)):  # Backwards, as digits come last first.
-        jumps = cell(&column, row)
-        if jumps == DEFERRED:
-            return None
-        if jumps < 0:
-            place -= 3
-            memcpy(letters + place, b"NO\n", 3)
-            continue
-        place -= 1
-        letters[place] = c"\n"
-        while jumps or letters[place] == c"\n":
-            place -= 1
-            letters[place] = c"0" + jumps % 10
-            jumps //= 10
-        place -= 4
-        memcpy(letters + place, b"YES\n", 4)
-    return text[place:].decode()
 
 
 def bracket(p, q, max_denominator, max_numerator):

@@ -127,10 +127,3 @@ def closest_many(
         for x in column.tolist()
     ]
     return [p for p, _ in found], [q for _, q in found]
-
-
-def judge_lines(distances: Sequence[int]) -> str | None:
-    """What the judge expects for the results of `distance_many`; None if one was deferred."""
-    if -2 in distances:
-        return None
-    return "".join([f"YES\n{jumps}\n" if jumps >= 0 else "NO\n" for jumps in distances])

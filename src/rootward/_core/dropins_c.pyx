@@ -21,7 +21,7 @@ from rootward._core.outcomes import check_growth, failed_assertion, reentered
 @cython.no_gc_clear
 cdef class KeyedSets:
     cdef SetForest forest
-    cdef readonly dict _numbers
+    cdef readonly dict _key_numbers
     cdef list keys
     cdef int32_t* ring  # each set as a cycle, so that listing one costs only its size
     cdef Py_ssize_t ring_capacity
@@ -30,7 +30,7 @@ cdef class KeyedSets:
     cdef Py_ssize_t plain  # so many first keys are the ints 0, 1, 2, ..., which need no look-up
 
     def __cinit__(self):
-        self.forest, self._numbers, self.keys, self.lock = SetForest(), {}, [], RLock()
+        self.forest, self._key_numbers, self.keys, self.lock = SetForest(), {}, [], RLock()
 
     def __dealloc__(self):
         PyMem_RawFree(self.ring)
@@ -42,9 +42,9 @@ cdef class KeyedSets:
                 if self.adding:
                     raise reentered()
                 # Old keys may have finalisers, which must not meet a half-reset object.
-                _old = self._numbers, self.keys
+                _old = self._key_numbers, self.keys
                 self.forest.start(0, SETS, 0, False)
-                self._numbers, self.keys, self.plain = fresh_numbers, fresh_keys, 0
+                self._key_numbers, self.keys, self.plain = fresh_numbers, fresh_keys, 0
                 for key in keys:
                     self.insert_locked(key)
 
@@ -52,7 +52,7 @@ cdef class KeyedSets:
         with cython.critical_section(self):
             return self.key_at(self.root(self.known(key)))
 
-    def _weight(self, key):
+    cpdef _weight(self, key):
         with cython.critical_section(self):
             return size_of(&self.forest.tree, self.root(self.known(key)))
 
@@ -74,7 +74,7 @@ cdef class KeyedSets:
         cdef Py_ssize_t value = 0
         if small_int(key, &value) and 0 <= value < self.plain:
             return value
-        numbers = self._numbers  # Keeps the dict alive, should the key's code call __init__.
+        numbers = self._key_numbers  # Keeps the dict alive, should the key's code call __init__.
         return clamped_index(numbers[key])
 
     @cython.final
@@ -82,7 +82,7 @@ cdef class KeyedSets:
         cdef Py_ssize_t value = 0
         if small_int(key, &value) and 0 <= value < self.plain:
             return value
-        numbers = self._numbers
+        numbers = self._key_numbers
         number = numbers.get(key)
         return self.insert(key) if number is None else clamped_index(number)
 
@@ -120,14 +120,14 @@ cdef class KeyedSets:
         self.make_room()
         self.adding = True
         try:
-            number = clamped_index(self._numbers.setdefault(key, count))
+            number = clamped_index(self._key_numbers.setdefault(key, count))
         finally:
             self.adding = False
         if number == count:
             try:
                 self.keys.append(key)
             except MemoryError:
-                self._numbers.popitem()
+                self._key_numbers.popitem()
                 raise
             self.ring[count] = <int32_t>count
             self.plain += self.plain == count and small_int(key, &value) and value == count
@@ -164,7 +164,7 @@ cdef class SciPySets(KeyedSets):
 
     def __contains__(self, x):
         with cython.critical_section(self):
-            numbers = self._numbers
+            numbers = self._key_numbers
             return x in numbers
 
     def __getitem__(self, x):
@@ -189,8 +189,7 @@ cdef class SciPySets(KeyedSets):
             return self.root(a) == self.root(b)
 
     def subset_size(self, x):
-        with cython.critical_section(self):
-            return size_of(&self.forest.tree, self.root(self.known(x)))
+        return self._weight(x)
 
     def subset(self, x):
         cdef Py_ssize_t number, _step
@@ -231,46 +230,46 @@ cdef class NetworkXSets(KeyedSets):
 
 @cython.no_gc_clear
 cdef class AtCoderSets:
-    cdef readonly SetForest _forest
+    cdef readonly SetForest _set_forest
 
     def __cinit__(self):
-        self._forest = SetForest()
+        self._set_forest = SetForest()
 
     def merge(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
-        with cython.critical_section(self._forest):
+        with cython.critical_section(self._set_forest):
             self.read_pair(a, b, &x, &y)
-            join(&self._forest.tree, x, y)
-            return find(&self._forest.tree, x)
+            join(&self._set_forest.tree, x, y)
+            return find(&self._set_forest.tree, x)
 
     def same(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
-        with cython.critical_section(self._forest):
+        with cython.critical_section(self._set_forest):
             self.read_pair(a, b, &x, &y)
-            return find(&self._forest.tree, x) == find(&self._forest.tree, y)
+            return find(&self._set_forest.tree, x) == find(&self._set_forest.tree, y)
 
     def leader(self, a):
         cdef Py_ssize_t x = 0
-        with cython.critical_section(self._forest):
+        with cython.critical_section(self._set_forest):
             self.read_pair(a, a, &x, &x)
-            return find(&self._forest.tree, x)
+            return find(&self._set_forest.tree, x)
 
     def size(self, a):
         cdef Py_ssize_t x = 0
-        with cython.critical_section(self._forest):
+        with cython.critical_section(self._set_forest):
             self.read_pair(a, a, &x, &x)
-            return size_of(&self._forest.tree, find(&self._forest.tree, x))
+            return size_of(&self._set_forest.tree, find(&self._set_forest.tree, x))
 
     @cython.final
     cdef inline int read_pair(self, object a, object b, Py_ssize_t* x, Py_ssize_t* y) except -1:
         if not (small_int(a, x) and small_int(b, y)):
             for element in a, b:  # The original compares first, so the range decides the error.
-                if not 0 <= element < self._forest.tree.count:
-                    raise failed_assertion(element, self._forest.tree.count)
+                if not 0 <= element < self._set_forest.tree.count:
+                    raise failed_assertion(element, self._set_forest.tree.count)
             x[0], y[0] = clamped_index(a), clamped_index(b)
-        if self._forest.busy:
-            self._forest.wait()
-        if outside(self._forest, x[0]) or outside(self._forest, y[0]):
-            element = a if outside(self._forest, x[0]) else b
-            raise failed_assertion(element, self._forest.tree.count)
+        if self._set_forest.busy:
+            self._set_forest.wait()
+        if outside(self._set_forest, x[0]) or outside(self._set_forest, y[0]):
+            element = a if outside(self._set_forest, x[0]) else b
+            raise failed_assertion(element, self._set_forest.tree.count)
         return 0

@@ -17,14 +17,14 @@ _Guarded = TypeVar("_Guarded", bound="Guarded")
 class Guarded:
     """One thread at a time, and one call at a time within that thread."""
 
-    __slots__ = ("_busy", "_lock")
-    _busy: bool
-    _lock: RLock
+    __slots__ = ("_call_lock", "_in_call")
+    _in_call: bool
+    _call_lock: RLock
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self._lock = RLock()
-        self._busy = False
+        self._call_lock = RLock()
+        self._in_call = False
         return self
 
 
@@ -35,13 +35,13 @@ def exclusive(
 
     @wraps(method)
     def guarded(self: _Guarded, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        with self._lock:
-            if self._busy:
+        with self._call_lock:
+            if self._in_call:
                 raise outcomes.reentered()
-            self._busy = True
+            self._in_call = True
             try:
                 return method(self, *args, **kwargs)
             finally:
-                self._busy = False
+                self._in_call = False
 
     return guarded

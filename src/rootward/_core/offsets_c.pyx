@@ -26,10 +26,11 @@ cdef object NO_DEFAULT = outcomes.NO_DEFAULT
 cdef tuple VERDICTS = tuple(outcomes.Verdict)
 
 
-cdef object new_twin(object n, object law, bint record):
+cdef object new_twin(Forest forest, object n, object law, bint record):
     from rootward._core.offsets_py import OffsetForest as PureForest
 
     twin = PureForest()
+    twin._call_lock = forest.lock  # A group that calls back could take two locks crosswise.
     twin._reset(n, law, record)
     return twin
 
@@ -66,7 +67,7 @@ cdef class OffsetForest(Forest):
             check_growth(0, n)
             twin = None
             if law.kind == "object" or law.modulus > INT64_MAX:
-                twin = new_twin(n, law, record)
+                twin = new_twin(self, n, law, record)
             if self.twin is not None:
                 self.twin._reset(0, law, record)  # Raises if the twin may not change now.
             if twin is None:
@@ -186,8 +187,10 @@ cdef class OffsetForest(Forest):
                     verdict = relate_any(&self.tree, x, y, claimed)
                     if verdict == CONFLICT and required:
                         self.tree.rows -= 1
-                        raise Contradiction(self.decode(claimed), self.implied(x, y))
-                    if verdict != OVERFLOW:
+                        implied = self.implied(x, y)
+                        if implied is not None:
+                            raise Contradiction(self.decode(claimed), implied)
+                    elif verdict != OVERFLOW:
                         return VERDICTS[verdict]
                 else:  # A call that raises must not cost the object its speed.
                     self.check_owner()
@@ -285,7 +288,7 @@ cdef class OffsetForest(Forest):
             if link:
                 PyErr_CheckSignals()
                 nodes.append((x, link - 1, self.decode(offset_of(&self.tree, x))))
-        twin = new_twin(self.tree.count, self._law, self.record)
+        twin = new_twin(self, self.tree.count, self._law, self.record)
         counters = self.tree.n_sets, self.tree.rows, self.owner
         twin._adopt(nodes, self.entries(0), [tuple(mark) for mark in self.marks], counters)
         with cython.critical_section(self):

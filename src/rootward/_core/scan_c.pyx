@@ -1,10 +1,12 @@
-"""Text and rows to columns of integers, compiled. Twin of scan_py."""
+"""Between columns of integers and text or rows, compiled. Twin of scan_py."""
 
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
 
-from rootward._core.buffers cimport blank, read_triple, start_of, typed
+from rootward._core.buffers cimport Column, blank, cell, open_column, read_triple, start_of, typed
 from rootward._core.portable cimport load_eight, trailing_zeros
+from rootward._core.runs cimport DEFERRED
 
 cdef enum:
     LONGEST_WORD = 18  # so that no value can overflow
@@ -46,6 +48,36 @@ def split_triples(tuple rows not None):
         cells += 3
     view = typed(result, "q")
     return view[0::3], view[1::3], view[2::3]
+
+
+def judge_lines(distances):
+    if isinstance(distances, list):
+        from rootward._core import scan_py
+
+        return scan_py.judge_lines(distances)
+    cdef Column column
+    _view = open_column(distances, &column)
+    text = blank(len("YES\n9223372036854775807\n") * column.rows)
+    cdef char* letters = <char*>start_of(text)
+    cdef Py_ssize_t row, place = len(text)
+    cdef int64_t jumps
+    for row in reversed(range(column.rows)):  # Backwards, as digits come last first.
+        jumps = cell(&column, row)
+        if jumps == DEFERRED:
+            return None
+        if jumps < 0:
+            place -= 3
+            memcpy(letters + place, b"NO\n", 3)
+            continue
+        place -= 1
+        letters[place] = c"\n"
+        while jumps or letters[place] == c"\n":
+            place -= 1
+            letters[place] = c"0" + jumps % 10
+            jumps //= 10
+        place -= 4
+        memcpy(letters + place, b"YES\n", 4)
+    return text[place:].decode()
 
 
 cdef inline bint is_space(char letter) noexcept nogil:

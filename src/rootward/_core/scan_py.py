@@ -1,4 +1,4 @@
-"""Text and rows to columns of integers, in pure Python."""
+"""Between columns of integers and text or rows, in pure Python."""
 
 from __future__ import annotations
 
@@ -38,3 +38,10 @@ def split_triples(rows: tuple[Any, ...]) -> Sequence[Any] | None:
     except OverflowError:
         return None
     return flat[0::3], flat[1::3], flat[2::3]
+
+
+def judge_lines(distances: Sequence[int]) -> str | None:
+    """What the judge expects for the results of `distance_many`; None if one was deferred."""
+    if -2 in distances:
+        return None
+    return "".join([f"YES\n{jumps}\n" if jumps >= 0 else "NO\n" for jumps in distances])

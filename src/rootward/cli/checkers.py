@@ -35,7 +35,7 @@ def run(path: str, moves_limit: int | None) -> int:
 
 def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
     distances = _core.ascent.distance_many(numbers.columns(6))
-    if moves_limit is None and (lines := _core.ascent.judge_lines(distances)):
+    if moves_limit is None and (lines := _core.scan.judge_lines(distances)):
         sys.stdout.write(lines)
     else:
         for case in range(len(distances)):

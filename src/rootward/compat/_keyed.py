@@ -15,7 +15,7 @@ class KeyedDropIn(Stored, _core.dropins.KeyedSets):
 
     def __iter__(self) -> Iterator[Any]:
         """The keys, in order of insertion."""
-        return iter(self._numbers)
+        return iter(self._key_numbers)
 
     def _sets(self) -> Iterator[set[Any]]:
         keys, roots = self._snapshot()
@@ -30,6 +30,6 @@ class KeyedDropIn(Stored, _core.dropins.KeyedSets):
         expect(len(keys) == len(roots), "the keys do not match the roots")
         expect(all(root >= 0 and roots[root] == root for root in roots), "a root has a parent")
         self._reset(keys)
-        expect(len(self._numbers) == len(keys), "a key is there twice")
+        expect(len(self._key_numbers) == len(keys), "a key is there twice")
         for number, root in enumerate(roots):
             self._merge_numbers(root, number)

@@ -5,8 +5,7 @@ from operator import index
 from typing import Any
 
 from .. import _core
-from .._partition import export_links, restore_sets
-from .._stored import Stored
+from .._stored import Stored, export_sets, restore_sets
 
 __all__ = ["DSU"]
 
@@ -20,18 +19,18 @@ class DSU(Stored, _core.dropins.AtCoderSets):
     """
 
     def __init__(self, n: int = 0) -> None:
-        self._forest._reset(max(index(n), 0))
+        self._set_forest._reset(max(index(n), 0))
 
     def groups(self) -> list[list[int]]:
         """The groups, ordered by leader, each ascending. O(n)."""
-        leaders = self._forest._find_many(array("i", range(len(self._forest))))
+        leaders = self._set_forest._find_many(array("i", range(len(self._set_forest))))
         members: dict[int, list[int]] = {x: [] for x, leader in enumerate(leaders) if x == leader}
         for x, leader in enumerate(leaders):
             members[leader].append(x)
         return list(members.values())
 
     def _export(self) -> dict[str, Any]:
-        return export_links(self._forest._snapshot())
+        return export_sets(self._set_forest)
 
     def _restore(self, state: dict[str, Any]) -> None:
-        restore_sets(self._forest, state)
+        restore_sets(self._set_forest, state)

@@ -23,7 +23,11 @@ class UnionFind(_core.dropins.NetworkXSets, KeyedDropIn):
 
     def __contains__(self, key: object) -> bool:
         # The original's `in` compares with each key in turn, so it takes unhashable objects.
-        return isinstance(key, Hashable) and key in self._numbers
+        try:
+            hash(key)
+        except TypeError:
+            return False
+        return key in self._key_numbers
 
     @property
     def parents(self) -> Mapping[Any, Any]:
@@ -49,10 +53,10 @@ class _View(Mapping[Any, Any]):
         return self._look_up(key)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._sets._numbers)
+        return iter(self._sets._key_numbers)
 
     def __len__(self) -> int:
-        return len(self._sets._numbers)
+        return len(self._sets._key_numbers)
 
     def __repr__(self) -> str:
         return repr(dict(self))
