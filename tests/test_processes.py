@@ -27,6 +27,12 @@ def cap(megabytes):
 """
 
 
+@pytest.fixture(autouse=True)
+def _no_reserved_arena(monkeypatch):
+    """Free-threaded Python's allocator would reserve a gigabyte before the cap is set."""
+    monkeypatch.setenv("MIMALLOC_ARENA_RESERVE", "0")
+
+
 def run(*arguments, **options):
     return subprocess.run([*ROOTWARD, *arguments], capture_output=True, timeout=60, **options)
 
