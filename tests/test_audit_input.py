@@ -118,6 +118,7 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
         (f"{HEADER}a,b,oops\n{CLEAN}", [], 2, "'oops' is not a number"),
         (HEADER + CLEAN, ["--no-header"], 1, "'offset' is not a number"),
         *((f"x,y,{bad}\n{CLEAN}", [], 1, "--header") for bad in ("(5)", "$5", "O.5", "?", "TBD")),
+        ("x,y,,note", ["--columns", "1,2,3"], 1, "'' is not a number"),
         (f"start,gate,five\n{CLEAN}", [], 1, "--header"),
         (f"von,nach,Weg\n\nx,y,TBD\n{CLEAN}", ["--header"], 3, "'TBD' is not a number"),
         (f"start gate,5\n{CLEAN}", [], 1, "short"),

@@ -101,6 +101,13 @@ def test_keys_stay_text_wherever_they_are_written(command):
     assert graph.count("color=red, f") == 2
 
 
+def test_values_on_a_terminal_hold_no_escape_sequence(command, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert (
+        '"\\x1b[2J",0,1\n' in command("audit", "a,\x1b[2J,1", "--group", "int", "--values", "-").out
+    )
+
+
 @pytest.mark.parametrize("target", ["in", "./in", "link", "absent/out", "."])
 def test_the_input_is_never_overwritten(command, target):
     os.symlink("in", "link")

@@ -14,6 +14,7 @@ from ..source import Source
 from ..terminal import Progress
 from .kinds import Kind, Measures, Signs
 from .numbers import BadNumber, doubtful_point
+from .opening import MISSING_WORD
 from .table import Table
 
 
@@ -85,7 +86,9 @@ def examine(
 def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
     row = table.d.index(table.texts[error.text])
     may_be_header = row + bool(table.layout.header) < 2 and error.text.isalpha()
-    hint = "; if this line is the header, name its columns with --columns" if may_be_header else ""
+    hint = "; if the wrong header or columns were taken, name them with --columns"
+    if not may_be_header or MISSING_WORD.fullmatch(error.text):
+        hint = ""
     return source.error(table.lines[row], error.cause + hint)
 
 

@@ -18,7 +18,7 @@ _COLUMN_WORD = re.compile(
     r"|ratio|factor|sign|parity|rating)\b.*",
     re.IGNORECASE,
 )
-_MISSING_WORD = re.compile(r"#.*|-?inf|nan|na|n/a|null|none|tbd|todo|missing", re.IGNORECASE)
+MISSING_WORD = re.compile(r"#.*|-?inf|nan|na|n/a|null|none|tbd|todo|missing", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -91,8 +91,8 @@ class Opening:
             return False
         letters = sum(map(str.isalpha, value))
         is_garbled = not letters or (letters < 3 and any(map(str.isdigit, value)))
-        starts_as_number = looks_numeric(value[0])
-        is_missing = _MISSING_WORD.fullmatch(value) is not None
+        starts_as_number = looks_numeric(value[:1])
+        is_missing = MISSING_WORD.fullmatch(value) is not None
         return is_garbled or starts_as_number or is_missing or self._has_key([a, b])
 
     def _is_prose_above(self, row: Row, following: Row) -> bool:

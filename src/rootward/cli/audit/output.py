@@ -7,9 +7,10 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from ..source import Source
-from ..terminal import InputError
+from ..terminal import InputError, printable
 
 
 def check_targets(source: Source, paths: list[str]) -> None:
@@ -32,14 +33,14 @@ def write_files(contents: dict[str, Iterable[str]]) -> None:
         for path, lines in contents.items():
             with _naming(path):
                 if _is_standard_output(path):  # Replacing it would lose the report.
-                    sys.stdout.writelines(lines)
+                    _write(sys.stdout, lines)
                     continue
                 target = Path(path)
                 if target.is_file() or not target.exists():  # Else a pipe or a device.
                     folder = tempfile.TemporaryDirectory(prefix=".", dir=target.resolve().parent)
                     drafts[path] = target = Path(cleanup.enter_context(folder), "draft")
                 with target.open("w", encoding="utf-8", newline="") as file:
-                    file.writelines(lines)
+                    _write(file, lines)
                     if path in drafts:
                         file.flush()
                         os.fsync(file.fileno())
@@ -48,6 +49,12 @@ def write_files(contents: dict[str, Iterable[str]]) -> None:
                 if os.path.exists(path):
                     shutil.copymode(path, draft)
                 draft.replace(os.path.realpath(path))
+
+
+def _write(file: TextIO, lines: Iterable[str]) -> None:
+    if file.isatty():
+        lines = (f"{printable(part)}\n" for line in lines for part in line[:-1].split("\n"))
+    file.writelines(lines)
 
 
 def _is_standard_output(path: str) -> bool:
