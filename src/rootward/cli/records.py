@@ -151,6 +151,8 @@ def _end_of_text(text: str) -> int:
 def _word_fault(word: str) -> str | None:
     digits = word[1:] if word[0] in "+-" else word
     if not (digits.isascii() and digits.isdigit()):
+        if _CTRL_Z in word:
+            return "expected an integer, found a Ctrl-Z before the end of the input"
         if "\0" in word or "\ufffd" in word:
             return "this is not text in UTF-8, or in UTF-16 with a byte-order mark"
         return f"expected an integer, found {brief(word)}"
