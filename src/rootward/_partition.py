@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _core
 from ._stored import Stored
-from ._transaction import transaction
+from ._transaction import Transactional
 
 if TYPE_CHECKING:
     from ._arrays import Array
@@ -30,7 +28,7 @@ def grouped(labels: Iterable[int], members: Iterable[_Member]) -> list[list[_Mem
     return list(groups.values())
 
 
-class Partition(Stored, _core.forest.Forest):
+class Partition(Stored, Transactional, _core.forest.Forest):
     __slots__ = ()
 
     def __repr__(self) -> str:
@@ -58,13 +56,3 @@ class Partition(Stored, _core.forest.Forest):
         from . import _arrays, _columns
 
         return _arrays.flag_array(self._connected_many(*_columns.element_columns(len(self), a, b)))
-
-    @contextmanager
-    def transaction(self) -> Iterator[Self]:
-        """A `with` block that commits at its end, or rolls back on an exception."""
-        with transaction(self):
-            yield self
-
-    def copy(self) -> Self:
-        """An independent object with the current state, and no checkpoint. O(n)."""
-        return copy.copy(self)

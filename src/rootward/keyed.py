@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import copy
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import repeat, starmap
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -13,7 +11,7 @@ from ._core.guard import Guarded, exclusive
 from ._core.outcomes import NO_DEFAULT, Unrelated, Verdict, brief, unrelated
 from ._partition import grouped
 from ._stored import Stored, expect
-from ._transaction import transaction
+from ._transaction import Transactional
 from .groups import Group
 from .relations import INT, Relations, Step
 
@@ -37,7 +35,7 @@ class _Numbering(Guarded):
         return self
 
 
-class KeyedRelations(Stored, _Numbering):
+class KeyedRelations(Stored, Transactional, _Numbering):
     """`Relations` over hashable keys, under a dict's rules.
 
     Statements and `add` create keys. Insertion order stands in for "lowest".
@@ -195,16 +193,6 @@ class KeyedRelations(Stored, _Numbering):
     def commit(self) -> None:
         """Keep all since the newest checkpoint, and close it."""
         self._numbered.commit()
-
-    @contextmanager
-    def transaction(self) -> Iterator[Self]:
-        """A `with` block that commits at its end, or rolls back on an exception."""
-        with transaction(self):
-            yield self
-
-    def copy(self) -> Self:
-        """An independent object with the same keys and relations, and no checkpoint."""
-        return copy.copy(self)
 
     @property
     @exclusive
