@@ -158,36 +158,25 @@ except MemoryError:
 
 
 def test_ctrl_c_leaves_a_prefix(python):
-    # The timer fires again and again; it interrupts only from inside the batch.
+    # The delay is adjusted until the signal lands inside the batch, on a machine of any speed.
     program = """
 import signal, numpy as np, rootward
-n = 3_000_000
-chain, a, ticks = rootward.Relations(n), np.arange(n), 0
-def interrupt(*_):
-    global ticks
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+n, delay = 5_000_000, 0.01
+a, ones = np.arange(n), np.ones(n - 1, np.int32)
+for attempt in range(100):
+    chain = rootward.Relations(n)
     try:
-        chain.n_sets
-    except RuntimeError:
-        ticks += 1
-        if ticks >= patience:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            raise KeyboardInterrupt from None
-signal.signal(signal.SIGALRM, interrupt)
-for patience in range(1, 20):
-    ticks = 0
-    signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002 * 1.4**patience)
-    try:
-        chain.relate_many(a[:-1], a[1:], a[1:] * 0 + 1)
+        signal.setitimer(signal.ITIMER_REAL, delay)
+        chain.relate_many(a[:-1], a[1:], ones)
+        signal.pause()
     except KeyboardInterrupt:
         done = n - chain.n_sets
-        assert chain.diff(0, done) == done == chain.size(0) - 1
-        if 0 < done < n - 1:
-            break
-    signal.setitimer(signal.ITIMER_REAL, 0)
-    chain = rootward.Relations(n)
-else:
-    raise SystemExit("never interrupted in the middle")
-print("prefix")
+    assert chain.diff(0, done) == done == chain.size(0) - 1
+    if 0 < done < n - 1:
+        print("prefix")
+        break
+    delay *= 0.6 if done else 2
 """
     assert python(program) == "prefix"
 
