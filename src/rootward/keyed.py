@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import repeat, starmap
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ._core.guard import Guarded, exclusive
@@ -256,16 +254,16 @@ class KeyedRelations(Stored, Transactional, _Numbering):
     def _undo(self) -> None:
         try:
             self._numbered.rollback()
-        finally:
-            count = len(self._numbered)
-            try:
-                # Newest first, without the keys' own code, in one call that Ctrl-C cannot split.
-                deque(
-                    starmap(self._key_numbers.popitem, repeat((), len(self._key_numbers) - count)),
-                    0,
-                )
-            finally:
-                del self._numbered_keys[count:]
+            self._drop_undone_keys()
+        except BaseException:  # Ctrl-C must not leave keys that have no element.
+            self._drop_undone_keys()
+            raise
+
+    def _drop_undone_keys(self) -> None:
+        count = len(self._numbered)
+        del self._numbered_keys[count:]
+        while len(self._key_numbers) > count:
+            self._key_numbers.popitem()  # Newest first, and without the key's own code.
 
     @exclusive
     def _export(self) -> dict[str, Any]:

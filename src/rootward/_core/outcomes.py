@@ -15,6 +15,8 @@ MAX_DIGITS = 4000
 class Verdict(IntEnum):
     """What a statement was, given those before it. Only a conflict is false."""
 
+    __module__ = "rootward"  # as tracebacks and pickles name it
+
     CONFLICT = 0
     NEW = 1
     REDUNDANT = 2
@@ -22,6 +24,8 @@ class Verdict(IntEnum):
 
 class Contradiction(ValueError):
     """A required statement gave `claimed`, where the earlier ones give `implied`."""
+
+    __module__ = "rootward"
 
     def __init__(self, claimed: Any, implied: Any) -> None:
         super().__init__(claimed, implied)
@@ -34,6 +38,8 @@ class Contradiction(ValueError):
 
 class Unrelated(LookupError):
     """No chain of accepted statements joins the two elements."""
+
+    __module__ = "rootward"
 
 
 class _NoDefault:
