@@ -60,4 +60,5 @@ def verdict_array(verdicts: bytearray) -> NDArray[np.uint8]:
 
 
 def too_wide(array: Array) -> bool:
-    return array.dtype.kind == "u" and array.itemsize == 8 and array.max(initial=0) > _INT64_MAX
+    # NumPy 1 would compare a uint64 with an int as floats.
+    return array.dtype.kind == "u" and int(array.max(initial=0)) > _INT64_MAX
