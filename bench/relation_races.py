@@ -87,7 +87,7 @@ def vectors(n=10**6):
     }
 
 
-MEMORY = "only writing to each row's two nodes, in C"
+MEMORY = "bare memory traffic"
 
 for zeros in range(3, 9):
 

@@ -75,6 +75,8 @@ class Results:
 
 def _speed(ratio):
     size = max(ratio, 1 / ratio)
+    if size < 1.05:
+        return "level"
     return f"{size:.{0 if size >= 20 else 1}f}× {'faster' if ratio >= 1 else 'slower'}"
 
 
