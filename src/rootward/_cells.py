@@ -80,7 +80,8 @@ def doubles(column: Cells) -> Array | None:
 
 
 def as_list(column: Cells) -> list[Any]:
-    return column if isinstance(column, list) else list(column.tolist())
+    values: list[Any] = column if isinstance(column, list) else column.tolist()
+    return values
 
 
 def strict_index(cell: Any) -> int:

@@ -7,6 +7,7 @@ bad one.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, count
 from typing import Any, NoReturn, TypeAlias
 
@@ -33,7 +34,8 @@ def element_columns(limit: int, *columns: Any) -> list[Array]:
 def statement_columns(limit: int, law: Law, a: Any, b: Any, d: Any) -> list[Any]:
     """Columns `a`, `b` and `d`. For `Vector`, `d` is a (rows, k) array: see `kernel_claims`."""
     check = _element_check(limit)
-    return _convert([(a, _elements, check), (b, _elements, check), _claim_reader(law, d)])
+    claims = d, partial(_claims, law), law.element
+    return _convert([(a, _elements, check), (b, _elements, check), claims])
 
 
 def kernel_claims(law: Law, claims: Cells) -> Cells:
@@ -47,9 +49,8 @@ def keyed_columns(
     columns = [cells(column) for column in key_columns]
     checks: list[Check] = [_check_key] * len(columns)
     if law:
-        d, read_claims, check_claim = _claim_reader(law, cells(d))
-        columns.append(d)
-        checks.append(check_claim)
+        columns.append(cells(d))
+        checks.append(law.element)
     _check_lengths(columns)
     numbers: dict[Hashable, int] = defaultdict(count().__next__)
     width = len(key_columns)
@@ -63,7 +64,7 @@ def keyed_columns(
         if not set(map(type, numbers)) <= {int, str, tuple}:
             for key in numbers:
                 _check_key(key)
-        claims = [read_claims(d)] if law else []
+        claims = [_claims(law, columns[-1])] if law else []
     except _BAD_INPUT as error:
         _raise_first_bad_row(columns, checks, error)
     return list(numbers), [*(flat[place::width] for place in range(width)), *claims]
@@ -91,13 +92,10 @@ def _check_key(key: Any) -> None:
     hash(key)
 
 
-def _claim_reader(law: Law, d: Any) -> tuple[Any, Callable[[Cells], Any], Check]:
-    def read(column: Cells) -> Any:
-        if isinstance(law.group, Vector):
-            return _vector_claims(law, column)
-        return _object_claims(law, column) if law.kind == "object" else word_claims(law, column)
-
-    return d, read, law.element
+def _claims(law: Law, column: Cells) -> Cells:
+    if isinstance(law.group, Vector):
+        return _vector_claims(law, column)
+    return _object_claims(law, column) if law.kind == "object" else word_claims(law, column)
 
 
 def word_claims(law: Law, column: Cells) -> Cells:

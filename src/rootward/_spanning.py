@@ -33,9 +33,7 @@ class SpanningForest:
         self._edge_up[children] = np.arange(edges)
 
     def path(self, a: int, b: int) -> list[int]:
-        """The edges from `a` to `b`, which are in one tree."""
-        if a == b:
-            return []
+        """The edges from `a` to `b`, two different elements of one tree."""
         parent, edge_up = self._parent.data, self._edge_up.data
         lead = int(self._depth_at[self._visit[a]] - self._depth_at[self._visit[b]])
         rising, falling = [], []

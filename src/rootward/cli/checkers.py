@@ -34,12 +34,14 @@ def run(path: str, moves_limit: int | None) -> int:
 
 
 def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
-    distances = _core.ascent.distance_many(numbers.columns(6))
-    if moves_limit is None and (lines := _core.scan.judge_lines(distances)):
+    lines = None
+    if moves_limit is None:
+        lines = _core.scan.judge_lines(_core.ascent.distance_many(numbers.columns(6)))
+    if lines:
         sys.stdout.write(lines)
     else:
-        for case in range(len(distances)):
-            _answer_one(source, numbers, 6 * case, moves_limit)
+        for first in range(0, len(numbers.values), 6):
+            _answer_one(source, numbers, first, moves_limit)
     sys.stdout.flush()
 
 

@@ -100,7 +100,7 @@ def _conflict(solution: Solution, row: int) -> Conflict:
 
 
 def _overflow_line(table: Table, claims: Array, kind: Kind) -> int:
-    """The batch does not say where it stopped, so the rows are taken again one at a time."""
+    """A value may overflow in the solve or after it, so the rows are taken again one at a time."""
     relations = KeyedRelations(kind.group)
     for line, a, b, d in zip(table.lines, table.a, table.b, claims, strict=True):
         try:

@@ -154,7 +154,7 @@ class Offsets(Measures):
 
     def convert(self, texts: list[str], numbers: list[Number]) -> list[Any]:
         decimals = [number for number in numbers if isinstance(number, tuple)]
-        places = -min(0, *{exponent for _, exponent in decimals}, 0)
+        places = -min({0} | {exponent for _, exponent in decimals})
         if len(decimals) < len(numbers) or places > _MOST_PLACES:
             return super().convert(texts, numbers)
         self.group, self.places = Int(), places

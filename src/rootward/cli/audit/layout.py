@@ -10,7 +10,7 @@ from ..._core.outcomes import brief
 from ..source import Source
 from . import text
 from .numbers import looks_numeric
-from .opening import Opening, Row
+from .opening import Opening, Row, chosen_cells
 from .text import SPACES
 
 DELIMITER_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", SPACES: "spaces"}
@@ -46,6 +46,10 @@ class Layout:
     header: Row | None
 
     @property
+    def delimiter_name(self) -> str:
+        return DELIMITER_NAMES.get(self.delimiter, brief(self.delimiter))
+
+    @property
     def last_preamble_line(self) -> int:
         return self.header[0] if self.header else max(self.titles, default=0)
 
@@ -69,10 +73,10 @@ def is_quoted_comment(cells: list[str], marks: str) -> bool:
 def find_layout(source: Source, lines: list[str], hints: Hints) -> Layout:
     delimiters = [hints.delimiter] if hints.delimiter else DELIMITER_NAMES
     readings = {delimiter: _Reading(lines, delimiter, hints) for delimiter in delimiters}
-    if "\t" in readings and 2 * len(readings["\t"].statements) >= max(
-        1, len(readings[SPACES].statements) if SPACES in readings else 1
-    ):
-        readings.pop(SPACES, None)  # Spaces split at tabs too, but would hide an empty cell.
+    if not hints.delimiter:
+        by_tabs, by_spaces = len(readings["\t"].statements), len(readings[SPACES].statements)
+        if by_tabs and 2 * by_tabs >= by_spaces:
+            del readings[SPACES]  # Spaces split at tabs too, but would hide an empty cell.
     best, *others = sorted(readings.values(), key=_Reading.merit, reverse=True)
     for rival in others:
         if (
@@ -87,10 +91,8 @@ def find_layout(source: Source, lines: list[str], hints: Hints) -> Layout:
 
 
 def _statement(cells: list[str], columns: tuple[int, ...], width: int | None) -> list[str] | None:
-    if len(cells) <= max(columns) or (width is not None and len(cells) > width):
-        return None
-    a, b, d = picked = [cells[column] for column in columns]
-    return picked if a and b and looks_numeric(d) else None
+    picked = chosen_cells(cells, columns, width)
+    return picked if picked and looks_numeric(picked[2]) else None
 
 
 class _Reading:
@@ -130,9 +132,8 @@ class _Reading:
         if not self._rows:
             return Layout(self.delimiter, (0, 1, 2), 3, [], None)
         self._check_columns(source)
-        a, b, d = self._columns
         opening = Opening(
-            self._lines, self._rows, self.statements, self.delimiter, (a, b, d), self._width
+            self._lines, self._rows, self.statements, self.delimiter, self._columns, self._width
         )
         header = self._named_header or opening.header(source, self._hints.header)
         if header is None:

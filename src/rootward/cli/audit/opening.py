@@ -22,6 +22,14 @@ MISSING_WORD = re.compile(r"#.*|-?inf|nan|na|n/a|null|none|tbd|todo|missing", re
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
+def chosen_cells(cells: list[str], columns: tuple[int, ...], width: int | None) -> list[str]:
+    """A, B and D, if the row has the table's width and its keys are filled; otherwise none."""
+    if not max(columns) < len(cells) <= (width or len(cells)):
+        return []
+    picked = [cells[column] for column in columns]
+    return picked if all(picked[:2]) else []
+
+
 @dataclass
 class Opening:
     """The first rows, and which of them read as statements."""
@@ -30,7 +38,7 @@ class Opening:
     rows: list[Row]
     statements: dict[int, list[str]]
     delimiter: str
-    columns: tuple[int, int, int]
+    columns: tuple[int, ...]
     width: int | None
 
     def header(self, source: Source, wanted: bool | None) -> Row | None:
@@ -65,11 +73,7 @@ class Opening:
         return titles
 
     def _picked(self, cells: list[str]) -> list[str]:
-        """The three chosen cells, if the row has the table's width and its keys are filled."""
-        if not max(self.columns) < len(cells) <= (self.width or len(cells)):
-            return []
-        picked = [cells[column] for column in self.columns]
-        return picked if all(picked[:2]) else []
+        return chosen_cells(cells, self.columns, self.width)
 
     def _before_statements(self) -> list[Row]:
         first = min(self.statements, default=len(self.lines) + 1)

@@ -4,11 +4,9 @@ import json
 from collections.abc import Iterator
 from itertools import takewhile
 
-from ..._core.outcomes import brief
 from ..terminal import counted
 from .findings import Conflict, Findings
 from .kinds import Measures
-from .layout import DELIMITER_NAMES
 
 _CHAIN_ENDS = 10  # rows shown at each end of a very long chain
 _CHIEF_SUSPECTS = 5
@@ -47,11 +45,11 @@ def preface(findings: Findings) -> Iterator[str]:
     names = [layout.header[1][column] for column in layout.columns] if layout.header else "ABD"
     a, b, d = map(shortened, names)
     first, second, third = (column + 1 for column in layout.columns)
-    split_by = DELIMITER_NAMES.get(layout.delimiter, brief(layout.delimiter))
     tolerance = kind.tolerance if isinstance(kind, Measures) else 0
     within = f", within {float(tolerance):g}" if tolerance else ""
     yield f"{findings.name}: each row says {b} = {a} {kind.operator} {d}{kind.remark}{within}"
-    yield f"    columns {first} ({a}), {second} ({b}) and {third} ({d}), split by {split_by}"
+    columns = f"{first} ({a}), {second} ({b}) and {third} ({d})"
+    yield f"    columns {columns}, split by {layout.delimiter_name}"
     if not table.encoding.lower().startswith(("utf", "ascii")):
         yield f"    decoded as {table.encoding}; if names look wrong, give --encoding"
     if number := findings.doubtful_number:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from array import array
 from dataclasses import dataclass, field
 
-from ..._core.outcomes import brief
 from ..source import Source
 from ..terminal import Progress, counted
 from . import text
-from .layout import DELIMITER_NAMES, Hints, Layout, find_layout, is_quoted_comment, trimmed
+from .layout import Hints, Layout, find_layout, is_quoted_comment, trimmed
 
 
 @dataclass
@@ -105,8 +104,7 @@ def _advice(cells: list[str], table: Table) -> str:
 
 
 def _row_fault(cells: list[str], layout: Layout) -> str:
-    split_by = DELIMITER_NAMES.get(layout.delimiter, brief(layout.delimiter))
-    found = f"{counted(len(trimmed(cells)), 'cell')} (split by {split_by})"
+    found = f"{counted(len(trimmed(cells)), 'cell')} (split by {layout.delimiter_name})"
     if len(cells) <= max(layout.columns):
         return f"the row is short: {found}, where {max(layout.columns) + 1} are needed"
     if layout.width is not None and len(trimmed(cells)) > layout.width:
