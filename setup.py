@@ -10,7 +10,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
-CORE = Path("src/rootward/_core")
+SOURCE = Path("src")
+NATIVE = SOURCE / "rootward" / "_native"
 BUILD = os.environ.get("ROOTWARD_BUILD", "")
 CHECKED = os.environ.get("ROOTWARD_BOUNDS_CHECKS") == "1"
 
@@ -47,9 +48,11 @@ class BuildKernels(build_ext):
         )
         for extension, translated in zip(self.extensions, generated, strict=True):
             extension.sources = translated.sources
-            if self.compiler.compiler_type != "msvc" and not CHECKED:
-                # A user's CFLAGS replaces Python's own flags, optimisation included.
-                extension.extra_compile_args = ["-O3", "-g0"]
+            if self.compiler.compiler_type != "msvc":
+                # Fused multiply-adds would round differently from the pure twins.
+                extension.extra_compile_args = ["-ffp-contract=off"]
+                if not CHECKED:  # A user's CFLAGS replaces Python's own, optimisation included.
+                    extension.extra_compile_args += ["-O3", "-g0"]
         super().build_extensions()
 
     def compiler_works(self) -> bool:
@@ -65,13 +68,13 @@ class BuildKernels(build_ext):
 
 def kernel(source: Path) -> Extension:
     """One .pyx file. BuildKernels translates it, so that no generated C lands in src."""
-    headers = [path.as_posix() for path in CORE.iterdir() if path.suffix in (".h", ".pxd")]
-    name = f"rootward._core.{source.stem}"
-    return Extension(name, [source.as_posix()], include_dirs=[str(CORE)], depends=headers)
+    name = ".".join(source.relative_to(SOURCE).with_suffix("").parts)
+    headers = [path.as_posix() for path in NATIVE.glob("*.h")]
+    return Extension(name, [source.as_posix()], include_dirs=[str(NATIVE)], depends=headers)
 
 
 setup(
-    ext_modules=[] if BUILD == "python" else [kernel(path) for path in sorted(CORE.glob("*.pyx"))],
+    ext_modules=[] if BUILD == "python" else list(map(kernel, sorted(SOURCE.rglob("*.pyx")))),
     cmdclass={"build_ext": BuildKernels},
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

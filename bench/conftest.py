@@ -7,7 +7,7 @@ from results import Results
 PROJECT = Path(__file__).parents[1]
 RESULTS = Results()
 
-sys.path.append(str(PROJECT / "tests"))  # for `backends`, which loads the package twice
+sys.path.append(str(PROJECT / "tests" / "support"))  # for `backends`, which loads the package twice
 
 
 def pytest_addoption(parser):

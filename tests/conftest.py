@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,8 +49,10 @@ def command(rw, tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
-def python(rw):
+def python(rw, monkeypatch):
     """Runs a program in a new interpreter, and returns what it printed."""
+    # Free-threaded Python's allocator would reserve a gigabyte before a cap on memory is set.
+    monkeypatch.setenv("MIMALLOC_ARENA_RESERVE", "0")
 
     def run(program):
         done = subprocess.run(
@@ -59,3 +62,17 @@ def python(rw):
         return done.stdout.strip()
 
     return run
+
+
+@pytest.fixture
+def in_threads():
+    """Runs each job in a thread of its own, switching between them as often as can be."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+
+    def run(*jobs):
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            return [future.result(120) for future in [pool.submit(job) for job in jobs]]
+
+    yield run
+    sys.setswitchinterval(interval)

@@ -3,7 +3,7 @@
 One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] + d`.
 """
 
-from ._core import BACKEND
+from ._backend import BACKEND
 
 __version__ = "0.1.0"
 
@@ -35,7 +35,7 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
-    from ._core.outcomes import Contradiction, Unrelated, Verdict
+    from ._errors import Contradiction, Unrelated, Verdict
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
     from .keyed import KeyedRelations
     from .relations import Relations, Step
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
-        "_core.outcomes": ("Contradiction", "Unrelated", "Verdict"),
+        "_errors": ("Contradiction", "Unrelated", "Verdict"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
         "keyed": ("KeyedRelations",),
         "relations": ("Relations", "Step"),

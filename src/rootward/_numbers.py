@@ -7,8 +7,8 @@ from numbers import Rational, Real
 from operator import index
 from typing import Any, SupportsIndex, TypeAlias
 
-from ._core.law import integer
-from ._core.outcomes import MAX_DIGITS, brief
+from ._errors import MAX_DIGITS, brief
+from ._values.law import integer
 
 Exact: TypeAlias = SupportsIndex | Fraction | Decimal | str
 

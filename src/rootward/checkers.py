@@ -11,43 +11,43 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
-from . import _core
-from ._core.ascent_py import pieces
-from ._core.outcomes import at_row, brief
-from ._tree import checked_steps, first_steps
+from . import _euclid, _puzzles
+from ._errors import at_row, brief
+from ._euclid.ascent_py import pieces
+from ._euclid.paths import checked_steps, first_steps
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from ._columns.results import Array
 
 __all__ = ["ancestor", "depth", "distance", "distance_many", "lca", "moves", "root"]
 
 Pieces: TypeAlias = Iterable[SupportsIndex]
 Position: TypeAlias = tuple[int, int, int]
 
-distance = _core.ascent.distance
+distance = _euclid.ascent.distance
 
 
 def distance_many(starts: Any, goals: Any) -> Array:
     """`distance` for each row of two `(q, 3)` arrays, with -1 where there is no way."""
-    from . import _arrays, _cells
+    from ._columns import reading, results
 
-    starts, goals = _cells.integer_table(starts, 3), _cells.integer_table(goals, 3)
+    starts, goals = reading.integer_table(starts, 3), reading.integer_table(goals, 3)
     if len(starts) != len(goals):
         raise ValueError(f"there are {len(starts)} starts but {len(goals)} goals")
     start_columns, goal_columns = (
-        _core.scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
+        _puzzles.scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
         for table in (starts, goals)
     )
     if start_columns and goal_columns:
-        found = _arrays.integer_array(_core.ascent.distance_many([*start_columns, *goal_columns]))
+        found = results.integer_array(_euclid.ascent.distance_many([*start_columns, *goal_columns]))
     else:
-        found = _arrays.integer_array([-2] * len(starts))
+        found = results.integer_array([-2] * len(starts))
     for row in (found == -2).nonzero()[0].tolist():
         try:
             jumps = distance(starts[row], goals[row])
         except (TypeError, ValueError) as error:
             raise at_row(row, error) from None
-        found = _arrays.with_cell(found, row, -1 if jumps is None else jumps)
+        found = results.with_cell(found, row, -1 if jumps is None else jumps)
     return found
 
 
@@ -95,7 +95,7 @@ def moves(start: Pieces, goal: Pieces) -> Iterator[Position]:
 
 def _runs(position: Position) -> list[int]:
     left, middle, right = position
-    return _core.ascent.climb(middle - left, right - middle)[0]
+    return _euclid.ascent.climb(middle - left, right - middle)[0]
 
 
 def _route(start: Position, goal: Position) -> tuple[list[int], list[int]] | None:

@@ -14,9 +14,9 @@ from itertools import islice
 from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
-from . import _core
-from ._core.outcomes import at_row
-from ._referee import Referee, fault
+from . import _puzzles
+from ._errors import at_row
+from ._puzzles.referee import Referee, fault
 
 __all__ = ["Lie", "count_lies", "lies"]
 
@@ -52,7 +52,9 @@ def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) 
     1
     """
     referee = Referee(index(n), length_hint(statements), record=False)
-    return sum(_core.food.count_zeros(verdicts) for _, _, verdicts in _judged(referee, statements))
+    return sum(
+        _puzzles.food.count_zeros(verdicts) for _, _, verdicts in _judged(referee, statements)
+    )
 
 
 def lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> Iterator[Lie]:
@@ -92,9 +94,9 @@ def _judged(referee: Referee, statements: Any) -> Iterator[tuple[int, Sequence[A
 
 def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
     if hasattr(statements, "__array__") or isinstance(statements, memoryview):
-        from . import _cells
+        from ._columns import reading
 
-        statements = _cells.integer_table(statements, 3)
+        statements = reading.integer_table(statements, 3)
         if not isinstance(statements, list):
             for start in range(0, len(statements), _BLOCK):
                 yield tuple(statements[start : start + _BLOCK].T)
@@ -103,7 +105,7 @@ def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
     rows = iter(statements) if isinstance(statements, list | tuple) else map(_frozen, statements)
     first_row = 0
     while block := tuple(islice(rows, _BLOCK)):
-        if columns := _core.scan.split_triples(block):
+        if columns := _puzzles.scan.split_triples(block):
             yield columns
         else:
             yield from _unusual_block(first_row, block)

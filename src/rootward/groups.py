@@ -8,9 +8,9 @@ from fractions import Fraction
 from operator import add, index, neg
 from typing import Any, SupportsIndex
 
-from ._core.law import Law, ObjectLaw, XorLaw, bit_pattern, integer
-from ._core.outcomes import brief
+from ._errors import brief
 from ._numbers import Exact, exact, is_float, not_finite
+from ._values.law import Law, ObjectLaw, XorLaw, bit_pattern, integer
 
 
 class Group(ABC):

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ._core.guard import Guarded, exclusive
-from ._core.outcomes import NO_DEFAULT, Unrelated, Verdict, brief, unrelated
-from ._partition import grouped
-from ._stored import Stored, expect
-from ._transaction import Transactional
+from ._errors import NO_DEFAULT, Unrelated, Verdict, brief, unrelated
+from ._forest.guard import Guarded, exclusive
+from ._forest.partition import grouped
+from ._forest.transaction import Transactional
+from ._pickles import Stored, expect
 from .groups import Group
 from .relations import INT, Relations, Step
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from ._columns.results import Array
 
 _Result = TypeVar("_Result")
 
@@ -153,9 +153,9 @@ class KeyedRelations(Stored, Transactional, _Numbering):
 
         A bad batch changes nothing.
         """
-        from . import _columns
+        from ._forest import batches
 
-        keys, columns = _columns.keyed_columns((a, b), self._numbered._law, d)
+        keys, columns = batches.keyed_columns((a, b), self._numbered._law, d)
         return self._relate_rows(keys, *columns)
 
     def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
@@ -168,10 +168,10 @@ class KeyedRelations(Stored, Transactional, _Numbering):
 
     def find_many(self, a: Any) -> Array:
         """`find` for each key of a column, as an array of objects."""
-        from . import _arrays
+        from ._columns import results
 
         def root_keys(numbered: Relations, elements: Array) -> Array:
-            return _arrays.object_array(
+            return results.object_array(
                 [self._numbered_keys[x] for x in numbered._find_many(elements)]
             )
 
@@ -204,18 +204,19 @@ class KeyedRelations(Stored, Transactional, _Numbering):
 
     @exclusive
     def _relate_rows(self, keys: list[Any], a: Array, b: Array, d: Any) -> Array:
-        from . import _arrays
+        from ._columns import results
 
         def relate(numbers: list[int]) -> Array:
-            renumbered = _arrays.integer_array(numbers)
+            renumbered = results.integer_array(numbers)
             return self._numbered.relate_many(renumbered[a], renumbered[b], d)
 
         return self._with_keys(keys, relate)
 
     def _ask(self, query: Callable[..., _Result], *key_columns: Any) -> _Result:
-        from . import _arrays, _columns
+        from ._columns import results
+        from ._forest import batches
 
-        keys, columns = _columns.keyed_columns(key_columns)
+        keys, columns = batches.keyed_columns(key_columns)
 
         def ask(self: KeyedRelations) -> _Result:
             numbers = [self._key_numbers.get(key, -1) for key in keys]
@@ -223,7 +224,7 @@ class KeyedRelations(Stored, Transactional, _Numbering):
                 first = numbers.index(-1)
                 row = min(column.tolist().index(first) for column in columns if first in column)
                 raise KeyError(f"row {row}: unknown key {brief(keys[first])}")
-            renumbered = _arrays.integer_array(numbers)
+            renumbered = results.integer_array(numbers)
             return query(self._numbered, *(renumbered[column] for column in columns))
 
         return exclusive(ask)(self)

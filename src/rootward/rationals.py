@@ -10,16 +10,16 @@ from fractions import Fraction
 from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from . import _core, stern_brocot
-from ._core.outcomes import at_row, brief
+from . import _euclid, stern_brocot
+from ._errors import at_row, brief
 from ._numbers import Exact, exact, is_float, not_finite
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from ._columns.results import Array
 
 __all__ = ["bracket", "closest", "closest_many", "simplest_between"]
 
-_ascent = _core.ascent
+_ascent = _euclid.ascent
 
 
 def closest(
@@ -51,21 +51,21 @@ def closest_many(
     max_numerator: SupportsIndex | None = None,
 ) -> tuple[Array, Array]:
     """`closest` for each float of a column, as the arrays `(numerators, denominators)`."""
-    from . import _arrays, _cells
+    from ._columns import reading, results
 
     limits = _limits(max_denominator, max_numerator)
-    column = _cells.cells(x)
-    doubles = _cells.doubles(column)
+    column = reading.cells(x)
+    doubles = reading.doubles(column)
     found = [[0] * len(column)] * 2 if doubles is None else _ascent.closest_many(doubles, *limits)
-    numerators, denominators = map(_arrays.integer_array, found)
+    numerators, denominators = map(results.integer_array, found)
     for row in (denominators == 0).nonzero()[0].tolist():
         try:
-            _cells.check_present(column[row])
+            reading.check_present(column[row])
             p, q = _ascent.closest(*_ratio(column[row]), *limits)
         except (TypeError, ValueError) as error:
             raise at_row(row, error) from None
-        numerators = _arrays.with_cell(numerators, row, p)
-        denominators = _arrays.with_cell(denominators, row, q)
+        numerators = results.with_cell(numerators, row, p)
+        denominators = results.with_cell(denominators, row, q)
     return numerators, denominators
 
 

@@ -8,18 +8,19 @@ from operator import index
 from threading import RLock
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
-from . import _core
-from ._core.law import Law
-from ._core.outcomes import Verdict, unrelated
-from ._history import History
-from ._partition import Partition
-from ._stored import expect, export_links, pack, stored_links, unpack
+from . import _forest
+from ._backend import share_docstrings
+from ._errors import Verdict, unrelated
+from ._forest.history import History
+from ._forest.partition import Partition
+from ._pickles import expect, export_links, pack, stored_links, unpack
+from ._values.law import Law
 from .groups import Group, Int, law_of
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from ._columns.results import Array
 
-_core.share_docstrings("offsets")
+share_docstrings("rootward._forest.offsets")
 
 INT = Int()
 _UNRELATED = object()
@@ -35,7 +36,7 @@ class Step(NamedTuple):
     d: Any
 
 
-class Relations(_core.offsets.OffsetForest, Partition):
+class Relations(_forest.offsets.OffsetForest, Partition):
     """Statements `value[b] = value[a] + d` about the elements `0..n-1`, in any group.
 
     With `record=True` the accepted statements are kept, for `explain`.
@@ -73,24 +74,26 @@ class Relations(_core.offsets.OffsetForest, Partition):
 
         A bad batch changes nothing.
         """
-        from . import _arrays, _columns
+        from ._columns import results
+        from ._forest import batches
 
         law = self._law
-        a, b, d = _columns.statement_columns(len(self), law, a, b, d)
-        return _arrays.verdict_array(self._relate_many(a, b, _columns.kernel_claims(law, d)))
+        a, b, d = batches.statement_columns(len(self), law, a, b, d)
+        return results.verdict_array(self._relate_many(a, b, batches.kernel_claims(law, d)))
 
     def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
         """`(diffs, related)` for each row. Where `related` is false, `diffs` has the identity."""
-        from . import _arrays, _columns
+        from ._columns import results
+        from ._forest import batches
 
-        diffs, related = self._diff_many(*_columns.element_columns(len(self), a, b))
-        return _arrays.value_array(self._law, diffs), _arrays.flag_array(related)
+        diffs, related = self._diff_many(*batches.element_columns(len(self), a, b))
+        return results.value_array(self._law, diffs), results.flag_array(related)
 
     def values(self) -> Array:
         """One solution: each set's lowest element has the identity. O(n)."""
-        from . import _arrays
+        from ._columns import results
 
-        return _arrays.value_array(self._law, self._values())
+        return results.value_array(self._law, self._values())
 
     def explain(self, a: SupportsIndex, b: SupportsIndex) -> list[Step]:
         """The accepted statements that chain `a` to `b`. O(log n) a step, amortised."""

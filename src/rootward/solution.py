@@ -8,15 +8,15 @@ from math import gcd
 from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from ._core.outcomes import Verdict, brief
-from ._stored import Stored
+from ._errors import Verdict, brief
+from ._pickles import Stored
 from .groups import Group, Int, Vector, law_of
 from .relations import INT, Step
 
 if TYPE_CHECKING:
-    from ._arrays import Array
-    from ._spanning import SpanningForest
-    from ._statements import Statements
+    from ._columns.results import Array
+    from ._forest.statements import Statements
+    from ._repair.spanning import SpanningForest
 
 
 def solve(
@@ -29,14 +29,14 @@ def solve(
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).conflicts.tolist()
     [2]
     """
-    from ._statements import Statements
+    from ._forest.statements import Statements
 
     return Solution(Statements.numbered(index(n), a, b, d, law_of(group), order))
 
 
 def solve_keyed(a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None) -> Solution:
     """`solve` for columns of hashable keys: each row says `value[b] = value[a] + d`."""
-    from ._statements import Statements
+    from ._forest.statements import Statements
 
     return Solution(Statements.keyed(a, b, d, law_of(group), order))
 
@@ -161,7 +161,7 @@ class Solution(Stored):
 
     @cached_property
     def _forest(self) -> SpanningForest:
-        from ._spanning import SpanningForest
+        from ._repair.spanning import SpanningForest
 
         given = self._statements
         return SpanningForest(given.n, given.a[self._accepted], given.b[self._accepted])
@@ -170,7 +170,7 @@ class Solution(Stored):
         return self._statements.export()
 
     def _restore(self, state: dict[str, Any]) -> None:
-        from ._statements import Statements
+        from ._forest.statements import Statements
 
         Solution.__init__(self, Statements.restored(state))
 

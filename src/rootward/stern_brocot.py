@@ -9,10 +9,10 @@ from fractions import Fraction
 from operator import index
 from typing import SupportsIndex
 
-from . import _core
-from ._core.outcomes import brief
+from . import _euclid
+from ._errors import brief
+from ._euclid.paths import checked_steps, first_steps
 from ._numbers import Exact, exact
-from ._tree import checked_steps, first_steps
 
 __all__ = ["ancestor", "bounds", "depth", "from_path", "lca", "path"]
 
@@ -75,7 +75,7 @@ def _runs(x: Exact) -> list[int]:
     node = exact(x)
     if node <= 0:
         raise ValueError(f"the tree holds only positive fractions, not {brief(node)}")
-    return _core.ascent.climb(node.numerator, node.denominator)[0]
+    return _euclid.ascent.climb(node.numerator, node.denominator)[0]
 
 
 def _descend(runs: list[int]) -> tuple[int, int, int, int]:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from . import _core
-from ._partition import Partition
-from ._stored import export_sets, restore_sets
+from . import _forest
+from ._forest.partition import Partition
+from ._pickles import export_sets, restore_sets
 
 if TYPE_CHECKING:
-    from ._arrays import Array
+    from ._columns.results import Array
 
 
 # The kernel comes first, so that Python allocates with its constructor and not its base's.
-class UnionFind(_core.forest.SetForest, Partition):
+class UnionFind(_forest.forest.SetForest, Partition):
     """Disjoint sets of the elements `0..n-1`, at most 2**31 - 1 of them.
 
     >>> sets = UnionFind(4)
@@ -29,9 +29,10 @@ class UnionFind(_core.forest.SetForest, Partition):
 
     def union_many(self, a: Any, b: Any) -> Array:
         """`union` for each row of two columns, in order. A bad batch changes nothing."""
-        from . import _arrays, _columns
+        from ._columns import results
+        from ._forest import batches
 
-        return _arrays.flag_array(self._union_many(*_columns.element_columns(len(self), a, b)))
+        return results.flag_array(self._union_many(*batches.element_columns(len(self), a, b)))
 
     def _export(self) -> dict[str, Any]:
         return export_sets(self)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import atheris
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 import stored_samples
 from backends import BACKENDS, using

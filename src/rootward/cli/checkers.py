@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from itertools import islice
 
-from .. import _core
+from .. import _euclid, _puzzles
 from .records import Numbers, Reader
 from .source import Source
 from .terminal import Progress, counted
@@ -36,7 +36,7 @@ def run(path: str, moves_limit: int | None) -> int:
 def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
     lines = None
     if moves_limit is None:
-        lines = _core.scan.judge_lines(_core.ascent.distance_many(numbers.columns(6)))
+        lines = _puzzles.scan.judge_lines(_euclid.ascent.distance_many(numbers.columns(6)))
     if lines:
         sys.stdout.write(lines)
     else:
@@ -48,7 +48,7 @@ def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
 def _answer_one(source: Source, numbers: Numbers, first: int, moves_limit: int | None) -> None:
     start, goal = numbers.values[first : first + 3], numbers.values[first + 3 : first + 6]
     try:
-        jumps = _core.ascent.distance(start, goal)
+        jumps = _euclid.ascent.distance(start, goal)
     except ValueError as error:
         line = numbers.lines()[first if len(set(start)) < 3 else first + 3]
         raise source.error(line, str(error)) from None

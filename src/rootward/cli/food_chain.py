@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from .. import _core
-from .._core.outcomes import brief
-from .._referee import Referee, fault
+from .. import _puzzles
+from .._errors import brief
+from .._puzzles.referee import Referee, fault
 from .records import Numbers, Reader
 from .source import Source
 from .terminal import Progress, counted, warn
@@ -31,7 +31,7 @@ def run(path: str, explain_limit: int | None) -> int:
                 verdicts = _judge(source, referee, numbers)
                 explainer.note(judged, numbers, verdicts)
                 judged += len(verdicts)
-                lies += _core.food.count_zeros(verdicts)
+                lies += _puzzles.food.count_zeros(verdicts)
                 progress.status = f"{judged:,} of {promised:,} statements"
             # Someone who types the input should not have to end it to get the answer.
             surplus = None if source.is_typed else reader.surplus()

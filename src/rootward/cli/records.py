@@ -6,8 +6,8 @@ import codecs
 import io
 from array import array
 
-from .. import _core
-from .._core.outcomes import MAX_DIGITS, brief
+from .. import _puzzles
+from .._errors import MAX_DIGITS, brief
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Reader:
                 return False
             self._text, self._taken = text, 0
             self._source.line = self._first_line = self._next_line
-            self._values, line_feeds = _core.scan.scan(text) or self._scan_slowly(text)
+            self._values, line_feeds = _puzzles.scan.scan(text) or self._scan_slowly(text)
             self._next_line += line_feeds
             if self._values:
                 self._last_words = text, self._first_line

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .. import _core
-from .._partition import grouped
-from .._stored import Stored, expect, pack, unpack
+from .._forest.partition import grouped
+from .._pickles import Stored, expect, pack, unpack
+from . import _calls
 
 
-class KeyedDropIn(Stored, _core.dropins.KeyedSets):
+class KeyedDropIn(Stored, _calls.KeyedSets):
     """Goes after the kernel class among the bases, as `Partition` does."""
 
     __slots__ = ()

@@ -4,13 +4,13 @@ from array import array
 from operator import index
 from typing import Any
 
-from .. import _core
-from .._stored import Stored, export_sets, restore_sets
+from .._pickles import Stored, export_sets, restore_sets
+from . import _calls
 
 __all__ = ["DSU"]
 
 
-class DSU(Stored, _core.dropins.AtCoderSets):
+class DSU(Stored, _calls.AtCoderSets):
     """Disjoint groups of the elements `0..n-1`. Any other element is an `AssertionError`.
 
     >>> dsu = DSU(3)

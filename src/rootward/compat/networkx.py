@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
-from .. import _core
+from . import _calls
 from ._keyed import KeyedDropIn
 
 __all__ = ["UnionFind"]
 
 
-class UnionFind(_core.dropins.NetworkXSets, KeyedDropIn):
+class UnionFind(_calls.NetworkXSets, KeyedDropIn):
     """Disjoint sets of hashable keys. An unknown key is inserted.
 
     >>> sets = UnionFind()

@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from .. import _core
+from . import _calls
 from ._keyed import KeyedDropIn
 
 __all__ = ["DisjointSet"]
 
 
-class DisjointSet(_core.dropins.SciPySets, KeyedDropIn):
+class DisjointSet(_calls.SciPySets, KeyedDropIn):
     """Disjoint subsets of hashable keys. An unknown key is a `KeyError`.
 
     >>> subsets = DisjointSet("abc")

@@ -4,7 +4,7 @@ import csv
 import gc
 from argparse import Namespace
 
-from ..._core.outcomes import brief
+from ..._errors import brief
 from ..source import Source
 from ..terminal import InputError, Progress, printable, warn
 from . import exports, output, report

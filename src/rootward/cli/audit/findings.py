@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._arrays import Array, value_array
-from ..._core.outcomes import Verdict
+from ..._columns.results import Array, value_array
+from ..._errors import Verdict
 from ...groups import law_of
 from ...keyed import KeyedRelations
 from ...solution import Solution, solve_keyed

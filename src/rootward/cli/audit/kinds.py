@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from ..._core.outcomes import MAX_DIGITS, brief
+from ..._errors import MAX_DIGITS, brief
 from ..._numbers import exact
 from ...groups import Group, Int, Mod, Ratio, Real, Xor
 from ...solution import Solution

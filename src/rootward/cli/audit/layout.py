@@ -6,7 +6,7 @@ One rule picks the separator: it is the one under which the rows read as stateme
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..._core.outcomes import brief
+from ..._errors import brief
 from ..source import Source
 from . import text
 from .numbers import looks_numeric

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
-from ..._core.outcomes import brief
+from ..._errors import brief
 from ..._numbers import exact, join_decimal, split_decimal
 
 Number = tuple[int, int] | Fraction  # (m, e) is m * 10**e

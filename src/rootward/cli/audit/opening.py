@@ -6,7 +6,7 @@ Skipping a statement can turn the verdict, so where it may be one, it is left to
 import re
 from dataclasses import dataclass
 
-from ..._core.outcomes import brief
+from ..._errors import brief
 from ..source import Source
 from .numbers import looks_numeric
 from .text import SPACES

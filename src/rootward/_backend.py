@@ -1,0 +1,62 @@
+"""The only place that picks a backend. A twin `x` is the module `x_c`, or else `x_py`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False  # Importing `typing` would add a third to the commands' start-up time.
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def _load(name: str) -> object:
+    __import__(name)
+    return sys.modules[name]
+
+
+def _pick_backend() -> str:
+    wanted = os.environ.get("ROOTWARD_BACKEND", "")
+    if wanted not in ("", "compiled", "python"):
+        raise ImportError(f"ROOTWARD_BACKEND must be 'compiled' or 'python', not {wanted!r}")
+    if wanted == "python":
+        return "python"
+    try:
+        _load(f"{__package__}._native.probe_c")
+    except ModuleNotFoundError:  # No wider: a binary that is there but broken must be seen.
+        if wanted:
+            raise ImportError(
+                "ROOTWARD_BACKEND=compiled, but rootward was installed without its extension; "
+                "install a C compiler and reinstall with pip's --force-reinstall --no-cache-dir, "
+                "or unset ROOTWARD_BACKEND"
+            ) from None
+        return "python"
+    return "compiled"
+
+
+BACKEND = _pick_backend()
+
+
+def twins(package: str, *names: str) -> Callable[[str], object]:
+    """A package's `__getattr__`, which loads each named twin on first use."""
+
+    def load(name: str) -> object:
+        if name not in names:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        twin = _load(f"{package}.{name}_{'c' if BACKEND == 'compiled' else 'py'}")
+        setattr(sys.modules[package], name, twin)
+        return twin
+
+    return load
+
+
+def share_docstrings(twin: str) -> None:
+    """Give the compiled methods the docstrings that are written once, in the pure twin."""
+    if BACKEND == "python":
+        return
+    pure = _load(f"{twin}_py")
+    for class_name, compiled in vars(_load(f"{twin}_c")).items():
+        if isinstance(compiled, type) and compiled.__module__ == f"{twin}_c":
+            for name, method in vars(compiled).items():
+                if callable(method) and not name.startswith("_"):
+                    method.__doc__ = getattr(getattr(pure, class_name), name).__doc__

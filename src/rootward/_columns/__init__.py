@@ -1,0 +1,1 @@
+"""Columns in and out: any library's column is read here, and results become arrays."""

@@ -1,0 +1,64 @@
+"""Results as arrays. Importing this imports NumPy, so callers do it on first use."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._values.law import Law
+from ..groups import Vector
+
+Array: TypeAlias = NDArray[Any]
+
+_INT64_MAX = 2**63 - 1
+
+
+def integer_array(values: Any) -> Array:
+    """int64 when all fit, otherwise object."""
+    if isinstance(values, list) or np.asarray(values).dtype == object:
+        with suppress(OverflowError):
+            return np.array(values, np.int64)
+        return np.array(values, object)
+    array = np.asarray(values)
+    if too_wide(array):
+        return array.astype(object)
+    # The view turns C's `long long` into NumPy's own int64, which prints as users expect.
+    return array.astype(np.int64, copy=False).view(np.int64)
+
+
+def with_cell(array: Array, row: int, value: int) -> Array:
+    """Store an integer, first widening the array to objects if it needs that."""
+    if array.dtype != object and not -_INT64_MAX - 1 <= value <= _INT64_MAX:
+        array = array.astype(object)
+    array[row] = value
+    return array
+
+
+def value_array(law: Law, values: Any) -> Array:
+    if law.kind != "object":
+        return integer_array(values)
+    if isinstance(law.group, Vector):
+        return integer_array(values).reshape(len(values), law.group.k)
+    kinds = set(map(type, values)) | {type(law.identity)}
+    if kinds == {int}:
+        return integer_array(values)
+    return np.array(values, np.float64) if kinds == {float} else object_array(values)
+
+
+def object_array(values: Sequence[Any]) -> Array:
+    return np.fromiter(values, object, len(values))
+
+
+def flag_array(flags: bytearray) -> NDArray[np.bool_]:
+    return np.frombuffer(flags, np.bool_)
+
+
+def verdict_array(verdicts: bytearray) -> NDArray[np.uint8]:
+    return np.frombuffer(verdicts, np.uint8)
+
+
+def too_wide(array: Array) -> bool:
+    # NumPy 1 would compare a uint64 with an int as floats.
+    return array.dtype.kind == "u" and int(array.max(initial=0)) > _INT64_MAX

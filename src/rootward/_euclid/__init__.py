@@ -1,0 +1,11 @@
+"""The modular ascent."""
+
+from .._backend import twins
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import ascent_py
+
+    ascent = ascent_py
+else:
+    __getattr__ = twins(__name__, "ascent")

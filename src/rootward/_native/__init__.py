@@ -1,0 +1,1 @@
+"""What all compiled code shares: buffers, and the compiler's builtins."""

@@ -1,0 +1,1 @@
+"""Empty: if this imports, the extensions were built."""

@@ -1,0 +1,113 @@
+"""Between columns of integers and text or rows, compiled. Twin of scan_py."""
+
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
+
+from rootward._native.buffers cimport Column, blank, cell, open_column, read_triple, start_of, typed
+from rootward._native.portable cimport load_eight, trailing_zeros
+from rootward._euclid.runs cimport DEFERRED
+
+cdef enum:
+    LONGEST_WORD = 18  # so that no value can overflow
+
+
+def scan(str text not None):
+    if not text.isascii():
+        return None
+    cdef Py_ssize_t length = 0, count = 0, line_feeds = 0
+    cdef const char* letters = PyUnicode_AsUTF8AndSize(text, &length)
+    cdef const char* end = letters + length
+    numbers = blank(8 * (length // 2 + 1))
+    cdef int64_t* values = <int64_t*>start_of(numbers)
+    cdef const char* word
+    cdef Py_ssize_t place = 0
+    while place < length:
+        word = letters + place
+        if is_digit(word[0]):  # Apart from the signed case, so that no load waits for another.
+            place += read_digits(word, end, LONGEST_WORD, values + count)
+            count += 1
+        elif (word[0] == c"-" or word[0] == c"+") and is_digit(word[1]):
+            place += 1 + read_digits(word + 1, end, LONGEST_WORD - 1, values + count)
+            if word[0] == c"-":
+                values[count] = -values[count]
+            count += 1
+        if place < length and not is_space(letters[place]):
+            return None
+        line_feeds += letters[place] == c"\n"
+        place += 1
+    return typed(numbers, "q")[:count], line_feeds
+
+
+def split_triples(tuple rows not None):
+    result = blank(24 * len(rows))
+    cdef int64_t* cells = <int64_t*>start_of(result)
+    for row in rows:
+        if not read_triple(row, cells):
+            return None
+        cells += 3
+    view = typed(result, "q")
+    return view[0::3], view[1::3], view[2::3]
+
+
+def judge_lines(distances):
+    if isinstance(distances, list):
+        from rootward._puzzles import scan_py
+
+        return scan_py.judge_lines(distances)
+    cdef Column column
+    _view = open_column(distances, &column)
+    text = blank(len("YES\n9223372036854775807\n") * column.rows)
+    cdef char* letters = <char*>start_of(text)
+    cdef Py_ssize_t row, place = len(text)
+    cdef int64_t jumps
+    for row in reversed(range(column.rows)):  # Backwards, as digits come last first.
+        jumps = cell(&column, row)
+        if jumps == DEFERRED:
+            return None
+        if jumps < 0:
+            place -= 3
+            memcpy(letters + place, b"NO\n", 3)
+            continue
+        place -= 1
+        letters[place] = c"\n"
+        while jumps or letters[place] == c"\n":
+            place -= 1
+            letters[place] = c"0" + jumps % 10
+            jumps //= 10
+        place -= 4
+        memcpy(letters + place, b"YES\n", 4)
+    return text[place:].decode()
+
+
+cdef inline bint is_space(char letter) noexcept nogil:
+    return letter == c" " or c"\t" <= letter <= c"\r"
+
+
+cdef inline bint is_digit(char letter) noexcept nogil:
+    return c"0" <= letter <= c"9"
+
+
+cdef inline int read_digits(
+    const char* text, const char* end, int most, int64_t* value
+) noexcept nogil:
+    """Read one digit or more, and return how many. A NUL stands at `end`."""
+    cdef uint64_t size = 0
+    cdef int count = read_eight(text, &size) if end - text >= 8 else 0
+    while count < most and is_digit(text[count]):
+        size = size * 10 + (text[count] - c"0")
+        count += 1
+    value[0] = size
+    return count
+
+
+cdef inline int read_eight(const char* text, uint64_t* value) noexcept nogil:
+    """Read one to eight digits with no branch on how many there are, and return that count."""
+    cdef uint64_t word = load_eight(text) ^ 0x3030303030303030ULL
+    cdef uint64_t others = (word + 0x7676767676767676ULL) & 0x8080808080808080ULL  # bytes above 9
+    cdef int count = trailing_zeros(others) >> 3 if others else 8
+    word <<= 64 - 8 * count
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL
+    value[0] = (word * 10000 + (word >> 32)) & 0xFFFFFFFFULL
+    return count

@@ -1,0 +1,89 @@
+"""What only a whole command shows: pipes, signals, terminals and memory."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+from subprocess import PIPE
+
+import pytest
+from limits import CAP_MEMORY, needs_a_memory_cap, on_linux
+
+pytestmark = [pytest.mark.usefixtures("rw"), on_linux]
+
+
+ROOTWARD = [sys.executable, "-m", "rootward"]
+
+
+def run(*arguments, **options):
+    return subprocess.run([*ROOTWARD, *arguments], capture_output=True, timeout=60, **options)
+
+
+@pytest.mark.parametrize("arguments", [(), ("-",)])
+def test_standard_input(arguments):
+    assert run("checkers", *arguments, input="1 2 3 0 3 5".encode("utf-16")).stdout == b"YES\n2\n"
+
+
+@pytest.mark.parametrize("name", [[], ["food-chain"], ["checkers"], ["audit"]])
+def test_help_and_version(rw, name):
+    assert b"example:" in run(*name, "--help").stdout
+    assert run(*name, "--version").stdout.decode() == f"rootward {rw.__version__} ({rw.BACKEND})\n"
+
+
+@pytest.mark.parametrize(("path", "cause"), [("absent", "No such file"), (".", "Is a directory")])
+def test_unreadable_files(path, cause):
+    done = run("food-chain", path, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert done.stderr.startswith(f"{path}: {cause}")
+
+
+def test_a_closed_pipe_ends_quietly():
+    process = subprocess.Popen([*ROOTWARD, "checkers"], stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    process.stdout.close()
+    assert (process.communicate(b"1 2 3 0 3 5\n")[1], process.returncode) == (b"", 141)
+
+
+def test_a_full_disk_is_an_error():
+    with open("/dev/full", "w") as full:
+        command = [*ROOTWARD, "checkers"]
+        done = subprocess.run(command, input=b"1 2 3 0 3 5", stdout=full, stderr=PIPE)
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
+@pytest.mark.parametrize("arguments", [["food-chain"], ["audit", "--group", "int"]])
+def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
+    screen, terminal = os.openpty()
+    with subprocess.Popen(
+        [*ROOTWARD, *arguments],
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        assert select.select([screen], [], [], 60)[0]
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stdout.read()) == (130, b"")
+    shown = os.read(screen, 10000)
+    os.close(screen)
+    os.close(terminal)
+    assert shown.startswith(b"\rreading (")
+    assert b"\n" not in shown
+
+
+def test_an_unknown_backend_is_refused():
+    done = run("--version", env={**os.environ, "ROOTWARD_BACKEND": "fast"})
+    assert b"must be 'compiled' or 'python'" in done.stderr
+
+
+@needs_a_memory_cap
+def test_the_command_runs_out_of_memory_cleanly(python, tmp_path):
+    (tmp_path / "in").write_text("4000000 0")
+    program = f"""{CAP_MEMORY}
+import sys, rootward.cli.food_chain, rootward.cli.arguments
+from rootward._forest import offsets
+sys.stderr = sys.stdout
+cap(16)
+print(rootward.cli.main(["food-chain", {str(tmp_path / "in")!r}]))
+"""
+    assert python(program).endswith("in:1: not enough memory for 4000000 animals\n2")

@@ -1,0 +1,96 @@
+"""Objects shared between threads: nothing may crash, hang or be lost."""
+
+import contextlib
+import threading
+
+import numpy as np
+import pytest
+
+
+def test_four_threads_union_one_chain(rw, in_threads):
+    n = 10_000
+    for merge in rw.UnionFind(n).union, rw.compat.scipy.DisjointSet(range(n)).merge:
+
+        def job(merge=merge):
+            return sum(merge(x, x + 1) for x in range(n - 1))
+
+        assert sum(in_threads(*[job] * 4)) == n - 1
+
+
+@pytest.mark.parametrize("step", [1, 2**50], ids=["small", "overflowing"])
+@pytest.mark.parametrize("keyed", [False, True])
+def test_batches_beside_single_calls_lose_nothing(rw, in_threads, step, keyed):
+    n = 12_000
+    shared = rw.KeyedRelations(record=True) if keyed else rw.Relations(n, record=True)
+
+    def batches():
+        parts = np.array_split(np.random.default_rng(0).permutation(n - 1), 20)
+        return sum((shared.relate_many(a, a + 1, a * 0 + step) == 1).sum() for a in parts)
+
+    def singles():
+        return sum(shared.relate(x, x + 1, step) == 1 for x in range(n - 1))
+
+    def others():
+        for x in range(30):
+            shared.add(x * keyed)
+            shared.labels()
+            shared.copy()
+        return 0
+
+    assert sum(in_threads(batches, singles, batches, others)) == n - 1
+    assert shared.diff(0, n - 1) == (n - 1) * step
+    assert len({step.row for step in shared.explain(0, n - 1)}) == n - 1
+
+
+def test_threads_insert_keys_whose_hash_lets_others_in(rw, in_threads):
+    class Key(int):
+        def __hash__(self):
+            return sum(range(20)) + int(self)
+
+    sets = rw.compat.networkx.UnionFind()
+    in_threads(*[lambda: [sets.union(Key(x), Key(x + 1)) for x in range(2000)]] * 4)
+    assert (list(sets), sets.weights[Key(0)]) == (list(range(2001)), 2001)
+
+
+def test_a_group_that_calls_back_while_another_thread_waits(rw):
+    class Nosy(rw.Int):
+        def combine(self, x, y):
+            other.start()
+            other.join(0.1)  # time for it to reach the object
+            return relations.n_sets
+
+    def first():
+        with contextlib.suppress(RuntimeError):
+            relations.relate(0, 1, 1)
+
+    relations = rw.Relations(2, Nosy())
+    threads = _, other = [
+        threading.Thread(target=job, daemon=True) for job in (first, relations.sets)
+    ]
+    threads[0].start()
+    for thread in threads:
+        thread.join(30)
+        assert not thread.is_alive()
+
+
+def test_a_column_rewritten_during_a_batch(rw, in_threads):
+    n, finished = 50_000, threading.Event()
+    a, sets = np.arange(n), rw.UnionFind(n)
+
+    def rewrite():
+        while not finished.is_set():
+            for value in 2**40, -5, 7:
+                a[-100:] = value
+
+    def batches():
+        try:
+            for _ in range(20):
+                for call in sets.union_many, sets.connected_many:
+                    with contextlib.suppress(IndexError):
+                        call(a, a[::-1])
+        finally:
+            finished.set()
+
+    in_threads(rewrite, batches)
+    assert sum(map(len, sets.sets())) == n
+    assert len(sets.sets()) == sets.n_sets

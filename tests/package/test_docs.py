@@ -1,0 +1,73 @@
+"""Runs the manual's examples: `pycon` blocks as doctests, `console` blocks in a shell."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).parents[2]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", page.read_text("utf-8"))
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pages_with("pycon")
+def test_python_examples(rw, page):
+    text = "\n".join(blocks(page, "pycon"))
+    examples = doctest.DocTestParser().get_doctest(text, {"__name__": "page"}, page.name, None, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+@pages_with("python")
+def test_plain_snippets_run(rw, page):
+    for block in blocks(page, "python"):
+        names = {}
+        exec(block, names)
+        assert len(names) > 1
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
+@pages_with("console")
+def test_shell_examples(rw, page, tmp_path):
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    for block in blocks(page, "console"):
+        for step in re.split(r"(?m)^\$ ", block)[1:]:
+            line, _, shown = step.partition("\n")
+            if line.startswith("cat "):  # The page shows a file, so make it.
+                (tmp_path / line.removeprefix("cat ")).write_text(shown)
+                continue
+            done = subprocess.run(
+                f"{line} 2>&1",
+                shell=True,
+                cwd=tmp_path,
+                env={**os.environ, "PATH": path},
+                capture_output=True,
+                text=True,
+            )
+            assert done.stdout == shown, line
+
+
+def test_docstring_examples(rw):
+    modules = [module for name, module in sys.modules.items() if name.startswith("rootward.")]
+    results = [doctest.testmod(module) for module in modules if not module.__name__.endswith("_c")]
+    assert sum(result.failed for result in results) == 0
+    assert sum(result.attempted for result in results) > 20
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,115 @@
+import copy
+import gc
+import pickle
+import weakref
+from pathlib import Path
+
+import pytest
+import stored_samples
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_round_trip(rw, protocol):
+    stored_samples.check(pickle.loads(pickle.dumps(stored_samples.build(rw), protocol)))
+
+
+def test_every_released_format_loads(rw):
+    for version in range(1, rw._pickles.FORMAT + 1):
+        fixture = Path(__file__).parents[1] / "fixtures" / f"format-{version}.pickle"
+        stored_samples.check(pickle.loads(fixture.read_bytes()))
+
+
+@pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
+def test_copies_are_independent(rw, copier):
+    originals = stored_samples.build(rw)
+    copies = {name: copier(sample) for name, sample in originals.items()}
+    copies["UnionFind"].union(0, 2)
+    copies["DSU"].merge(0, 2)
+    copies["DisjointSet"].merge("a", "b")
+    copies["NetworkX"].union("a", "z")
+    copies["KeyedRelations"].relate("mil", "ft", 1)
+    stored_samples.check(originals)
+
+
+def load(sample, **changes):
+    fresh = type(sample).__new__(type(sample))
+    fresh.__setstate__({**sample.__getstate__(), **changes})
+    return fresh
+
+
+def test_an_unknown_format_is_refused_by_name(rw):
+    for sample in stored_samples.build(rw).values():
+        with pytest.raises(ValueError, match="pickle format 99"):
+            load(sample, format=99)
+
+
+def int32(*numbers):
+    return b"".join(number.to_bytes(4, "little", signed=True) for number in numbers)
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("UnionFind", {"a": int32(0, 1), "b": int32(1, 0)}),
+        ("UnionFind", {"a": int32(4)}),
+        ("UnionFind", {"a": b"\0"}),
+        ("UnionFind", {"n": 2**31}),
+        ("DSU", {"b": int32(-1)}),
+        ("DisjointSet", {"roots": int32(1, 2, 0)}),
+        ("DisjointSet", {"keys": ["a", "a", "b"]}),
+        ("KeyedRelations", {"keys": ["ft"]}),
+        ("KeyedRelations", {"d": [0, 1]}),
+        ("Mod", {"given": 0}),
+        ("Mod", {"rows": int32(1, 0)}),
+        ("Vector", {"d": bytes(8)}),
+        ("Int", {"group": "Int"}),
+        ("Int", {"attributes": {"_proof_history": None}}),
+        ("Solution", {"order": [0, 0, 0]}),
+    ],
+)
+def test_inconsistent_states(rw, name, changes):
+    with pytest.raises(ValueError, match="inconsistent"):
+        load(stored_samples.build(rw)[name], **changes)
+
+
+@settings(max_examples=300)
+@given(draws=st.data())
+def test_a_damaged_state_is_refused_or_sound(rw, draws):
+    sample = draws.draw(st.sampled_from(list(stored_samples.build(rw).values())))
+    field = draws.draw(st.sampled_from(sorted(sample.__getstate__())))
+    small = st.integers(-2, 5)
+    columns = st.lists(small, max_size=4)
+    value = draws.draw(st.none() | small | columns | columns.map(lambda column: int32(*column)))
+    try:
+        loaded = load(sample, **{field: value})
+    except ValueError:
+        return
+    assert load(loaded).__getstate__() == loaded.__getstate__()
+
+
+def test_subclasses_keep_their_attributes(rw):
+    for sample in stored_samples.build(rw).values():
+        if not isinstance(sample, rw.Solution):
+            tagged = type("Tagged", (type(sample),), {"__slots__": ("slot",)})()
+            tagged.slot, tagged.note = [1], "kept"
+            copied = copy.deepcopy(tagged)
+            assert (type(copied), copied.slot, copied.note) == (type(tagged), [1], "kept")
+
+
+class Key:
+    pass
+
+
+def test_keys_that_refer_back_pickle_and_are_collected(rw):
+    for cls in rw.KeyedRelations, rw.compat.scipy.DisjointSet, rw.compat.networkx.UnionFind:
+        key = Key()
+        key.owner = sets = cls()
+        (sets.union if hasattr(sets, "union") else sets.add)(key)
+        loaded = pickle.loads(pickle.dumps(sets))
+        assert next(iter(loaded)).owner is loaded
+        alive = weakref.ref(sets)
+        del key, sets
+        gc.collect()
+        assert alive() is None

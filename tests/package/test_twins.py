@@ -1,0 +1,139 @@
+"""Twin against twin: the same names, signatures, results, errors and pickles."""
+
+import inspect
+import pickle
+import random
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+import stored_samples
+from backends import BACKENDS, using
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+pytestmark = pytest.mark.skipif(len(BACKENDS) < 2, reason="built with ROOTWARD_BUILD=python")
+
+EDGES = [0, 1, 2, 2**31, 2**32, 2**62, 2**63 - 1, 2**63, 2**64]
+INTEGERS = st.builds(
+    lambda x, sign, off: sign * x + off,
+    st.sampled_from(EDGES),
+    st.sampled_from([1, -1]),
+    st.integers(-3, 3),
+)
+
+
+def on_both(function):
+    results = []
+    for backend in BACKENDS:
+        with using(backend) as rw:
+            results.append(function(rw))
+    return results
+
+
+def outcome(function, *args):
+    try:
+        return repr(function(*args))
+    except Exception as error:
+        return type(error).__name__, str(error)
+
+
+def parameters(function):
+    return [
+        (p.name, repr(p.default), p.kind) for p in inspect.signature(function).parameters.values()
+    ]
+
+
+def test_names_and_signatures_agree():
+    with using("compiled"):
+        twins = [
+            (module, sys.modules[f"{name[:-2]}_py"])
+            for name, module in sys.modules.items()
+            if name.startswith("rootward.") and name.endswith("_c") and "_native" not in name
+        ]
+    compared = 0
+    for compiled, pure in twins:
+        for name, member in vars(compiled).items():
+            if getattr(member, "__module__", None) != compiled.__name__:
+                continue
+            twin, pairs = getattr(pure, name), [(member, getattr(pure, name))]
+            if isinstance(member, type):
+                public = [{n for n in dir(cls) if n[0] != "_"} for cls in (member, twin)]
+                assert public[0] == public[1]
+                own = [n for n, m in vars(member).items() if callable(m) and n[:2] != "__"]
+                pairs = [(getattr(member, n), getattr(twin, n)) for n in own]
+            for first, second in pairs:
+                assert parameters(first) == parameters(second), first
+                compared += 1
+    assert compared > 40
+
+
+@settings(max_examples=300)
+@given(text=st.text("0123456789" * 3 + "  \n\t+-_x\0\x1c/:é", max_size=60))
+def test_scanners(text):
+    def scan(rw):
+        found = rw._puzzles.scan.scan(text)
+        return found and (list(found[0]), found[1])
+
+    compiled, pure = on_both(scan)
+    assert compiled == pure
+
+
+@settings(max_examples=300)
+@given(numbers=st.lists(INTEGERS, min_size=5, max_size=5))
+def test_ascents_at_the_edges_of_64_bits(numbers):
+    a, b, c, d, e = numbers
+
+    def results(rw):
+        left, middle, right = sorted((a, b, c))
+        goal = d, e, left - middle + right - d + e
+        return [
+            outcome(rw.checkers.distance, (a, b, c), goal),
+            outcome(rw.checkers.root, (a, b, c)),
+            outcome(rw.rationals.bracket, f"{a}/{abs(b)}", c),
+            outcome(lambda: rw.rationals.closest(f"{a}/{abs(b)}", abs(c), max_numerator=abs(d))),
+            outcome(lambda: rw.rationals.closest(1 / (a or 1), abs(c), max_numerator=abs(d))),
+        ]
+
+    compiled, pure = on_both(results)
+    assert compiled == pure
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_calls_good_and_bad(seed):
+    def transcript(rw):
+        draw = random.Random(seed)
+        group = [rw.Int(), rw.Xor(), rw.Mod(5), rw.Mod(2**61)][seed % 4]
+        relations = rw.Relations(9, group, record=seed % 3 > 0)
+        calls = {"relate": 3, "require": 3, "check": 3, "diff": 2, "explain": 2, "find": 1}
+        calls |= dict.fromkeys(["checkpoint", "rollback", "commit", "values", "__getstate__"], 0)
+        pool = [*range(9)] * 4 + [-1, 9, 1.0, None, 2**62, 2**63, -(2**63), 10**30]
+        return [
+            outcome(getattr(relations, name), *draw.choices(pool, k=calls[name]))
+            for name in draw.choices(list(calls), k=200)
+        ]
+
+    compiled, pure = on_both(transcript)
+    assert compiled == pure
+
+
+def test_pickles_cross_backends():
+    for stored in on_both(lambda rw: pickle.dumps(stored_samples.build(rw))):
+        on_both(lambda rw, stored=stored: stored_samples.check(pickle.loads(stored)))
+
+
+def test_large_values_that_fit_stay_compiled():
+    with using("compiled") as rw:
+        for group, d in (rw.Int(), 2**63 - 1), (rw.Xor(), 2**64 - 1), (rw.Mod(2**63 - 1), 10**30):
+            relations = rw.Relations(10**5, group)
+            tracemalloc.start()  # Handing over would make lists of that length.
+            relations.relate(0, 1, d)
+            relations.relate_many([2, 0], [3, 1], [d, d])
+            relations.check(0, 1, 10**40)
+            relations.diff(1, 0)
+            with pytest.raises(IndexError):
+                relations.relate_many(np.array([-1]), [0], [10**40])
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            assert peak < 10**5

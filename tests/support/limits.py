@@ -1,0 +1,18 @@
+"""For tests that cap a child process's memory, or send it signals."""
+
+import os
+import sys
+
+import pytest
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
+needs_a_memory_cap = pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="AddressSanitizer cannot run under a cap"
+)
+
+CAP_MEMORY = """
+import resource
+def cap(megabytes):
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + (megabytes << 20), resource.RLIM_INFINITY))
+"""
