@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 MAX_ELEMENTS = 2**31 - 1
 MAX_DIGITS = 4000
+BAD_INPUT = TypeError, ValueError, IndexError
 
 
 class Verdict(IntEnum):
@@ -60,17 +61,19 @@ def brief(value: object) -> str:
 
 
 def at_row(row: int, error: Exception) -> Exception:
-    """The same error, naming the row of a batch that caused it."""
-    if type(error) in (TypeError, ValueError, IndexError):
-        return type(error)(f"row {row}: {error}")
-    error.add_note(f"in row {row}")
+    """The same error, naming the row of a batch that caused it, also as its attribute `row`."""
+    if type(error) in (*BAD_INPUT, KeyError):
+        error = type(error)(f"row {row}: {error.args[0] if type(error) is KeyError else error}")
+    else:
+        error.add_note(f"in row {row}")
+    vars(error)["row"] = row
     return error
 
 
-def no_such_element(element: object, count: int, row: int | None = None) -> IndexError:
-    where = "" if row is None else f"row {row}: "
+def no_such_element(element: object, count: int, row: int | None = None) -> Exception:
     valid = f"the elements are 0..{count - 1}" if count else "there are no elements yet"
-    return IndexError(f"{where}no element {brief(element)}: {valid}")
+    error = IndexError(f"no element {brief(element)}: {valid}")
+    return error if row is None else at_row(row, error)
 
 
 def unrelated(a: object, b: object) -> Unrelated:
