@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "BACKEND",
+    "Components",
     "Contradiction",
     "Group",
     "Int",
@@ -25,6 +26,7 @@ __all__ = [
     "Verdict",
     "Xor",
     "checkers",
+    "components",
     "food_chain",
     "rationals",
     "solve",
@@ -36,6 +38,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
     from ._errors import Contradiction, Unrelated, Verdict
+    from .clusters import Components, components
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
     from .keyed import KeyedRelations
     from .relations import Relations, Step
@@ -45,6 +48,7 @@ else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
         "_errors": ("Contradiction", "Unrelated", "Verdict"),
+        "clusters": ("Components", "components"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
         "keyed": ("KeyedRelations",),
         "relations": ("Relations", "Step"),

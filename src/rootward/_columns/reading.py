@@ -1,45 +1,67 @@
 """One column or table from any library, as an array or a list, with no value altered."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Set
+from contextlib import suppress
 from operator import index
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._values.law import integer
+from .chunks import Chunk, Decimals, Fields, Numbers, Objects, categorical, joined
 from .results import Array, integer_array, too_wide
 
 Cells: TypeAlias = list[Any] | Array
 
-_LISTERS = "to_pylist", "to_list", "tolist"
+MISSING_TYPES = frozenset({"NoneType", "NAType", "NaTType", "MaskedConstant"})
 
 
 def cells(column: Any) -> Cells:
-    """An array of numbers with nothing missing, or else a list."""
+    """An array of numbers with nothing missing, or else a list. A table's array is 2-D."""
     if isinstance(column, list):
         return column
+    if type(column) is np.ndarray and column.ndim and column.dtype.kind in "iubf":
+        return column
+    whole = joined(chunks_of(column))
+    array = whole.array()
+    return whole.tolist() if array is None else array
+
+
+def chunks_of(column: Any) -> list[Chunk]:
+    """A column's rows, in place wherever its memory can be read as it is."""
     if isinstance(column, range):
         ends = column.start, column.stop, column.step
-        # NumPy works out a range's length in floats.
-        return np.arange(*ends) if max(map(abs, ends)) < 2**52 else list(column)
-    is_array = hasattr(column, "__array__") or hasattr(column, "itemsize")
-    if isinstance(column, str | Set | Mapping) or not (is_array or isinstance(column, Iterable)):
+        if max(map(abs, ends)) < 2**52:  # NumPy works out a range's length in floats.
+            return [Numbers(np.arange(*ends))]
+    if _is_pandas(column):
+        return _pandas_chunks(column)
+    if _is_arrow(column):
+        from . import arrow
+
+        with suppress(arrow.ForeignType):
+            return arrow.chunks_of(column)
+        return [_foreign_chunk(column)]
+    if hasattr(column, "__array__") or hasattr(column, "itemsize"):
+        return [_numpy_chunk(np.asanyarray(column))]
+    if isinstance(column, str | Set | Mapping) or not isinstance(column, Iterable):
         raise TypeError(f"expected a column, such as a list or array, not {type(column).__name__}")
-    if not is_array:
-        return list(column)
-    parts = getattr(column, "itercolumns", None) or getattr(column, "iter_columns", None)
-    if parts and any(map(_numpy_would_alter, parts())):  # an Arrow or polars table
-        return list(zip(*(as_list(cells(part)) for part in parts()), strict=True))
-    if _numpy_would_alter(column):
-        return _owners_list(column)
-    array = np.asarray(column)
-    if array.ndim == 0:
-        raise TypeError("expected a column, such as a list or array, not a single value")
-    if array.dtype.kind in "iubf":
-        return array
-    if array.dtype.kind in "mM" and (isinstance(column, np.ndarray) or "ns" in array.dtype.name):
-        return list(array)  # Python's own types would drop the nanoseconds.
-    return _owners_list(column) if array.ndim == 1 else list(array.tolist())
+    return [Objects(list(column))]
+
+
+def decimals(column: Any) -> tuple[Array, int] | None:
+    """A decimal column with no nulls, as (low, high) words of unscaled integers, and its scale."""
+    if not str(getattr(column, "type", getattr(column, "dtype", ""))).lower().startswith("decimal"):
+        return None
+    chunks = chunks_of(column)
+    exact = [chunk for chunk in chunks if isinstance(chunk, Decimals) and chunk.missing is None]
+    if not exact or len(exact) < len(chunks):
+        return None
+    words = exact[0].values if len(exact) == 1 else np.concatenate([x.values for x in exact])
+    signed = words.view(np.int64)
+    if (signed[:, 2:] != signed[:, 1:2] >> 63).any():
+        return None
+    return np.require(words[:, :2], requirements=["C", "A"]), exact[0].scale
 
 
 def integers(column: Cells, read: Callable[[Any], int] = integer) -> Array:
@@ -91,28 +113,73 @@ def strict_index(cell: Any) -> int:
 
 
 def check_present(cell: Any) -> None:
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+    if type(cell).__name__ in MISSING_TYPES:
         raise TypeError("the value is missing")
 
 
-def _numpy_would_alter(column: Any) -> bool:
-    """NumPy drops a mask, fills a null or turns its whole column to floats, and has no int128."""
-    if isinstance(column, np.ndarray):
-        return type(column) is not np.ndarray and bool(np.ma.is_masked(column))
-    nulls = column.has_nulls() if hasattr(column, "has_nulls") else getattr(column, "null_count", 0)
-    return (
-        (isinstance(nulls, int) and nulls > 0)
-        or getattr(column, "hasnans", False)
-        or "Int128" in str(getattr(column, "dtype", ""))
+def _is_arrow(column: Any) -> bool:
+    # polars would export a column of Python objects as their addresses.
+    types = [getattr(column, "dtype", None), *getattr(column, "dtypes", ())]
+    exports = hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
+    return exports and "Object" not in map(str, types)
+
+
+def _foreign_chunk(column: Any) -> Chunk:
+    if hasattr(column, "columns"):
+        return _table([column[place] for place in range(len(column.columns))], len(column))
+    return Objects(column.to_pylist() if hasattr(column, "to_pylist") else list(column))
+
+
+def _table(columns: list[Any], rows: int) -> Chunk:
+    return Fields([joined(chunks_of(column)) for column in columns], rows)
+
+
+def _numpy_chunk(array: Array) -> Chunk:
+    if array.ndim == 0:
+        raise TypeError("expected a column, such as a list or array, not a single value")
+    if array.dtype.names:
+        return _table([array[name] for name in array.dtype.names], len(array))
+    masked = type(array) is not np.ndarray and np.ma.is_masked(array)
+    if array.ndim == 2 and (masked or array.dtype.kind not in "iubf"):
+        return _table(list(array.T), len(array))
+    if masked:
+        missing = np.asarray(np.ma.getmaskarray(array).reshape(len(array), -1).any(axis=1))
+        return _numpy_chunk(np.asarray(array)).without(missing)
+    if array.dtype.kind in "iubfmMU":
+        return Numbers(np.asarray(array))
+    return Objects(array.tolist())
+
+
+def _is_pandas(column: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(
+        column,
+        pandas.Series | pandas.DataFrame | pandas.Index | pandas.api.extensions.ExtensionArray,
     )
 
 
-def _owners_list(column: Any) -> list[Any]:
-    name = next((name for name in _LISTERS if hasattr(column, name)), None)
-    values = list(getattr(column, name)() if name else np.asarray(column).tolist())
-    if getattr(column, "hasnans", False) and column.dtype.kind != "f":  # pandas's NaN for null
-        return [None if absent else x for x, absent in zip(values, column.isna(), strict=True)]
-    return values
+def _pandas_chunks(column: Any) -> list[Chunk]:
+    """pandas's own export needs pyarrow, converts objects, and adds the index as a column."""
+    if column.ndim == 2:
+        return [_table([part for _, part in column.items()], len(column))]
+    if hasattr(column, "levels"):
+        return [_table(list(map(column.get_level_values, range(column.nlevels))), len(column))]
+    array = getattr(column, "array", column)
+    if getattr(array.dtype, "storage", "").startswith("pyarrow"):
+        return chunks_of(array.__arrow_array__())
+    if hasattr(array, "categories"):
+        return [categorical(array.codes, array.codes < 0, joined(chunks_of(array.categories)))]
+    kind = array.dtype.kind
+    if kind == "O" and array.dtype.name == "object":
+        return [Objects(np.asarray(array).tolist())]
+    missing = np.asarray(array.isna())
+    if kind not in "iubf":
+        return [Objects(array.tolist()).without(missing)]
+    if not missing.any():
+        return [Numbers(np.asarray(array, getattr(array.dtype, "numpy_dtype", None)))]
+    # pandas turns integers into floats to make room for a gap: the gap is at fault, not they.
+    values = [int(x) if isinstance(x, float) and x.is_integer() else x for x in array.tolist()]
+    return [Objects(values).without(missing)]
 
 
 def _native(array: Array) -> Array:

@@ -1,0 +1,176 @@
+"""Any column with the Arrow PyCapsule interface, read in place.
+
+nanoarrow takes the capsules. The buffers are read here, since its own conversions drop
+nanoseconds and refuse polars' 128-bit integers.
+"""
+
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import nanoarrow  # type: ignore[import-untyped]
+import numpy as np
+
+from .._times import DAY, NANOSECONDS, ExactTime, time_of
+from .chunks import Chunk, Decimals, Fields, Layout, Numbers, Objects, categorical, native
+from .results import Array
+
+_NUMBERS = {"c": "i1", "s": "i2", "i": "i4", "l": "i8", "C": "u1", "S": "u2", "I": "u4", "L": "u8"}
+_NUMBERS |= {"e": "f2", "f": "f4", "g": "f8"}
+_TIMES = {"td": "date", "tt": "time", "ts": "datetime", "tD": "duration"}
+_UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
+
+
+class ForeignType(Exception):
+    """An extension type, whose values only its own library knows."""
+
+
+class Text(Chunk):
+    """Strings of any Arrow type. `values` are their places in `source`."""
+
+    values: range
+
+    def __init__(self, source: Any, rows: range, whole: Layout) -> None:
+        self.source, self.values, self.whole = source, rows, whole
+
+    def layout(self) -> Layout:
+        first = self.source.offset + self.values.start
+        cells = len(self) + (self.whole.name == "offsets")
+        return self.whole._replace(cells=native(self.whole.cells[first : first + cells]))
+
+    def _objects(self) -> list[Any]:
+        return _listed(self.source, self.values)
+
+
+class _Buffer:
+    """Memory that NumPy can view, and the Arrow array that keeps it alive."""
+
+    def __init__(self, owner: Any, address: int, dtype: str, count: int) -> None:
+        self.owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (address, True),
+            "shape": (count,),
+            "typestr": np.dtype(dtype).str,
+        }
+
+
+def chunks_of(column: Any) -> list[Chunk]:
+    with nanoarrow.c_array_stream(column) as stream:
+        return [_read(array, range(len(array))) for array in stream if len(array)]
+
+
+def _read(array: Any, rows: range) -> Chunk:
+    """Some rows of an array. They count from its own offset."""
+    form = array.schema.format
+    if form == "n" or not rows:
+        return Objects([None] * len(rows))
+    if form.startswith(("+u", "+r")):  # Unions and runs have no bitmap of nulls.
+        return Objects(_listed(array, rows))
+    missing = ~_bits(array, 0, rows) if array.null_count and array.buffers[0] else None
+    extension = dict((array.schema.metadata or {}).items()).get(b"ARROW:extension:name")
+    if extension == b"arrow.uuid":
+        return Objects([x and UUID(bytes=x) for x in _listed(array, rows)])
+    if extension:
+        raise ForeignType(extension.decode())
+    if array.dictionary is not None:
+        categories = _read(array.dictionary, range(len(array.dictionary)))
+        return categorical(_cells(array, _NUMBERS[form], rows), missing, categories)
+    return _values(array, form, rows).without(missing)
+
+
+def _values(array: Any, form: str, rows: range) -> Chunk:
+    if form in _NUMBERS:
+        return Numbers(_cells(array, _NUMBERS[form], rows))
+    if form == "b":
+        return Numbers(_bits(array, 1, rows))
+    if form in ("u", "U", "vu"):
+        return Text(array, rows, _text_layout(array, form))
+    if form.startswith("d:"):
+        _, scale, bits = map(int, f"{form[2:]},128".split(",")[:3])
+        return Decimals(_words(array, bits, rows), scale)
+    if form in ("_pli128", "_plu128"):
+        words = _words(array, 128, rows)
+        return Decimals(words if form == "_pli128" else np.pad(words, [(0, 0), (0, 1)]), 0)
+    if form[:2] in _TIMES:
+        return _times(array, form, rows)
+    start, stop = array.offset + rows.start, array.offset + rows.stop
+    if form == "+s":
+        return Fields([_read(child, range(start, stop)) for child in array.children], len(rows))
+    if form.startswith("+w:"):
+        width = int(form[3:])
+        items = _read(array.child(0), range(start * width, stop * width))
+        if (flat := items.array()) is not None:
+            return Numbers(flat.reshape(len(rows), width, *flat.shape[1:]))
+        listed = items.tolist()
+        return Fields([Objects(listed[place::width]) for place in range(width)], len(rows))
+    return Objects(_listed(array, rows))
+
+
+def _buffer(array: Any, place: int, dtype: str, count: int) -> Array:
+    if not count:
+        return np.empty(0, dtype)
+    return np.asarray(_Buffer(array, array.buffers[place], dtype, count))
+
+
+def _cells(array: Any, dtype: str, rows: range, width: int = 1) -> Array:
+    cells = _buffer(array, 1, dtype, (array.offset + rows.stop) * width)
+    return cells[(array.offset + rows.start) * width :]
+
+
+def _bits(array: Any, place: int, rows: range) -> Array:
+    start, stop = array.offset + rows.start, array.offset + rows.stop
+    packed = _buffer(array, place, "u1", (stop + 7) // 8)[start // 8 :]
+    return np.unpackbits(packed, bitorder="little")[start % 8 :][: len(rows)].view(np.bool_)
+
+
+def _words(array: Any, bits: int, rows: range) -> Array:
+    if bits >= 128:
+        return _cells(array, "u8", rows, bits // 64).reshape(len(rows), -1)
+    low = _cells(array, f"i{bits // 8}", rows).astype(np.int64)
+    return np.stack([low, low >> 63], axis=1).view(np.uint64)
+
+
+def _text_layout(array: Any, form: str) -> Layout:
+    end = array.offset + len(array)
+    if form != "vu":
+        offsets = _buffer(array, 1, "i4" if form == "u" else "i8", end + 1)
+        return Layout("offsets", offsets, _buffer(array, 2, "u1", int(offsets[-1])))
+    addresses = np.array(array.buffers[2:-1], np.uint64)
+    buffers = np.stack([addresses, _buffer(array, -1, "u8", len(addresses))], axis=1)
+    return Layout("views", _buffer(array, 1, "u1", 16 * end).reshape(end, 16), buffers)
+
+
+def _times(array: Any, form: str, rows: range) -> Chunk:
+    kind, unit, zone = _TIMES[form[:2]], _UNITS[form[2]], form[4:]
+    narrow = form in ("tdD", "tts", "ttm")
+    counts, codes = np.unique(_cells(array, "i4" if narrow else "i8", rows), return_inverse=True)
+    nanoseconds = [count * NANOSECONDS[unit] for count in counts.tolist()]
+    if kind == "date":
+        nanoseconds = [count - count % DAY for count in nanoseconds]
+    times = [time_of("instant" if zone else kind, count) for count in nanoseconds]
+    if zone:
+        clock = _zone(zone)
+        times = [_local(time, clock) for time in times]
+    elif kind in ("datetime", "duration"):  # NumPy has a type for what Python cannot hold.
+        scalar: Any = np.datetime64 if kind == "datetime" else np.timedelta64
+        pairs = zip(times, counts.tolist(), strict=True)
+        times = [scalar(count, unit) if type(x) is ExactTime else x for x, count in pairs]
+    return Objects(np.fromiter(times, object)[codes].tolist())
+
+
+def _zone(name: str) -> tzinfo | None:
+    if name == "UTC":
+        return UTC
+    return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+
+
+def _local(instant: Any, zone: tzinfo | None) -> Any:
+    if isinstance(instant, ExactTime) or not 1 < instant.year < 9999:
+        return instant
+    return instant.astimezone(zone)
+
+
+def _listed(array: Any, rows: range) -> list[Any]:
+    return list(nanoarrow.Array(array[rows.start : rows.stop]).iter_py())

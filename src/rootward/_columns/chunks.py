@@ -1,0 +1,205 @@
+"""A run of a column's rows, in one of the few forms that all libraries' columns come down to."""
+
+from copy import copy
+from decimal import Decimal
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .results import Array, too_wide
+
+
+class Layout(NamedTuple):
+    """Integers or text in memory, as `_keys/sources.pxd` reads them: aligned and native."""
+
+    name: str
+    cells: Array
+    data: Array | None = None
+    codes: Array | None = None
+
+
+class Chunk:
+    """`values` has an entry for each row. Where `missing` is true, that entry means nothing."""
+
+    missing: Array | None = None
+
+    def __init__(self, values: Any) -> None:
+        self.values = values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def without(self, missing: Array | None) -> Self:
+        """The chunk with these rows missing as well."""
+        if missing is None or not missing.any():
+            return self
+        chunk = copy(self)
+        chunk.missing = missing if self.missing is None else missing | self.missing
+        return chunk
+
+    def cut(self, start: int, stop: int) -> Self:
+        if stop - start == len(self):
+            return self
+        chunk = copy(self)
+        chunk._narrow(start, stop)
+        if self.missing is not None:
+            chunk.missing = self.missing[start:stop]
+        return chunk
+
+    def tolist(self) -> list[Any]:
+        """The rows as Python objects, with None for a missing one. Not to be changed."""
+        values = self._objects()
+        if self.missing is None:
+            return values
+        return [None if gap else x for x, gap in zip(values, self.missing.tolist(), strict=True)]
+
+    def array(self) -> Array | None:
+        """The rows as an array, if they are numbers that one holds exactly, and none is missing."""
+        return self._array() if self.missing is None else None
+
+    def layout(self) -> Layout | None:
+        return None
+
+    def _narrow(self, start: int, stop: int) -> None:
+        self.values = self.values[start:stop]
+
+    def _objects(self) -> list[Any]:
+        raise NotImplementedError
+
+    def _array(self) -> Array | None:
+        return None
+
+
+class Objects(Chunk):
+    values: list[Any]
+
+    def _objects(self) -> list[Any]:
+        return self.values
+
+
+class Numbers(Chunk):
+    """A NumPy array, which may also be of text or times."""
+
+    values: Array
+
+    def layout(self) -> Layout | None:
+        kind = self.values.dtype.kind
+        if self.values.ndim != 1 or kind not in "iuU" or not self.values.itemsize:
+            return None
+        return Layout("padded" if kind == "U" else "integers", native(self.values))
+
+    def _objects(self) -> list[Any]:
+        # Python's own times would drop the nanoseconds.
+        return list(self.values if self.values.dtype.kind in "mM" else self.values.tolist())
+
+    def _array(self) -> Array | None:
+        return self.values if self.values.dtype.kind in "iubf" else None
+
+
+class Decimals(Chunk):
+    """Each row is an integer of two's complement words, lowest first, over `10**scale`."""
+
+    values: Array
+
+    def __init__(self, values: Array, scale: int) -> None:
+        self.values, self.scale = values, scale
+
+    def _objects(self) -> list[Any]:
+        whole = self.values[:, -1].view(np.int64).astype(object)
+        for place in reversed(range(self.values.shape[1] - 1)):
+            whole = whole << 64 | self.values[:, place].astype(object)
+        if self.scale <= 0:
+            return list((whole * 10**-self.scale).tolist())
+        return [Decimal(f"{digits}e-{self.scale}") for digits in whole.tolist()]
+
+    def _array(self) -> Array | None:
+        words = self.values.view(np.int64)
+        fits = self.scale == 0 and (words[:, 1:] == words[:, :1] >> 63).all()
+        return words[:, 0] if fits else None
+
+    def layout(self) -> Layout | None:
+        integers = self._array()
+        return None if integers is None else Layout("integers", native(integers))
+
+
+class Coded(Chunk):
+    """A categorical: each row is a place in `categories`, which are integers or text."""
+
+    values: Array
+
+    def __init__(self, values: Array, categories: Chunk) -> None:
+        self.values, self.categories = values, categories
+        self._listed: list[Array] = []  # made once for all the cuts
+
+    def layout(self) -> Layout | None:
+        layout = self.categories.layout()
+        return layout and layout._replace(codes=native(self.values))
+
+    def _objects(self) -> list[Any]:
+        if not self._listed:
+            if 8 * len(self) < len(self.categories) and len(self) < 4096:
+                return [self.categories.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
+            self._listed.append(np.fromiter(self.categories.tolist(), object))
+        return list(self._listed[0][self.values].tolist())
+
+    def _array(self) -> Array | None:
+        if not isinstance(self.categories, Numbers):
+            return None
+        return Numbers(self.categories.values[self.values]).array()
+
+
+class Fields(Chunk):
+    """A table or a struct: each row is a tuple."""
+
+    values: range
+
+    def __init__(self, parts: list[Chunk], rows: int) -> None:
+        self.values, self.parts = range(rows), parts
+
+    def _narrow(self, start: int, stop: int) -> None:
+        self.values = range(stop - start)
+        self.parts = [part.cut(start, stop) for part in self.parts]
+
+    def _objects(self) -> list[Any]:
+        columns = [part.tolist() for part in self.parts]
+        return list(zip(*columns, strict=True)) if columns else [()] * len(self)
+
+    def _array(self) -> Array | None:
+        arrays = [array for part in self.parts if (array := part.array()) is not None]
+        kinds = {array.dtype.kind for array in arrays}
+        if len(arrays) < len(self.parts) or any(array.ndim > 1 for array in arrays):
+            return None
+        if kinds == {"i", "u"} and not any(map(too_wide, arrays)):
+            return np.stack(arrays, axis=1, dtype=np.int64, casting="unsafe")
+        return np.stack(arrays, axis=1) if len(kinds) == 1 else None
+
+
+def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk:
+    if not len(categories):
+        return Objects([None] * len(codes))
+    if missing is not None:
+        codes = np.where(missing, 0, codes)
+    gaps = None if categories.missing is None else categories.missing[codes]
+    chunk: Chunk = Coded(codes, categories)
+    if isinstance(categories, Coded) or categories.layout() is None:
+        array = chunk.array()
+        chunk = Objects(chunk.tolist()) if array is None else Numbers(array)
+    return chunk.without(missing).without(gaps)
+
+
+def joined(chunks: list[Chunk]) -> Chunk:
+    if len(chunks) == 1:
+        return chunks[0]
+    arrays = [array for chunk in chunks if (array := chunk.array()) is not None]
+    if len(arrays) == len(chunks) and len({array.dtype for array in arrays}) == 1:
+        return Numbers(np.concatenate(arrays))
+    values: list[Any] = []
+    for chunk in chunks:
+        values += chunk.tolist()
+    return Objects(values)
+
+
+def native(array: Array) -> Array:
+    if array.dtype.isnative and array.flags.aligned:
+        return array
+    return array.astype(array.dtype.newbyteorder("="))

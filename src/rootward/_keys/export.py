@@ -1,0 +1,134 @@
+"""Keys and their sets as an Arrow table."""
+
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+import nanoarrow as na  # type: ignore[import-untyped]
+import numpy as np
+
+from .._columns.results import Array
+from .._errors import brief
+from .._times import NANOSECONDS, measure
+from .identity import identity
+
+if TYPE_CHECKING:
+    from .index_py import KeyIndex
+
+_PACKED = {"l": na.int64(), "L": na.uint64(), "U": na.large_string()}
+_SIMPLE = {
+    (bool, np.bool_): na.bool_(),
+    (str,): na.large_string(),
+    (bytes,): na.large_binary(),
+}
+
+
+def table_stream(index: "KeyIndex", labels: Array) -> object:
+    """A capsule of the columns `key`, `set` and `representative`, in memory of their own."""
+    # Sets are numbered by their first key, so each first key raises the highest label so far.
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
+    leaders = firsts[labels].astype(np.int64, copy=False)
+    keys = _packed_column(index, np.arange(len(labels), dtype=np.int64))
+    if keys is None:
+        listed = index.keys()
+        keys = _column(listed)
+        representatives = _column(listed, leaders.tolist())
+    else:
+        representatives = _packed_column(index, leaders)
+    sets = _array(na.int64(), labels.copy())
+    table = _struct({"key": keys, "set": sets, "representative": representatives}, len(labels))
+    return na.c_array_stream(table).__arrow_c_stream__()
+
+
+def _packed_column(index: "KeyIndex", numbers: Array) -> Any:
+    packed = index.packed(numbers)
+    if packed is None:
+        return None
+    return na.c_array_from_buffers(_PACKED[packed[0]], len(numbers), [None, *packed[1]])
+
+
+def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
+    """The keys, or those in `rows`, in the one Arrow type that holds all of the keys exactly."""
+    kinds = set(map(type, keys))
+
+    def all_are(*bases: type) -> bool:
+        return all(issubclass(kind, bases) for kind in kinds)
+
+    def chosen(values: list[Any]) -> list[Any]:
+        return values if rows is None else [values[row] for row in rows]
+
+    if not keys:
+        return na.c_array([], na.null())
+    for bases, schema in _SIMPLE.items():
+        if all_are(*bases):
+            return na.c_array(chosen(keys), schema)
+    if all_are(tuple) and len(widths := set(map(len, keys))) == 1:
+        fields = {f"f{i}": _column([key[i] for key in keys], rows) for i in range(widths.pop())}
+        return _struct(fields, len(keys))
+    if all_are(UUID):
+        schema = na.extension_type(na.fixed_size_binary(16), "arrow.uuid", b"")
+        return _array(schema, np.array([key.bytes for key in chosen(keys)], "S16"))
+    numbers = int, float, Decimal, np.floating, np.bool_
+    fixed = _numbers(keys, kinds) if all_are(*numbers) else _times(keys)
+    if fixed is None:
+        names = ", ".join(sorted(kind.__name__ for kind in kinds))
+        raise TypeError(
+            f"the keys, such as {brief(keys[-1])}, fit no one Arrow type ({names}); "
+            "use `keys` and `labels` instead"
+        )
+    schema, values = fixed
+    return _array(schema, values if rows is None else values[rows])
+
+
+def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
+    if any(issubclass(kind, float | np.floating) for kind in kinds):
+        if all(abs(key) < 2**1023 and float(key) == key for key in keys if type(key) is not float):
+            return na.float64(), np.array(keys, np.float64)
+        return None
+    scale = 0
+    if any(issubclass(kind, Decimal) for kind in kinds):
+        exponents = [key.as_tuple().exponent for key in keys if isinstance(key, Decimal)]
+        if not all(isinstance(exponent, int) and abs(exponent) <= 38 for exponent in exponents):
+            return None
+        scale = max(0, -min(map(int, exponents)))
+        ratios = (key.as_integer_ratio() for key in keys)
+        keys = [above * 10**scale // below for above, below in ratios]
+    elif min(keys) >= -(2**63) and max(keys) < 2**63:
+        return na.int64(), np.array(keys, np.int64)
+    elif min(keys) >= 0 and max(keys) < 2**64:
+        return na.uint64(), np.array(keys, np.uint64)
+    if max(map(abs, keys)) >= 10**38:
+        return None
+    words = [(key % 2**64, (key >> 64) % 2**64) for key in map(int, keys)]
+    return na.decimal128(38, scale), np.array(words, np.uint64)
+
+
+def _times(keys: list[Any]) -> tuple[Any, Array] | None:
+    measured = [time for key in keys if (time := measure(identity(key)))]
+    kinds = {kind for kind, _ in measured}
+    if len(measured) < len(keys) or len(kinds) > 1:
+        return None
+    kind = kinds.pop()
+    unit = "D" if kind == "date" else "ns" if any(n % 1000 for _, n in measured) else "us"
+    counts = [nanoseconds // NANOSECONDS[unit] for _, nanoseconds in measured]
+    if max(map(abs, counts)) >= 2 ** (31 if kind == "date" else 63):
+        return None
+    if kind == "date":
+        return na.date32(), np.array(counts, np.int32)
+    if kind == "instant":
+        zones = {str(getattr(key, "tzinfo", "UTC")) for key in keys} - {"None"}
+        named = [zone for zone in zones if not zone.startswith("UTC")]
+        is_known = len(named) == 1 and any(hasattr(getattr(x, "tzinfo", 0), "key") for x in keys)
+        schema = na.timestamp(unit, named[0] if is_known else "UTC")
+    else:
+        schema = {"datetime": na.timestamp, "duration": na.duration, "time": na.time64}[kind](unit)
+    return schema, np.array(counts, np.int64)
+
+
+def _array(schema: Any, values: Array) -> Any:
+    return na.c_array_from_buffers(schema, len(values), [None, values.reshape(-1).view(np.uint8)])
+
+
+def _struct(fields: dict[str, Any], rows: int) -> Any:
+    schema = na.struct({name: field.schema for name, field in fields.items()})
+    return na.c_array_from_buffers(schema, rows, [None], children=list(fields.values()))

@@ -1,0 +1,34 @@
+cimport cython
+
+from rootward._keys.packed cimport Bytes, Key, Packed
+from rootward._keys.sources cimport Source
+from rootward._keys.table cimport Table
+
+
+@cython.final
+@cython.no_gc_clear  # The two lists break any cycle.
+cdef class KeyIndex:
+    cdef Py_ssize_t count
+    cdef Packed first  # the first keys, for as long as they are all integers or all text
+    cdef Table rest  # the later keys, by Python's hash
+    cdef list identities  # of the later keys
+    cdef list objects  # the later keys, as they come back
+    cdef Table mirror  # the packed keys by Python's hash, once some other object may equal one
+    cdef Bytes scratch
+    cdef size_t version  # changes whenever slots may have moved
+    cdef int activity
+    cdef bint verbatim
+
+    # These may run a key's own code, which may use the index.
+    cdef Py_ssize_t find(self, object key) except -2  # -1 if unknown
+    cdef Py_ssize_t insert(self, object key) except -1
+    cdef object key_at(self, Py_ssize_t number)
+    cdef int cut(self, Py_ssize_t count) except -1  # `truncate`
+
+    cdef bint read(self, object key, Key* plain) noexcept
+    cdef Py_ssize_t find_object(self, object key, Py_hash_t* hashed) except -2
+    cdef Py_ssize_t search(self, Table* table, object key, Py_hash_t hashed) except -3
+    cdef Py_ssize_t insert_object(self, object key) except -1
+    cdef int fill_mirror(self) except -1
+    cdef int refuse(self) except -1
+    cdef Py_ssize_t number_packed(self, list pieces, int* out, Py_ssize_t cells, bint add) except -1

@@ -1,0 +1,495 @@
+"""Keys, numbered by first appearance. Twin of index_py.
+
+While the keys are all integers or all text, they are packed. From the first that is not, keys are
+held as objects, and truncating to before it makes the index a packed one again.
+"""
+
+cimport cython
+from cpython.datetime cimport PyDateTime_Check, PyDelta_Check, import_datetime
+from cpython.long cimport PyLong_FromLongLong, PyLong_FromUnsignedLongLong
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
+from cpython.object cimport Py_EQ, Py_TYPE, PyObject, PyObject_RichCompareBool
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, strncmp
+
+from rootward._keys.packed cimport (
+    HUGE, NO_ROOM, NOTHING, TEXT, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes,
+    text_start, unpack_newest, word_tag
+)
+from rootward._keys.sources cimport (
+    INTEGERS, OBJECTS, OFFSETS, PADDED, VIEWS, Cells, foresee, is_int, is_str, read_cell,
+    read_object
+)
+from rootward._keys.table cimport (
+    copy_table, free_table, home, number_in, pop, put, reserve, tag_in, vacancy
+)
+from rootward._native.portable cimport prefetch
+
+from os import urandom
+
+from rootward._errors import check_growth, reentered
+from rootward._keys.identity import identity, shown
+
+import_datetime()
+
+cdef enum:
+    IDLE
+    INSERTING
+    DETACHED  # A batch is running without the GIL.
+
+cdef enum:
+    MOVED = -2
+    BLOCK = 256  # cells whose memory is requested before any is needed
+
+cdef dict LAYOUTS = {"integers": INTEGERS, "offsets": OFFSETS, "views": VIEWS, "padded": PADDED}
+
+# Numbers follow first appearance, so no result depends on the seeds.
+cdef uint64_t[3] SEEDS
+SEEDS = [int.from_bytes(urandom(8)) | 1, 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93]
+SEEDS[1] ^= int.from_bytes(urandom(4)) << 8
+
+
+cdef bint may_hold_time(object key, int depth) noexcept:
+    """False if the key is surely its own `identity`."""
+    cdef Py_ssize_t place
+    cdef PyObject* part
+    if not isinstance(key, tuple):
+        return (
+            PyDateTime_Check(key)
+            or PyDelta_Check(key)
+            or strncmp(Py_TYPE(key).tp_name, "numpy.", 6) == 0
+        )
+    for place in range(PyTuple_GET_SIZE(key)):
+        part = PyTuple_GET_ITEM(key, place)
+        if not (is_int(part) or is_str(part)):
+            if depth == 16 or may_hold_time(<object>part, depth + 1):
+                return True
+    return False
+
+
+cdef inline object identity_of(KeyIndex index, object key):
+    if index.verbatim or is_str(<PyObject*>key) or is_int(<PyObject*>key):
+        return key
+    return identity(key) if may_hold_time(key, 0) else key
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class KeyIndex:
+    def __cinit__(self, *, bint verbatim=False):
+        self.identities, self.objects, self.verbatim = [], [], verbatim
+        self.first.seeds = SEEDS
+
+    def __dealloc__(self):
+        free_table(&self.first.table)
+        free_table(&self.rest)
+        free_table(&self.mirror)
+        free_bytes(&self.first.text)
+        free_bytes(&self.scratch)
+
+    def __len__(self):
+        return self.count
+
+    def get(self, key):
+        return self.find(key)
+
+    def number(self, key):
+        return self.insert(key)
+
+    def key(self, Py_ssize_t number):
+        return self.key_at(number)
+
+    def keys(self):
+        cdef Py_ssize_t number
+        return [self.key_at(number) for number in range(self.first.table.count)] + self.objects
+
+    def truncate(self, Py_ssize_t count):
+        self.cut(count)
+
+    def copy(self):
+        cdef KeyIndex twin = KeyIndex(verbatim=self.verbatim)
+        if self.activity == DETACHED:
+            raise reentered()
+        twin.identities.extend(self.identities)
+        twin.objects.extend(self.objects)
+        if not (
+            copy_table(&twin.first.table, &self.first.table)
+            and copy_table(&twin.rest, &self.rest)
+            and reserve_bytes(&twin.first.text, self.first.text.size)
+        ):
+            raise MemoryError
+        if self.first.text.size:
+            memcpy(twin.first.text.start, self.first.text.start, self.first.text.size)
+        twin.first.text.size, twin.count = self.first.text.size, self.count
+        twin.first.kind, twin.first.first_signed = self.first.kind, self.first.first_signed
+        return twin
+
+    def number_rows(self, pieces, int[::1] out, bint add):
+        cdef Py_ssize_t width = len(pieces), cells = out.shape[0], done = 0, cell, number
+        if self.activity == DETACHED or (add and self.activity):
+            raise reentered()
+        for piece in pieces:
+            if len(piece) * width != cells:
+                raise ValueError("the pieces differ in length")
+        if cells and not self.verbatim and self.rest.count == 0:
+            done = self.number_packed(list(pieces), &out[0], cells, add)
+        if done == cells:
+            return True
+        cdef list columns = [tuple(piece.tolist()) for piece in pieces]
+        for cell in range(done, cells):
+            with cython.boundscheck(True):
+                key = (<tuple>columns[cell % width])[cell // width]
+            number = self.insert(key) if add else self.find(key)
+            if number == UNKNOWN:
+                return False
+            out[cell] = <int>number
+        return True
+
+    def packed(self, const int64_t[::1] numbers):
+        cdef const Packed* keys = &self.first
+        cdef Py_ssize_t rows = numbers.shape[0], row
+        cdef size_t size = 0, start
+        cdef bint text = keys.kind == TEXT
+        if self.rest.count or keys.kind == NOTHING or self.activity:
+            return None
+        cdef bytearray words = bytearray(8 * (rows + text))
+        cdef uint64_t* word = <uint64_t*><char*>words
+        for row in range(rows):
+            if not 0 <= numbers[row] < self.count:
+                raise IndexError(f"no key has the number {numbers[row]}")
+            if text:
+                size += keys.table.words[numbers[row]] - text_start(keys, numbers[row])
+            word[row + text] = size if text else keys.table.words[numbers[row]]
+        if not text:
+            return "L" if keys.kind == HUGE else "l", [words]
+        cdef bytearray data = bytearray(size)
+        cdef char* target = data
+        for row in range(rows):
+            start = text_start(keys, numbers[row])
+            memcpy(target + word[row], keys.text.start + start, word[row + 1] - word[row])
+        return "U", [words, data]
+
+    cdef Py_ssize_t find(self, object key) except -2:
+        cdef Key plain
+        cdef Py_ssize_t number
+        cdef Py_hash_t hashed = 0
+        if self.activity == DETACHED:
+            raise reentered()
+        if self.first.table.count and self.read(key, &plain):
+            number = look_up(&self.first, &plain)
+            if number != UNKNOWN or self.rest.count == 0:
+                return number
+        return self.find_object(identity_of(self, key), &hashed)
+
+    cdef Py_ssize_t insert(self, object key) except -1:
+        cdef Key plain
+        cdef Py_ssize_t number
+        if self.activity:
+            raise reentered()
+        if self.rest.count == 0 and self.read(key, &plain) and fits(self.first.kind, plain.kind):
+            number = pack(&self.first, &plain)
+            if number == NO_ROOM:
+                self.refuse()
+            self.count = self.first.table.count
+            return number
+        self.activity = INSERTING
+        try:
+            return self.insert_object(key)
+        finally:
+            self.activity = IDLE
+
+    cdef object key_at(self, Py_ssize_t number):
+        cdef const Packed* keys = &self.first
+        cdef size_t start
+        if self.activity == DETACHED:
+            raise reentered()
+        if not 0 <= number < self.count:
+            raise IndexError(f"no key has the number {number}")
+        if number >= keys.table.count:
+            with cython.boundscheck(True):
+                return self.objects[number - keys.table.count]
+        if keys.kind == TEXT:
+            start = text_start(keys, number)
+            return PyUnicode_DecodeUTF8(
+                keys.text.start + start, keys.table.words[number] - start, "surrogatepass"
+            )
+        if keys.kind == HUGE:
+            return PyLong_FromUnsignedLongLong(keys.table.words[number])
+        return PyLong_FromLongLong(<int64_t>keys.table.words[number])
+
+    cdef int cut(self, Py_ssize_t count) except -1:
+        if self.activity:
+            raise reentered()
+        if count < 0:
+            raise ValueError("the number of keys cannot be negative")
+        if count >= self.count:
+            return 0
+        cdef Py_ssize_t kept = max(count - self.first.table.count, 0)
+        if kept < self.rest.count:
+            # Finalisers wait until the index is whole again.
+            self.activity = INSERTING
+            try:
+                _dropped = self.identities[kept:], self.objects[kept:]
+                del self.identities[kept:], self.objects[kept:]
+            finally:
+                self.activity = IDLE
+        shorten(self, &self.rest, kept)
+        shorten(self, &self.mirror, count)
+        while self.first.table.count > count:
+            unpack_newest(&self.first)
+        self.count = count
+        self.version += 1
+        return 0
+
+    cdef inline bint read(self, object key, Key* plain) noexcept:
+        self.scratch.size = 0
+        return not self.verbatim and read_object(&self.first, plain, <PyObject*>key, &self.scratch)
+
+    cdef Py_ssize_t find_object(self, object key, Py_hash_t* hashed) except -2:
+        """Look up an identity, and leave its hash."""
+        cdef Key plain
+        cdef Py_ssize_t number = MOVED
+        hashed[0] = hash(key)
+        while number == MOVED:
+            if self.activity == DETACHED:
+                raise reentered()
+            number = UNKNOWN
+            if self.first.table.count and type(key) is not tuple:
+                if self.read(key, &plain):
+                    number = look_up(&self.first, &plain)
+                else:
+                    self.fill_mirror()
+                    number = self.search(&self.mirror, key, hashed[0])
+            if number == UNKNOWN:
+                number = self.search(&self.rest, key, hashed[0])
+        return number
+
+    cdef inline Py_ssize_t search(self, Table* table, object key, Py_hash_t hashed) except -3:
+        """The key's number, UNKNOWN, or MOVED if a comparison changed the index."""
+        if table.count == 0:
+            return UNKNOWN
+        cdef uint32_t tag = word_tag(&self.first, hashed)
+        cdef size_t place = home(table, tag), version = self.version
+        cdef Py_ssize_t number, count = self.count
+        cdef bint equal
+        while table.slots[place]:
+            if tag_in(table.slots[place]) == tag:
+                number = number_in(table.slots[place])
+                if table == &self.rest:
+                    with cython.boundscheck(True):
+                        held = self.identities[number]
+                    if held is key:
+                        return self.first.table.count + number
+                else:
+                    held = self.key_at(number)
+                if table.words[number] == <uint64_t>hashed:
+                    equal = PyObject_RichCompareBool(held, key, Py_EQ)
+                    held = None
+                    if version != self.version or count != self.count or self.activity == DETACHED:
+                        return MOVED
+                    if equal:
+                        return number + (self.first.table.count if table == &self.rest else 0)
+            place = (place + 1) & table.mask
+        return UNKNOWN
+
+    cdef Py_ssize_t insert_object(self, object key) except -1:
+        cdef Key plain
+        cdef Py_hash_t hashed = 0
+        known_by = identity_of(self, key)
+        cdef Py_ssize_t number = self.find_object(known_by, &hashed)
+        if number != UNKNOWN:
+            return number
+        if known_by is not key:
+            key = shown(key, known_by)
+        if self.rest.count == 0 and self.read(key, &plain) and fits(self.first.kind, plain.kind):
+            if pack(&self.first, &plain) == NO_ROOM:
+                self.refuse()
+        else:
+            self.version += 1
+            if self.count == INT32_MAX or not reserve(&self.rest, 1):
+                self.refuse()
+            self.identities.append(known_by)
+            try:
+                self.objects.append(key)
+            except MemoryError:
+                self.identities.pop()
+                raise
+            enter(self, &self.rest, hashed)
+        self.count += 1
+        return self.count - 1
+
+    cdef int fill_mirror(self) except -1:
+        while self.mirror.count < self.first.table.count:
+            self.version += 1
+            if not reserve(&self.mirror, self.first.table.count - self.mirror.count):
+                raise MemoryError
+            enter(self, &self.mirror, hash(self.key_at(self.mirror.count)))
+        return 0
+
+    cdef int refuse(self) except -1:
+        check_growth(self.count, 1)
+        raise MemoryError
+
+    cdef Py_ssize_t number_packed(
+        self, list pieces, int* out, Py_ssize_t cells, bint add
+    ) except -1:
+        """Number cells until one is unknown or cannot be packed, and say how many that was."""
+        cdef Py_ssize_t width = len(pieces), place, done
+        cdef bint objects = False
+        cdef list held = []
+        cdef Source* sources = <Source*>PyMem_Calloc(width, sizeof(Source))
+        if sources == NULL:
+            raise MemoryError
+        try:
+            for place in range(width):
+                open_source(pieces[place], &sources[place], held)
+                objects |= sources[place].layout == OBJECTS
+            self.scratch.size = 0
+            if not reserve_bytes(&self.scratch, min(cells, BLOCK) * 64):
+                raise MemoryError
+            if self.activity or self.rest.count:
+                return 0
+            self.activity = DETACHED
+            if objects or cells < BLOCK:
+                done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
+            else:
+                with nogil:
+                    done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
+            self.activity = IDLE
+            self.count = self.first.table.count
+            return done
+        finally:
+            PyMem_Free(sources)
+
+
+cdef inline void enter(KeyIndex index, Table* table, Py_hash_t hashed) noexcept:
+    cdef uint32_t tag = word_tag(&index.first, hashed)
+    put(table, vacancy(table, tag), tag, hashed)
+
+
+cdef void shorten(KeyIndex index, Table* table, Py_ssize_t count) noexcept:
+    while table.count > count:
+        pop(table, word_tag(&index.first, table.words[table.count - 1]))
+
+
+cdef int open_source(object piece, Source* source, list held) except -1:
+    """Describe a piece of a column. The description is valid while `held` lives."""
+    layout = piece.layout()
+    if layout is None:
+        objects = tuple(piece.tolist())
+        if len(objects) != len(piece):
+            raise ValueError("the pieces differ in length")
+        held.append(objects)
+        source.layout, source.cells.start = OBJECTS, <const char*>PySequence_Fast_ITEMS(objects)
+        return 0
+    held.append(layout)
+    source.layout = LAYOUTS[layout.name]
+    open_cells(layout.cells, &source.cells)
+    if layout.data is not None:
+        open_cells(layout.data, &source.data)
+    if layout.codes is not None:
+        open_cells(layout.codes, &source.codes)
+    return 0
+
+
+cdef int open_cells(object array, Cells* cells) except -1:
+    view = PyMemoryView_FromObject(array)
+    cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(view)
+    cells.start, cells.size = <const char*>buffer.buf, buffer.itemsize
+    cells.count, cells.stride = buffer.shape[0], buffer.strides[0]
+    cells.signed_ = array.dtype.kind == "i"
+    return 0
+
+
+cdef Py_ssize_t number_cells(
+    Packed* keys,
+    const Source* sources,
+    Py_ssize_t width,
+    int* out,
+    Py_ssize_t cells,
+    bint add,
+    Bytes* scratch,
+) noexcept nogil:
+    cdef Key[BLOCK] block
+    cdef Py_ssize_t done = 0, size, place, number
+    while done < cells:
+        size = read_block(keys, block, sources, width, done, min(cells - done, BLOCK), scratch)
+        if size == 0:
+            break
+        if keys.table.count > 4 * BLOCK:
+            load_candidates(keys, block, size)
+        for place in range(size):
+            if not fits(keys.kind, block[place].kind):
+                return done
+            number = pack(keys, &block[place]) if add else look_up(keys, &block[place])
+            if number < 0:
+                return done
+            out[done] = <int>number
+            done += 1
+    return done
+
+
+ctypedef bint (*ReadObject)(const Packed*, Key*, PyObject*, Bytes*) noexcept nogil
+
+
+cdef inline Py_ssize_t read_block(
+    const Packed* keys,
+    Key* block,
+    const Source* sources,
+    Py_ssize_t width,
+    Py_ssize_t first,
+    Py_ssize_t size,
+    Bytes* scratch,
+) noexcept nogil:
+    """Read and hash up to `size` cells, and start to load their slots."""
+    cdef Py_ssize_t place, row, column
+    cdef const Source* source
+    for column in range(width):
+        if sources[column].layout != INTEGERS or sources[column].codes.start != NULL:
+            for row in range(first // width, (first + size) // width):
+                foresee(&sources[column], row)
+    row, column = first // width, first % width
+    scratch.size = 0
+    for place in range(size):
+        source = &sources[column]
+        if source.layout == OBJECTS:  # Then the caller has kept the GIL.
+            if not (<ReadObject>read_object)(
+                keys, &block[place], (<PyObject**>source.cells.start)[row], scratch
+            ):
+                return place
+        elif not read_cell(keys, &block[place], source, row, scratch):
+            return place
+        if keys.table.count:
+            prefetch(&keys.table.slots[home(&keys.table, block[place].tag)])
+        column += 1
+        if column == width:
+            row, column = row + 1, 0
+    return size
+
+
+cdef inline void load_candidates(
+    const Packed* keys, const Key* block, Py_ssize_t size
+) noexcept nogil:
+    """Start to load the stored keys that these will be compared with."""
+    cdef Py_ssize_t[BLOCK] numbers
+    cdef Py_ssize_t place, count = 0
+    cdef size_t at
+    cdef uint64_t slot
+    for place in range(size):
+        at = home(&keys.table, block[place].tag)
+        slot = keys.table.slots[at]
+        while slot and tag_in(slot) != block[place].tag:
+            at = (at + 1) & keys.table.mask
+            slot = keys.table.slots[at]
+        if slot:
+            numbers[count] = number_in(slot)
+            prefetch(&keys.table.words[numbers[count]])
+            count += 1
+    if keys.kind == TEXT:
+        for place in range(count):
+            prefetch(keys.text.start + text_start(keys, numbers[place]))
+            prefetch(keys.text.start + keys.table.words[numbers[place]])

@@ -1,0 +1,122 @@
+"""Keys, numbered by first appearance. Twin of index_c."""
+
+from __future__ import annotations
+
+from itertools import chain, islice, repeat, starmap
+
+from .._errors import MAX_ELEMENTS, check_growth, reentered
+from .identity import PLAIN, identity, shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from .._columns.chunks import Chunk
+    from .._columns.results import Array
+
+
+class KeyIndex:
+    """Keys under a dict's rules, with times known by `identity`. Its owner serialises access.
+
+    With `verbatim`, it is a dict to the letter: it keeps the very objects, and times are as
+    Python compares them.
+    """
+
+    def __init__(self, *, verbatim: bool = False) -> None:
+        self.numbers: dict[Any, int] = {}
+        self.listed: list[Any] = []
+        self.inserting = False
+        self.verbatim = verbatim
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+    def get(self, key: Any) -> int:
+        """The key's number, or -1."""
+        return self.numbers.get(key if type(key) in PLAIN or self.verbatim else identity(key), -1)
+
+    def number(self, key: Any) -> int:
+        """The key's number, which is the next one if the key is new."""
+        if self.inserting:
+            raise reentered()
+        count = len(self.listed)
+        try:
+            self.inserting = True
+            known_by = key if type(key) in PLAIN or self.verbatim else identity(key)
+            number = self.numbers.setdefault(known_by, count)
+            if number == count:
+                if count >= MAX_ELEMENTS:
+                    check_growth(count, 1)
+                self.listed.append(key if key is known_by else shown(key, known_by))
+            return number
+        except BaseException:
+            self._drop(count)
+            raise
+        finally:
+            self.inserting = False
+
+    def key(self, number: int) -> Any:
+        if not 0 <= number < len(self.listed):
+            raise IndexError(f"no key has the number {number}")
+        return self.listed[number]
+
+    def keys(self) -> list[Any]:
+        return self.listed[:]
+
+    def truncate(self, count: int) -> None:
+        """Forget all but the first `count` keys."""
+        if self.inserting:
+            raise reentered()
+        if count < 0:
+            raise ValueError("the number of keys cannot be negative")
+        try:
+            self._drop(count)
+        except BaseException:  # Ctrl-C must not leave the dict and the list at odds.
+            self._drop(count)
+            raise
+
+    def copy(self) -> KeyIndex:
+        twin = KeyIndex(verbatim=self.verbatim)
+        twin.numbers, twin.listed = self.numbers.copy(), self.listed[:]
+        return twin
+
+    def number_rows(self, pieces: Sequence[Chunk], out: Array, add: bool) -> bool:
+        """Number equally long pieces row by row, into `out`. False if a key is unknown.
+
+        After an error, the caller truncates.
+        """
+        keys = list(chain.from_iterable(zip(*(piece.tolist() for piece in pieces), strict=True)))
+        if not PLAIN.issuperset(map(type, keys)):
+            found = list(map(self.number if add else self.get, keys))
+        elif add:
+            found = self._number_plain(keys)
+        else:
+            found = list(map(self.numbers.get, keys, repeat(-1)))
+        out[:] = found
+        return add or -1 not in found
+
+    def packed(self, numbers: Array) -> tuple[str, list[bytearray]] | None:
+        """These keys as an Arrow format and its buffers, or None if they are held as objects."""
+        return None
+
+    def _number_plain(self, keys: list[Any]) -> list[int]:
+        if self.inserting:
+            raise reentered()
+        numbers, count = self.numbers, len(self.listed)
+        try:
+            self.inserting = True
+            found = list(map(numbers.setdefault, keys, map(len, repeat(numbers))))
+            check_growth(count, len(numbers) - count)
+            self.listed += list(islice(reversed(numbers), len(numbers) - count))[::-1]
+            return found
+        except BaseException:
+            self._drop(count)
+            raise
+        finally:
+            self.inserting = False
+
+    def _drop(self, count: int) -> None:
+        # Newest first, and with no code of the keys' own: they outlive both steps.
+        dropped = list(starmap(self.numbers.popitem, repeat((), len(self.numbers) - count)))
+        del self.listed[count:], dropped
