@@ -5,12 +5,20 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
 from operator import index
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 from ._errors import MAX_DIGITS, brief
-from ._values.law import integer
 
-Exact: TypeAlias = SupportsIndex | Fraction | Decimal | str
+
+class Quotient(Protocol):
+    @property
+    def numerator(self) -> SupportsIndex: ...
+
+    @property
+    def denominator(self) -> SupportsIndex: ...
+
+
+Exact: TypeAlias = SupportsIndex | Quotient | Decimal | str
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
 _QUOTIENT = re.compile(r"([+-]?)(\d+) */ *(\d+)", re.ASCII)
@@ -26,17 +34,53 @@ def exact(value: Any) -> Fraction:
         return value
     if isinstance(value, str | Decimal):
         return _parse(str(value).strip())
-    if isinstance(value, Rational):
-        return Fraction(index(value.numerator), index(value.denominator))
     if is_float(value):
-        raise TypeError(
-            f"a float is not exact: pass text such as '{value}', or Fraction(x) for its exact value"
-        )
+        exactly = ", or Fraction(x) for its exact value" if isinstance(value, float) else ""
+        raise TypeError(f"a float is not exact: pass text such as '{value}'{exactly}")
     try:
-        return Fraction(integer(value))
+        if hasattr(value, "numerator") and hasattr(value, "denominator"):
+            p, q = index(value.numerator), index(value.denominator)
+        else:
+            p, q = index(value), 1
     except TypeError:
+        raise TypeError(
+            "expected an int, Fraction, Decimal or text, or an object with integer `numerator` "
+            f"and `denominator`, not {type(value).__name__}"
+        ) from None
+    if not q:
+        raise zero_denominator()
+    return Fraction(p, q)
+
+
+def ratio(value: Any) -> tuple[int, int]:
+    """The lowest terms of what `exact` takes, or of a float's exact value."""
+    if type(value) is Fraction:
+        p, q = value.as_integer_ratio()
+        if type(p) is type(q) is int:
+            return p, q
+    if not is_float(value):
+        return exact(value).as_integer_ratio()
+    if not hasattr(value, "as_integer_ratio"):
         kind = type(value).__name__
-        raise TypeError(f"expected an int, Fraction, Decimal or text, not {kind}") from None
+        raise TypeError(f"{kind} does not give its exact value: pass str(x) or float(x)")
+    try:
+        p, q = value.as_integer_ratio()
+    except (OverflowError, ValueError):
+        raise not_finite(value) from None
+    return int(p), int(q)
+
+
+def reduced_fraction(p: int, q: int) -> Fraction:
+    """p/q, known to be in lowest terms with q > 0.
+
+    `Fraction(p, q)` would take their gcd, which costs more than the ascent that found them.
+    """
+    fraction = object.__new__(Fraction)
+    try:
+        fraction._numerator, fraction._denominator = p, q  # type: ignore[attr-defined]
+    except AttributeError:  # The slots are private, so a later Python may rename them.
+        return Fraction(p, q)
+    return fraction
 
 
 def split_decimal(text: str) -> tuple[int, int] | None:
@@ -59,6 +103,10 @@ def join_decimal(mantissa: int, exponent: int) -> Fraction:
 def not_finite(value: object) -> ValueError:
     what = "NaN" if "nan" in str(value).lower() else "infinity"
     return ValueError(f"{what} is not a finite number")
+
+
+def zero_denominator() -> ValueError:
+    return ValueError("the denominator is zero")
 
 
 def _parse(text: str) -> Fraction:

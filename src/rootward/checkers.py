@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 from . import _euclid, _puzzles
 from ._errors import at_row, brief
 from ._euclid.ascent_py import pieces
-from ._euclid.paths import checked_steps, first_steps
+from ._euclid.paths import checked_steps, descend, first_steps
 
 if TYPE_CHECKING:
     from ._columns.results import Array
@@ -62,8 +62,9 @@ def root(position: Pieces) -> Position:
     >>> root((0, 3, 5)), depth((0, 3, 5))
     ((1, 2, 3), 2)
     """
-    start = pieces(position)
-    return _rise(start, _runs(start))
+    left, middle, right = start = pieces(position)
+    gap = _euclid.ascent.climb(middle - left, right - middle)[1]
+    return _with_gaps(start, gap, gap)
 
 
 def ancestor(position: Pieces, steps: SupportsIndex) -> Position:
@@ -119,9 +120,16 @@ def _jump(position: Position, run_number: int, count: int) -> Position:
 
 
 def _rise(position: Position, runs: list[int]) -> Position:
-    for run_number, run in enumerate(runs):
-        position = _jump(position, run_number, run)
-    return position
+    left, middle, right = position
+    p, q = middle - left, right - middle
+    a, b, c, d = descend(runs)
+    return _with_gaps(position, b * p - a * q, c * q - d * p)
+
+
+def _with_gaps(relative: Position, p: int, q: int) -> Position:
+    """The position with these gaps in the same tree: no jump changes left - middle + right."""
+    left = relative[0] - relative[1] + relative[2] - q
+    return left, left + p, left + p + q
 
 
 def _walk(position: Position, up: list[int], down: list[int]) -> Iterator[Position]:

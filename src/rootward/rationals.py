@@ -1,23 +1,35 @@
 """Best approximations by fractions, of either sign. No comparison is made in floating point.
 
-Numbers are given as int, Fraction, Decimal or text such as "3.43" or "22/7". `closest` and
-`bracket` also take a float, at its exact value.
+Numbers are given as int, Fraction, Decimal, text such as "3.43" or "22/7", or any object with
+integer `numerator` and `denominator`. As `x`, a float is taken too, at its exact value.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
 from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from . import _euclid, stern_brocot
-from ._errors import at_row, brief
-from ._numbers import Exact, exact, is_float, not_finite
+from . import _euclid
+from ._errors import brief
+from ._euclid import paths
+from ._euclid.paths import checked_limits
+from ._numbers import Exact, exact, ratio, reduced_fraction
 
 if TYPE_CHECKING:
     from ._columns.results import Array
 
-__all__ = ["bracket", "closest", "closest_many", "simplest_between"]
+__all__ = [
+    "bracket",
+    "closest",
+    "closest_many",
+    "continued_fraction",
+    "convergents",
+    "reconstruct",
+    "simplest_between",
+]
 
 _ascent = _euclid.ascent
 
@@ -36,12 +48,12 @@ def closest(
     >>> closest(3.141592653589793, 1000)
     Fraction(355, 113)
     """
-    bottom, top = _limits(max_denominator, max_numerator)
+    bottom, top = checked_limits(max_denominator, max_numerator)
     if type(x) is float and x - x == 0:
         p, q = _ascent.closest_float(x, bottom, top)
     else:
-        p, q = _ascent.closest(*_ratio(x), bottom, top)
-    return Fraction(p, q)
+        p, q = _ascent.closest(*ratio(x), bottom, top)
+    return reduced_fraction(p, q)
 
 
 def closest_many(
@@ -49,24 +61,21 @@ def closest_many(
     max_denominator: SupportsIndex = 1_000_000,
     *,
     max_numerator: SupportsIndex | None = None,
+    denominators: Any = None,
 ) -> tuple[Array, Array]:
-    """`closest` for each float of a column, as the arrays `(numerators, denominators)`."""
-    from ._columns import reading, results
+    """`closest` for each number of a column, as the arrays `(numerators, denominators)`.
 
-    limits = _limits(max_denominator, max_numerator)
-    column = reading.cells(x)
-    doubles = reading.doubles(column)
-    found = [[0] * len(column)] * 2 if doubles is None else _ascent.closest_many(doubles, *limits)
-    numerators, denominators = map(results.integer_array, found)
-    for row in (denominators == 0).nonzero()[0].tolist():
-        try:
-            reading.check_present(column[row])
-            p, q = _ascent.closest(*_ratio(column[row]), *limits)
-        except (TypeError, ValueError) as error:
-            raise at_row(row, error) from None
-        numerators = results.with_cell(numerators, row, p)
-        denominators = results.with_cell(denominators, row, q)
-    return numerators, denominators
+    With `denominators`, both columns hold integers, and row i is `x[i] / denominators[i]` exactly.
+
+    >>> closest_many([1920, 1366], 20, denominators=[1080, 768])
+    (array([16, 16]), array([9, 9]))
+    """
+    from ._euclid import columns
+
+    limits = checked_limits(max_denominator, max_numerator)
+    if denominators is None:
+        return columns.closest_to_numbers(x, *limits)
+    return columns.closest_to_quotients(x, denominators, *limits)
 
 
 def bracket(
@@ -79,12 +88,12 @@ def bracket(
     >>> bracket("3.14159", 10)
     (Fraction(25, 8), Fraction(22, 7))
     """
-    limits = _limits(max_denominator, max_numerator)
-    p, q = _ratio(x)
+    limits = checked_limits(max_denominator, max_numerator)
+    p, q = ratio(x)
     a, b, c, d = _ascent.bracket(abs(p), q, *limits)
     if p < 0:
-        return Fraction(-c, d) if d else None, Fraction(-a, b)
-    return Fraction(a, b), Fraction(c, d) if d else None
+        return reduced_fraction(-c, d) if d else None, reduced_fraction(-a, b)
+    return reduced_fraction(a, b), reduced_fraction(c, d) if d else None
 
 
 def simplest_between(low: Exact | None, high: Exact | None, *, inclusive: bool = False) -> Fraction:
@@ -107,32 +116,65 @@ def simplest_between(low: Exact | None, high: Exact | None, *, inclusive: bool =
     return Fraction(0)
 
 
+def continued_fraction(x: Exact | float) -> list[int]:
+    """The terms of `x`: its floor first, and no final 1 unless that is the only term.
+
+    >>> continued_fraction("355/113"), continued_fraction(-0.75)
+    ([3, 7, 16], [-1, 4])
+    """
+    p, q = ratio(x)
+    if p > 0:
+        return _ascent.terms(p, q)
+    floor, rest = divmod(p, q)
+    return [floor, *_ascent.terms(q, rest)] if rest else [floor]
+
+
+def convergents(x: Exact | float) -> Iterator[Fraction]:
+    """The values of ever longer beginnings of the continued fraction, lazily. The last is `x`.
+
+    >>> list(convergents("355/113"))
+    [Fraction(3, 1), Fraction(22, 7), Fraction(355, 113)]
+    """
+    return _convergents(*ratio(x))
+
+
+def reconstruct(residue: SupportsIndex, modulus: SupportsIndex) -> Fraction | None:
+    """The small fraction p/q with `p ≡ residue·q`, or None. O(log modulus).
+
+    q is coprime to the modulus, and `abs(p)` and q are at most `isqrt((modulus - 1) // 2)`,
+    which leaves at most one.
+
+    >>> reconstruct(499122177, 998244353)
+    Fraction(1, 2)
+    """
+    modulus = index(modulus)
+    if modulus < 2:
+        raise ValueError(f"the modulus must be at least 2, not {brief(modulus)}")
+    found = _ascent.reconstruct(index(residue) % modulus, modulus)
+    if found is None:
+        return None
+    p, q = found
+    return reduced_fraction(p, q)
+
+
+def _convergents(p: int, q: int) -> Iterator[Fraction]:
+    floor, rest = divmod(p, q)
+    if rest:
+        a, b, c, d = 1, 0, floor, 1
+        yield reduced_fraction(c, d)
+        for term, _ in pairwise(paths.runs_as_needed(q, rest)):  # all but the last
+            a, b, c, d = c, d, a + term * c, b + term * d
+            yield reduced_fraction(c, d)
+    yield reduced_fraction(p, q)
+
+
 def _simplest_positive(low: Fraction, high: Fraction | None, inclusive: bool) -> Fraction:
-    if high is None:
-        high = Fraction(low.numerator // low.denominator + 2)
-    if not inclusive:
-        # The mediant of the ends lies between them, so the answer's denominator is at most
-        # their sum. No such fraction is this close to an end, so the ends can move inward.
-        b, d = low.denominator, high.denominator
-        margin = Fraction(1, 2 * max(b, d) * (b + d))
-        low, high = low + margin, high - margin
-    return stern_brocot.lca(low, high)
+    """The node where the paths to the two ends part."""
 
+    def path_to(end: Fraction, inward: int) -> Iterable[int]:
+        runs = paths.runs_as_needed(*end.as_integer_ratio())
+        return runs if inclusive else paths.just_beside(runs, inward)
 
-def _limits(denominator: SupportsIndex, numerator: SupportsIndex | None) -> tuple[int, int | None]:
-    bottom, top = index(denominator), None if numerator is None else index(numerator)
-    if bottom < 1:
-        raise ValueError(f"max_denominator must be at least 1, not {brief(bottom)}")
-    if top is not None and top < 1:
-        raise ValueError(f"max_numerator must be at least 1, not {brief(top)}")
-    return bottom, top
-
-
-def _ratio(x: Any) -> tuple[int, int]:
-    if not is_float(x):
-        return exact(x).as_integer_ratio()
-    try:
-        p, q = x.as_integer_ratio()
-    except (OverflowError, ValueError):
-        raise not_finite(x) from None
-    return int(p), int(q)
+    lower = path_to(low, paths.RIGHT) if low else (0, paths.ENDLESS)
+    upper = (paths.ENDLESS,) if high is None else path_to(high, paths.LEFT)
+    return reduced_fraction(*paths.node(paths.shared_runs(lower, upper)))

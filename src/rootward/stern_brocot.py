@@ -1,20 +1,28 @@
 """The Stern-Brocot tree of the positive fractions, with 1 at its root.
 
 Paths are runs such as `[("L", 2), ("R", 4)]`. Work follows the number of runs, never the depth.
-Fractions are given as int, Fraction, Decimal or text; a float is refused.
+Fractions are given as for `rationals`, but a float is refused.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from operator import index
 from typing import SupportsIndex
 
 from . import _euclid
 from ._errors import brief
-from ._euclid.paths import checked_steps, first_steps
-from ._numbers import Exact, exact
+from ._euclid.paths import (
+    checked_limits,
+    checked_steps,
+    descend,
+    first_steps,
+    node,
+    runs_as_needed,
+    shared_runs,
+)
+from ._numbers import Exact, exact, reduced_fraction
 
-__all__ = ["ancestor", "bounds", "depth", "from_path", "lca", "path"]
+__all__ = ["ancestor", "bounds", "depth", "from_path", "lca", "path", "search"]
 
 
 def path(x: Exact) -> list[tuple[str, int]]:
@@ -52,12 +60,7 @@ def ancestor(x: Exact, steps: SupportsIndex) -> Fraction:
 
 def lca(x: Exact, y: Exact) -> Fraction:
     """The lowest common ancestor, which is the simplest fraction from `x` to `y` inclusive."""
-    shared = []
-    for mine, theirs in zip(_runs(x), _runs(y), strict=False):
-        shared.append(min(mine, theirs))
-        if mine != theirs:
-            break
-    return _node(shared)
+    return _node(shared_runs(runs_as_needed(*_terms(x)), runs_as_needed(*_terms(y))))
 
 
 def bounds(x: Exact) -> tuple[Fraction, Fraction | None]:
@@ -66,29 +69,62 @@ def bounds(x: Exact) -> tuple[Fraction, Fraction | None]:
     >>> bounds("3/2")
     (Fraction(1, 1), Fraction(2, 1))
     """
-    a, b, c, d = _descend(_runs(x))
-    return Fraction(a, b), Fraction(c, d) if d else None
+    return _interval(*descend(_runs(x)))
+
+
+def search(
+    too_large: Callable[[Fraction], object],
+    max_denominator: SupportsIndex,
+    *,
+    max_numerator: SupportsIndex | None = None,
+) -> tuple[Fraction, Fraction | None]:
+    """`(below, above)`: the neighbours within the limits where a test turns from false to true.
+
+    The test sees positive fractions, O(log of the limits) of them and none twice. `below` may be
+    0. `above` is None if nothing passes up to `max_numerator`, which is `max_denominator` squared
+    by default.
+
+    >>> search(lambda x: x * x > 2, 100)
+    (Fraction(140, 99), Fraction(99, 70))
+    """
+    bottom, top = checked_limits(max_denominator, max_numerator)
+    top = top or bottom * bottom
+    a, b, c, d = 0, 1, 1, 0  # a/b moves toward c/d, and they trade places after each run.
+    moving_passes, known = False, 0
+    while True:
+        room = min(
+            (limit - at) // step for limit, at, step in ((top, a, c), (bottom, b, d)) if step
+        )
+        # Double the run until the test turns, then halve: a run costs its own logarithm.
+        run, too_far = known, room + 1
+        while run + 1 < too_far:
+            trial = min(2 * run or 1, room) if too_far > room else (run + too_far) // 2
+            if bool(too_large(reduced_fraction(a + trial * c, b + trial * d))) is moving_passes:
+                run = trial
+            else:
+                too_far = trial
+        a, b = a + run * c, b + run * d
+        if run == room:
+            return _interval(c, d, a, b) if moving_passes else _interval(a, b, c, d)
+        # The step that went too far is the other end's first.
+        a, b, c, d, moving_passes, known = c, d, a, b, not moving_passes, 1
+
+
+def _terms(x: Exact) -> tuple[int, int]:
+    fraction = exact(x)
+    if fraction.numerator <= 0:
+        raise ValueError(f"the tree holds only positive fractions, not {brief(fraction)}")
+    return fraction.as_integer_ratio()
 
 
 def _runs(x: Exact) -> list[int]:
     """Alternating runs, rightward first. The ascent meets them in order from the root."""
-    node = exact(x)
-    if node <= 0:
-        raise ValueError(f"the tree holds only positive fractions, not {brief(node)}")
-    return _euclid.ascent.climb(node.numerator, node.denominator)[0]
+    return _euclid.ascent.climb(*_terms(x))[0]
 
 
-def _descend(runs: list[int]) -> tuple[int, int, int, int]:
-    """The bounds a/b and c/d after alternating runs."""
-    a, b, c, d = 0, 1, 1, 0
-    for number, run in enumerate(runs):
-        if number % 2 == 0:
-            a, b = a + run * c, b + run * d
-        else:
-            c, d = c + run * a, d + run * b
-    return a, b, c, d
+def _interval(a: int, b: int, c: int, d: int) -> tuple[Fraction, Fraction | None]:
+    return reduced_fraction(a, b), reduced_fraction(c, d) if d else None
 
 
 def _node(runs: list[int]) -> Fraction:
-    a, b, c, d = _descend(runs)
-    return Fraction(a + c, b + d)
+    return reduced_fraction(*node(runs))

@@ -1,4 +1,6 @@
 import math
+import numbers
+from collections import namedtuple
 from decimal import Decimal
 from fractions import Fraction as F
 
@@ -117,6 +119,14 @@ def test_columns_are_taken_at_their_exact_values(rw):
         assert (F(int(numerators[0]), int(denominators[0])), numerators.dtype) == (exact, np.int64)
 
 
+Terms = namedtuple("Terms", "numerator denominator")
+
+
+@numbers.Real.register
+class OpaqueReal:
+    """As mpmath's numbers are: real, and with no `as_integer_ratio`."""
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -125,6 +135,23 @@ def test_columns_are_taken_at_their_exact_values(rw):
         ("closest(Decimal('NaN'))", ValueError, "NaN"),
         ("closest_many([1.0, math.inf, math.nan])", ValueError, "row 1: infinity"),
         ("closest_many(pa.array([1.0, None]))", TypeError, "row 1: .*missing"),
+        ("closest_many([1, 2], denominators=[1, 0])", ValueError, "row 1: the denominator is zero"),
+        ("closest_many([2**70], denominators=[0])", ValueError, "row 0: the denominator is zero"),
+        ("closest_many([1, 2], denominators=[1, None])", TypeError, "row 1: .*denominator is miss"),
+        ("closest_many([1, 2], denominators=np.array([1, np.nan]))", TypeError, "row 1: .*missing"),
+        ("closest_many(pa.array([1, None]), denominators=[1, 2])", TypeError, "row 1: the numer"),
+        ("closest_many([1, 2.5], denominators=[1, 2])", TypeError, "row 1: .*integer, not float"),
+        ("closest_many([1, 2], denominators=[1])", ValueError, "2 numerators but 1 denom"),
+        ("closest(Terms(1, 0))", ValueError, "denominator is zero"),
+        ("closest(Terms(0.5, 1))", TypeError, "integer `numer"),
+        ("closest(OpaqueReal(), 100)", TypeError, r"pass str\(x\) or float\(x\)"),
+        ("closest(1j)", TypeError, "expected an int, Fraction"),
+        ("continued_fraction(math.inf)", ValueError, "infinity"),
+        ("convergents(None)", TypeError, "NoneType"),
+        ("reconstruct(0, 1)", ValueError, "modulus must be at least 2"),
+        ("reconstruct(0.5, 7)", TypeError, "float"),
+        ("search(bool, 0)", ValueError, "max_denominator"),
+        ("search(bool, 5, max_numerator=-1)", ValueError, "max_numerator"),
         ("closest(1, 0)", ValueError, "max_denominator"),
         ("closest_many([], max_numerator=0)", ValueError, "max_numerator"),
         ("closest(1, 1e6)", TypeError, "float"),

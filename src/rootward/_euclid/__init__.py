@@ -1,4 +1,4 @@
-"""The modular ascent."""
+"""The modular ascent: the twins climb short numbers, and `leaps` cuts long ones down to those."""
 
 from .._backend import twins
 

@@ -1,30 +1,58 @@
 """The compiled modular ascent. Twin of ascent_py, which gets whatever outgrows 64 bits."""
 
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.long cimport PyLong_AsUnsignedLongLongMask, PyLong_CheckExact
+from cpython.ref cimport Py_INCREF
+from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from rootward._native.buffers cimport (
     Column, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
 )
 from rootward._euclid.runs cimport (
-    DEFERRED, NO_WAY, Ascent, End, Limits, begin_ascent, enclose, fewest_jumps, nearer,
-    nearest_to_double, take_run,
+    DEFERRED, NO_WAY, Ascent, End, Limits, climb_above, enclose, fewest_jumps,
+    nearest_to_double, nearest_to_ratio,
 )
 
 from rootward._euclid import ascent_py
 
+SHORT_BITS = 128
+STRIDE_BITS = 64
+
 cdef Py_ssize_t SLICE = 1 << 17  # rows between two looks at Ctrl-C
+cdef object BEYOND_A_WORD = 2**64
 
 
 def climb(p, q):
-    cdef int64_t first = 0, second = 0
+    cdef uint64_t first = 0, second = 0
     cdef Ascent ascent
-    if not (read_int64(p, &first) and read_int64(q, &second) and first > 0 and second > 0):
+    if not (read_positive(p, &first) and read_positive(q, &second)):
         return ascent_py.climb(p, q)
-    begin_ascent(&ascent, first, second)
-    while ascent.p != ascent.q:
-        take_run(&ascent)
-    return [ascent.runs[i] for i in range(ascent.count)], ascent.p
+    climb_above(&ascent, first, second, 1)
+    return runs_of(&ascent), ascent.p
+
+
+def stride(uint64_t p, uint64_t q, uint64_t least):
+    cdef Ascent ascent
+    cdef uint64_t a = 0, b = 1, c = 1, d = 0
+    cdef int i
+    climb_above(&ascent, p, q, least)
+    for i in range(ascent.count):
+        a, b, c, d = c, d, a + ascent.runs[i] * c, b + ascent.runs[i] * d
+    if ascent.count & 1:
+        a, b, c, d = c, d, a, b
+    return runs_of(&ascent), (a, b, c, d)
+
+
+def terms(p, q):
+    cdef uint64_t first = 0, second = 0
+    cdef Ascent ascent
+    if not (read_positive(p, &first) and read_positive(q, &second)) or first == second:
+        return ascent_py.terms(p, q)
+    climb_above(&ascent, first, second, 1)
+    ascent.runs[ascent.count - 1] += 1
+    return runs_of(&ascent)
 
 
 def distance(start, goal):
@@ -67,26 +95,46 @@ def bracket(p, q, max_denominator, max_numerator):
     cdef Limits limits
     cdef End below, above
     if not (
-        read_ratio(p, q, &top, &bottom)
-        and top >= 0
+        read_int64(p, &top)
+        and read_int64(q, &bottom)
         and read_limits(max_denominator, max_numerator, &limits)
     ):
         return ascent_py.bracket(p, q, max_denominator, max_numerator)
-    enclose(top, bottom, limits, &below, &above)
+    enclose(top, bottom, True, limits, &below, &above)
     return below.numerator, below.denominator, above.numerator, above.denominator
 
 
 def closest(p, q, max_denominator, max_numerator):
     cdef int64_t top = 0, bottom = 0
     cdef Limits limits
-    cdef End below, above
-    if not (
-        read_ratio(p, q, &top, &bottom) and read_limits(max_denominator, max_numerator, &limits)
+    if (
+        read_int64(p, &top)
+        and read_int64(q, &bottom)
+        and read_limits(max_denominator, max_numerator, &limits)
+        and nearest_to_ratio(top, bottom, True, limits, &top, &bottom)
     ):
-        return ascent_py.closest(p, q, max_denominator, max_numerator)
-    enclose(-top if top < 0 else top, bottom, limits, &below, &above)
-    cdef End best = nearer(below, above, top < 0)
-    return (-<int64_t>best.numerator if top < 0 else <int64_t>best.numerator), best.denominator
+        return top, bottom
+    return ascent_py.closest(p, q, max_denominator, max_numerator)
+
+
+def reconstruct(residue, modulus):
+    cdef uint64_t top = 0, bottom = 0
+    cdef End below, above
+    cdef Ascent ascent
+    if not (read_positive(residue, &top) and read_positive(modulus, &bottom) and bottom > 2):
+        return ascent_py.reconstruct(residue, modulus)
+    cdef uint64_t half = (bottom - 1) // 2, limit = <uint64_t>sqrt(<double>half) + 1
+    while limit * limit > half:
+        limit -= 1
+    enclose(top, bottom, False, Limits(limit, limit), &below, &above)
+    cdef bint negative = above.gap < below.gap
+    cdef End best = above if negative else below
+    if not 0 < best.gap <= limit:
+        return None
+    climb_above(&ascent, best.gap, best.denominator, 1)
+    if ascent.p != 1:
+        return None
+    return (-<int64_t>best.gap if negative else <int64_t>best.gap), best.denominator
 
 
 def closest_float(double x, max_denominator, max_numerator):
@@ -121,8 +169,45 @@ def closest_many(column, max_denominator, max_numerator):
     return typed(numerators, "q"), typed(denominators, "q")
 
 
-cdef inline bint read_ratio(object p, object q, int64_t* top, int64_t* bottom) noexcept:
-    return read_int64(p, top) and read_int64(q, bottom) and top[0] >= -INT64_MAX and bottom[0] > 0
+def closest_to_pairs(tops, bottoms, uint64_t max_denominator, uint64_t max_numerator):
+    cdef Column p, q
+    cdef Limits limits = Limits(max_numerator, max_denominator)
+    cdef Py_ssize_t row, done = 0
+    _views = open_column(tops, &p), open_like(bottoms, &q, &p)
+    numerators, denominators = blank(8 * p.rows), blank(8 * p.rows)
+    cdef int64_t* above = <int64_t*>start_of(numerators)
+    cdef int64_t* below = <int64_t*>start_of(denominators)
+    while done < p.rows:
+        PyErr_CheckSignals()
+        with nogil:
+            for row in range(done, min(done + SLICE, p.rows)):
+                nearest_to_ratio(
+                    cell(&p, row), cell(&q, row), False, limits, above + row, below + row
+                )
+        done += SLICE
+    return typed(numerators, "q"), typed(denominators, "q")
+
+
+cdef inline list runs_of(const Ascent* ascent):
+    cdef list runs = PyList_New(ascent.count)
+    cdef int i
+    for i in range(ascent.count):
+        run = <object>ascent.runs[i]
+        Py_INCREF(run)
+        PyList_SET_ITEM(runs, i, run)
+    return runs
+
+
+cdef inline bint read_positive(object value, uint64_t* word) except -1:
+    """True for a plain int from 1 to 2**64 - 1."""
+    cdef int64_t signed_word = 0
+    if read_int64(value, &signed_word):
+        word[0] = signed_word
+        return signed_word > 0
+    if not (PyLong_CheckExact(value) and 0 < value < BEYOND_A_WORD):
+        return False
+    word[0] = PyLong_AsUnsignedLongLongMask(value)
+    return True
 
 
 cdef inline bint read_limits(object denominator, object numerator, Limits* limits) noexcept:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from operator import index
 
+from .. import _euclid
 from .._errors import brief
 
 TYPE_CHECKING = False
@@ -15,18 +16,55 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any, SupportsIndex
 
+    from .paths import Ends
+
+SHORT_BITS = 2560  # Longer numbers are quicker by `leaps`.
+STRIDE_BITS = 256  # the leading bits that `leaps` hands to `stride`
+
 
 def climb(p: int, q: int) -> tuple[list[int], int]:
     """The runs from positive (p, q) up to its root (g, g), and g.
 
     Runs alternate, starting with one that shrinks p. Only that first one can be 0.
     """
-    runs = []
-    while p != q:
-        run = (p - 1) // q
+    if (p | q).bit_length() > _euclid.ascent.SHORT_BITS:
+        from . import leaps
+
+        return leaps.climb(p, q)
+    return _climb_above(p, q, 1)
+
+
+def stride(p: int, q: int, least: int) -> tuple[list[int], Ends]:
+    """The runs that leave both numbers at `least` or more, and the ends that they lead to."""
+    runs = _climb_above(p, q, least)[0] if min(p, q) >= least else []
+    return runs, ends_after(runs)
+
+
+def _climb_above(p: int, q: int, least: int) -> tuple[list[int], int]:
+    if abs(p - q) < least:
+        return [], p
+    run = (p - least) // q
+    runs = [run]
+    p -= run * q
+    while run := (q - least) // p:
         runs.append(run)
-        p, q = q, p - run * q
+        p, q = q - run * p, p
     return runs, p
+
+
+def ends_after(runs: list[int]) -> Ends:
+    """The bounds a/b and c/d that the runs lead to, down the Stern-Brocot tree."""
+    a, b, c, d = 0, 1, 1, 0
+    for run in runs:
+        a, b, c, d = c, d, a + run * c, b + run * d
+    return (c, d, a, b) if len(runs) % 2 else (a, b, c, d)
+
+
+def terms(p: int, q: int) -> list[int]:
+    """The continued fraction of positive p/q: its runs, and the step that plain Euclid adds."""
+    runs = climb(p, q)[0] or [0]
+    runs[-1] += 1
+    return runs
 
 
 def pieces(position: Iterable[SupportsIndex]) -> tuple[int, int, int]:
@@ -75,42 +113,76 @@ def distance_many(columns: Sequence[Any]) -> Sequence[int]:
     return results
 
 
-def bracket(
-    p: int, q: int, max_denominator: int, max_numerator: int | None
-) -> tuple[int, int, int, int]:
+def bracket(p: int, q: int, max_denominator: int, max_numerator: int | None) -> Ends:
     """(a, b, c, d) with a/b <= p/q <= c/d, the tightest within the limits; 1/0 is infinity.
 
-    p/q is in lowest terms and not negative. While (p, q) climbs, the two ends descend the
-    Stern-Brocot tree by the same runs.
+    p/q is in lowest terms and not negative.
+    """
+    a, b, _, c, d, _ = _enclose(p, q, max_denominator, max_numerator)
+    return a, b, c, d
+
+
+def _enclose(
+    p: int, q: int, max_denominator: int, max_numerator: int | None
+) -> tuple[int, int, int, int, int, int]:
+    """Each end of `bracket` with its gap, which is its distance times both denominators.
+
+    While (p, q) climbs, the ends descend the Stern-Brocot tree by the same runs, and p and q
+    are their gaps.
     """
     if max_numerator is None:
         max_numerator = p
     if q <= max_denominator and p <= max_numerator:
-        return p, q, p, q
+        return p, q, 0, p, q, 0
     a, b, c, d = 0, 1, 1, 0
+    if max_denominator.bit_length() > _euclid.ascent.SHORT_BITS // 4:
+        from .leaps import leap
+
+        # While both gaps are above this floor, the ends are within the limits.
+        excess = q.bit_length() - max_denominator.bit_length()
+        floor = max(excess, p.bit_length() - max_numerator.bit_length()) + 1
+        (a, b, c, d), p, q = leap(p, q, floor, [])
     lower_end_moves = True
     while p != q:
         run = (p - 1) // q
-        if a + run * c > max_numerator or b + run * d > max_denominator:
+        top, bottom = a + run * c, b + run * d
+        if top > max_numerator or bottom > max_denominator:
             if c:
                 run = min(run, (max_numerator - a) // c)
             if d:
                 run = min(run, (max_denominator - b) // d)
-            a, b = a + run * c, b + run * d
+            a, b, p = a + run * c, b + run * d, p - run * q
             break
-        a, b, c, d = c, d, a + run * c, b + run * d
+        a, b, c, d = c, d, top, bottom
         p, q = q, p - run * q
         lower_end_moves = not lower_end_moves
-    return (a, b, c, d) if lower_end_moves else (c, d, a, b)
+    return (a, b, p, c, d, q) if lower_end_moves else (c, d, q, a, b, p)
 
 
 def closest(p: int, q: int, max_denominator: int, max_numerator: int | None) -> tuple[int, int]:
     """The fraction nearest to p/q. A tie goes to the smaller denominator, then the lower value."""
-    size = abs(p)
-    a, b, c, d = bracket(size, q, max_denominator, max_numerator)
-    if d and ((c * q - size * d) * b, d, p >= 0) < ((size * b - a * q) * d, b, p < 0):
+    a, b, under, c, d, over = _enclose(abs(p), q, max_denominator, max_numerator)
+    if d and (over * b, d, p >= 0) < (under * d, b, p < 0):
         a, b = c, d
     return (-a if p < 0 else a), b
+
+
+def reconstruct(residue: int, modulus: int) -> tuple[int, int] | None:
+    """The small p/q that a residue in 0..modulus - 1 stands for, if there is one.
+
+    p = residue * q - k * modulus is the gap of k/q, and is small only if k/q is a neighbour of
+    residue/modulus.
+    """
+    from math import gcd, isqrt
+
+    limit = isqrt((modulus - 1) // 2)
+    if not limit:
+        return None
+    if residue <= limit:
+        return residue, 1
+    _, b, under, _, d, over = _enclose(residue, modulus, limit, None)
+    p, q = (under, b) if under < over else (-over, d)
+    return (p, q) if abs(p) <= limit and gcd(p, q) == 1 else None
 
 
 def closest_float(x: float, max_denominator: int, max_numerator: int | None) -> tuple[int, int]:
@@ -126,4 +198,20 @@ def closest_many(
         closest_float(x, max_denominator, max_numerator) if x - x == 0 else (0, 0)
         for x in column.tolist()
     ]
+    return [p for p, _ in found], [q for _, q in found]
+
+
+def closest_to_pairs(
+    tops: Any, bottoms: Any, max_denominator: int, max_numerator: int
+) -> tuple[Sequence[int], Sequence[int]]:
+    """As `closest_many`, for the quotients of two buffers of integers."""
+    from math import gcd
+
+    found = []
+    for p, q in zip(tops.tolist(), bottoms.tolist(), strict=True):
+        if q and min(p, q) > -(2**63):
+            common = gcd(p, q) if q > 0 else -gcd(p, q)
+            found.append(closest(p // common, q // common, max_denominator, max_numerator))
+        else:
+            found.append((0, 0))
     return [p for p, _ in found], [q for _, q in found]

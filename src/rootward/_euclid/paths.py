@@ -1,10 +1,52 @@
-"""Paths given as runs, for the two trees that the modular ascent climbs."""
+"""Paths given as runs, for the two trees that the modular ascent climbs.
 
-from collections.abc import Iterable
+Runs alternate, starting with one that shrinks p, which in the Stern-Brocot tree goes right.
+"""
+
+from collections.abc import Iterable, Iterator
+from math import inf
 from operator import index
-from typing import SupportsIndex
+from typing import Any, SupportsIndex, TypeAlias
 
 from .._errors import brief
+from . import ascent
+from .ascent_py import ends_after
+
+# The bounds a/b and c/d of a Stern-Brocot subtree. As a matrix, they take (p, q) up the same runs
+# to (b*p - a*q, c*q - d*p).
+Ends: TypeAlias = tuple[int, int, int, int]
+
+RIGHT, LEFT = 0, 1
+ENDLESS: Any = inf  # the length of a run that never ends
+
+
+def runs_as_needed(p: int, q: int) -> Iterable[int]:
+    """The runs of positive p/q, for a reader who may stop early."""
+    if (p | q).bit_length() <= 2 * ascent.SHORT_BITS:
+        return ascent.climb(p, q)[0]
+    from .leaps import lazy_runs
+
+    return lazy_runs(p, q)
+
+
+def descend(runs: list[int]) -> Ends:
+    """The ends after the runs. A long path goes by halves, so that products are balanced."""
+    if len(runs) <= 128:
+        return ends_after(runs)
+    half = len(runs) // 4 * 2
+    return compose(descend(runs[:half]), descend(runs[half:]))
+
+
+def node(runs: list[int]) -> tuple[int, int]:
+    """The terms of the fraction that the runs lead to."""
+    a, b, c, d = descend(runs)
+    return a + c, b + d
+
+
+def compose(first: Ends, second: Ends) -> Ends:
+    a, b, c, d = first
+    w, x, y, z = second
+    return x * a + w * c, x * b + w * d, z * a + y * c, z * b + y * d
 
 
 def first_steps(runs: Iterable[int], steps: int) -> list[int]:
@@ -18,6 +60,26 @@ def first_steps(runs: Iterable[int], steps: int) -> list[int]:
     return taken
 
 
+def shared_runs(first: Iterable[int], second: Iterable[int]) -> list[int]:
+    """The runs up to where two paths part."""
+    shared: list[int] = []
+    for mine, theirs in zip(first, second, strict=False):
+        if mine != theirs:
+            return [*shared, min(mine, theirs)]
+        shared.append(mine)
+    return shared
+
+
+def just_beside(runs: Iterable[int], side: int) -> Iterator[int]:
+    """The endless path that nears a node from `side`: one step that way, then ever back."""
+    rest = iter(runs)
+    last, number = next(rest, 0), 0
+    for run in rest:
+        yield last
+        last, number = run, number + 1
+    yield from (last + 1, ENDLESS) if number % 2 == side else (last, 1, ENDLESS)
+
+
 def checked_steps(steps: SupportsIndex, depth: int) -> int:
     steps = index(steps)
     if steps < 0:
@@ -25,3 +87,14 @@ def checked_steps(steps: SupportsIndex, depth: int) -> int:
     if steps > depth:
         raise ValueError(f"{brief(steps)} steps go past the root: the depth is {brief(depth)}")
     return steps
+
+
+def checked_limits(
+    max_denominator: SupportsIndex, max_numerator: SupportsIndex | None
+) -> tuple[int, int | None]:
+    bottom, top = index(max_denominator), None if max_numerator is None else index(max_numerator)
+    if bottom < 1:
+        raise ValueError(f"max_denominator must be at least 1, not {brief(bottom)}")
+    if top is not None and top < 1:
+        raise ValueError(f"max_numerator must be at least 1, not {brief(top)}")
+    return bottom, top

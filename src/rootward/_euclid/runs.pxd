@@ -1,6 +1,6 @@
-# The modular ascent on 64-bit words, and its two uses: tree distance and nearest fractions.
+# The modular ascent on 64-bit words, and its uses: tree distance and nearest fractions.
 
-from libc.stdint cimport INT64_MAX, int64_t, uint64_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from rootward._native.portable cimport multiply_high, multiply_overflows, trailing_zeros
@@ -25,22 +25,31 @@ cdef struct Limits:
     uint64_t numerator, denominator
 
 
-cdef inline uint64_t run_length(uint64_t larger, uint64_t smaller) noexcept nogil:
-    """The steps until `larger` no longer is. Plain division would overshoot to zero."""
-    return (larger - 1) // smaller
+cdef inline uint64_t run_length(uint64_t larger, uint64_t smaller, uint64_t least) noexcept nogil:
+    """The steps that leave `least` of `larger`. Plain division would overshoot to zero."""
+    return (larger - least) // smaller
 
 
 cdef inline void begin_ascent(Ascent* ascent, uint64_t p, uint64_t q) noexcept nogil:
     ascent.p, ascent.q, ascent.depth, ascent.count = p, q, 0, 0
 
 
-cdef inline void take_run(Ascent* ascent) noexcept nogil:
+cdef inline void take_run(Ascent* ascent, uint64_t least) noexcept nogil:
     """Climb one run. At the root this changes nothing."""
-    cdef uint64_t run = run_length(ascent.p, ascent.q)
+    cdef uint64_t run = run_length(ascent.p, ascent.q, least)
     ascent.runs[ascent.count] = run
     ascent.count += ascent.p != ascent.q
     ascent.depth += run
     ascent.p, ascent.q = ascent.q, ascent.p - run * ascent.q
+
+
+cdef inline void climb_above(Ascent* ascent, uint64_t p, uint64_t q, uint64_t least) noexcept nogil:
+    """Climb while both numbers stay at `least` or more. With 1, that is up to the root."""
+    begin_ascent(ascent, p, q)
+    if p >= least and q >= least and max(p, q) - min(p, q) >= least:
+        take_run(ascent, least)
+        while ascent.p - least >= ascent.q:
+            take_run(ascent, least)
 
 
 cdef inline bint read_gaps(const int64_t* places, Ascent* ascent, uint64_t* anchor) noexcept nogil:
@@ -63,8 +72,8 @@ cdef inline int64_t fewest_jumps(const int64_t* places) noexcept nogil:
         return NO_WAY
     # In step, so that one climb's division overlaps the other's.
     while (up.p != up.q) | (down.p != down.q):
-        take_run(&up)
-        take_run(&down)
+        take_run(&up, 1)
+        take_run(&down, 1)
     if up.p != down.p:
         return NO_WAY
     cdef int i = up.count, j = down.count
@@ -89,7 +98,7 @@ cdef inline uint64_t within(uint64_t run, uint64_t step, uint64_t room) noexcept
 
 cdef inline bint advance(End* moving, const End* fixed, Limits limits) noexcept nogil:
     """Move one end by one run, and return whether the other end can move next."""
-    cdef uint64_t full = run_length(moving.gap, fixed.gap)
+    cdef uint64_t full = run_length(moving.gap, fixed.gap, 1)
     cdef uint64_t run = within(full, fixed.denominator, limits.denominator - moving.denominator)
     run = within(run, fixed.numerator, limits.numerator - moving.numerator)
     moving.numerator += run * fixed.numerator
@@ -104,16 +113,18 @@ cdef inline void close_in(End* below, End* above, Limits limits) noexcept nogil:
 
 
 cdef inline void enclose(
-    uint64_t p, uint64_t q, Limits limits, End* below, End* above
+    uint64_t p, uint64_t q, bint reduced, Limits limits, End* below, End* above
 ) noexcept nogil:
-    """The neighbours of p/q, which is in lowest terms."""
-    if p <= limits.numerator and q <= limits.denominator:
-        below[0] = End(p, q, 0)
-        above[0] = below[0]
-    else:
-        below[0] = End(0, 1, p)
-        above[0] = End(1, 0, q)
-        close_in(below, above, limits)
+    """The neighbours of p/q. Knowing that it is in lowest terms can save the climb."""
+    if p == 0 or reduced and p <= limits.numerator and q <= limits.denominator:
+        below[0] = above[0] = End(p, q if p else 1, 0)
+        return
+    below[0], above[0] = End(0, 1, p), End(1, 0, q)
+    close_in(below, above, limits)
+    if not reduced and below.gap == above.gap:  # The climb reached p/q itself.
+        p, q = below.numerator + above.numerator, below.denominator + above.denominator
+        if p <= limits.numerator and q <= limits.denominator:
+            below[0] = above[0] = End(p, q, 0)
 
 
 cdef inline End nearer(End below, End above, bint negative) noexcept nogil:
@@ -125,6 +136,27 @@ cdef inline End nearer(End below, End above, bint negative) noexcept nogil:
     if under == over:
         under, over = below.denominator, above.denominator
     return above if over < under or over == under and negative else below
+
+
+cdef inline bint nearest_to_ratio(
+    int64_t p, int64_t q, bint reduced, Limits limits, int64_t* numerator, int64_t* denominator
+) noexcept nogil:
+    """False, with 0/0, if q is 0 or a term's size needs 64 bits."""
+    cdef End below, above
+    cdef bint negative = (p < 0) != (q < 0)
+    if q == 0 or p == INT64_MIN or q == INT64_MIN:
+        numerator[0] = denominator[0] = 0
+        return False
+    enclose(max(p, -p), max(q, -q), reduced, limits, &below, &above)
+    write_signed(nearer(below, above, negative), negative, numerator, denominator)
+    return True
+
+
+cdef inline void write_signed(
+    End end, bint negative, int64_t* numerator, int64_t* denominator
+) noexcept nogil:
+    numerator[0] = -<int64_t>end.numerator if negative else <int64_t>end.numerator
+    denominator[0] = end.denominator
 
 
 cdef inline End nearest_to_tiny(uint64_t p, int shift, Limits limits) noexcept nogil:
@@ -169,8 +201,8 @@ cdef inline bint nearest_to_double(
     elif shift >= 64:
         best = nearest_to_tiny(p >> zeros, shift, limits)
     else:
-        enclose(p >> zeros << max(-shift, 0), one << max(shift, 0), limits, &below, &above)
+        p = p >> zeros << max(-shift, 0)
+        enclose(p, one << max(shift, 0), True, limits, &below, &above)
         best = nearer(below, above, negative)
-    numerator[0] = -<int64_t>best.numerator if negative else <int64_t>best.numerator
-    denominator[0] = best.denominator
+    write_signed(best, negative, numerator, denominator)
     return True
