@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,13 +78,19 @@ def from_numpy(value: Any) -> Any:
     """`time_of` for a datetime64 or timedelta64. What is no count of nanoseconds stays as it is."""
     plain = value.item()
     if type(plain) is not int:
-        return plain
+        return value if plain is None else plain
+    kind, above, below = _scale(value.dtype)
+    nanoseconds, remainder = divmod(plain * above, below)
+    return time_of(kind, nanoseconds) if above and not remainder else value
+
+
+@cache
+def _scale(dtype: Any) -> tuple[str, int, int]:
+    """A dtype's kind of time, and its unit as a fraction of nanoseconds: 0 for months or years."""
     from numpy import datetime_data
 
-    unit, step = datetime_data(value.dtype)
-    kind = "duration" if value.dtype.kind == "m" else "date" if unit in "WD" else "datetime"
-    if unit in NANOSECONDS:
-        return time_of(kind, plain * step * NANOSECONDS[unit])
-    if unit in _PER_NANOSECOND and plain * step % _PER_NANOSECOND[unit] == 0:
-        return time_of(kind, plain * step // _PER_NANOSECOND[unit])
-    return value
+    unit, step = datetime_data(dtype)
+    kind = "duration" if dtype.kind == "m" else "date" if unit in "WD" else "datetime"
+    if unit in _PER_NANOSECOND:
+        return kind, step, _PER_NANOSECOND[unit]
+    return kind, step * NANOSECONDS.get(unit, 0), 1

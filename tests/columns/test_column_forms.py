@@ -1,4 +1,5 @@
 from array import array
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ FORMS = {
     "pandas nullable": lambda values: pd.Series(values, dtype="Int32"),
     "pandas categorical": lambda values: pd.Series(values, dtype="category"),
     "arrow": pa.array,
+    "arrow decimal": lambda values: pa.array(values, pa.decimal128(38, 0)),
     "arrow chunked": lambda values: pa.chunked_array([values[:1], values[1:]]),
 }
 WITH_ROW_1_MISSING = {
@@ -36,7 +38,10 @@ WITH_ROW_1_MISSING = {
     "list with NaN": [0, float("nan"), 2],
     "masked": np.ma.array([0, 1, 2], mask=[0, 1, 0]),
     "pandas": pd.Series([0, None, 2], dtype="Int64"),
+    "pandas floats": pd.Series([0, None, 2]),
+    "pandas array": pd.array([0, None, 2]),
     "arrow": pa.array([0, None, 2]),
+    "arrow decimal": pa.array([0, None, 2], pa.decimal128(38, 0)),
     "arrow dictionary": pa.chunked_array([pa.array([0, None, 2]).dictionary_encode()]),
     "pandas categorical": pd.Series([0, None, 2], dtype="category"),
 }
@@ -114,6 +119,44 @@ def test_missing_values_in_tables_and_text(rw):
         rw.food_chain.count_lies(3, pa.table({"kind": [1, 1], "x": [1, None], "y": [1, 1]}))
     with pytest.raises(TypeError, match="row 1: the value is missing"):
         rw.solve(2, [0, 0], [1, 1], pd.Series(["1.0", None]), rw.Real(1))
+
+
+@pytest.mark.parametrize("column", [pd.array([1, None, 2]), pd.Series([0, None, 2])])
+def test_a_gap_in_pandas_is_not_blamed_on_its_neighbours(rw, column):
+    for columns in (column, [0] * 3, [0] * 3), ([0] * 3, [0] * 3, column):
+        with pytest.raises(TypeError, match="row 1: the value is missing"):
+            rw.solve(3, *columns)
+
+
+def test_a_table_of_mixed_integer_types(rw):
+    frame = pd.DataFrame({"kind": [2, 2], "x": np.array([1, 2], np.uint64), "y": [2, 1]})
+    assert rw.food_chain.count_lies(3, frame) == rw.food_chain.count_lies(3, pa.table(frame)) == 1
+
+
+def test_vectors_from_tables_and_lists_of_fixed_size(rw):
+    rows = [[2**62 + 1, 1], [1, 2]]
+    frame = pd.DataFrame(rows, columns=["x", "y"]).astype({"x": np.uint64})
+    for d in frame, pa.table(frame), pa.array([[0, 0], *rows], pa.list_(pa.int64(), 2))[1:]:
+        assert rw._columns.reading.cells(d).shape == (2, 2)
+        assert rw.solve(3, [0, 1], [1, 2], d, rw.Vector(2)).values[2].tolist() == [2**62 + 2, 3]
+
+
+@pytest.mark.parametrize("kind", [pa.decimal32, pa.decimal64, pa.decimal128, pa.decimal256])
+def test_decimals(rw, kind):
+    reading, values = rw._columns.reading, [Decimal("-1.25"), Decimal("3.00")]
+    column = pa.chunked_array([values[:1], values[1:]], kind(9, 2))
+    assert reading.cells(column) == values
+    for form in column, pd.Series(column, dtype=pd.ArrowDtype(column.type)):
+        words, scale = reading.decimals(form)
+        assert (words.tolist(), scale) == ([[2**64 - 125, 2**64 - 1], [300, 0]], 2)
+    assert reading.decimals(pa.array([*values, None], column.type)) is None
+    assert reading.decimals(values) is reading.decimals(pa.array([1])) is None
+
+
+def test_decimals_wider_than_a_word(rw):
+    values = [-(10**37), 2**63, 1]
+    assert rw._columns.reading.cells(pa.array(values, pa.decimal128(38, 0))) == values
+    assert rw._columns.reading.decimals(pa.array([2**127], pa.decimal256(60, 0))) is None
 
 
 def test_empty_batches(rw):

@@ -5,6 +5,7 @@ nanoseconds and refuse polars' 128-bit integers.
 """
 
 from datetime import UTC, datetime, tzinfo
+from itertools import pairwise
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -40,6 +41,12 @@ class Text(Chunk):
         return self.whole._replace(cells=native(self.whole.cells[first : first + cells]))
 
     def _objects(self) -> list[Any]:
+        layout = self.layout()
+        if layout.name == "offsets" and layout.data is not None:
+            data = layout.data[layout.cells[0] : layout.cells[-1]].tobytes()
+            if data.isascii():  # Then one decoding serves all the rows.
+                text, ends = data.decode(), (layout.cells - layout.cells[0]).tolist()
+                return [text[start:end] for start, end in pairwise(ends)]
         return _listed(self.source, self.values)
 
 
@@ -71,7 +78,8 @@ def _read(array: Any, rows: range) -> Chunk:
     missing = ~_bits(array, 0, rows) if array.null_count and array.buffers[0] else None
     extension = dict((array.schema.metadata or {}).items()).get(b"ARROW:extension:name")
     if extension == b"arrow.uuid":
-        return Objects([x and UUID(bytes=x) for x in _listed(array, rows)])
+        cells = _cells(array, "V16", rows).tolist()
+        return Objects([UUID(bytes=cell) for cell in cells]).without(missing)
     if extension:
         raise ForeignType(extension.decode())
     if array.dictionary is not None:

@@ -129,6 +129,7 @@ class Coded(Chunk):
 
     def __init__(self, values: Array, categories: Chunk) -> None:
         self.values, self.categories = values, categories
+        self._uses_few = 100 * len(values) < len(categories)
         self._listed: list[Array] = []  # made once for all the cuts
 
     def layout(self) -> Layout | None:
@@ -136,9 +137,9 @@ class Coded(Chunk):
         return layout and layout._replace(codes=native(self.values))
 
     def _objects(self) -> list[Any]:
+        if self._uses_few:
+            return [self.categories.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
         if not self._listed:
-            if 8 * len(self) < len(self.categories) and len(self) < 4096:
-                return [self.categories.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
             self._listed.append(np.fromiter(self.categories.tolist(), object))
         return list(self._listed[0][self.values].tolist())
 

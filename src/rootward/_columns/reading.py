@@ -40,7 +40,8 @@ def chunks_of(column: Any) -> list[Chunk]:
         from . import arrow
 
         with suppress(arrow.ForeignType):
-            return arrow.chunks_of(column)
+            if not _holds_objects(column):
+                return arrow.chunks_of(column)
         return [_foreign_chunk(column)]
     if hasattr(column, "__array__") or hasattr(column, "itemsize"):
         return [_numpy_chunk(np.asanyarray(column))]
@@ -118,15 +119,19 @@ def check_present(cell: Any) -> None:
 
 
 def _is_arrow(column: Any) -> bool:
-    # polars would export a column of Python objects as their addresses.
-    types = [getattr(column, "dtype", None), *getattr(column, "dtypes", ())]
-    exports = hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
-    return exports and "Object" not in map(str, types)
+    return hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
+
+
+def _holds_objects(column: Any) -> bool:
+    """polars would export Python objects as their addresses."""
+    types = getattr(column, "dtypes", None)
+    return "Object" in map(str, types if isinstance(types, list) else [getattr(column, "dtype", 0)])
 
 
 def _foreign_chunk(column: Any) -> Chunk:
     if hasattr(column, "columns"):
-        return _table([column[place] for place in range(len(column.columns))], len(column))
+        parts = column.get_columns() if hasattr(column, "get_columns") else column.columns
+        return _table(parts, len(column))
     return Objects(column.to_pylist() if hasattr(column, "to_pylist") else list(column))
 
 

@@ -8,7 +8,6 @@ import nanoarrow as na  # type: ignore[import-untyped]
 import numpy as np
 
 from .._columns.results import Array
-from .._errors import brief
 from .._times import NANOSECONDS, measure
 from .identity import identity
 
@@ -44,7 +43,21 @@ def _packed_column(index: "KeyIndex", numbers: Array) -> Any:
     packed = index.packed(numbers)
     if packed is None:
         return None
-    return na.c_array_from_buffers(_PACKED[packed[0]], len(numbers), [None, *packed[1]])
+    form, buffers = packed
+    if form == "U" and b"\xed" in buffers[1]:  # Every surrogate starts so.
+        _check_unicode(buffers[1].decode(errors="surrogatepass"))
+    return na.c_array_from_buffers(_PACKED[form], len(numbers), [None, *buffers])
+
+
+def _check_unicode(text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise _no_arrow_type("one has a lone surrogate") from None
+
+
+def _no_arrow_type(reason: str) -> TypeError:
+    return TypeError(f"the keys fit no one Arrow type, as {reason}; use `keys` and `labels`")
 
 
 def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
@@ -59,6 +72,8 @@ def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
 
     if not keys:
         return na.c_array([], na.null())
+    if all_are(str):
+        _check_unicode("".join(keys))
     for bases, schema in _SIMPLE.items():
         if all_are(*bases):
             return na.c_array(chosen(keys), schema)
@@ -72,10 +87,7 @@ def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
     fixed = _numbers(keys, kinds) if all_are(*numbers) else _times(keys)
     if fixed is None:
         names = ", ".join(sorted(kind.__name__ for kind in kinds))
-        raise TypeError(
-            f"the keys, such as {brief(keys[-1])}, fit no one Arrow type ({names}); "
-            "use `keys` and `labels` instead"
-        )
+        raise _no_arrow_type(f"none holds all these values of {names}")
     schema, values = fixed
     return _array(schema, values if rows is None else values[rows])
 
@@ -116,10 +128,8 @@ def _times(keys: list[Any]) -> tuple[Any, Array] | None:
     if kind == "date":
         return na.date32(), np.array(counts, np.int32)
     if kind == "instant":
-        zones = {str(getattr(key, "tzinfo", "UTC")) for key in keys} - {"None"}
-        named = [zone for zone in zones if not zone.startswith("UTC")]
-        is_known = len(named) == 1 and any(hasattr(getattr(x, "tzinfo", 0), "key") for x in keys)
-        schema = na.timestamp(unit, named[0] if is_known else "UTC")
+        zones = {getattr(getattr(key, "tzinfo", None), "key", None) for key in keys} - {None}
+        schema = na.timestamp(unit, zones.pop() if len(zones) == 1 else "UTC")
     else:
         schema = {"datetime": na.timestamp, "duration": na.duration, "time": na.time64}[kind](unit)
     return schema, np.array(counts, np.int64)

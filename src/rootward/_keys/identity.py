@@ -6,16 +6,17 @@ and NumPy and pandas hash a time by its unit, so a dict would both merge and spl
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta, timezone
-from operator import is_
+from datetime import date, datetime, timedelta, timezone
+from itertools import chain
+from operator import attrgetter, is_
 
-from .._times import ExactTime, from_numpy, time_of
+from .._times import ExactTime, from_numpy, measure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-PLAIN = frozenset({int, str, float, bool, bytes, ExactTime})
+PLAIN = frozenset({int, str, float, bool, bytes, date, timedelta, ExactTime})
 
 
 def identity(key: Any) -> Any:
@@ -23,18 +24,34 @@ def identity(key: Any) -> Any:
     kind = type(key)
     if kind in PLAIN:
         return key
+    if isinstance(key, datetime | timedelta):
+        if hasattr(key, "asm8"):
+            return _from_pandas(key)
+        return _pinned(key) if isinstance(key, datetime) else key
     if isinstance(key, tuple):
         if PLAIN.issuperset(map(type, key)) or _has_own_equality(kind):
             return key
         return _rebuilt(key, tuple(map(identity, key)))
-    if isinstance(key, datetime | timedelta):
-        return _time_identity(key)
-    if kind.__module__ == "numpy" and hasattr(key, "dtype") and not hasattr(key, "__setitem__"):
-        if key.dtype.kind in "iuU":
-            return key.item() if key.dtype.kind != "U" else str.__str__(key)
-        if key.dtype.kind in "mM" and key == key:
+    if kind.__module__ == "numpy" and kind.__name__ != "ndarray" and hasattr(key, "dtype"):
+        code = key.dtype.kind
+        if code in "mM":
             return from_numpy(key)
+        if code in "iuU":
+            return str.__str__(key) if code == "U" else int(key)
     return key
+
+
+def are_plain(keys: list[Any]) -> bool:
+    """True only if each key is its own identity. Much quicker than asking each."""
+    kinds = set(map(type, keys))
+    if kinds == {datetime}:
+        return not any(map(attrgetter("tzinfo"), keys))
+    if kinds == {tuple}:
+        kinds = set(map(type, chain.from_iterable(keys)))
+    return not any(
+        issubclass(kind, datetime | timedelta | tuple) or kind.__module__ == "numpy"
+        for kind in kinds - PLAIN
+    )
 
 
 def shown(key: Any, known_by: Any) -> Any:
@@ -42,9 +59,9 @@ def shown(key: Any, known_by: Any) -> Any:
     if key is known_by or type(known_by) in (int, str):
         return known_by
     if isinstance(key, tuple):
-        parts = tuple(map(shown, key, known_by))
-        return _rebuilt(key, parts)
-    return known_by if isinstance(key, datetime) and _is_ambiguous(key) else key
+        return _rebuilt(key, tuple(map(shown, key, known_by)))
+    was_pinned = getattr(known_by, "tzinfo", None) not in (None, getattr(key, "tzinfo", None))
+    return known_by if was_pinned else key
 
 
 def _has_own_equality(kind: Any) -> bool:
@@ -57,23 +74,23 @@ def _rebuilt(key: tuple[Any, ...], parts: tuple[Any, ...]) -> tuple[Any, ...]:
     return key._make(parts) if hasattr(key, "_make") else parts
 
 
-def _time_identity(key: Any) -> Any:
-    if hasattr(key, "asm8"):  # pandas's Timestamp, Timedelta or NaT
-        if key != key:
-            return key
-        plain = from_numpy(key.asm8)
-        if getattr(key, "tzinfo", None) is None:
-            return plain
-        if isinstance(plain, ExactTime):
-            return time_of("instant", plain.nanoseconds)
-        return plain.replace(tzinfo=UTC).astimezone(timezone(key.utcoffset()))
-    if isinstance(key, datetime) and _is_ambiguous(key):
-        return key.replace(tzinfo=timezone(key.utcoffset() or timedelta()), fold=0)
-    return key
-
-
-def _is_ambiguous(moment: datetime) -> bool:
-    """Whether the clocks showed this time twice, or skipped it."""
+def _pinned(moment: datetime) -> datetime:
+    """With a fixed offset in place of its zone, if the clocks repeated or skipped this time."""
     if moment.tzinfo is None or type(moment.tzinfo) is timezone:
-        return False
-    return moment.utcoffset() != moment.replace(fold=1 - moment.fold).utcoffset()
+        return moment
+    offset = moment.utcoffset()
+    if offset is None or offset == moment.replace(fold=1 - moment.fold).utcoffset():
+        return moment
+    return moment.replace(tzinfo=timezone(offset), fold=0)
+
+
+def _from_pandas(key: Any) -> Any:
+    """For a Timestamp, a Timedelta or NaT."""
+    if not hasattr(key, "nanosecond"):
+        return from_numpy(key.asm8)
+    if key.nanosecond == 0 and 1 <= key.year <= 9999:
+        return _pinned(key.to_pydatetime())
+    measured = measure(from_numpy(key.asm8))
+    if measured is None:
+        return key
+    return ExactTime("datetime" if key.tzinfo is None else "instant", measured[1])

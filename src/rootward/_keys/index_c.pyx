@@ -5,7 +5,10 @@ held as objects, and truncating to before it makes the index a packed one again.
 """
 
 cimport cython
-from cpython.datetime cimport PyDateTime_Check, PyDelta_Check, import_datetime
+from cpython.datetime cimport (
+    PyDateTime_Check, PyDateTime_CheckExact, PyDelta_Check, PyDelta_CheckExact, datetime_tzinfo,
+    import_datetime
+)
 from cpython.long cimport PyLong_FromLongLong, PyLong_FromUnsignedLongLong
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
@@ -16,18 +19,17 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, strncmp
 
+from rootward._keys.blocks cimport BLOCK, number_cells
 from rootward._keys.packed cimport (
     HUGE, NO_ROOM, NOTHING, TEXT, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes,
     text_start, unpack_newest, word_tag
 )
 from rootward._keys.sources cimport (
-    INTEGERS, OBJECTS, OFFSETS, PADDED, VIEWS, Cells, foresee, is_int, is_str, read_cell,
-    read_object
+    INTEGERS, OBJECTS, OFFSETS, PADDED, VIEWS, Cells, is_int, is_str, read_object
 )
 from rootward._keys.table cimport (
     copy_table, free_table, home, number_in, pop, put, reserve, tag_in, vacancy
 )
-from rootward._native.portable cimport prefetch
 
 from os import urandom
 
@@ -43,7 +45,6 @@ cdef enum:
 
 cdef enum:
     MOVED = -2
-    BLOCK = 256  # cells whose memory is requested before any is needed
 
 cdef dict LAYOUTS = {"integers": INTEGERS, "offsets": OFFSETS, "views": VIEWS, "padded": PADDED}
 
@@ -58,9 +59,11 @@ cdef bint may_hold_time(object key, int depth) noexcept:
     cdef Py_ssize_t place
     cdef PyObject* part
     if not isinstance(key, tuple):
+        if PyDateTime_CheckExact(key):
+            return datetime_tzinfo(key) is not None
         return (
             PyDateTime_Check(key)
-            or PyDelta_Check(key)
+            or (PyDelta_Check(key) and not PyDelta_CheckExact(key))
             or strncmp(Py_TYPE(key).tp_name, "numpy.", 6) == 0
         )
     for place in range(PyTuple_GET_SIZE(key)):
@@ -403,93 +406,3 @@ cdef int open_cells(object array, Cells* cells) except -1:
     cells.count, cells.stride = buffer.shape[0], buffer.strides[0]
     cells.signed_ = array.dtype.kind == "i"
     return 0
-
-
-cdef Py_ssize_t number_cells(
-    Packed* keys,
-    const Source* sources,
-    Py_ssize_t width,
-    int* out,
-    Py_ssize_t cells,
-    bint add,
-    Bytes* scratch,
-) noexcept nogil:
-    cdef Key[BLOCK] block
-    cdef Py_ssize_t done = 0, size, place, number
-    while done < cells:
-        size = read_block(keys, block, sources, width, done, min(cells - done, BLOCK), scratch)
-        if size == 0:
-            break
-        if keys.table.count > 4 * BLOCK:
-            load_candidates(keys, block, size)
-        for place in range(size):
-            if not fits(keys.kind, block[place].kind):
-                return done
-            number = pack(keys, &block[place]) if add else look_up(keys, &block[place])
-            if number < 0:
-                return done
-            out[done] = <int>number
-            done += 1
-    return done
-
-
-ctypedef bint (*ReadObject)(const Packed*, Key*, PyObject*, Bytes*) noexcept nogil
-
-
-cdef inline Py_ssize_t read_block(
-    const Packed* keys,
-    Key* block,
-    const Source* sources,
-    Py_ssize_t width,
-    Py_ssize_t first,
-    Py_ssize_t size,
-    Bytes* scratch,
-) noexcept nogil:
-    """Read and hash up to `size` cells, and start to load their slots."""
-    cdef Py_ssize_t place, row, column
-    cdef const Source* source
-    for column in range(width):
-        if sources[column].layout != INTEGERS or sources[column].codes.start != NULL:
-            for row in range(first // width, (first + size) // width):
-                foresee(&sources[column], row)
-    row, column = first // width, first % width
-    scratch.size = 0
-    for place in range(size):
-        source = &sources[column]
-        if source.layout == OBJECTS:  # Then the caller has kept the GIL.
-            if not (<ReadObject>read_object)(
-                keys, &block[place], (<PyObject**>source.cells.start)[row], scratch
-            ):
-                return place
-        elif not read_cell(keys, &block[place], source, row, scratch):
-            return place
-        if keys.table.count:
-            prefetch(&keys.table.slots[home(&keys.table, block[place].tag)])
-        column += 1
-        if column == width:
-            row, column = row + 1, 0
-    return size
-
-
-cdef inline void load_candidates(
-    const Packed* keys, const Key* block, Py_ssize_t size
-) noexcept nogil:
-    """Start to load the stored keys that these will be compared with."""
-    cdef Py_ssize_t[BLOCK] numbers
-    cdef Py_ssize_t place, count = 0
-    cdef size_t at
-    cdef uint64_t slot
-    for place in range(size):
-        at = home(&keys.table, block[place].tag)
-        slot = keys.table.slots[at]
-        while slot and tag_in(slot) != block[place].tag:
-            at = (at + 1) & keys.table.mask
-            slot = keys.table.slots[at]
-        if slot:
-            numbers[count] = number_in(slot)
-            prefetch(&keys.table.words[numbers[count]])
-            count += 1
-    if keys.kind == TEXT:
-        for place in range(count):
-            prefetch(keys.text.start + text_start(keys, numbers[place]))
-            prefetch(keys.text.start + keys.table.words[numbers[place]])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import chain, islice, repeat, starmap
 
 from .._errors import MAX_ELEMENTS, check_growth, reentered
-from .identity import PLAIN, identity, shown
+from .identity import PLAIN, are_plain, identity, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class KeyIndex:
         After an error, the caller truncates.
         """
         keys = list(chain.from_iterable(zip(*(piece.tolist() for piece in pieces), strict=True)))
-        if not PLAIN.issuperset(map(type, keys)):
+        if not are_plain(keys):
             found = list(map(self.number if add else self.get, keys))
         elif add:
             found = self._number_plain(keys)

@@ -44,7 +44,7 @@ cdef struct Key:
 
 cdef inline bint reserve_bytes(Bytes* data, size_t extra) noexcept nogil:
     cdef size_t capacity = data.size + extra
-    if data.start != NULL and capacity <= data.capacity:
+    if capacity < data.capacity:  # One byte stays spare, so that even an empty text can be read.
         return True
     capacity += capacity // 8 + 64
     cdef char* start = <char*>PyMem_RawRealloc(data.start, capacity)

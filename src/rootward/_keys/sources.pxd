@@ -12,22 +12,22 @@ from rootward._keys.packed cimport (
 from rootward._native.portable cimport prefetch
 
 
-cdef extern from "Python.h" nogil:  # These only read an object that never changes.
+# Declared nogil so that one loop serves objects, with the GIL held, and other cells without it.
+cdef extern from "Python.h" nogil:
     bint is_str "PyUnicode_CheckExact" (PyObject* value)
     bint is_int "PyLong_CheckExact" (PyObject* value)
     bint is_ascii "PyUnicode_IS_ASCII" (PyObject* text)
     int width_of "PyUnicode_KIND" (PyObject* text)
     void* data_of "PyUnicode_DATA" (PyObject* text)
     Py_ssize_t length_of "PyUnicode_GET_LENGTH" (PyObject* text)
-
-cdef extern from "Python.h":
     bint is_compact "PyUnicode_IS_COMPACT" (PyObject* text)
+    Py_ssize_t ready_length "PyUnicode_GetLength" (PyObject* text)
     long long as_signed "PyLong_AsLongLongAndOverflow" (PyObject* value, int* overflow) noexcept
     unsigned long long as_unsigned "PyLong_AsUnsignedLongLong" (PyObject* value) noexcept
     PyObject* PyErr_Occurred()
     void PyErr_Clear()
 
-cdef extern from "portable.h":
+cdef extern from "portable.h" nogil:
     bint small_int "rw_small_int" (PyObject* value, Py_ssize_t* result)
 
 
@@ -82,13 +82,14 @@ cdef inline bint read_points(
 
 cdef inline bint read_object(
     const Packed* keys, Key* key, PyObject* value, Bytes* scratch
-) noexcept:
-    """True for a plain str, or a plain int of 64 bits. Runs no user code."""
+) noexcept nogil:
+    """True for a plain str, or a plain int of 64 bits. Needs the GIL; runs no user code."""
     cdef Py_ssize_t small = 0
     cdef int overflow = 0
     cdef uint64_t word
     if is_str(value):
-        if not is_compact(value) and len(<object>value) < 0:  # Python 3.11 may have to ready it.
+        if not is_compact(value) and ready_length(value) < 0:  # 3.11 may have to ready it.
+            PyErr_Clear()
             return False
         if is_ascii(value):
             set_text(keys, key, <const char*>data_of(value), length_of(value))

@@ -1,0 +1,141 @@
+# Numbering the cells of columns, a block at a time.
+#
+# A look-up in a large index is two or three cache misses, each needing the one before. So a block
+# takes each step for all of its keys, with no branch that waits for memory, and the misses overlap.
+
+from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
+
+from rootward._keys.packed cimport (
+    TEXT, UNKNOWN, Bytes, Key, Packed, fits, look_up, pack, same_text
+)
+from rootward._keys.sources cimport INTEGERS, OBJECTS, Source, foresee, read_cell, read_object
+from rootward._keys.table cimport Table, home, number_in, tag_in
+from rootward._native.portable cimport prefetch
+
+
+cdef enum:
+    BLOCK = 256
+
+
+cdef inline Py_ssize_t number_cells(
+    Packed* keys,
+    const Source* sources,
+    Py_ssize_t width,
+    int* out,
+    Py_ssize_t cells,
+    bint add,
+    Bytes* scratch,
+) noexcept nogil:
+    """Stops at a cell that is unknown or cannot be packed, and returns how many came before."""
+    cdef Key[BLOCK] block
+    cdef Py_ssize_t done = 0, size, place, number
+    while done < cells:
+        size = read_block(keys, block, sources, width, done, min(cells - done, BLOCK), scratch)
+        if size == 0:
+            break
+        guess_numbers(keys, block, size, out + done)
+        for place in range(size):
+            if not fits(keys.kind, block[place].kind):
+                return done
+            if out[done] == UNKNOWN:
+                number = pack(keys, &block[place]) if add else look_up(keys, &block[place])
+                if number < 0:
+                    return done
+                out[done] = <int>number
+            done += 1
+    return done
+
+
+cdef inline Py_ssize_t read_block(
+    const Packed* keys,
+    Key* block,
+    const Source* sources,
+    Py_ssize_t width,
+    Py_ssize_t first,
+    Py_ssize_t size,
+    Bytes* scratch,
+) noexcept nogil:
+    """Read and hash up to `size` cells, and return how many."""
+    cdef Py_ssize_t place, row, column
+    cdef const Source* source
+    cdef bint readable
+    for column in range(width):
+        if sources[column].layout != INTEGERS or sources[column].codes.start != NULL:
+            for row in range(first // width, (first + size) // width):
+                foresee(&sources[column], row)
+    row, column = first // width, first % width
+    scratch.size = 0
+    for place in range(size):
+        source = &sources[column]
+        if source.layout == OBJECTS:
+            readable = read_object(
+                keys, &block[place], (<PyObject**>source.cells.start)[row], scratch
+            )
+        else:
+            readable = read_cell(keys, &block[place], source, row, scratch)
+        if not readable:
+            return place
+        if keys.table.count:
+            prefetch(&keys.table.slots[home(&keys.table, block[place].tag)])
+        column += 1
+        if column == width:
+            row, column = row + 1, 0
+    return size
+
+
+cdef inline void guess_numbers(
+    const Packed* keys, const Key* block, Py_ssize_t size, int* numbers
+) noexcept nogil:
+    """The numbers of the keys that lie at or next to their home, and UNKNOWN for the others."""
+    cdef const Table* table = &keys.table
+    cdef uint64_t[BLOCK] at_home, beside
+    cdef Py_ssize_t place
+    cdef size_t start
+    cdef uint64_t slot
+    if table.count == 0:
+        for place in range(size):
+            numbers[place] = UNKNOWN
+        return
+    for place in range(size):
+        start = home(table, block[place].tag)
+        at_home[place], beside[place] = table.slots[start], table.slots[(start + 1) & table.mask]
+    for place in range(size):
+        slot = at_home[place] if tag_in(at_home[place]) == block[place].tag else beside[place]
+        numbers[place] = <int>number_in(slot if tag_in(slot) == block[place].tag else 0)
+    if keys.kind == TEXT:
+        confirm_texts(keys, block, size, numbers)
+    else:
+        confirm_integers(table, block, size, numbers)
+
+
+cdef inline void confirm_integers(
+    const Table* table, const Key* block, Py_ssize_t size, int* numbers
+) noexcept nogil:
+    cdef uint64_t[BLOCK] words
+    cdef Py_ssize_t place
+    for place in range(size):
+        words[place] = table.words[max(numbers[place], 0)]
+    for place in range(size):
+        numbers[place] |= -<int>(words[place] != block[place].word)
+
+
+cdef inline void confirm_texts(
+    const Packed* keys, const Key* block, Py_ssize_t size, int* numbers
+) noexcept nogil:
+    cdef uint64_t[BLOCK] starts, ends
+    cdef Py_ssize_t place, number
+    cdef volatile char _loaded  # Some processors drop a prefetch whose page is not at hand.
+    for place in range(size):
+        number = max(numbers[place], 0)
+        starts[place] = keys.table.words[number - (number > 0)] * (number > 0)
+        ends[place] = keys.table.words[number]
+    for place in range(size):
+        _loaded = keys.text.start[starts[place]] ^ keys.text.start[ends[place]]
+    for place in range(size):
+        if numbers[place] != UNKNOWN and not (
+            block[place].kind == TEXT
+            and block[place].word == ends[place] - starts[place]
+            and same_text(keys.text.start + starts[place], block[place].text, block[place].word)
+        ):
+            numbers[place] = UNKNOWN

@@ -1,0 +1,129 @@
+import copy
+import pickle
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from uuid import UUID
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from key_columns import pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+NAMES = {
+    "sparse": lambda n: np.random.default_rng(1).integers(0, 2**64, n, np.uint64),
+    "multiples of 2**32": lambda n: np.arange(n) << 32,
+    "shared prefix": lambda n: np.array([f"{'x' * 40}{i}" for i in range(n)]),
+}
+
+
+@pytest.mark.parametrize("names", NAMES.values(), ids=NAMES)
+def test_against_scipy(rw, names, n=100_000, pairs=70_000):
+    ends = np.random.default_rng(0).integers(0, n, (pairs, 2))
+    names = pa.array(names(n))
+    a, b = (names.take(column.copy()) for column in ends.T)
+    found = rw.components(pa.chunked_array([a[:1000], a[1000:]]), b)
+
+    count, theirs = connected_components(coo_array((np.ones(pairs), ends.T), (n, n)), False)
+    order = pd.unique(ends.ravel())
+    labels = pd.factorize(theirs[order])[0]
+    assert found.keys == names.take(order).to_pylist()
+    assert np.array_equal(found.labels, labels)
+    assert np.array_equal(found.sizes, np.bincount(labels))
+    assert found.n_sets == count - (n - len(order))
+    assert found.labels.dtype == found.sizes.dtype == found.labels_of(a).dtype == np.int64
+    table = pa.table(found).to_pandas()
+    assert table["representative"].equals(table.groupby("set")["key"].transform("first"))
+
+
+def test_keys_come_first(rw):
+    found = rw.components(["a", "c"], ["b", "a"], keys=["z", "c", "z"])
+    assert (found.keys, found.labels.tolist()) == (["z", "c", "a", "b"], [0, 1, 1, 1])
+    assert (repr(found), len(found)) == ("<Components: 4 keys, 2 sets>", 4)
+
+
+def test_nothing(rw):
+    found = rw.components([], [])
+    assert (found.keys, found.n_sets, found.sizes.size, found.labels_of([]).size) == ([], 0, 0, 0)
+    assert pa.table(found).shape == (0, 3)
+
+
+def test_results_cannot_spoil_it(rw):
+    found = rw.components(["a"], ["b"], keys=["z"])
+    found.keys.clear()
+    found.labels[:] = found.sizes[:] = 9
+    for same in found, copy.copy(found), pickle.loads(pickle.dumps(found)):
+        assert same.labels_of(["b", "z"]).tolist() == [1, 0]
+        assert pa.table(same)["representative"].to_pylist() == ["z", "a", "a"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "kind"),
+    [
+        ([-5, 2**62 + 1, 0], pa.int64()),
+        ([5, 2**64 - 1, 0], pa.uint64()),
+        ([-5, 2**64, 0], pa.decimal128(38, 0)),
+        (["", "é" * 30, "a"], pa.large_string()),
+        ([b"", b"\0", b"a"], pa.large_binary()),
+        ([0.5, 2, -1.0], pa.float64()),
+        ([Decimal("-1.25"), Decimal("1e3"), 7], pa.decimal128(38, 2)),
+        ([date(2024, 1, day) for day in (1, 2, 3)], pa.date32()),
+        ([datetime(2024, 1, day) for day in (1, 2, 3)], pa.timestamp("us")),
+        ([datetime(2024, 1, day, tzinfo=UTC) for day in (1, 2, 3)], pa.timestamp("us", "UTC")),
+        ([timedelta(day) for day in (-1, 2, 3)], pa.duration("us")),
+        ([time(hour) for hour in (1, 2, 3)], pa.time64("us")),
+        ([UUID(int=n << 64) for n in (1, 2, 3)], pa.uuid()),
+    ],
+    ids=str,
+)
+def test_as_a_table(rw, keys, kind):
+    found = rw.components(keys[2:], keys[1:2], keys=keys)
+    expected = {"key": keys, "set": [0, 1, 1], "representative": [keys[0], keys[1], keys[1]]}
+    table = pa.table(found)
+    table.validate(full=True)
+    assert (table.to_pydict(), table.schema.types) == (expected, [kind, pa.int64(), kind])
+    if kind != pa.uuid():  # which these two show as bytes
+        assert pd.DataFrame.from_arrow(found).to_dict("list") == expected
+        assert not pl or pl.DataFrame(found).to_dict(as_series=False) == expected
+
+
+def test_a_table_of_tuples_has_structs(rw):
+    table = pa.table(rw.components([(1, "a")], [(2, "b")]))
+    assert table["key"].to_pylist() == [{"f0": 1, "f1": "a"}, {"f0": 2, "f1": "b"}]
+    assert table["representative"].to_pylist() == [{"f0": 1, "f1": "a"}] * 2
+
+
+def test_a_table_keeps_the_zone(rw):
+    times = pa.array([0, 1_730_611_800, 1_730_615_400], pa.timestamp("s", "America/New_York"))
+    for column in times, times.to_pandas():
+        table = pa.table(rw.components(column, column))
+        assert table["key"].equals(
+            pa.chunked_array([times.cast(pa.timestamp("us", times.type.tz))])
+        )
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        [1, "1"],
+        [0.5, 2**53 + 1],
+        [0, 10**38],
+        [(1,), (1, 2)],
+        ["a", "\ud800"],
+        [date(2024, 1, 1), time(1)],
+        [frozenset()],
+    ],
+    ids=ascii,
+)
+def test_keys_that_fit_no_one_arrow_type(rw, keys):
+    with pytest.raises(TypeError, match="no one Arrow type"):
+        pa.table(rw.components(keys, keys))
+
+
+def test_threads_share_one_result(rw, in_threads):
+    keys = pa.array(map(str, range(20_000)))
+    found = rw.components(keys, keys)
+    for labels in in_threads(*[lambda: found.labels_of(keys)] * 4):
+        assert np.array_equal(labels, np.arange(len(keys)))
