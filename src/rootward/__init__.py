@@ -14,6 +14,8 @@ __all__ = [
     "Group",
     "Int",
     "KeyedRelations",
+    "KeyedUnionFind",
+    "Merges",
     "Mod",
     "Ratio",
     "Real",
@@ -40,20 +42,20 @@ if TYPE_CHECKING:
     from ._errors import Contradiction, Unrelated, Verdict
     from .clusters import Components, components
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
-    from .keyed import KeyedRelations
+    from .keyed import KeyedRelations, KeyedUnionFind
     from .relations import Relations, Step
     from .solution import Solution, solve, solve_keyed
-    from .union_find import UnionFind
+    from .union_find import Merges, UnionFind
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
         "_errors": ("Contradiction", "Unrelated", "Verdict"),
         "clusters": ("Components", "components"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
-        "keyed": ("KeyedRelations",),
+        "keyed": ("KeyedRelations", "KeyedUnionFind"),
         "relations": ("Relations", "Step"),
         "solution": ("Solution", "solve", "solve_keyed"),
-        "union_find": ("UnionFind",),
+        "union_find": ("Merges", "UnionFind"),
     }
 
     def __getattr__(name: str) -> object:

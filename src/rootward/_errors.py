@@ -76,6 +76,11 @@ def no_such_element(element: object, count: int, row: int | None = None) -> Exce
     return error if row is None else at_row(row, error)
 
 
+def check_elements(count: int, a: int, b: int, row: int | None = None) -> None:
+    if not (0 <= a < count and 0 <= b < count):
+        raise no_such_element(b if 0 <= a < count else a, count, row)
+
+
 def unrelated(a: object, b: object) -> Unrelated:
     return Unrelated(f"no statements relate {brief(a)} to {brief(b)}")
 
@@ -94,15 +99,21 @@ def reentered() -> RuntimeError:
     )
 
 
-def foreign_checkpoint() -> RuntimeError:
+def foreign_checkpoint(owner: str) -> RuntimeError:
     return RuntimeError(
-        "another thread has a checkpoint open on this object; "
+        f"another {owner} has a checkpoint open on this object; "
         "wait for its commit() or rollback(), or work on a copy()"
     )
 
 
 def no_checkpoint(call: str) -> RuntimeError:
     return RuntimeError(f"{call}() needs an open checkpoint: call checkpoint() first")
+
+
+def lost_transaction() -> RuntimeError:
+    return RuntimeError(
+        "the block closed its transaction, or an older one was rolled back; leave that to `with`"
+    )
 
 
 def failed_assertion(element: object, count: int) -> AssertionError:

@@ -7,60 +7,51 @@ can build an unsound structure.
 import copyreg
 import sys
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from . import _forest
 from ._errors import brief
 
 FORMAT = 1
 
 
 class Stored:
+    """A class whose `__getstate__` calls `state_of`, and whose `__setstate__` uses `loading`."""
+
     __slots__ = ()
-
-    def _export(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        raise NotImplementedError
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The object exists before its state does, so keys may refer back to it.
         return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"format": FORMAT, **self._export(), "attributes": self._user_attributes()}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        name = type(self).__name__
-        version = state.get("format") if isinstance(state, dict) else None
-        if type(version) is not int or version != FORMAT:
-            raise ValueError(
-                f"cannot load a {name} of pickle format {brief(version)}: "
-                f"this version of rootward reads format {FORMAT}"
-            )
-        try:
-            self._restore(state)
-            reserved = _own_slots(type(self))
-            for attribute, value in state["attributes"].items():
-                expect(attribute not in reserved, f"{brief(attribute)} is no user attribute")
-                object.__setattr__(self, attribute, value)
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise ValueError(f"inconsistent pickled {name}: {error}") from error
-
-    def _user_attributes(self) -> dict[str, Any]:
-        """What a subclass or its user has added."""
-        state: Any = object.__getstate__(self)
-        attributes, slots = state if isinstance(state, tuple) else (state, {})
-        reserved = _own_slots(type(self))
-        added = {name: value for name, value in slots.items() if name not in reserved}
-        return {**(attributes or {}), **added}
+def state_of(target: object, fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields, with the format and whatever attributes a subclass or its user has added."""
+    state: Any = object.__getstate__(target)
+    attributes, slots = state if isinstance(state, tuple) else (state, {})
+    added = {**(attributes or {}), **slots}
+    added.pop("__core__", None)
+    return {"format": FORMAT, **fields, "attributes": added}
 
 
-def _own_slots(cls: type) -> set[str]:
-    ours = [base for base in cls.__mro__ if base.__module__.startswith(f"{__package__}.")]
-    return {name for base in ours for name in vars(base).get("__slots__", ())}
+@contextmanager
+def loading(target: object, state: dict[str, Any]) -> Iterator[None]:
+    """Around the code that restores the fields. Whatever it trips over becomes a ValueError."""
+    name = type(target).__name__
+    version = state.get("format") if isinstance(state, dict) else None
+    if type(version) is not int or version != FORMAT:
+        raise ValueError(
+            f"cannot load a {name} of pickle format {brief(version)}: "
+            f"this version of rootward reads format {FORMAT}"
+        )
+    try:
+        yield
+        for attribute, value in state["attributes"].items():
+            expect(attribute != "__core__", "__core__ is no user attribute")
+            object.__setattr__(target, attribute, value)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"inconsistent pickled {name}: {error}") from error
 
 
 def expect(condition: object, problem: str) -> None:
@@ -94,13 +85,3 @@ def stored_links(state: dict[str, Any]) -> tuple[int, Any, Any]:
     expect(type(state["n"]) is int, "the count of elements is no integer")
     expect(len(a) == len(b), "the columns differ in length")
     return state["n"], a, b
-
-
-def export_sets(forest: "_forest.forest.SetForest") -> dict[str, Any]:
-    return export_links(*forest._snapshot()[:3])
-
-
-def restore_sets(forest: "_forest.forest.SetForest", state: dict[str, Any]) -> None:
-    n, a, b = stored_links(state)
-    forest._reset(n)
-    expect(0 not in forest._union_many(a, b), "the links form a loop")

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
 from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
@@ -34,12 +33,12 @@ class Lie(_Finding):
     The reason is "no such animal", "eats itself" or "contradiction", tested in that order.
     """
 
-    _refute: Callable[[], list[int]] = list
+    __core__: Callable[[], list[int]] = list
 
     @cached_property
     def because(self) -> list[int]:
         """The rows of the true statements that refute a contradiction, in chain order."""
-        return self._refute()
+        return self.__core__()
 
     def __getstate__(self) -> dict[str, list[int]]:
         return {"because": self.because}
@@ -77,7 +76,7 @@ def _lies(referee: Referee, statements: Any) -> Iterator[Lie]:
         for row, kind, x, y in found:
             lie = Lie(row, referee.reason(kind, x, y))
             if lie.reason == "contradiction":
-                lie._refute = partial(referee.refutation, x, y)
+                lie.__core__ = partial(referee.refutation, x, y)
             yield lie
 
 
@@ -101,19 +100,13 @@ def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
             for start in range(0, len(statements), _BLOCK):
                 yield tuple(statements[start : start + _BLOCK].T)
             return
-    # A generator may fill one list again and again, so its rows are copied as they come.
-    rows = iter(statements) if isinstance(statements, list | tuple) else map(_frozen, statements)
-    first_row = 0
-    while block := tuple(islice(rows, _BLOCK)):
+    rows, first_row = iter(statements), 0
+    while block := _puzzles.scan.take_rows(rows, _BLOCK):
         if columns := _puzzles.scan.split_triples(block):
             yield columns
         else:
             yield from _unusual_block(first_row, block)
         first_row += len(block)
-
-
-def _frozen(row: Any) -> Any:
-    return row if type(row) is tuple or not isinstance(row, Iterable) else tuple(row)
 
 
 def _unusual_block(first_row: int, block: tuple[Any, ...]) -> Iterator[Sequence[Any]]:

@@ -1,16 +1,20 @@
 """What a statement's `d` can be, and how two of them combine."""
 
 import math
-import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Set
 from fractions import Fraction
-from operator import add, index, neg
+from operator import add, index, sub
 from typing import Any, SupportsIndex
 
 from ._errors import brief
-from ._numbers import Exact, exact, is_float, not_finite
-from ._values.law import Law, ObjectLaw, XorLaw, bit_pattern, integer
+from ._numbers import Exact
+from ._values.doubles import as_printed, measurement
+from ._values.fixed import Decimals, FixedPoint
+from ._values.objects import Objects
+from ._values.ratios import check_range, ratios
+from ._values.storage import Storage
+from ._values.vectors import MeasuredVectors, Vectors
+from ._values.words import Bits, Integers, Residues
 
 
 class Group(ABC):
@@ -34,59 +38,69 @@ class Group(ABC):
         """Whether the claimed value `x` agrees with the implied value `y`."""
         return bool(x == y)
 
-    def _element(self, value: Any) -> Any:
-        """The checked, canonical form of a statement's `d`."""
-        return value
 
-    def _law(self) -> Law:
-        return ObjectLaw(self, exact=type(self).equal is Group.equal)
-
-
-def law_of(group: Group) -> Law:
+def storage_of(group: Group) -> Storage:
     if not isinstance(group, Group):
         raise TypeError(f"group must be a Group object, such as Int() or Mod(3): {brief(group)}")
     if not hasattr(group, "identity"):
         raise TypeError(f"{type(group).__name__} must define identity")
+    storage = group.__storage__() if isinstance(group, _BuiltIn) else None
+    if storage and _is_built_in(group):
+        return storage
     # A subclass of a built-in group may override its arithmetic, so it gets no shortcut.
-    return group._law() if type(group).__module__ == __name__ else Group._law(group)
+    is_exact = type(group).equal in (Group.equal, Vector.equal) and not (
+        storage and storage.tolerance
+    )
+    return Objects(group, regroups=is_exact, base=storage)
 
 
 class _BuiltIn(Group):
-    """A group that is no more than its constructor's arguments."""
+    """A group that is no more than its constructor's arguments, which are its `__core__`."""
 
-    _arguments: tuple[Any, ...] = ()
+    __core__: tuple[Any, ...]
+
+    @abstractmethod
+    def __storage__(self) -> Storage: ...
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(map(repr, self._arguments))})"
+        return f"{type(self).__name__}({', '.join(map(repr, self.__core__))})"
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def __hash__(self) -> int:
-        return hash((type(self), self._arguments))
+        return hash((type(self), self.__core__))
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        if type(self).__module__ == __name__:  # Through the constructor, which checks them.
-            return type(self), self._arguments
+        if _is_built_in(self):  # Through the constructor, which checks them.
+            return type(self), self.__core__
         return super().__reduce_ex__(protocol)
+
+    def __setstate__(self, state: Any) -> None:
+        """For a subclass. In pickle format 1, its arguments were two private attributes."""
+        for attributes in state if isinstance(state, tuple) else [state]:
+            for name, value in (attributes or {}).items():
+                object.__setattr__(self, name, value)
+        if not hasattr(self, "__core__"):
+            self.__core__ = vars(self).pop("_arguments", ())
+            if isinstance(self, _Measured):
+                vars(self).pop("_tolerance", None)
 
 
 class Int(_BuiltIn):
     """Integers of any size under addition. Results never wrap."""
 
+    __core__ = ()
     identity = 0
+
+    def __storage__(self) -> Storage:
+        return Integers(self)
 
     def combine(self, x: int, y: int) -> int:
         return x + y
 
     def invert(self, x: int) -> int:
         return -x
-
-    def _element(self, value: Any) -> int:
-        return integer(value)
-
-    def _law(self) -> Law:
-        return Law(self)
 
 
 class Mod(_BuiltIn):
@@ -95,11 +109,14 @@ class Mod(_BuiltIn):
     identity = 0
 
     def __init__(self, m: SupportsIndex) -> None:
-        self._arguments = (_positive("the modulus", m),)
+        self.__core__ = (_positive("the modulus", m),)
+
+    def __storage__(self) -> Storage:
+        return Residues(self, self.m)
 
     @property
     def m(self) -> int:
-        return int(self._arguments[0])
+        return int(self.__core__[0])
 
     def combine(self, x: int, y: int) -> int:
         return (x + y) % self.m
@@ -107,17 +124,15 @@ class Mod(_BuiltIn):
     def invert(self, x: int) -> int:
         return -x % self.m
 
-    def _element(self, value: Any) -> int:
-        return integer(value) % self.m
-
-    def _law(self) -> Law:
-        return Law(self, self.m)
-
 
 class Xor(_BuiltIn):
     """Non-negative integers under bitwise exclusive or."""
 
+    __core__ = ()
     identity = 0
+
+    def __storage__(self) -> Storage:
+        return Bits(self)
 
     def combine(self, x: int, y: int) -> int:
         return x ^ y
@@ -125,81 +140,67 @@ class Xor(_BuiltIn):
     def invert(self, x: int) -> int:
         return x
 
-    def _element(self, value: Any) -> int:
-        return bit_pattern(value)
-
-    def _law(self) -> Law:
-        return XorLaw(self)
-
 
 class Vector(_BuiltIn):
-    """Tuples of `k` integers under addition."""
+    """Tuples of `k` integers under addition.
 
-    def __init__(self, k: SupportsIndex) -> None:
-        self._arguments = (_positive("the length", k),)
-        self.identity = (0,) * self.k
+    With a tolerance they are `k` real numbers, and agree if every coordinate is within it.
+    """
+
+    def __init__(self, k: SupportsIndex, tolerance: Exact | float = 0) -> None:
+        self.__core__ = _positive("the length", k), *_tolerance_argument(tolerance)
+        self.identity = (0.0 if self.tolerance else 0,) * self.k
+
+    def __storage__(self) -> Storage:
+        if not self.tolerance:
+            return Vectors(self, self.k)
+        return MeasuredVectors(self, self.k, FixedPoint(self, self.__core__[1]))
 
     @property
     def k(self) -> int:
-        return int(self._arguments[0])
+        return int(self.__core__[0])
 
-    def combine(self, x: tuple[int, ...], y: tuple[int, ...]) -> tuple[int, ...]:
+    @property
+    def tolerance(self) -> float:
+        return float(sum(self.__core__[1:]))
+
+    def combine(self, x: tuple[Any, ...], y: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(map(add, x, y))
 
-    def invert(self, x: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(map(neg, x))
+    def invert(self, x: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(map(sub, self.identity, x))
 
-    def _element(self, value: Any) -> tuple[int, ...]:
-        if isinstance(value, Set | Mapping | bytes):
-            raise TypeError(f"a vector is a sequence of integers, not {type(value).__name__}")
-        vector = tuple(map(integer, value))
-        if len(vector) != self.k:
-            raise ValueError(f"{self!r} takes {self.k} integers, not {len(vector)}")
-        return vector
+    def equal(self, x: Any, y: Any) -> bool:
+        if not self.tolerance:
+            return bool(x == y)
+        return all(_is_within(*pair, self.__core__[1], 1) for pair in zip(x, y, strict=True))
 
 
 class _Measured(_BuiltIn):
     """Fractions, or floats if there is a tolerance."""
 
-    _unit: int
-
     def __init__(self, tolerance: Exact | float = 0) -> None:
-        self._tolerance = _finite_float(tolerance)
-        if self._tolerance < 0:
-            raise ValueError(f"the tolerance cannot be negative: {brief(tolerance)}")
-        self._arguments = (self._tolerance,) if self._tolerance else ()
-        self.identity = float(self._unit) if self._tolerance else Fraction(self._unit)
+        self.__core__ = _tolerance_argument(tolerance)
+        self.identity = (float if self.tolerance else Fraction)(isinstance(self, Ratio))
 
     @property
     def tolerance(self) -> float:
-        return self._tolerance
-
-    def _element(self, value: Any) -> Fraction | float:
-        if self._tolerance:
-            return _finite_float(value)
-        if is_float(value):
-            raise TypeError(
-                f"{self!r} is exact and a float is not: pass text such as '{value}', "
-                "or give the group a tolerance"
-            )
-        return exact(value)
-
-    def _law(self) -> Law:
-        return ObjectLaw(self, exact=not self._tolerance)
+        return float(sum(self.__core__))
 
 
 class Real(_Measured):
     """`b = a + d`, held exactly.
 
-    With a tolerance it works in floats, and a statement agrees if `|claimed - implied|` is
-    within it.
+    With a tolerance it takes floats too, and gives them. A statement then agrees if
+    `|claimed - implied|` is within it.
     """
 
-    _unit = 0
+    def __storage__(self) -> Storage:
+        return FixedPoint(self, *self.__core__) if self.__core__ else Decimals(self)
 
     def combine(self, x: Any, y: Any) -> Any:
         total = x + y
-        if self._tolerance and math.isinf(total):
+        if self.__core__ and math.isinf(total):
             raise OverflowError("a sum is beyond the range of floats; use no tolerance")
         return total
 
@@ -207,37 +208,34 @@ class Real(_Measured):
         return self.identity - x  # Unlike -x, this never gives -0.0.
 
     def equal(self, x: Any, y: Any) -> bool:
-        return bool(abs(x - y) <= self._tolerance if self._tolerance else x == y)
+        return _is_within(x, y, self.__core__[0], 1) if self.__core__ else bool(x == y)
 
 
 class Ratio(_Measured):
     """`b = a * d`, held exactly; `d` is not zero.
 
-    With a tolerance it works in floats, and a statement agrees if `|claimed - implied|` is
-    within `tolerance * |implied|`.
+    With a tolerance it takes floats too, and gives them. A statement then agrees if
+    `|claimed - implied|` is within `tolerance * |implied|`.
     """
 
-    _unit = 1
+    def __storage__(self) -> Storage:
+        return ratios(self, sum(self.__core__))
 
     def combine(self, x: Any, y: Any) -> Any:
-        return self._in_range(x * y)
+        return check_range(x * y) if self.__core__ else x * y
 
     def invert(self, x: Any) -> Any:
-        return self._in_range(self.identity / x)
+        return check_range(self.identity / x) if self.__core__ else self.identity / x
 
     def equal(self, x: Any, y: Any) -> bool:
-        return bool(abs(x - y) <= self._tolerance * abs(y) if self._tolerance else x == y)
+        return _is_within(x, y, self.__core__[0], abs(y)) if self.__core__ else bool(x == y)
 
-    def _element(self, value: Any) -> Fraction | float:
-        ratio = super()._element(value)
-        if not ratio:
-            raise ValueError("a ratio cannot be zero")
-        return ratio
 
-    def _in_range(self, ratio: Any) -> Any:
-        if self._tolerance and not sys.float_info.min <= abs(ratio) <= sys.float_info.max:
-            raise OverflowError("a product is beyond the range of floats; use no tolerance")
-        return ratio
+INT = Int()
+
+
+def _is_built_in(group: Group) -> bool:
+    return type(group).__module__ == __name__
 
 
 def _positive(name: str, value: SupportsIndex) -> int:
@@ -247,12 +245,19 @@ def _positive(name: str, value: SupportsIndex) -> int:
     return number
 
 
-def _finite_float(value: Any) -> float:
-    if is_float(value):
-        if not math.isfinite(value):
-            raise not_finite(value)
-        return float(value)
-    number = exact(value)
-    if number and not math.ulp(0.0) <= abs(number) <= sys.float_info.max:
-        raise ValueError(f"{brief(value)} is beyond the range of floats")
-    return float(number)
+def _tolerance_argument(tolerance: Exact | float) -> tuple[float | Fraction, ...]:
+    """Nothing for 0. Otherwise a float, unless that would print as another number."""
+    size = measurement(tolerance)
+    if size < 0:
+        raise ValueError(f"the tolerance cannot be negative: {brief(tolerance)}")
+    if not size:
+        return ()
+    return (float(size) if as_printed(float(size)) == as_printed(size) else size,)
+
+
+def _is_within(x: Any, y: Any, tolerance: float | Fraction, scale: Any) -> bool:
+    """As floats have it, or else as the numbers print, so that no rounding turns the answer."""
+    gap, allowed = abs(x - y), tolerance * scale
+    if gap <= allowed or not gap <= 2 * allowed:
+        return bool(gap <= allowed)
+    return abs(as_printed(x) - as_printed(y)) <= as_printed(tolerance) * as_printed(scale)

@@ -9,9 +9,9 @@ from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from ._errors import Verdict, brief
-from ._pickles import Stored
-from .groups import Group, Int, Vector, law_of
-from .relations import INT, Step
+from ._forest.partition import Step
+from ._pickles import Stored, loading, state_of
+from .groups import INT, Group, Int, Vector, storage_of
 
 if TYPE_CHECKING:
     from ._columns.results import Array
@@ -31,14 +31,14 @@ def solve(
     """
     from ._forest.statements import Statements
 
-    return Solution(Statements.numbered(index(n), a, b, d, law_of(group), order))
+    return Solution(Statements.judged(index(n), a, b, d, storage_of(group), order))
 
 
 def solve_keyed(a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None) -> Solution:
     """`solve` for columns of hashable keys: each row says `value[b] = value[a] + d`."""
     from ._forest.statements import Statements
 
-    return Solution(Statements.keyed(a, b, d, law_of(group), order))
+    return Solution(Statements.judged(None, a, b, d, storage_of(group), order))
 
 
 class Solution(Stored):
@@ -47,56 +47,81 @@ class Solution(Stored):
     A conflict marks where a contradiction was noticed, which is often not the wrong statement:
     see `suspects()`.
 
-    Attributes:
-        verdicts: each statement's `Verdict`, as uint8.
-        labels: each element's set, numbered by lowest element.
-        values: one solution, with the identity at each set's lowest element.
+    Each result is made when first read, and is yours: changing it changes no other.
     """
 
     def __init__(self, statements: Statements) -> None:
-        self._statements = statements
-        self.verdicts, self.labels, self.values = statements.judge()
+        self.__core__ = statements
 
     def __repr__(self) -> str:
+        given = self.__core__
         return (
-            f"<Solution: {len(self.verdicts)} statements, {len(self.conflicts)} conflicts, "
-            f"{len(self.labels)} elements, {len(self.consistent)} sets>"
+            f"<Solution: {len(given.a)} statements, {len(_conflicts(given))} conflicts, "
+            f"{given.n} elements, {len(_consistent(given))} sets>"
         )
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        state = state_of(self, self.__core__.export())
+        for name, member in vars(Solution).items():
+            if isinstance(member, cached_property):  # It follows from the statements.
+                state["attributes"].pop(name, None)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._forest.statements import Statements
+
+        with loading(self, state):
+            self.__core__ = Statements.restored(state)
+
+    @cached_property
+    def verdicts(self) -> Array:
+        """Each statement's `Verdict`, as uint8."""
+        return self.__core__.verdicts.copy()
+
+    @cached_property
+    def labels(self) -> Array:
+        """Each element's set, numbered by lowest element."""
+        return self.__core__.labels.copy()
+
+    @cached_property
+    def values(self) -> Array:
+        """One solution, with the identity at each set's lowest element."""
+        return self.__core__.storage.array(self.__core__.values)
+
+    @cached_property
     def keys(self) -> list[Hashable] | None:
         """From `solve_keyed`, the keys in order of first appearance; otherwise None."""
-        return self._statements.keys
+        return self.__core__.key_list()
 
     @cached_property
     def conflicts(self) -> Array:
         """The rows of the conflicts, ascending."""
-        return self._rows_judged(Verdict.CONFLICT)
+        return _conflicts(self.__core__)
 
     @cached_property
     def residuals(self) -> Array:
         """Per statement, claimed minus implied: `combine(invert(implied), claimed)`."""
-        return self._statements.residuals(self.values, self.verdicts)
+        return self.__core__.storage.array(self.__core__.residuals)
 
     @cached_property
     def consistent(self) -> Array:
         """Per set, whether it has no conflict."""
-        import numpy as np
-
-        consistent = np.ones(self.labels.max(initial=-1) + 1, np.bool_)
-        consistent[self.labels[self._statements.a[self.conflicts]]] = False
-        return consistent
+        return _consistent(self.__core__)
 
     @cached_property
     def residual_rank(self) -> Array:
-        """Per set, the exact rank of its residuals. For `Int` and `Vector` only."""
-        group = self._statements.law.group
-        if type(group) not in (Int, Vector):
-            raise TypeError(f"residual_rank needs the group Int or Vector, not {brief(group)}")
-        ranks = (~self.consistent).astype("int64")
+        """Per set, the exact rank of its residuals. For `Int`, and `Vector` with no tolerance."""
+        given = self.__core__
+        group = given.storage.group
+        if type(group) not in (Int, Vector) or given.storage.tolerance:
+            raise TypeError(
+                f"residual_rank needs Int or Vector, with no tolerance, not {brief(group)}"
+            )
+        ranks = (~_consistent(given)).astype("int64")
         if type(group) is Vector:
-            labels = self.labels[self._statements.a[self.conflicts]].tolist()
-            residuals = map(tuple, self.residuals[self.conflicts].tolist())
+            rows = _conflicts(given)
+            labels = given.labels[given.a[rows]].tolist()
+            residuals = map(tuple, given.storage.array(given.residuals)[rows].tolist())
             bases: dict[int, list[list[int]]] = {label: [] for label in labels}
             for label, residual in set(zip(labels, residuals, strict=True)):
                 _extend_basis(bases[label], list(residual))
@@ -108,15 +133,17 @@ class Solution(Stored):
 
         The first call takes near-linear time; later ones cost the chain's length.
         """
-        given, steps = self._statements, []
-        rows = self._chain(index(i))
-        here = int(given.a[index(i)])
+        given, row, steps = self.__core__, index(i), []
+        if not 0 <= row < len(given.a):
+            raise IndexError(f"no statement {brief(row)}: there are {len(given.a)}")
+        here, end = int(given.a[row]), int(given.b[row])
+        accepted, forest = _spanning(given)
+        rows = [] if here == end else accepted[forest.path(here, end)].tolist()
         for row, a, b in zip(rows, given.a[rows].tolist(), given.b[rows].tolist(), strict=True):
-            d = given.claim(row)
-            if a != here:
-                a, b, d = b, a, given.law.group.invert(d)
-            steps.append(Step(row, given.name(a), given.name(b), d))
-            here = b
+            there = b if a == here else a
+            d = given.claim(row, turned=a != here)
+            steps.append(Step(row, given.name(here), given.name(there), d))
+            here = there
         return steps
 
     def suspects(self) -> list[tuple[int, int]]:
@@ -125,57 +152,38 @@ class Solution(Stored):
         A conflict scores 1. A new statement scores the conflicts whose chains pass through it,
         minus the redundant statements whose chains do.
         """
-        rows, scores = self._ranking()
-        return list(zip(rows.tolist(), scores.tolist(), strict=True))
-
-    def _ranking(self) -> tuple[Array, Array]:
-        given = self._statements
-        scores = (self.verdicts == Verdict.CONFLICT).astype("int64")
-        if len(self.conflicts) and len(self._accepted):
-            loops = self.verdicts != Verdict.NEW
-            weights = 2 * scores[loops] - 1
-            scores[self._accepted] = self._forest.loads(given.a[loops], given.b[loops], weights)
+        given = self.__core__
+        scores = (given.verdicts == Verdict.CONFLICT).astype("int64")
+        loops = given.verdicts != Verdict.NEW
+        if scores.any() and not loops.all():
+            accepted, forest = _spanning(given)
+            scores[accepted] = forest.loads(given.a[loops], given.b[loops], 2 * scores[loops] - 1)
         rows = (scores > 0).nonzero()[0]
         rows = rows[(-scores[rows]).argsort(kind="stable")]
-        return rows, scores[rows]
+        return list(zip(rows.tolist(), scores[rows].tolist(), strict=True))
 
-    def _chain(self, row: int) -> list[int]:
-        if not 0 <= row < len(self.verdicts):
-            raise IndexError(f"no statement {brief(row)}: there are {len(self.verdicts)}")
-        a, b = int(self._statements.a[row]), int(self._statements.b[row])
-        return [] if a == b else list(self._accepted[self._forest.path(a, b)].tolist())
 
-    def _rows_judged(self, verdict: Verdict) -> Array:
-        rows: Array = (self.verdicts == verdict.value).nonzero()[0]
-        return rows
+def _conflicts(given: Statements) -> Array:
+    rows: Array = (given.verdicts == Verdict.CONFLICT.value).nonzero()[0]
+    return rows
 
-    def _forgive(self, rows: Array) -> None:
-        """Count these conflicts as redundant. Neither kind changes any other result."""
-        self.verdicts[rows] = Verdict.REDUNDANT
-        for name in ("conflicts", "consistent"):
-            vars(self).pop(name, None)
 
-    @cached_property
-    def _accepted(self) -> Array:
-        return self._rows_judged(Verdict.NEW)
+def _consistent(given: Statements) -> Array:
+    import numpy as np
 
-    @cached_property
-    def _forest(self) -> SpanningForest:
-        from ._repair.spanning import SpanningForest
+    consistent = np.ones(given.labels.max(initial=-1) + 1, np.bool_)
+    consistent[given.labels[given.a[_conflicts(given)]]] = False
+    return consistent
 
-        given = self._statements
-        return SpanningForest(given.n, given.a[self._accepted], given.b[self._accepted])
 
-    def _export(self) -> dict[str, Any]:
-        return self._statements.export()
+def _spanning(given: Statements) -> tuple[Array, SpanningForest]:
+    """The accepted rows, and the forest that they form."""
+    from ._repair.spanning import SpanningForest
 
-    def _restore(self, state: dict[str, Any]) -> None:
-        from ._forest.statements import Statements
-
-        Solution.__init__(self, Statements.restored(state))
-
-    def _user_attributes(self) -> dict[str, Any]:
-        return {}  # Everything that it holds follows from the statements.
+    if given.spanning is None:
+        accepted = (given.verdicts == Verdict.NEW.value).nonzero()[0]
+        given.spanning = accepted, SpanningForest(given.n, given.a[accepted], given.b[accepted])
+    return given.spanning  # type: ignore[no-any-return]
 
 
 def _extend_basis(basis: list[list[int]], vector: list[int]) -> None:

@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 from operator import index
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 from . import _forest
-from ._forest.partition import Partition
-from ._pickles import export_sets, restore_sets
+from ._backend import share_docstrings
+from ._forest import calls
+from ._forest.partition import Joining, NumberedPartition, change
+from ._values.storage import NOTHING
 
 if TYPE_CHECKING:
     from ._columns.results import Array
 
+share_docstrings(f"{_forest.__name__}.numbered")
 
-# The kernel comes first, so that Python allocates with its constructor and not its base's.
-class UnionFind(_forest.forest.SetForest, Partition):
+
+class Merges(NamedTuple):
+    """Row `rows[i]` hung the root `absorbed[i]` under `kept[i]`, making a set of `sizes[i]`."""
+
+    rows: Array
+    kept: Array
+    absorbed: Array
+    sizes: Array
+
+
+# The handle comes first, so that Python allocates with its constructor and not its base's.
+class UnionFind(_forest.numbered.NumberedSets, Joining, NumberedPartition):
     """Disjoint sets of the elements `0..n-1`, at most 2**31 - 1 of them.
 
     >>> sets = UnionFind(4)
@@ -25,17 +38,14 @@ class UnionFind(_forest.forest.SetForest, Partition):
     """
 
     def __init__(self, n: SupportsIndex = 0) -> None:
-        self._reset(index(n))
+        self.__core__.run(calls.restart, calls.new_engine(index(n), NOTHING))
 
-    def union_many(self, a: Any, b: Any) -> Array:
-        """`union` for each row of two columns, in order. A bad batch changes nothing."""
-        from ._columns import results
+    def merge_many(self, a: Any, b: Any) -> Merges:
+        """As `union_many`, but says what each row that merged two sets did.
+
+        >>> [column.tolist() for column in UnionFind(3).merge_many([0, 1, 2], [1, 0, 1])]
+        [[0, 2], [0, 0], [1, 2], [2, 3]]
+        """
         from ._forest import batches
 
-        return results.flag_array(self._union_many(*batches.element_columns(len(self), a, b)))
-
-    def _export(self) -> dict[str, Any]:
-        return export_sets(self)
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        restore_sets(self, state)
+        return Merges(*change(self.__core__, batches.merges, a, b))

@@ -24,8 +24,9 @@ def test_an_index_that_grows_or_shrinks_the_object(rw):
         last = relations.add(50_000) + 49_999
         with pytest.raises(IndexError):
             relations.relate(*arguments(Meddler(1, relations.rollback), last))
-    assert relations.relate(0, 1, Meddler(7, lambda: relations.__init__(2, rw.Mod(5))))
-    assert relations.diff(0, 1) == 2
+    with pytest.raises(RuntimeError, match="middle of one of its own calls"):
+        relations.relate_many([0], [1], [Meddler(7, lambda: relations.__init__(2, rw.Mod(5)))])
+    assert (relations.n_sets, relations.group) == (2, rw.Mod(5))
 
 
 def test_a_hash_that_uses_the_object(rw):

@@ -6,7 +6,7 @@ import pytest
 
 def depth(forest, x):
     steps = 0
-    while (parent := forest._parent(x)) != x:
+    while (parent := forest.__core__.engine.parent(x)) != x:
         x, steps = parent, steps + 1
     return steps
 

@@ -65,7 +65,7 @@ def int32(*numbers):
         ("Mod", {"rows": int32(1, 0)}),
         ("Vector", {"d": bytes(8)}),
         ("Int", {"group": "Int"}),
-        ("Int", {"attributes": {"_proof_history": None}}),
+        ("Int", {"attributes": {"__core__": None}}),
         ("Solution", {"order": [0, 0, 0]}),
     ],
 )

@@ -60,13 +60,23 @@ def test_names_and_signatures_agree():
             twin, pairs = getattr(pure, name), [(member, getattr(pure, name))]
             if isinstance(member, type):
                 public = [{n for n in dir(cls) if n[0] != "_"} for cls in (member, twin)]
-                assert public[0] == public[1]
+                assert public[0] <= public[1]  # The pure twin's own state is in plain sight.
                 own = [n for n, m in vars(member).items() if callable(m) and n[:2] != "__"]
                 pairs = [(getattr(member, n), getattr(twin, n)) for n in own]
             for first, second in pairs:
                 assert parameters(first) == parameters(second), first
                 compared += 1
     assert compared > 40
+
+
+def test_public_classes_have_the_same_members():
+    def members(rw):
+        drop_ins = rw.compat.scipy.DisjointSet, rw.compat.networkx.UnionFind, rw.compat.atcoder.DSU
+        classes = [x for name in rw.__all__ if isinstance(x := getattr(rw, name), type)]
+        return [{name for name in dir(cls) if name[:2] != "__"} for cls in (*classes, *drop_ins)]
+
+    compiled, pure = on_both(members)
+    assert compiled == pure
 
 
 @settings(max_examples=300)

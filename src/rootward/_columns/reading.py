@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._values.law import integer
+from .._values.words import integer
 from .chunks import Chunk, Decimals, Fields, Numbers, Objects, categorical, joined
 from .results import Array, integer_array, too_wide
 

@@ -7,9 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .._values.law import Law
-from ..groups import Vector
-
 Array: TypeAlias = NDArray[Any]
 
 _INT64_MAX = 2**63 - 1
@@ -34,17 +31,6 @@ def with_cell(array: Array, row: int, value: int) -> Array:
         array = array.astype(object)
     array[row] = value
     return array
-
-
-def value_array(law: Law, values: Any) -> Array:
-    if law.kind != "object":
-        return integer_array(values)
-    if isinstance(law.group, Vector):
-        return integer_array(values).reshape(len(values), law.group.k)
-    kinds = set(map(type, values)) | {type(law.identity)}
-    if kinds == {int}:
-        return integer_array(values)
-    return np.array(values, np.float64) if kinds == {float} else object_array(values)
 
 
 def object_array(values: Sequence[Any]) -> Array:

@@ -1,12 +1,14 @@
-"""The union-find itself: links, locking, checkpoints and explanations."""
+"""The union-find. A public class is a handle on a core, which guards a replaceable engine."""
 
 from .._backend import twins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from . import forest_py, offsets_py
+    from . import core_py, engine_py, keyed_py, numbered_py
 
-    forest = forest_py
-    offsets = offsets_py
+    core = core_py
+    engine = engine_py
+    keyed = keyed_py
+    numbered = numbered_py
 else:
-    __getattr__ = twins(__name__, "forest", "offsets")
+    __getattr__ = twins(__name__, "core", "engine", "keyed", "numbered")

@@ -1,73 +1,135 @@
-"""The columns of a batch, checked and as the kernels read them.
+"""Calls on whole columns, numbered or keyed.
 
-Columns are converted whole. Only when that fails are they walked row by row, to name the first
-bad one.
+Columns are read before the lock is taken, since that runs user code. They are converted whole, and
+walked row by row only when that fails, to name the first bad row.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
-from functools import partial
-from itertools import chain, count
-from typing import Any, NoReturn, TypeAlias
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from .._columns.reading import Cells, as_list, cells, check_present, integers, strict_index
-from .._columns.results import Array, value_array
-from .._errors import at_row, brief, no_such_element
-from .._numbers import is_float
-from .._values.law import Law
-from ..groups import Vector
+from .. import _keys
+from .._columns.reading import Cells, cells, check_present, integers, strict_index
+from .._errors import BAD_INPUT, at_row, check_elements
+from .._keys.columns import key_column, numbers
+from . import calls
 
-Check: TypeAlias = Callable[[Any], object]
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
-_BAD_INPUT = (TypeError, ValueError, IndexError)
-_KEY_BLOCK = 1 << 16  # rows between two chances for Ctrl-C
+    from .._columns.results import Array
+    from .._values.storage import Storage
+    from .core_py import Core
 
-
-def element_columns(limit: int, *columns: Any) -> list[Array]:
-    """Columns of elements, as the kernels read them. The kernels check the range."""
-    return _convert([(column, _elements, _element_check(limit)) for column in columns])
+_Result = TypeVar("_Result")
 
 
-def statement_columns(limit: int, law: Law, a: Any, b: Any, d: Any) -> list[Any]:
-    """Columns `a`, `b` and `d`. For `Vector`, `d` is a (rows, k) array: see `kernel_claims`."""
-    check = _element_check(limit)
-    claims = d, partial(_claims, law), law.element
-    return _convert([(a, _elements, check), (b, _elements, check), claims])
-
-
-def kernel_claims(law: Law, claims: Cells) -> Cells:
-    return list(map(tuple, as_list(claims))) if isinstance(law.group, Vector) else claims
-
-
-def keyed_columns(
-    key_columns: Sequence[Any], law: Law | None = None, d: Any = None
-) -> tuple[list[Hashable], list[Any]]:
-    """The keys in order of first appearance, then the columns as their numbers, and `d`."""
-    columns = [cells(column) for column in key_columns]
-    checks: list[Check] = [_check_key] * len(columns)
-    if law:
-        columns.append(cells(d))
-        checks.append(law.element)
-    _check_lengths(columns)
-    numbers: dict[Hashable, int] = defaultdict(count().__next__)
-    width = len(key_columns)
-    flat = np.empty(width * len(columns[0]), np.int64)
+def read_ends(core: Core, *columns: Any) -> list[Any]:
+    """Columns of elements or of keys, for `ask` or `change`."""
+    if core.keys is not None:
+        return list(map(key_column, columns))
+    ends = list(map(cells, columns))
+    check_lengths(ends)
     try:
-        for start in range(0, len(columns[0]), _KEY_BLOCK):
-            block = [as_list(column[start : start + _KEY_BLOCK]) for column in columns[:width]]
-            found = map(numbers.__getitem__, chain.from_iterable(zip(*block, strict=True)))
-            size = width * len(block[0])
-            flat[width * start : width * start + size] = np.fromiter(found, np.int64, size)
-        if not set(map(type, numbers)) <= {int, str, tuple}:
-            for key in numbers:
-                _check_key(key)
-        claims = [_claims(law, columns[-1])] if law else []
-    except _BAD_INPUT as error:
-        _raise_first_bad_row(columns, checks, error)
-    return list(numbers), [*(flat[place::width] for place in range(width)), *claims]
+        return list(map(_elements, ends))
+    except BAD_INPUT:
+        _check_rows(core.engine.count, ends)
+        raise
+
+
+def read_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tuple[list[Any], Any]:
+    """As `read_ends`, and the column `d` in stored form."""
+    try:
+        claims = storage.claims(d)
+    except BAD_INPUT as fault:
+        try:
+            if core.keys is None:
+                _check_rows(core.engine.count, read_ends(core, a, b))
+            else:
+                numbers(_keys.index.KeyIndex(), read_ends(core, a, b), add=True)
+        except BAD_INPUT as other:
+            if getattr(other, "row", -1) <= getattr(fault, "row", -1):
+                raise other from None
+        raise
+    ends = list(map(cells if core.keys is None else key_column, (a, b)))
+    check_lengths([*ends, claims])
+    return read_ends(core, *ends) if core.keys is None else ends, claims
+
+
+def read_buckets(core: Core, keys: Any, buckets: Any) -> tuple[list[Any], Array]:
+    """The column of keys as `read_ends` gives it, and for each row its bucket's first row."""
+    ends = read_ends(core, keys, buckets)
+    check_lengths(ends)
+    try:
+        (numbered,) = numbers(_keys.index.KeyIndex(), ends[1:], add=True)
+    except TypeError:
+        numbers(_keys.index.KeyIndex(), ends, add=True)  # A key may be bad in an earlier row.
+        raise
+    # Buckets are numbered as they first appear, so each new one is a new maximum.
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbered), prepend=-1))
+    return ends[:1], firsts[numbered]
+
+
+def check_lengths(columns: list[Any]) -> None:
+    lengths = list(map(len, columns))
+    if len(set(lengths)) > 1:
+        raise ValueError(f"the columns differ in length: {', '.join(map(str, lengths))}")
+
+
+def ask(core: Core, question: Callable[..., _Result], ends: list[Any]) -> _Result:
+    """For `Core.run`: `question(core, *columns)`, with keys as their elements."""
+    return question(core, *(ends if core.keys is None else numbers(core.keys, ends, add=False)))
+
+
+def change(core: Core, action: Callable[..., _Result], ends: list[Any], *args: Any) -> _Result:
+    """As `ask`, but new keys are added."""
+    return calls.changing(core, lambda: action(core, *admitted(core, ends), *args))
+
+
+def admitted(core: Core, ends: list[Any]) -> list[Array]:
+    if core.keys is None:
+        return ends
+    elements = numbers(core.keys, ends, add=True)
+    core.engine.grow(len(core.keys) - core.engine.count)
+    return elements
+
+
+def relate(core: Core, a: Array, b: Array, storage: Storage, claims: Any) -> bytearray:
+    calls.check_storage(core, storage)
+    # In C, only a product can leave the range of floats.
+    stays_in_range = core.engine.compiled and storage.regroups and not isinstance(claims, list)
+    if not storage.fallible or stays_in_range:
+        return calls.judge_rows(core, a, b, claims)
+    return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))
+
+
+def merges(core: Core, a: Array, b: Array) -> list[Array]:
+    """For each row that merges two sets: the row, both roots and the new size."""
+
+    def merge(mark: tuple[int, ...]) -> list[Array]:
+        core.engine.union_rows(a, b)
+        rows, _, _, kept, absorbed, _, sizes, _ = core.engine.logged(mark[0])
+        found = [np.array(column, np.int64) for column in (rows, kept, absorbed, sizes)]
+        found[0] -= mark[2]
+        return found
+
+    return _logged(core, merge)
+
+
+def _logged(core: Core, action: Callable[[Any], _Result]) -> _Result:
+    """Run `action(mark)` with the log kept, and undo it all if it raises."""
+    mark, held = core.engine.mark(), core.engine.held
+    try:
+        core.engine.held = True
+        return action(mark)
+    except BaseException:
+        core.engine.undo(mark)
+        raise
+    finally:
+        core.engine.held = held
+        core.engine.release()
 
 
 def _elements(column: Cells) -> Array:
@@ -77,79 +139,11 @@ def _elements(column: Cells) -> Array:
     return elements
 
 
-def _element_check(limit: int) -> Check:
-    def check(cell: Any) -> None:
-        if not 0 <= strict_index(cell) < limit:
-            raise no_such_element(cell, limit)
-
-    return check
-
-
-def _check_key(key: Any) -> None:
-    check_present(key)
-    if (is_float(key) or isinstance(key, np.datetime64 | np.timedelta64)) and key != key:
-        raise TypeError(f"the key is missing: {brief(key)}")
-    hash(key)
-
-
-def _claims(law: Law, column: Cells) -> Cells:
-    if isinstance(law.group, Vector):
-        return _vector_claims(law, column)
-    return _object_claims(law, column) if law.kind == "object" else word_claims(law, column)
-
-
-def word_claims(law: Law, column: Cells) -> Cells:
-    """An array for the compiled kernel, or a list if some value needs more than 64 bits."""
-    claims = integers(column)
-    if law.kind == "xor" and claims.min(initial=0) < 0:
-        raise ValueError("Xor takes non-negative integers")
-    if claims.dtype != object:
-        return claims
-    with suppress(OverflowError):
-        if law.kind == "xor":
-            return claims.astype(np.uint64)
-        if law.modulus:
-            return (claims % law.modulus).astype(np.int64)
-    return as_list(claims)
-
-
-def _vector_claims(law: Law, column: Cells) -> Array:
-    if isinstance(column, list) or column.shape[1:] != (law.group.k,):
-        return value_array(law, list(map(law.element, column)))
-    return integers(column.reshape(-1)).reshape(column.shape)
-
-
-def _object_claims(law: Law, column: Cells) -> list[Any]:
-    if not isinstance(column, list) and column.ndim > 1:
-        column = list(column.copy())  # A custom group's values may be arrays themselves.
-    claims = []
-    for value in as_list(column):
-        check_present(value)
-        claims.append(law.element(value))
-    return claims
-
-
-def _convert(readers: list[tuple[Any, Callable[[Cells], Any], Check]]) -> list[Any]:
-    columns = [cells(column) for column, _, _ in readers]
-    _check_lengths(columns)
-    try:
-        return [read(column) for column, (_, read, _) in zip(columns, readers, strict=True)]
-    except _BAD_INPUT as error:
-        _raise_first_bad_row(columns, [check for _, _, check in readers], error)
-
-
-def _check_lengths(columns: list[Cells]) -> None:
-    lengths = [len(column) for column in columns]
-    if len(set(lengths)) > 1:
-        raise ValueError(f"the columns differ in length: {', '.join(map(str, lengths))}")
-
-
-def _raise_first_bad_row(columns: list[Cells], checks: list[Check], error: Exception) -> NoReturn:
+def _check_rows(count: int, columns: list[Cells]) -> None:
     for row, values in enumerate(zip(*columns, strict=True)):
-        for value, check in zip(values, checks, strict=True):
+        for value in values:
             try:
                 check_present(value)
-                check(value)
-            except _BAD_INPUT as cause:
-                raise at_row(row, cause) from None
-    raise error
+                check_elements(count, strict_index(value), strict_index(value))
+            except BAD_INPUT as error:
+                raise at_row(row, error) from None

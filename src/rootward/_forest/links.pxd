@@ -1,194 +1,227 @@
-# Group arithmetic, find and link, written once for every node type.
+# Find and link, written once for every storage.
 #
-# Union by size with path splitting (Tarjan and van Leeuwen, 1984).
-# A positive `link` is the parent plus one; otherwise the node is a root and `link` is one minus
-# its set's size. `value[x] = value[parent] + offset`, and a root's offset is 0. So zeroed memory
-# is a forest of single elements, and pages that are never used cost nothing.
+# Union by size with path splitting (Tarjan and van Leeuwen, 1984). A node is a 32-bit link and
+# then an offset. A positive link is the parent plus one; otherwise the node is a root and its
+# link is one minus its set's size. `value[x] = value[parent] + offset`, and a root's offset is
+# all zero. So zeroed memory is a forest of single elements, and unused pages cost nothing.
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from rootward._native.portable cimport unlikely
+from rootward._values.arithmetic cimport (
+    INT, RATIO, SETS, SMALL_MOD, AnyKind, Arithmetic, IntKind, Kind, SetsKind, SmallModKind, Tag,
+    agree, combine, copy_value, difference, invert, kind_of, set_identity, width_of,
+)
 
-
-cdef enum Kind:
-    SETS
-    SMALL_MOD
-    MOD
-    INT
-    XOR
 
 cdef enum:
     CONFLICT = 0
     NEW = 1
     REDUNDANT = 2
-    OVERFLOW = -1  # In place of a verdict or a root. Nothing has changed.
+    OVERFLOW = -1  # In place of a verdict or a root: too big for C. Nothing has changed.
 
-cdef struct SetNode:
-    int32_t link
+cdef enum:
+    APART = 0
+    RELATED = 1
 
-cdef struct SmallModNode:
-    int32_t link
-    uint32_t offset
-
-cdef struct ModNode:
-    int32_t link
-    uint64_t offset
-
-cdef struct IntNode:
-    int32_t link
-    uint64_t offset  # two's complement
-
-cdef struct XorNode:
-    int32_t link
-    uint64_t offset
-
-ctypedef fused Node:
-    SetNode
-    SmallModNode
-    ModNode
-    IntNode
-    XorNode
+# The places in `Tree.scratch`, each of which holds one value.
+cdef enum:
+    CLAIM
+    FIRST
+    SECOND
+    SHORTCUT
+    SCRATCH_VALUES
 
 # An accepted statement and the link that it made.
 cdef struct Entry:
     int64_t row
-    uint64_t d
-    int32_t a, b, root, child, child_size
+    int32_t a, b, root, child, child_size, size
 
 cdef struct Tree:
     char* nodes
-    Kind kind
-    uint64_t modulus
+    Arithmetic math
     Py_ssize_t node_size, count, capacity, n_sets
     int64_t rows
-    bint frozen_paths  # while a checkpoint is open: a rollback needs the links as they were made
+    bint frozen_paths  # A rollback needs the links as they were made, and so does rounding.
     bint logging
     Entry* log
+    uint64_t* log_claims
     Py_ssize_t log_length, log_capacity
+    uint64_t* scratch
 
 
-cdef inline bint add(
-    Node* _tag, uint64_t modulus, uint64_t x, uint64_t y, uint64_t* result
-) noexcept nogil:
-    """Store x + y, and return whether it overflowed."""
-    cdef uint64_t total = x + y
-    if Node is SmallModNode or Node is ModNode:
-        total = min(total, total - modulus)  # The second wraps around unless it is needed.
-    elif Node is XorNode:
-        total = x ^ y
-    result[0] = total
-    if Node is IntNode:
-        return ((x ^ total) & (y ^ total)) >> 63
+cdef inline Py_ssize_t node_size(Kind kind, Py_ssize_t width) noexcept nogil:
+    return 4 if kind == SETS else 8 if kind == SMALL_MOD else 8 + 8 * width
+
+
+cdef inline int32_t* node(Tag* tag, const Tree* tree, Py_ssize_t x) noexcept nogil:
+    if Tag is AnyKind:
+        return <int32_t*>(tree.nodes + x * tree.node_size)
     else:
-        return False
+        return <int32_t*>(tree.nodes + x * node_size(kind_of(tag, NULL), 1))
 
 
-cdef inline bint subtract(
-    Node* _tag, uint64_t modulus, uint64_t x, uint64_t y, uint64_t* result
+cdef inline const uint64_t* offset_in(
+    Tag* tag, const Tree* tree, const int32_t* at, uint64_t* spare
 ) noexcept nogil:
-    """Store x - y, and return whether it overflowed."""
-    cdef uint64_t gap = x - y
-    if Node is SmallModNode or Node is ModNode:
-        gap = min(gap, gap + modulus)
-    elif Node is XorNode:
-        gap = x ^ y
-    result[0] = gap
-    if Node is IntNode:
-        return ((x ^ y) & (x ^ gap)) >> 63
+    """A node's offset: in place if it can be, and otherwise in two spare words."""
+    cdef Kind kind = kind_of(tag, &tree.math)
+    if kind == SMALL_MOD:
+        spare[0] = <uint32_t>at[1]
+    elif kind == RATIO and not (<const uint64_t*>at)[1]:
+        set_identity(tag, &tree.math, spare)
+    elif kind != SETS:
+        return <const uint64_t*>at + 1
+    return spare
+
+
+cdef inline void set_offset(
+    Tag* tag, const Tree* tree, int32_t* at, const uint64_t* offset
+) noexcept nogil:
+    cdef Kind kind = kind_of(tag, &tree.math)
+    if kind == SMALL_MOD:
+        at[1] = <int32_t><uint32_t>offset[0]
+    elif kind != SETS:
+        copy_value(tag, &tree.math, offset, <uint64_t*>at + 1)
+
+
+cdef inline uint64_t* room(Tag* _tag, const Tree* tree, int place, uint64_t* word) noexcept nogil:
+    """Room for a value. Where that is known to be one word, a local one can stay in a register."""
+    if Tag is AnyKind:
+        return tree.scratch + place * tree.math.width
     else:
-        return False
+        return word
 
 
 cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil:
     return <Py_ssize_t>link - 1 if link > 0 else x
 
 
-cdef inline Py_ssize_t climb(
-    Node* nodes, const Tree* tree, Py_ssize_t x, uint64_t* offset
+cdef inline Py_ssize_t locate(
+    Tag* tag, const Tree* tree, Py_ssize_t x, uint64_t* total
 ) noexcept nogil:
     """The root of x, and x's offset from it.
 
     Roots and their children take the same branch: telling them apart is what the processor
     would most often mispredict.
     """
-    cdef Py_ssize_t parent = parent_or_self(nodes[x].link, x)
-    cdef uint64_t total = 0, shortcut = 0
-    if Node is not SetNode:
-        total = nodes[x].offset
-    while nodes[parent].link > 0:
-        if Node is not SetNode:
+    cdef uint64_t spare[4]
+    cdef uint64_t word = 0
+    cdef uint64_t* shortcut = room(tag, tree, SHORTCUT, &word)
+    cdef const uint64_t* step
+    cdef int32_t* here = node(tag, tree, x)
+    cdef Py_ssize_t parent = parent_or_self(here[0], x)
+    cdef int32_t* above = node(tag, tree, parent)
+    copy_value(tag, &tree.math, offset_in(tag, tree, here, spare), total)
+    while above[0] > 0:
+        step = offset_in(tag, tree, above, spare)
+        if unlikely(combine(tag, &tree.math, step, total, total)):
+            return OVERFLOW
+        if not tree.frozen_paths:
             if unlikely(
-                add(nodes, tree.modulus, total, nodes[parent].offset, &total)
-                | add(nodes, tree.modulus, nodes[x].offset, nodes[parent].offset, &shortcut)
+                combine(tag, &tree.math, step, offset_in(tag, tree, here, spare + 2), shortcut)
             ):
                 return OVERFLOW
-        if not tree.frozen_paths:
-            nodes[x].link = nodes[parent].link
-            if Node is not SetNode:
-                nodes[x].offset = shortcut
-        x = parent
-        parent = nodes[parent].link - 1
-    offset[0] = total
+            here[0] = above[0]
+            set_offset(tag, tree, here, shortcut)
+        parent = above[0] - 1
+        here, above = above, node(tag, tree, parent)
     return parent
 
 
-cdef inline int relate(
-    Node* nodes, Tree* tree, Py_ssize_t a, Py_ssize_t b, uint64_t d
+cdef inline void link(
+    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d,
+    Py_ssize_t root, Py_ssize_t child, const uint64_t* offset,
 ) noexcept nogil:
-    """Apply `value[b] = value[a] + d`. While logging, the log must have room for one entry."""
-    cdef uint64_t offset_a = 0, offset_b = 0, offset = 0, inverse = 0
-    cdef Py_ssize_t root = climb(nodes, tree, a, &offset_a)
-    cdef Py_ssize_t child = climb(nodes, tree, b, &offset_b)
-    if Node is IntNode:
-        if unlikely((root | child) < 0):
-            return OVERFLOW
-
-    # Where the statement puts b, measured from a's root.
-    cdef bint overflowed = add(nodes, tree.modulus, offset_a, d, &offset)
-    if root == child:
-        tree.rows += 1
-        return REDUNDANT * ((offset == offset_b) & (not overflowed))
-
-    cdef int32_t root_link = nodes[root].link, child_link = nodes[child].link
-    cdef bint turned = child_link < root_link
-    overflowed |= subtract(nodes, tree.modulus, offset, offset_b, &offset)
-    overflowed |= subtract(nodes, tree.modulus, 0, offset, &inverse) & turned
-    if unlikely(overflowed):
-        return OVERFLOW
-    if turned:
-        root, child, offset = child, root, inverse
+    """Hang one root under another, for a statement. While logging, the log must have room."""
+    cdef int32_t* upper = node(tag, tree, root)
+    cdef int32_t* lower = node(tag, tree, child)
+    cdef int32_t merged = upper[0] + lower[0] - 1
     if unlikely(tree.logging):
         tree.log[tree.log_length] = Entry(
-            tree.rows, d, <int32_t>a, <int32_t>b, <int32_t>root, <int32_t>child,
-            1 - nodes[child].link,
+            tree.rows, <int32_t>a, <int32_t>b, <int32_t>root, <int32_t>child,
+            1 - lower[0], 1 - merged,
+        )
+        copy_value(
+            tag, &tree.math, d, tree.log_claims + tree.log_length * width_of(tag, &tree.math)
         )
         tree.log_length += 1
-    nodes[root].link = root_link + child_link - 1
-    nodes[child].link = <int32_t>root + 1
-    if Node is not SetNode:
-        nodes[child].offset = offset
+    upper[0], lower[0] = merged, <int32_t>root + 1
+    set_offset(tag, tree, lower, offset)
     tree.n_sets -= 1
     tree.rows += 1
+
+
+cdef inline int relate(
+    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
+) noexcept nogil:
+    """Apply `value[b] = value[a] + d`, and return the verdict."""
+    cdef uint64_t word_a = 0, word_b = 0
+    cdef uint64_t* first = room(tag, tree, FIRST, &word_a)
+    cdef uint64_t* second = room(tag, tree, SECOND, &word_b)
+    cdef Py_ssize_t root = locate(tag, tree, a, first)
+    cdef Py_ssize_t child = locate(tag, tree, b, second)
+    if Tag is IntKind or Tag is AnyKind:
+        if unlikely((root | child) < 0):
+            return OVERFLOW
+    if root == child:
+        if unlikely(difference(tag, &tree.math, first, second, first)):
+            return OVERFLOW
+        tree.rows += 1
+        return REDUNDANT * agree(tag, &tree.math, d, first)
+
+    cdef bint turned = node(tag, tree, child)[0] < node(tag, tree, root)[0]
+    cdef bint overflowed = combine(tag, &tree.math, first, d, first)
+    overflowed |= difference(tag, &tree.math, second, first, first)
+    if Tag is AnyKind:
+        if turned:
+            overflowed |= invert(tag, &tree.math, first, first)
+    else:  # With no branch, which would be mispredicted half of the time.
+        overflowed |= invert(tag, &tree.math, first, second) & turned
+        word_a = word_b if turned else word_a
+    if unlikely(overflowed):
+        return OVERFLOW
+    link(tag, tree, a, b, d, child if turned else root, root if turned else child, first)
     return NEW
 
 
-# The rest picks the node type at run time, for callers that are not specialised.
+cdef inline int relate_one(Tree* tree, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """`relate`, for the value in the scratch place `CLAIM`."""
+    if tree.math.kind == INT:
+        return relate(<IntKind*>NULL, tree, a, b, tree.scratch)
+    if tree.math.kind == SMALL_MOD:
+        return relate(<SmallModKind*>NULL, tree, a, b, tree.scratch)
+    return relate(<AnyKind*>NULL, tree, a, b, tree.scratch)
+
+
+cdef inline bint join(Tree* tree, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    return relate(<SetsKind*>NULL, tree, a, b, NULL) == NEW
+
+
+cdef inline int implied(
+    Tag* tag, const Tree* tree, Py_ssize_t a, Py_ssize_t b, uint64_t* result
+) noexcept nogil:
+    """Store the d from a to b, or the identity. Returns APART, RELATED or OVERFLOW."""
+    cdef uint64_t word = 0
+    cdef uint64_t* first = room(tag, tree, FIRST, &word)
+    cdef Py_ssize_t root = locate(tag, tree, a, first), other = locate(tag, tree, b, result)
+    if (root | other) < 0 or root == other and difference(tag, &tree.math, first, result, result):
+        return OVERFLOW
+    if root != other or a == b:
+        set_identity(tag, &tree.math, result)
+    return root == other
+
 
 cdef inline int32_t* link_of(const Tree* tree, Py_ssize_t x) noexcept nogil:
-    return <int32_t*>(tree.nodes + x * tree.node_size)
-
-
-cdef inline uint64_t offset_of(const Tree* tree, Py_ssize_t x) noexcept nogil:
-    if tree.kind == SMALL_MOD:
-        return (<SmallModNode*>tree.nodes)[x].offset
-    return (<IntNode*>tree.nodes)[x].offset
+    return node(<AnyKind*>NULL, tree, x)
 
 
 cdef inline Py_ssize_t find(const Tree* tree, Py_ssize_t x) noexcept nogil:
     """The root alone. This leaves offsets unread, so it cannot overflow."""
-    cdef uint64_t unused
-    if tree.kind == SETS:
-        return climb(<SetNode*>tree.nodes, tree, x, &unused)
+    cdef uint64_t unused = 0
+    if tree.math.kind == SETS:
+        return locate(<SetsKind*>NULL, tree, x, &unused)
     x = parent_or_self(link_of(tree, x)[0], x)
     while link_of(tree, x)[0] > 0:
         x = link_of(tree, x)[0] - 1
@@ -199,54 +232,8 @@ cdef inline Py_ssize_t size_of(const Tree* tree, Py_ssize_t root) noexcept nogil
     return 1 - <Py_ssize_t>link_of(tree, root)[0]
 
 
-cdef inline bint join(Tree* tree, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-    return relate(<SetNode*>tree.nodes, tree, a, b, 0) == NEW
-
-
-cdef inline Py_ssize_t locate(const Tree* tree, Py_ssize_t x, uint64_t* offset) noexcept nogil:
-    if tree.kind == SMALL_MOD:
-        return climb(<SmallModNode*>tree.nodes, tree, x, offset)
-    if tree.kind == INT:
-        return climb(<IntNode*>tree.nodes, tree, x, offset)
-    if tree.kind == MOD:
-        return climb(<ModNode*>tree.nodes, tree, x, offset)
-    if tree.kind == XOR:
-        return climb(<XorNode*>tree.nodes, tree, x, offset)
-    return climb(<SetNode*>tree.nodes, tree, x, offset)
-
-
-cdef inline int relate_any(Tree* tree, Py_ssize_t a, Py_ssize_t b, uint64_t d) noexcept nogil:
-    if tree.kind == SMALL_MOD:
-        return relate(<SmallModNode*>tree.nodes, tree, a, b, d)
-    if tree.kind == INT:
-        return relate(<IntNode*>tree.nodes, tree, a, b, d)
-    if tree.kind == MOD:
-        return relate(<ModNode*>tree.nodes, tree, a, b, d)
-    return relate(<XorNode*>tree.nodes, tree, a, b, d)
-
-
-cdef inline bint subtract_any(
-    const Tree* tree, uint64_t x, uint64_t y, uint64_t* result
-) noexcept nogil:
-    if tree.kind == INT:
-        return subtract(<IntNode*>NULL, 0, x, y, result)
-    if tree.kind == XOR:
-        return subtract(<XorNode*>NULL, 0, x, y, result)
-    return subtract(<ModNode*>NULL, tree.modulus, x, y, result)
-
-
-cdef inline uint64_t reduced(int64_t d, uint64_t modulus) noexcept nogil:
-    if <uint64_t>d < modulus:
-        return d
-    d %= <int64_t>modulus
-    return d + <int64_t>modulus if d < 0 else d
-
-
 cdef inline void unlink(Tree* tree, const Entry* entry) noexcept nogil:
-    link_of(tree, entry.root)[0] += entry.child_size
+    memset(link_of(tree, entry.child), 0, tree.node_size)
     link_of(tree, entry.child)[0] = 1 - entry.child_size
-    if tree.kind == SMALL_MOD:
-        (<SmallModNode*>tree.nodes)[entry.child].offset = 0
-    elif tree.kind != SETS:
-        (<IntNode*>tree.nodes)[entry.child].offset = 0
+    link_of(tree, entry.root)[0] += entry.child_size
     tree.n_sets += 1

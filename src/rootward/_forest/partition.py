@@ -1,21 +1,175 @@
-"""What `UnionFind` and `Relations` share above the kernel."""
+"""What the public classes share above their handles."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+import copy
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from .. import _forest
 from .._backend import share_docstrings
-from .._pickles import Stored
-from .transaction import Transactional
+from .._errors import unrelated
+from .._pickles import Stored, loading, state_of
+from .._values.storage import NOTHING
+from ..groups import INT, Group, storage_of
+from . import calls, history, snapshots
 
 if TYPE_CHECKING:
     from .._columns.results import Array
+    from .core_py import Core
 
-share_docstrings("rootward._forest.forest")
+share_docstrings(f"{__package__}.core")
 
 _Member = TypeVar("_Member")
+
+
+class Step(NamedTuple):
+    """Statement number `row`, turned to point along a chain: `value[b] = value[a] + d`."""
+
+    row: int
+    a: Any
+    b: Any
+    d: Any
+
+
+Step.__module__ = "rootward"  # as pickles name it
+
+
+class Partition(Stored, _forest.core.Handle):
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        noun = "elements" if self.__core__.keys is None else "keys"
+        return f"<{type(self).__name__}: {len(self)} {noun}, {self.n_sets} sets>"
+
+    def connected_many(self, a: Any, b: Any) -> Array:
+        """`connected` for each row of two columns."""
+        from .._columns.results import flag_array
+
+        return flag_array(
+            ask(self.__core__, lambda core, *ab: core.engine.connected_rows(*ab), a, b)
+        )
+
+    def copy(self) -> Self:
+        """An independent object with the current state, and no checkpoint. O(n)."""
+        return copy.copy(self)
+
+
+class NumberedPartition(Partition):
+    __slots__ = ()
+
+    def sets(self) -> list[list[int]]:
+        """The sets as ascending lists, ordered by lowest element. O(n)."""
+        labels = self.__core__.run(lambda core: core.engine.labels())
+        return grouped(labels, range(len(labels)))
+
+    def labels(self) -> Array:
+        """Each element's place in `sets()`. O(n)."""
+        from .._columns.results import integer_array
+
+        return integer_array(self.__core__.run(lambda core: core.engine.labels()))
+
+    def find_many(self, a: Any) -> Array:
+        """`find` for each element of a column."""
+        from .._columns.results import integer_array
+
+        return integer_array(ask(self.__core__, lambda core, a: core.engine.find_rows(a), a))
+
+
+class Joining(Partition):
+    """Plain sets."""
+
+    __slots__ = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, self.__core__.run(snapshots.export))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with loading(self, state):
+            self.__core__.run(snapshots.restore, NOTHING, state)
+
+    def union_many(self, a: Any, b: Any) -> Array:
+        """`union` for each row of two columns, in order. A bad batch changes nothing."""
+        from .._columns.results import flag_array
+
+        return flag_array(
+            change(self.__core__, lambda core, *ab: core.engine.union_rows(*ab), a, b)
+        )
+
+
+class Relating(Partition):
+    """Sets whose elements carry relations."""
+
+    __slots__ = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, {**self.__core__.run(snapshots.export), "group": self.group})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with loading(self, state):
+            self.__core__.run(snapshots.restore, storage_of(state["group"]), state)
+
+    @property
+    def group(self) -> Group:
+        """The group that the statements are in."""
+        group: Group | None = self.__core__.engine.storage.group
+        return INT if group is None else group
+
+    @property
+    def compiled(self) -> bool:
+        """Whether the arithmetic runs in C. It stops once a value too big for C is stored."""
+        return self.__core__.engine.compiled
+
+    def relate_many(self, a: Any, b: Any, d: Any) -> Array:
+        """State `value[b] = value[a] + d` for each row, in order; return the verdicts as uint8.
+
+        A bad batch changes nothing.
+        """
+        from .._columns.results import verdict_array
+        from . import batches
+
+        core = self.__core__
+        storage = core.engine.storage
+        ends, claims = batches.read_statements(core, storage, a, b, d)
+        return verdict_array(core.run(batches.change, batches.relate, ends, storage, claims))
+
+    def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
+        """`(diffs, related)` for each row. Where `related` is false, `diffs` has the identity."""
+        from .._columns.results import flag_array
+
+        def diffs(core: Core, a: Array, b: Array) -> tuple[Array, Array]:
+            found, related = core.engine.diff_rows(a, b)
+            return core.engine.storage.array(found), flag_array(related)
+
+        return ask(self.__core__, diffs, a, b)
+
+
+def ask(core: Core, question: Callable[..., _Member], *columns: Any) -> _Member:
+    from . import batches
+
+    answer: _Member = core.run(batches.ask, question, batches.read_ends(core, *columns))
+    return answer
+
+
+def change(core: Core, action: Callable[..., _Member], *columns: Any) -> _Member:
+    from . import batches
+
+    result: _Member = core.run(batches.change, action, batches.read_ends(core, *columns))
+    return result
+
+
+def explain(core: Core, a: Any, b: Any) -> list[Step]:
+    """For `Core.run`."""
+    engine = core.engine
+    chain = history.chain(engine, *calls.elements(core, a, b))
+    if chain is None:
+        raise unrelated(a, b)
+    storage, steps = engine.storage, []
+    for row, x, y, place, turned in chain:
+        d = engine.claim(place)
+        d = storage.decode(storage.canonical(storage.invert(d)) if turned else d)
+        steps.append(Step(row, calls.name(core, x), calls.name(core, y), d))
+    return steps
 
 
 def grouped(labels: Iterable[int], members: Iterable[_Member]) -> list[list[_Member]]:
@@ -27,35 +181,3 @@ def grouped(labels: Iterable[int], members: Iterable[_Member]) -> list[list[_Mem
         else:
             groups[label] = [member]
     return list(groups.values())
-
-
-class Partition(Stored, Transactional, _forest.forest.Forest):
-    __slots__ = ()
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self)} elements, {self.n_sets} sets>"
-
-    def sets(self) -> list[list[int]]:
-        """The sets as ascending lists, ordered by lowest element. O(n)."""
-        labels = self._labels()
-        return grouped(labels, range(len(labels)))
-
-    def labels(self) -> Array:
-        """Each element's place in `sets()`. O(n)."""
-        from .._columns import results
-
-        return results.integer_array(self._labels())
-
-    def find_many(self, a: Any) -> Array:
-        """`find` for each element of a column."""
-        from .._columns import results
-        from . import batches
-
-        return results.integer_array(self._find_many(*batches.element_columns(len(self), a)))
-
-    def connected_many(self, a: Any, b: Any) -> Array:
-        """`connected` for each row of two columns."""
-        from .._columns import results
-        from . import batches
-
-        return results.flag_array(self._connected_many(*batches.element_columns(len(self), a, b)))

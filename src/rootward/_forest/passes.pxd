@@ -4,12 +4,15 @@
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
-from rootward._native.buffers cimport Column, cell
 from rootward._forest.links cimport (
-    INT, MOD, OVERFLOW, SETS, SMALL_MOD, IntNode, ModNode, Node, SetNode, SmallModNode, Tree,
-    XorNode, find, link_of, locate, parent_or_self, reduced, relate, subtract_any,
+    FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, parent_or_self, relate, room,
 )
+from rootward._native.buffers cimport Column, cell
 from rootward._native.portable cimport prefetch, unlikely
+from rootward._values.arithmetic cimport (
+    INT, MOD, SETS, SMALL_MOD, XOR, AnyKind, IntKind, ModKind, SetsKind, SmallModKind, Tag,
+    XorKind, combine, invert, reduced, set_identity, width_of,
+)
 
 
 cdef enum Status:
@@ -23,6 +26,7 @@ cdef enum:
 
 cdef struct Batch:
     Column a, b, d
+    const uint64_t* claims  # in place of `d`, for values that may be several words
     Py_ssize_t rows, done, written
     uint8_t* flags
     uint64_t* numbers
@@ -79,13 +83,14 @@ cdef inline Status check_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcep
 
 
 cdef inline Status relate_blocks(
-    Node* nodes, Tree* shared, Batch* batch, Py_ssize_t stop
+    Tag* tag, Tree* shared, Batch* batch, Py_ssize_t stop
 ) noexcept nogil:
     cdef Tree tree = shared[0]  # A local copy can live in registers.
     cdef Column claims = batch.d
     cdef int32_t a[BLOCK + 2 * LOOKAHEAD]
     cdef int32_t b[BLOCK + 2 * LOOKAHEAD]
-    cdef uint64_t d = 0
+    cdef uint64_t word = 0
+    cdef const uint64_t* d = &word
     cdef uint8_t* verdicts
     cdef Py_ssize_t i, start, count, known
     cdef int verdict
@@ -104,36 +109,38 @@ cdef inline Status relate_blocks(
             a[i] = b[i] = 0
         verdicts = batch.flags + start
         for i in range(count):
-            prefetch(nodes + a[i + 2 * LOOKAHEAD])
-            prefetch(nodes + b[i + 2 * LOOKAHEAD])
-            prefetch(nodes + parent_or_self(nodes[a[i + LOOKAHEAD]].link, 0))
-            prefetch(nodes + parent_or_self(nodes[b[i + LOOKAHEAD]].link, 0))
-            if Node is not SetNode:
-                d = cell(&claims, start + i)
-            if Node is SmallModNode or Node is ModNode:
-                d = reduced(d, tree.modulus)
-            verdict = relate(nodes, &tree, a[i], b[i], d)
+            prefetch(node(tag, &tree, a[i + 2 * LOOKAHEAD]))
+            prefetch(node(tag, &tree, b[i + 2 * LOOKAHEAD]))
+            prefetch(node(tag, &tree, parent_or_self(node(tag, &tree, a[i + LOOKAHEAD])[0], 0)))
+            prefetch(node(tag, &tree, parent_or_self(node(tag, &tree, b[i + LOOKAHEAD])[0], 0)))
+            if Tag is AnyKind:
+                d = batch.claims + (start + i) * tree.math.width
+            elif Tag is SmallModKind or Tag is ModKind:
+                word = reduced(cell(&claims, start + i), tree.math.modulus)
+            elif Tag is not SetsKind:
+                word = cell(&claims, start + i)
+            verdict = relate(tag, &tree, a[i], b[i], d)
             if unlikely(verdict == OVERFLOW):
                 status, count = OVERFLOWED, i
                 break
-            verdicts[i] = verdict & 1 if Node is SetNode else verdict
+            verdicts[i] = verdict & 1 if Tag is SetsKind else verdict
         batch.done += count
     shared[0] = tree
     return status
 
 
-cdef inline Status union_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    return relate_blocks(<SetNode*>tree.nodes, tree, batch, stop)
-
-
 cdef inline Status relate_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    if tree.kind == SMALL_MOD:
-        return relate_blocks(<SmallModNode*>tree.nodes, tree, batch, stop)
-    if tree.kind == INT:
-        return relate_blocks(<IntNode*>tree.nodes, tree, batch, stop)
-    if tree.kind == MOD:
-        return relate_blocks(<ModNode*>tree.nodes, tree, batch, stop)
-    return relate_blocks(<XorNode*>tree.nodes, tree, batch, stop)
+    if tree.math.kind == SETS:
+        return relate_blocks(<SetsKind*>NULL, tree, batch, stop)
+    if tree.math.kind == SMALL_MOD:
+        return relate_blocks(<SmallModKind*>NULL, tree, batch, stop)
+    if tree.math.kind == INT:
+        return relate_blocks(<IntKind*>NULL, tree, batch, stop)
+    if tree.math.kind == MOD:
+        return relate_blocks(<ModKind*>NULL, tree, batch, stop)
+    if tree.math.kind == XOR:
+        return relate_blocks(<XorKind*>NULL, tree, batch, stop)
+    return relate_blocks(<AnyKind*>NULL, tree, batch, stop)
 
 
 cdef inline Status find_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
@@ -159,22 +166,28 @@ cdef inline Status connected_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noe
     return FINE
 
 
-cdef inline Status diff_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    cdef Py_ssize_t a, b
-    cdef uint64_t offset_a = 0, offset_b = 0, implied
+cdef inline Status diffs_in(Tag* tag, Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    cdef Py_ssize_t a, b, width = width_of(tag, &tree.math)
+    cdef int related
     while batch.done < stop:
         if not read_pair(tree, batch, &a, &b):
             return BAD_ELEMENT
         prefetch_ahead(tree, &batch.a, batch.done)
         prefetch_ahead(tree, &batch.b, batch.done)
-        a, b = locate(tree, a, &offset_a), locate(tree, b, &offset_b)
-        implied = 0
-        if (a | b) < 0 or a == b and subtract_any(tree, offset_b, offset_a, &implied):
+        related = implied(tag, tree, a, b, batch.numbers + batch.done * width)
+        if related == OVERFLOW:
             return OVERFLOWED
-        batch.numbers[batch.done] = implied
-        batch.flags[batch.done] = a == b
+        batch.flags[batch.done] = related
         batch.done += 1
     return FINE
+
+
+cdef inline Status diff_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    if tree.math.kind == INT:
+        return diffs_in(<IntKind*>NULL, tree, batch, stop)
+    if tree.math.kind == SMALL_MOD:
+        return diffs_in(<SmallModKind*>NULL, tree, batch, stop)
+    return diffs_in(<AnyKind*>NULL, tree, batch, stop)
 
 
 cdef inline Status label_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
@@ -193,40 +206,46 @@ cdef inline Status label_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcep
     return FINE
 
 
-cdef inline Status value_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status values_in(Tag* tag, Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
     """`flags` starts zeroed, and marks the roots whose slot in `numbers` holds their value."""
+    cdef uint64_t word = 0
+    cdef uint64_t* offset = room(tag, tree, FIRST, &word)
     cdef uint64_t* values = batch.numbers
     cdef uint8_t* seen = batch.flags
-    cdef uint64_t offset = 0, lowest = 0
-    cdef Py_ssize_t x, root
+    cdef Py_ssize_t x, root, width = width_of(tag, &tree.math)
     for x in range(batch.done, stop):
-        root = locate(tree, x, &offset)
+        root = locate(tag, tree, x, offset)
         if root == OVERFLOW:
             return OVERFLOWED
         if not seen[root]:
             seen[root] = True
-            if subtract_any(tree, 0, offset, values + root):
+            if invert(tag, &tree.math, offset, values + root * width):
                 return OVERFLOWED
-        subtract_any(tree, 0, values[root], &lowest)  # the offset of the set's lowest element
-        if subtract_any(tree, offset, lowest, values + x):
+            set_identity(tag, &tree.math, values + x * width)
+        elif combine(tag, &tree.math, values + root * width, offset, values + x * width):
             return OVERFLOWED
     batch.done = stop
     return FINE
 
 
+cdef inline Status value_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    if tree.math.kind == INT:
+        return values_in(<IntKind*>NULL, tree, batch, stop)
+    if tree.math.kind == SMALL_MOD:
+        return values_in(<SmallModKind*>NULL, tree, batch, stop)
+    return values_in(<AnyKind*>NULL, tree, batch, stop)
+
+
 cdef inline Status flatten_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
     """One statement from its root to each element that has a parent."""
-    cdef uint64_t offset = 0
     cdef Py_ssize_t x, root
     for x in range(batch.done, stop):
         if link_of(tree, x)[0] > 0:
-            root = locate(tree, x, &offset)
+            root = locate(<AnyKind*>NULL, tree, x, batch.numbers + batch.written * tree.math.width)
             if root == OVERFLOW:
                 return OVERFLOWED
             batch.roots[batch.written] = <int32_t>root
             batch.elements[batch.written] = <int32_t>x
-            if tree.kind != SETS:
-                batch.numbers[batch.written] = offset
             batch.written += 1
     batch.done = stop
     return FINE

@@ -1,134 +1,114 @@
-"""A private, checked copy of the columns given to `solve`, and the arithmetic on whole columns."""
+"""The statements given to `solve`, as a private and checked copy, and what they come to."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from threading import RLock
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _forest
-from .._columns import reading, results
-from .._columns.reading import Cells
-from .._columns.results import Array
-from .._errors import Verdict, check_growth, no_such_element
-from .._pickles import expect, export_links, stored_links
-from .._values.law import INTEGERS, Law
-from ..groups import Vector, law_of
-from . import batches
+from .. import _forest, _keys, _values
+from .._columns import reading
+from .._columns.results import Array, integer_array, verdict_array
+from .._errors import Verdict, check_elements
+from .._pickles import export_links, stored_links
+from ..groups import storage_of
+from . import batches, calls
+from .snapshots import stored_keys
+
+if TYPE_CHECKING:
+    from .._keys.index_py import KeyIndex
+    from .._values.storage import Storage
 
 
 @dataclass
 class Statements:
+    """Rows are in input order. `d`, `values` and `residuals` are columns of stored values."""
+
     n: int
     a: Array
     b: Array
-    d: Cells
-    law: Law
+    d: Any
+    storage: Storage
     order: Array | None
-    keys: list[Hashable] | None = None
+    keys: KeyIndex | None
+    verdicts: Array
+    labels: Array
+    values: Any
+    spanning: Any = None  # for `Solution.explain`, which makes it
+
+    def __post_init__(self) -> None:
+        self._lock = RLock()  # The keys have none of their own.
 
     @classmethod
-    def numbered(cls, n: int, a: Any, b: Any, d: Any, law: Law, order: Any) -> Statements:
-        check_growth(0, n)
-        a, b, d = batches.statement_columns(n, law, a, b, d)
-        if len(a) and (min(a.min(), b.min()) < 0 or max(a.max(), b.max()) >= n):
-            row = int(((a < 0) | (a >= n) | (b < 0) | (b >= n)).argmax())
-            raise no_such_element(b[row] if 0 <= a[row] < n else a[row], n, row)
-        a, b = a.astype(np.int32), b.astype(np.int32)
-        return cls(n, a, b, _private(d), law, _permutation(order, len(a)))
-
-    @classmethod
-    def keyed(cls, a: Any, b: Any, d: Any, law: Law, order: Any) -> Statements:
-        keys, (a, b, d) = batches.keyed_columns((a, b), law, d)
-        a, b = a.astype(np.int32), b.astype(np.int32)
-        return cls(len(keys), a, b, _private(d), law, _permutation(order, len(a)), keys)
+    def judged(
+        cls, n: int | None, a: Any, b: Any, d: Any, storage: Storage, order: Any
+    ) -> Statements:
+        """With no `n`, the columns `a` and `b` hold keys."""
+        keys = _keys.index.KeyIndex() if n is None else None
+        core = _forest.core.Core(calls.new_engine(n or 0, storage), keys)
+        ends, d = batches.read_statements(core, storage, a, b, d)
+        if n is not None:
+            _check_range(n, *ends)
+        a, b = (column.astype(np.int32) for column in batches.admitted(core, ends))
+        d, order = storage.kept(d), _permutation(order, len(a))
+        verdicts = verdict_array(calls.judge_rows(core, *(_taken(x, order) for x in (a, b, d))))
+        if order is not None:
+            verdicts[order] = verdicts.copy()
+        labels, values = integer_array(core.engine.labels()), core.engine.values()
+        values = values if isinstance(values, list) else storage.table(values)
+        return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> Statements:
         (n, a, b), keys = stored_links(state), state["keys"]
-        expect(keys is None or len(set(keys)) == len(keys) == n, "the keys do not match")
-        statements = cls.numbered(n, a, b, state["d"], law_of(state["group"]), state["order"])
-        statements.keys = None if keys is None else list(keys)
+        index = None if keys is None else stored_keys(keys, n)
+        statements = cls.judged(n, a, b, state["d"], storage_of(state["group"]), state["order"])
+        statements.keys = index
         return statements
 
     def export(self) -> dict[str, Any]:
         return {
             **export_links(self.n, self.a, self.b),
-            "d": self.d[:] if isinstance(self.d, list) else self.d.tolist(),
-            "group": self.law.group,
+            "d": list(map(self.storage.exact, self.storage.unpack(self.d))),
+            "group": self.storage.group,
             "order": None if self.order is None else self.order.tolist(),
-            "keys": self.keys,
+            "keys": self.key_list(),
         }
 
+    def key_list(self) -> list[Hashable] | None:
+        with self._lock:
+            return None if self.keys is None else self.keys.keys()
+
     def name(self, element: int) -> Hashable:
-        return element if self.keys is None else self.keys[element]
+        with self._lock:
+            return element if self.keys is None else self.keys.key(element)
 
-    def claim(self, row: int) -> Any:
-        return self.law.element(self.d[row])
+    def claim(self, row: int, *, turned: bool = False) -> Any:
+        """A statement's `d` as users get it, or its inverse."""
+        storage, d = self.storage, self.storage.at(self.d, row)
+        return storage.decode(storage.canonical(storage.invert(d)) if turned else d)
 
-    def judge(self) -> tuple[Array, Array, Array]:
-        """Verdicts, labels and values."""
-        a, b, d = (self._in_order(column) for column in (self.a, self.b, self.d))
-        forest = _forest.offsets.OffsetForest()
-
-        def run(law: Law, claims: Cells) -> tuple[Array, Array]:
-            forest._reset(self.n, law, False)
-            verdicts = results.verdict_array(forest._relate_many(a, b, claims))
-            return verdicts, results.value_array(law, forest._values())
-
-        if type(self.law.group) is Vector:
-            # A conflict changes no link, so every coordinate accepts the same statements.
-            runs = [run(INTEGERS, _coordinate(column)) for column in d.T]
-            verdicts = np.minimum.reduce([verdicts for verdicts, _ in runs])
-            values = np.stack([values for _, values in runs], axis=1)
-        else:
-            verdicts, values = run(self.law, batches.kernel_claims(self.law, d))
-        if self.order is not None:
-            verdicts[self.order] = verdicts.copy()
-        return verdicts, results.integer_array(forest._labels()), values
-
-    def residuals(self, values: Array, verdicts: Array) -> Array:
-        law = self.law
-        if law.kind == "object" and type(law.group) is not Vector:
-            return self._object_residuals(values, verdicts)
-        claims = results.integer_array(self.d)
-        if _near_overflow(claims) or _near_overflow(values) or law.modulus >= 2**62:
-            claims, values = claims.astype(object), values.astype(object)
-        if law.kind == "xor":
-            return results.integer_array(claims ^ values[self.a] ^ values[self.b])
-        residuals = claims + values[self.a] - values[self.b]
-        return results.integer_array(residuals % law.modulus if law.modulus else residuals)
-
-    def _object_residuals(self, values: Array, verdicts: Array) -> Array:
-        law, known = self.law, batches.kernel_claims(self.law, values.tolist())
-        residuals = [law.identity] * len(verdicts)
-        for row in np.flatnonzero(verdicts != Verdict.NEW).tolist():
-            a, b = self.a[row], self.b[row]
-            undone = law.identity if a == b else law.combine(law.invert(known[b]), known[a])
-            residuals[row] = law.combine(undone, self.claim(row))
-        return results.value_array(law, residuals)
-
-    def _in_order(self, column: Cells) -> Any:
-        if self.order is None:
-            return column
-        if isinstance(column, list):
-            return [column[row] for row in self.order.tolist()]
-        return column[self.order]
+    @cached_property
+    def residuals(self) -> Any:
+        """Per statement, `combine(invert(implied), claimed)`."""
+        loops = self.verdicts != Verdict.NEW.value
+        return _values.columns.residuals(self.storage, self.values, self.a, self.b, self.d, loops)
 
 
-def _private(claims: Cells) -> Cells:
-    # Column by column, since a vector's coordinates are solved one at a time.
-    return claims if isinstance(claims, list) else claims.copy(order="F")
+def _check_range(n: int, a: Array, b: Array) -> None:
+    if len(a) and (min(a.min(), b.min()) < 0 or max(a.max(), b.max()) >= n):
+        row = int(((a < 0) | (a >= n) | (b < 0) | (b >= n)).argmax())
+        check_elements(n, int(a[row]), int(b[row]), row)
 
 
-def _coordinate(column: Array) -> Cells:
-    return batches.word_claims(INTEGERS, column.tolist()) if column.dtype == object else column
-
-
-def _near_overflow(numbers: Array) -> bool:
-    return bool(numbers.min(initial=0) < -(2**61) or numbers.max(initial=0) > 2**61)
+def _taken(column: Any, order: Array | None) -> Any:
+    if order is None:
+        return column
+    return [column[row] for row in order.tolist()] if isinstance(column, list) else column[order]
 
 
 def _permutation(order: Any, rows: int) -> Array | None:

@@ -3,7 +3,7 @@
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from rootward._native.portable cimport small_int
 
@@ -38,6 +38,16 @@ cdef inline object open_like(object source, Column* column, const Column* first)
     view = open_column(source, column)
     if column.rows != first.rows:
         raise ValueError("the columns differ in length")
+    return view
+
+
+cdef inline object open_words(object source, Py_ssize_t count, const uint64_t** words):
+    """Find `count` aligned words that lie side by side, in a buffer of any shape."""
+    view = PyMemoryView_FromObject(source)
+    cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(view)
+    if buffer.itemsize != 8 or buffer.len != 8 * count or not view.c_contiguous:
+        raise ValueError(f"expected {count} words in one block")
+    words[0] = <const uint64_t*>buffer.buf
     return view
 
 

@@ -69,4 +69,24 @@ static inline int rw_small_int(PyObject *value, Py_ssize_t *result) {
 #endif
 }
 
+/* Who is running. It changes with the thread, and whenever asyncio switches between tasks. */
+typedef struct {
+    uint64_t thread, context;
+} rw_stamp;
+
+static inline rw_stamp rw_current_stamp(void) {
+    rw_stamp stamp = {0, 0}; /* which matches none, so the caller has to ask Python */
+#if !defined(ROOTWARD_PLAIN_C) && !defined(PYPY_VERSION)
+    PyThreadState *state = PyThreadState_Get();
+    stamp.thread = state->id;
+    stamp.context = state->context_ver;
+#endif
+    return stamp;
+}
+
+static inline int rw_is_current(rw_stamp stamp) {
+    rw_stamp now = rw_current_stamp();
+    return now.thread != 0 && now.thread == stamp.thread && now.context == stamp.context;
+}
+
 #endif

@@ -10,4 +10,8 @@ cdef extern from "portable.h" nogil:
 
 cdef extern from "portable.h":
     bint small_int "rw_small_int" (object value, Py_ssize_t* result)
+    ctypedef struct Stamp "rw_stamp":
+        uint64_t thread, context
+    Stamp current_stamp "rw_current_stamp" ()
+    bint is_current "rw_is_current" (Stamp stamp)
     bint unlikely(bint condition) nogil  # Cython defines this one.

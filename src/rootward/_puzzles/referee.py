@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from _thread import RLock
 from array import array
 
-from .. import _forest, _puzzles
+from .. import _forest, _keys, _puzzles
 from .._errors import MAX_ELEMENTS, brief
-from .._values.law import Law
+from .._values.words import Residues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .._forest.history import History
+    from .._keys.index_py import KeyIndex
 
     Columns = Sequence[Sequence[int]]  # kinds, xs and ys: buffers, or lists of any integers
 
 # With so many animals, and so few statements for each, only those that are named get a node.
 _MANY_ANIMALS = 1 << 22
 _ANIMALS_PER_STATEMENT = 64
+_KINDS = Residues(None, 3)
 
 
 class Referee:
@@ -28,23 +30,22 @@ class Referee:
         if n > MAX_ELEMENTS:
             raise ValueError(f"the number of animals is {brief(n)}; the limit is {MAX_ELEMENTS:,}")
         self._n = n
-        sparse = n > max(_MANY_ANIMALS, _ANIMALS_PER_STATEMENT * expected_statements)
-        self._nodes: dict[int, int] | None = {} if sparse else None
-        self._forest = _forest.offsets.OffsetForest()
-        self._forest._reset(0 if sparse else max(n, 1), Law(modulus=3), record)
-        self._history: History | None = None
-        if record:
-            from .._forest import history
-
-            self._history = history.History()
+        self._lock = RLock()  # A lie may be explained in another thread.
+        self._named = _keys.index.KeyIndex() if self._is_sparse(expected_statements) else None
+        self._engine = _forest.engine.Engine(max(n, 1) * (self._named is None), _KINDS, record)
 
     def judge(self, columns: Columns) -> bytearray:
         """Verdicts, 0 for a lie, up to the first invalid statement: see `fault`."""
         a, b, d = _puzzles.food.encode(self._n, *columns)
-        if (nodes := self._nodes) is not None:
-            a, b = (array("i", [nodes.setdefault(x, len(nodes)) for x in c]) for c in (a, b))
-            self._forest.add(len(nodes) - len(self._forest))
-        return self._forest._relate_many(a, b, d)
+        verdicts = bytearray(len(a))
+        with self._lock:
+            if self._named is not None and not self._is_sparse(self._engine.rows):
+                self._spread(self._named)
+            if (named := self._named) is not None:
+                a, b = (array("i", map(named.number, column)) for column in (a, b))
+                self._engine.grow(len(named) - self._engine.count)
+            self._engine.relate_rows(a, b, d, verdicts, 0)
+        return verdicts
 
     def reason(self, kind: int, x: int, y: int) -> str:
         """Why a statement that was judged a lie is one."""
@@ -54,9 +55,27 @@ class Referee:
 
     def refutation(self, x: int, y: int) -> list[int]:
         """The rows of the true statements that chain two related animals. Needs `record`."""
-        a, b = (x - 1, y - 1) if self._nodes is None else (self._nodes[x - 1], self._nodes[y - 1])
-        chain = self._history.chain(self._forest, a, b) if self._history else None
-        return [entry[0] for entry, _ in chain or ()]
+        from .._forest.history import chain
+
+        with self._lock:
+            ends = (x - 1, y - 1) if self._named is None else map(self._named.get, (x - 1, y - 1))
+            return [link[0] for link in chain(self._engine, *ends) or ()]
+
+    def _is_sparse(self, statements: int) -> bool:
+        return self._n > max(_MANY_ANIMALS, _ANIMALS_PER_STATEMENT * statements)
+
+    def _spread(self, named: KeyIndex) -> None:
+        """Give every animal a node, now that more statements have come than were expected."""
+        sparse, rows = self._engine, array("q")
+        if sparse.record:
+            rows, a, b, *_, d = sparse.logged(0)
+        else:
+            a, b, d = sparse.flattened()
+        a, b = (array("i", map(named.key, column)) for column in (a, b))
+        dense = _forest.engine.Engine(self._n, _KINDS, sparse.record)
+        dense.relate_rows(a, b, d, bytearray(len(a)), 0)
+        dense.renumber(sparse.rows, rows)
+        self._engine, self._named = dense, None
 
 
 def fault(kind: int, x: int, y: int) -> tuple[int, str]:

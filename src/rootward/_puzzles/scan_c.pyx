@@ -39,6 +39,15 @@ def scan(str text not None):
     return typed(numbers, "q")[:count], line_feeds
 
 
+def take_rows(rows, Py_ssize_t most):
+    cdef list taken = []
+    for row in rows:
+        taken.append(row if type(row) is tuple or not hasattr(row, "__iter__") else tuple(row))
+        if len(taken) == most:
+            break
+    return tuple(taken)
+
+
 def split_triples(tuple rows not None):
     result = blank(24 * len(rows))
     cdef int64_t* cells = <int64_t*>start_of(result)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from array import array
+from itertools import islice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
 
@@ -24,6 +25,16 @@ def scan(text: str) -> tuple[Sequence[int], int] | None:
         return memoryview(array("q", map(int, words))), text.count("\n")
     except ValueError:
         return None
+
+
+def take_rows(rows: Iterator[Any], most: int) -> tuple[Any, ...]:
+    """The next rows. Each is copied as it comes, as a generator may fill one list many times."""
+    return tuple(
+        [
+            row if type(row) is tuple or not hasattr(row, "__iter__") else tuple(row)
+            for row in islice(rows, most)
+        ]
+    )
 
 
 def split_triples(rows: tuple[Any, ...]) -> Sequence[Any] | None:

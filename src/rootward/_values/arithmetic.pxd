@@ -21,6 +21,7 @@ cdef enum Kind:
 cdef struct Arithmetic:
     Kind kind
     Py_ssize_t lanes, width
+    bint is_vector
     uint64_t modulus
     int shift, places
     uint64_t bound[3]
@@ -53,6 +54,7 @@ cdef inline int describe(object layout, Arithmetic* math) except -1:
     cdef int kind = ("sets", "", "mod", "int", "xor", "vector", "fixed", "ratio").index(layout.kind)
     math.kind, math.lanes, math.width = <Kind>kind, layout.lanes, layout.width
     math.modulus, math.shift, math.places = layout.modulus, layout.shift, layout.places
+    math.is_vector = layout.is_vector
     math.bound[0] = math.bound[1] = math.bound[2] = 0
     math.ratio_bound = layout.bound if kind == RATIO else 0
     if math.shift:

@@ -1,4 +1,4 @@
-"""The hot calls of the three drop-ins, in pure Python, on the one forest."""
+"""The hot calls of the three drop-ins, in pure Python, on the one engine and the one key index."""
 
 from __future__ import annotations
 
@@ -8,104 +8,106 @@ from threading import RLock
 from typing import Any, Self
 
 from .. import _errors
-from .._forest.forest_py import SetForest
+from .._forest.core_py import Core
+from .._forest.engine_py import Engine
+from .._keys.index_py import KeyIndex
+from .._values.storage import NOTHING
 
 
-class KeyedSets:
-    """Sets of keys, numbered in order of insertion."""
+class Members:
+    """Sets of keys. Unlike a `Core`, it lets a key's own code look things up, as a dict does."""
 
-    __slots__ = (
-        "_call_lock",
-        "_inserting_key",
-        "_key_numbers",
-        "_member_ring",
-        "_numbered_keys",
-        "_set_forest",
-    )
-    _inserting_key: bool
-    _set_forest: SetForest
-    _numbered_keys: list[Any]
-    _call_lock: RLock
-    _key_numbers: dict[Any, int]
-    _member_ring: list[int]  # each set as a cycle, so that listing one costs only its size
+    def __init__(self) -> None:
+        self._lock = RLock()
+        self._inserting = False
+        self._engine, self._keys = Engine(0, NOTHING, False), KeyIndex(verbatim=True)
+        self._ring: list[int] = []  # each set as a cycle, so that listing one costs only its size
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        self = super().__new__(cls)
-        self._call_lock = RLock()
-        self._inserting_key = False
-        self._set_forest, self._numbered_keys, self._key_numbers, self._member_ring = (
-            SetForest(),
-            [],
-            {},
-            [],
-        )
-        return self
+    def __len__(self) -> int:
+        return self._engine.count
 
-    def _reset(self, keys: Iterable[Hashable]) -> None:
-        keys = list(keys)
-        with self._call_lock:
-            if self._inserting_key:
+    def __contains__(self, key: Hashable) -> bool:
+        return self._keys.get(key) >= 0
+
+    def reset(self, keys: Iterable[Hashable]) -> None:
+        keys, fresh = list(keys), Members()
+        with self._lock:
+            if self._inserting:
                 raise _errors.reentered()
-            self._set_forest, self._numbered_keys, self._key_numbers, self._member_ring = (
-                SetForest(),
-                [],
-                {},
-                [],
-            )
+            self._engine, self._keys, self._ring = fresh._engine, fresh._keys, fresh._ring
             for key in keys:
                 self._insert(key)
 
-    def _root_key(self, key: Hashable) -> Any:
-        with self._call_lock:
-            return self._numbered_keys[self._root(self._key_numbers[key])]
+    def key(self, number: int) -> Any:
+        return self._keys.key(number)
 
-    def _weight(self, key: Hashable) -> int:
-        with self._call_lock:
-            root = self._root(self._key_numbers[key])
-            return -self._set_forest._parent_links[root]
+    def root_key(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._keys.key(self._root(self._known(key)))
 
-    def _snapshot(self) -> tuple[list[Any], list[int]]:
+    def weight(self, key: Hashable) -> int:
+        with self._lock:
+            return self._engine.size(self._root(self._known(key)))
+
+    def snapshot(self) -> tuple[list[Any], list[int]]:
         """The keys, and the number of each one's root."""
-        with self._call_lock:
-            return self._numbered_keys[:], list(map(self._root, range(len(self._numbered_keys))))
+        with self._lock:
+            return self._keys.keys(), list(map(self._root, range(self._engine.count)))
 
-    def _merge_numbers(self, a: int, b: int) -> bool:
+    def merge_numbers(self, a: int, b: int) -> bool:
         """Merge by size; on a tie, `a`'s root stays."""
-        with self._call_lock:
+        with self._lock:
             return self._splice(self._root(a), self._root(b))
 
+    def _known(self, key: Hashable) -> int:
+        if (number := self._keys.get(key)) < 0:
+            raise KeyError(key)
+        return number
+
+    def _known_or_new(self, key: Hashable) -> int:
+        number = self._keys.get(key)
+        return self._insert(key) if number < 0 else number
+
     def _root(self, number: int) -> int:
-        if not 0 <= number < len(self._numbered_keys):  # A key's own code has emptied the object.
+        if not 0 <= number < self._engine.count:  # A key's own code has emptied the object.
             raise _errors.reentered()
-        return self._set_forest._root(number)
+        return self._engine.find(number)
 
     def _splice(self, a: int, b: int) -> bool:
         if a == b:
             return False
-        ring = self._member_ring
-        self._set_forest._join(a, b)
+        ring = self._ring
+        self._engine.union(a, b)
         ring[a], ring[b] = ring[b], ring[a]
         return True
 
     def _insert(self, key: Hashable) -> int:
-        if self._inserting_key:
+        if self._inserting:
             raise _errors.reentered()
-        count = len(self._numbered_keys)
-        self._inserting_key = True
+        count = self._engine.count
+        self._inserting = True
         try:
-            number = self._key_numbers.setdefault(key, count)
+            number = self._keys.number(key)
             if number == count:
-                self._member_ring += (count,)
-                self._numbered_keys += (key,)
-                self._set_forest._grow(1)
+                self._ring += (count,)
+                self._engine.grow(1)
             return number
-        except BaseException:  # Ctrl-C can come between the dict and the forest.
-            del self._member_ring[count:], self._numbered_keys[count:]
-            if len(self._key_numbers) > count:
-                self._key_numbers.popitem()
+        except BaseException:  # Ctrl-C can come between the keys and the engine.
+            del self._ring[self._engine.count :]
+            self._keys.truncate(self._engine.count)
             raise
         finally:
-            self._inserting_key = False
+            self._inserting = False
+
+
+class KeyedSets:
+    __slots__ = ("__core__",)
+    __core__: Members
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = super().__new__(cls)
+        self.__core__ = Members()
+        return self
 
 
 class SciPySets(KeyedSets):
@@ -114,50 +116,53 @@ class SciPySets(KeyedSets):
     @property
     def n_subsets(self) -> int:
         """The number of subsets."""
-        return self._set_forest._root_count
+        return self.__core__._engine.n_sets
 
     def __len__(self) -> int:
-        return len(self._numbered_keys)
+        return len(self.__core__)
 
     def __contains__(self, x: Hashable) -> bool:
-        return x in self._key_numbers
+        return x in self.__core__
 
     def __getitem__(self, x: Hashable) -> Any:
         """The root of `x`'s subset."""
-        return self._root_key(x)
+        return self.__core__.root_key(x)
 
     def add(self, x: Hashable) -> None:
         """Add `x` as a subset of its own, unless it is there already."""
-        with self._call_lock:
-            self._insert(x)
+        with self.__core__._lock:
+            self.__core__._insert(x)
 
     def merge(self, x: Hashable, y: Hashable) -> bool:
         """Merge the subsets of `x` and `y`; True if they were two.
 
         The larger subset's root stays root; on a tie, the one inserted first.
         """
-        with self._call_lock:
-            a, b = self._key_numbers[x], self._key_numbers[y]
-            a, b = self._root(a), self._root(b)
-            return self._splice(a, b) if a < b else self._splice(b, a)
+        sets = self.__core__
+        with sets._lock:
+            a, b = sets._known(x), sets._known(y)
+            a, b = sets._root(a), sets._root(b)
+            return sets._splice(a, b) if a < b else sets._splice(b, a)
 
     def connected(self, x: Hashable, y: Hashable) -> bool:
         """Whether `x` and `y` are in one subset."""
-        with self._call_lock:
-            a, b = self._key_numbers[x], self._key_numbers[y]
-            return self._root(a) == self._root(b)
+        sets = self.__core__
+        with sets._lock:
+            a, b = sets._known(x), sets._known(y)
+            return sets._root(a) == sets._root(b)
 
     def subset_size(self, x: Hashable) -> int:
         """The size of `x`'s subset."""
-        return self._weight(x)
+        return self.__core__.weight(x)
 
     def subset(self, x: Hashable) -> set[Any]:
         """The subset that holds `x`. Costs that subset's size."""
-        with self._call_lock:
-            first = number = self._root(self._key_numbers[x])
-            members = [self._numbered_keys[first]]
-            while (number := self._member_ring[number]) != first:
-                members.append(self._numbered_keys[number])
+        sets = self.__core__
+        with sets._lock:
+            first = number = sets._root(sets._known(x))
+            members = [sets.key(first)]
+            while (number := sets._ring[number]) != first:
+                members.append(sets.key(number))
         return set(members)
 
 
@@ -166,57 +171,63 @@ class NetworkXSets(KeyedSets):
 
     def __getitem__(self, object: Hashable) -> Any:
         """The root of the set that holds `object`, which is inserted if it is new."""
-        with self._call_lock:
-            return self._numbered_keys[self._root(self._number(object))]
+        sets = self.__core__
+        with sets._lock:
+            return sets.key(sets._root(sets._known_or_new(object)))
 
     def union(self, *objects: Hashable) -> None:
         """Merge the sets of all `objects`, inserting new ones. The heaviest root stays root."""
-        with self._call_lock:
-            numbers = list(map(self._number, objects))
-            roots = list(map(self._root, numbers))
+        sets = self.__core__
+        with sets._lock:
+            numbers = list(map(sets._known_or_new, objects))
+            roots = list(map(sets._root, numbers))
             if len(roots) == 2:
-                self._splice(*roots)
+                sets._splice(*roots)
             elif roots:
-                heaviest = min(roots, key=self._set_forest._parent_links.__getitem__)
+                heaviest = max(roots, key=sets._engine.size)
                 for root in dict.fromkeys(roots):
-                    self._splice(heaviest, root)
-
-    def _number(self, key: Hashable) -> int:
-        number = self._key_numbers.get(key)
-        return self._insert(key) if number is None else number
+                    sets._splice(heaviest, root)
 
 
 class AtCoderSets:
-    __slots__ = ("_set_forest",)
-    _set_forest: SetForest
+    __slots__ = ("__core__",)
+    __core__: Core
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self._set_forest = SetForest()
+        self.__core__ = Core(Engine(0, NOTHING, False), None)
         return self
 
     def merge(self, a: int, b: int) -> int:
         """Merge the groups of `a` and `b`, and return their leader. On a tie, `a`'s leads."""
-        a, b = self._checked(a, b)
-        forest = self._set_forest
-        with forest._call_lock:
-            forest.union(a, b)
-            return forest._root(a)
+        with self.__core__.lock:
+            engine, a, b = _checked(self.__core__, a, b)
+            engine.union(a, b)
+            return engine.find(a)
 
     def same(self, a: int, b: int) -> bool:
         """Whether `a` and `b` are in one group."""
-        return self._set_forest.connected(*self._checked(a, b))
+        with self.__core__.lock:
+            engine, a, b = _checked(self.__core__, a, b)
+            return engine.find(a) == engine.find(b)
 
     def leader(self, a: int) -> int:
         """The leader of `a`'s group."""
-        return self._set_forest.find(self._checked(a, a)[0])
+        with self.__core__.lock:
+            engine, a, _ = _checked(self.__core__, a, a)
+            return engine.find(a)
 
     def size(self, a: int) -> int:
         """The size of `a`'s group."""
-        return self._set_forest.size(self._checked(a, a)[0])
+        with self.__core__.lock:
+            engine, a, _ = _checked(self.__core__, a, a)
+            return engine.size(engine.find(a))
 
-    def _checked(self, a: int, b: int) -> tuple[int, int]:
-        count = self._set_forest._element_count
-        if not (0 <= a < count and 0 <= b < count):
-            raise _errors.failed_assertion(b if 0 <= a < count else a, count)
-        return index(a), index(b)
+
+def _checked(core: Core, a: int, b: int) -> tuple[Engine, int, int]:
+    engine = core.engine
+    if core.busy:
+        raise _errors.reentered()
+    if not (0 <= a < engine.count and 0 <= b < engine.count):
+        raise _errors.failed_assertion(b if 0 <= a < engine.count else a, engine.count)
+    return engine, index(a), index(b)

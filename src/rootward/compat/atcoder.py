@@ -4,7 +4,9 @@ from array import array
 from operator import index
 from typing import Any
 
-from .._pickles import Stored, export_sets, restore_sets
+from .._forest import calls, snapshots
+from .._pickles import Stored, loading, state_of
+from .._values.storage import NOTHING
 from . import _calls
 
 __all__ = ["DSU"]
@@ -19,18 +21,21 @@ class DSU(Stored, _calls.AtCoderSets):
     """
 
     def __init__(self, n: int = 0) -> None:
-        self._set_forest._reset(max(index(n), 0))
+        self.__core__.run(calls.restart, calls.new_engine(max(index(n), 0), NOTHING))
 
     def groups(self) -> list[list[int]]:
         """The groups, ordered by leader, each ascending. O(n)."""
-        leaders = self._set_forest._find_many(array("i", range(len(self._set_forest))))
+        leaders = self.__core__.run(
+            lambda core: core.engine.find_rows(array("i", range(core.engine.count)))
+        )
         members: dict[int, list[int]] = {x: [] for x, leader in enumerate(leaders) if x == leader}
         for x, leader in enumerate(leaders):
             members[leader].append(x)
         return list(members.values())
 
-    def _export(self) -> dict[str, Any]:
-        return export_sets(self._set_forest)
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, self.__core__.run(snapshots.export))
 
-    def _restore(self, state: dict[str, Any]) -> None:
-        restore_sets(self._set_forest, state)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with loading(self, state):
+            self.__core__.run(snapshots.restore, NOTHING, state)

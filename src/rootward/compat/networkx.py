@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from . import _calls
-from ._keyed import KeyedDropIn
+from ._keyed import KeyedDropIn, sets_of
 
 __all__ = ["UnionFind"]
 
@@ -19,7 +19,7 @@ class UnionFind(_calls.NetworkXSets, KeyedDropIn):
     """
 
     def __init__(self, elements: Iterable[Hashable] | None = None) -> None:
-        self._reset(() if elements is None else elements)
+        self.__core__.reset(() if elements is None else elements)
 
     def __contains__(self, key: object) -> bool:
         # The original's `in` compares with each key in turn, so it takes unhashable objects.
@@ -27,21 +27,21 @@ class UnionFind(_calls.NetworkXSets, KeyedDropIn):
             hash(key)
         except TypeError:
             return False
-        return key in self._key_numbers
+        return key in self.__core__
 
     @property
     def parents(self) -> Mapping[Any, Any]:
         """A read-only view: each key's root."""
-        return _View(self, self._root_key)
+        return _View(self, self.__core__.root_key)
 
     @property
     def weights(self) -> Mapping[Any, int]:
         """A read-only view: the size of each key's set."""
-        return _View(self, self._weight)
+        return _View(self, self.__core__.weight)
 
     def to_sets(self) -> Iterator[set[Any]]:
         """The sets as they are when iteration starts, ordered by first-inserted member. O(n)."""
-        yield from self._sets()
+        yield from sets_of(self)
 
 
 class _View(Mapping[Any, Any]):
@@ -53,10 +53,10 @@ class _View(Mapping[Any, Any]):
         return self._look_up(key)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._sets._key_numbers)
+        return KeyedDropIn.__iter__(self._sets)
 
     def __len__(self) -> int:
-        return len(self._sets._key_numbers)
+        return len(self._sets.__core__)
 
     def __repr__(self) -> str:
         return repr(dict(self))

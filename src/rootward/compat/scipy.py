@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from . import _calls
-from ._keyed import KeyedDropIn
+from ._keyed import KeyedDropIn, sets_of
 
 __all__ = ["DisjointSet"]
 
@@ -20,12 +20,12 @@ class DisjointSet(_calls.SciPySets, KeyedDropIn):
     def __init__(self, elements: Iterable[Hashable] | None = None) -> None:
         keys = () if elements is None else elements
         if type(self).add is DisjointSet.add:
-            self._reset(keys)
+            self.__core__.reset(keys)
         else:  # As with the original, a subclass's `add` sees the first elements too.
-            self._reset(())
+            self.__core__.reset(())
             for key in keys:
                 self.add(key)
 
     def subsets(self) -> list[set[Any]]:
         """All subsets, ordered by their first-inserted member. O(n)."""
-        return list(self._sets())
+        return list(sets_of(self))

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._columns.results import Array, value_array
+from ..._columns.results import Array, object_array
 from ..._errors import Verdict
-from ...groups import law_of
 from ...keyed import KeyedRelations
 from ...solution import Solution, solve_keyed
 from ..source import Source
@@ -38,7 +37,7 @@ class Findings:
     doubtful_number: str | None  # one such as 1.234, taken to have a decimal point
 
     def claim(self, row: int) -> Any:
-        return self.solution._statements.claim(row)
+        return self.solution.__core__.claim(row)
 
     def counts(self) -> dict[str, int]:
         verdicts = self.solution.verdicts
@@ -61,12 +60,11 @@ def examine(
         values = kind.read(list(table.texts), mark, table.layout.delimiter)
     except BadNumber as error:
         raise _bad_number(source, table, error) from None
-    claims = value_array(law_of(kind.group), values)[np.asarray(table.d)]
+    claims = object_array(values)[np.asarray(table.d)]
 
     try:
         progress.status = f"solving {len(claims):,} statements"
         solution = solve_keyed(table.a, table.b, claims, kind.group)
-        kind.apply_tolerance(solution)
         progress.status = "tracing the conflicts"
         conflicts = [_conflict(solution, row) for row in solution.conflicts[:limit].tolist()]
         largest_residual = kind.largest_residual(solution)
@@ -74,8 +72,8 @@ def examine(
         if not isinstance(kind, Measures):
             raise
         raise source.error(_overflow_line(table, claims, kind), kind.overflow_cause()) from None
-    rows, scores = solution._ranking()
-    suspects = list(zip(rows[:limit].tolist(), scores[:limit].tolist(), strict=True))
+    rows = solution.suspects()
+    suspects = rows[:limit]
     is_settled = mark or table.layout.delimiter == "," or isinstance(kind, Signs)
     doubt = None if is_settled else doubtful_point(table.texts)
     return Findings(
@@ -93,10 +91,12 @@ def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
 
 
 def _conflict(solution: Solution, row: int) -> Conflict:
-    given = solution._statements
+    given = solution.__core__
     start, end = (solution.values.item(int(column[row])) for column in (given.a, given.b))
-    group = given.law.group
-    return Conflict(row, group.combine(group.invert(start), end), solution._chain(row))
+    group = given.storage.group
+    return Conflict(
+        row, group.combine(group.invert(start), end), [step.row for step in solution.explain(row)]
+    )
 
 
 def _overflow_line(table: Table, claims: Array, kind: Kind) -> int:

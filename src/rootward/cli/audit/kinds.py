@@ -5,7 +5,7 @@ from typing import Any
 
 from ..._errors import MAX_DIGITS, brief
 from ..._numbers import exact
-from ...groups import Group, Int, Mod, Ratio, Real, Xor
+from ...groups import Group, Int, Mod, Ratio, Real, Xor, storage_of
 from ...solution import Solution
 from .numbers import (
     BadNumber,
@@ -53,9 +53,6 @@ class Kind:
         if self.operator == "+" and text.startswith("-"):
             return f"- {text[1:]}"
         return f"{self.operator} {text}"
-
-    def apply_tolerance(self, solution: Solution) -> None:
-        """Forgive the conflicts that the group itself did not."""
 
     def largest_residual(self, solution: Solution) -> tuple[int, str] | None:
         """Its row and size, where a tolerance can be given."""
@@ -126,12 +123,12 @@ class Measures(Kind):
 
     def __init__(self, group: Real | Ratio, tolerance: Fraction) -> None:
         self.tolerance = tolerance
-        self._checked = group
+        self._checked = storage_of(group)
         self.group = group if tolerance else _Bounded(group)
 
     def value(self, text: str, number: Number) -> Any:
         try:
-            return self._checked._element(as_fraction(number))
+            return self._checked.decode(self._checked.encode(as_fraction(number)))
         except ValueError as error:
             raise BadNumber(text, str(error)) from None
 
@@ -157,17 +154,12 @@ class Offsets(Measures):
         places = -min({0} | {exponent for _, exponent in decimals})
         if len(decimals) < len(numbers) or places > _MOST_PLACES:
             return super().convert(texts, numbers)
-        self.group, self.places = Int(), places
+        self.places = places
+        self.group = Real(self.tolerance * 10**places) if self.tolerance else Int()
         return [mantissa * 10 ** (places + exponent) for mantissa, exponent in decimals]
 
     def text(self, value: Any) -> str:
-        return super().text(value) if self.places is None else scaled_text(value, self.places)
-
-    def apply_tolerance(self, solution: Solution) -> None:
-        if self.places is not None and self.tolerance:
-            allowed = int(self.tolerance * 10**self.places)
-            rows = solution.conflicts
-            solution._forgive(rows[abs(solution.residuals[rows].astype(object)) <= allowed])
+        return super().text(value) if self.places is None else scaled_text(int(value), self.places)
 
     def largest_residual(self, solution: Solution) -> tuple[int, str]:
         residuals = solution.residuals

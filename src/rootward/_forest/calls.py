@@ -1,0 +1,154 @@
+"""Calls in their general form: any engine, numbered or keyed. Each is for `Core.run`.
+
+The handles answer the common cases themselves, for speed, and come here with the rest.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .. import _forest, _keys
+from .._errors import NO_DEFAULT, Verdict, check_elements, reentered, unrelated
+from . import engine_py, exact
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .._keys.index_py import KeyIndex
+    from .._values.storage import Storage
+    from .core_py import Core
+
+_Result = TypeVar("_Result")
+
+
+def new_engine(n: int, storage: Storage, record: bool = False) -> engine_py.Engine:
+    return (_forest.engine.Engine if storage.layout else engine_py.Engine)(n, storage, record)
+
+
+def restart(core: Core, engine: engine_py.Engine, keys: KeyIndex | None = None) -> None:
+    core.restart(engine, keys)
+
+
+def add(core: Core, count: int) -> int:
+    core.admit()
+    core.engine.grow(count)
+    return core.engine.count - count
+
+
+def find(core: Core, a: Any) -> Any:
+    return name(core, core.engine.find(elements(core, a, a)[0]))
+
+
+def connected(core: Core, a: Any, b: Any) -> bool:
+    x, y = elements(core, a, b)
+    return core.engine.find(x) == core.engine.find(y)
+
+
+def size(core: Core, a: Any) -> int:
+    return core.engine.size(core.engine.find(elements(core, a, a)[0]))
+
+
+def union(core: Core, a: Any, b: Any) -> bool:
+    return changing(core, lambda: core.engine.union(*_admitted(core, a, b)))
+
+
+def relate(core: Core, a: Any, b: Any, storage: Storage, d: Any, required: bool) -> Verdict:
+    check_storage(core, storage)
+    return changing(core, lambda: judge(core, *_admitted(core, a, b), d, required))
+
+
+def judge(core: Core, x: int, y: int, d: Any, required: bool) -> Verdict:
+    """Only a link that is too big for C costs the object its compiled engine."""
+    while (verdict := core.engine.relate(x, y, d, required)) is None:
+        core.engine = engine_py.successor(core.engine)
+    return verdict
+
+
+def judge_rows(core: Core, a: Any, b: Any, claims: Any) -> bytearray:
+    """The verdicts. An error from the group's arithmetic leaves the rows before it applied."""
+    verdicts, done, first_row = bytearray(len(a)), 0, core.engine.rows
+    try:
+        while (done := core.engine.relate_rows(a, b, claims, verdicts, done)) < len(a):
+            core.engine = engine_py.successor(core.engine)
+    except Exception as error:
+        if core.engine.storage.fallible and not hasattr(error, "row"):
+            error.add_note(f"in row {core.engine.rows - first_row}")
+        raise
+    return verdicts
+
+
+def check(core: Core, a: Any, b: Any, storage: Storage, d: Any) -> Verdict:
+    check_storage(core, storage)
+    if _is_known(core, a, b):
+        implied = exact.implied(core.engine, *elements(core, a, b))
+    else:
+        strangers = _keys.index.KeyIndex()
+        implied = storage.identity if strangers.number(a) == strangers.number(b) else NO_DEFAULT
+    if implied is NO_DEFAULT:
+        return Verdict.NEW
+    return Verdict.REDUNDANT if storage.agree(d, implied) else Verdict.CONFLICT
+
+
+def diff(core: Core, a: Any, b: Any, default: Any) -> Any:
+    if default is not NO_DEFAULT and not _is_known(core, a, b):
+        return default
+    implied = exact.implied(core.engine, *elements(core, a, b))
+    if implied is not NO_DEFAULT:
+        return core.engine.storage.decode(implied)
+    if default is NO_DEFAULT:
+        raise unrelated(a, b)
+    return default
+
+
+def add_key(core: Core, key: Any) -> None:
+    changing(core, lambda: _admitted(core, key, key))
+
+
+def has_key(core: Core, key: Any) -> bool:
+    return _is_known(core, key, key)
+
+
+def elements(core: Core, a: Any, b: Any) -> tuple[int, int]:
+    if core.keys is None:
+        check_elements(core.engine.count, a, b)
+        return a, b
+    x = core.keys.get(a)
+    y = x if b is a else core.keys.get(b)
+    if x < 0 or y < 0:
+        raise KeyError(a if x < 0 else b)
+    return x, y
+
+
+def name(core: Core, element: int) -> Any:
+    return element if core.keys is None else core.keys.key(element)
+
+
+def changing(core: Core, change: Callable[[], _Result]) -> _Result:
+    """Make a change. If it fails, new keys go again, unless a statement has linked them."""
+    core.admit()
+    count = core.engine.count
+    try:
+        return change()
+    except BaseException:
+        if core.keys is not None:
+            core.engine.shrink(count)
+            core.keys.truncate(core.engine.count)
+        raise
+
+
+def check_storage(core: Core, storage: Storage) -> None:
+    if storage is not core.engine.storage:  # `__init__` was called while the values were read.
+        raise reentered()
+
+
+def _admitted(core: Core, a: Any, b: Any) -> tuple[int, int]:
+    if core.keys is None:
+        return elements(core, a, b)
+    pair = core.keys.number(a), core.keys.number(b)
+    if extra := len(core.keys) - core.engine.count:
+        core.engine.grow(extra)
+    return pair
+
+
+def _is_known(core: Core, a: Any, b: Any) -> bool:
+    return core.keys is None or (core.keys.get(a) >= 0 and (b is a or core.keys.get(b) >= 0))

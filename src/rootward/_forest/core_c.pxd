@@ -1,0 +1,65 @@
+cimport cython
+
+from rootward._forest.engine_c cimport Engine
+from rootward._forest.links cimport Tree
+from rootward._keys.index_c cimport KeyIndex
+from rootward._native.portable cimport Stamp, is_current, unlikely
+
+
+@cython.final
+cdef class Checkpoint:
+    cdef tuple mark
+    cdef object owner
+    cdef bint is_block
+
+
+@cython.final
+cdef class Core:
+    cdef Tree* tree  # the engine's, if that is compiled
+    cdef unsigned long holder  # the thread that is in the middle of a call, or 0
+    cdef object current_engine
+    cdef readonly KeyIndex keys
+    cdef object lock
+    cdef list checkpoints
+    cdef Stamp stamp  # While it is current, the next two hold without a look.
+    cdef object caller
+    cdef object admitted  # an owner whose checkpoints let the caller make changes
+
+    cpdef admit(self)
+    cdef object switch(self, object engine)
+    cdef int claim(self) except -1
+    cdef void unclaim(self) noexcept
+    cdef object current_caller(self)
+    cdef Checkpoint open(self, bint is_block)
+    cdef int close_newest(self, bint keep) except -1
+    cdef int close(self, Checkpoint checkpoint, bint keep) except -1
+    cdef int undo(self, tuple mark) except -1
+    cdef int drop(self, Py_ssize_t start, Py_ssize_t end) except -1
+
+
+cdef class Handle:
+    cdef readonly Core __core__
+
+
+# A call that gets a tree from one of these, in the core's critical section, needs no lock so long
+# as it runs no Python code. One that gets NULL goes through `Core.run`.
+
+cdef inline Tree* readable(Core core) noexcept:
+    return NULL if core.holder else core.tree
+
+
+cdef inline Tree* writable(Core core) except? NULL:
+    """The tree, with room in its log for one statement."""
+    cdef Tree* tree = readable(core)
+    if tree != NULL and unlikely(tree.logging):
+        if core.checkpoints and not (
+            is_current(core.stamp) and newest(core).owner is core.admitted
+        ):
+            return NULL
+        if tree.log_length == tree.log_capacity:
+            (<Engine>core.current_engine).reserve_log(1)
+    return tree
+
+
+cdef inline Checkpoint newest(Core core):
+    return <Checkpoint>core.checkpoints[len(core.checkpoints) - 1]

@@ -1,0 +1,219 @@
+"""What a public object holds: an engine, its keys, a lock and checkpoints. Twin of core_py.
+
+A short call runs under the GIL, or in the core's critical section where there is none. One that
+may run Python code sets `holder`, and one that may take long also takes `lock`, to be waited on.
+"""
+
+cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
+
+from rootward._forest.engine_c cimport Engine
+from rootward._keys.index_c cimport KeyIndex
+from rootward._native.portable cimport current_stamp, is_current
+
+from threading import RLock
+from time import sleep
+
+from rootward import _errors
+from rootward._forest import owners
+
+
+@cython.final
+@cython.no_gc
+cdef class Checkpoint:
+    pass
+
+
+# The engine's storage and the keys break any cycle, so the fields can stay set until the end.
+@cython.final
+@cython.no_gc_clear
+cdef class Core:
+    def __cinit__(self, engine, KeyIndex keys):
+        self.lock, self.checkpoints, self.keys = RLock(), [], keys
+        self.switch(engine)
+
+    @property
+    def engine(self):
+        with cython.critical_section(self):
+            return self.current_engine
+
+    @engine.setter
+    def engine(self, engine):
+        self.switch(engine)
+
+    def run(self, function, *args):
+        self.lock.acquire()
+        try:
+            self.claim()
+            try:
+                return function(self, *args)
+            finally:
+                self.unclaim()
+        finally:
+            self.lock.release()
+
+    cpdef admit(self):
+        if not self.checkpoints:
+            return
+        self.current_caller()
+        owner = newest(self).owner
+        if owner is not self.admitted:
+            if owners.is_abandoned(owner):
+                self.drop(0, len(self.checkpoints))
+            else:
+                self.admitted = owner
+
+    def restart(self, engine, KeyIndex keys):
+        self.admit()
+        _old = self.switch(engine), self.keys  # whose finalisers must not meet half of a change
+        self.keys, self.checkpoints = keys, []
+
+    cdef object switch(self, object engine):
+        with cython.critical_section(self):
+            old, self.current_engine = self.current_engine, engine
+            self.tree = &(<Engine>engine).tree if isinstance(engine, Engine) else NULL
+        return old
+
+    cdef int claim(self) except -1:
+        cdef unsigned long me = PyThread_get_thread_ident(), holder
+        while True:
+            with cython.critical_section(self):
+                holder = self.holder
+                if not holder:
+                    self.holder = me
+                    return 0
+            if holder == me:
+                raise _errors.reentered()
+            with self.lock:
+                if self.holder:  # A short call, which is running a key's own code.
+                    sleep(1e-5)
+
+    cdef void unclaim(self) noexcept:
+        with cython.critical_section(self):
+            self.holder = 0
+
+    cdef object current_caller(self):
+        if not is_current(self.stamp):
+            self.caller = self.admitted = owners.caller()
+            self.stamp = current_stamp()
+        return self.caller
+
+    cdef Checkpoint open(self, bint is_block):
+        cdef Checkpoint checkpoint = Checkpoint.__new__(Checkpoint)
+        self.admit()
+        checkpoint.owner, checkpoint.is_block = self.current_caller(), is_block
+        checkpoint.mark = (<Engine>self.current_engine).mark() if self.tree else self.engine.mark()
+        self.checkpoints.append(checkpoint)
+        self.admitted = checkpoint.owner
+        self.current_engine.held = True
+        return checkpoint
+
+    cdef int close_newest(self, bint keep) except -1:
+        self.claim()
+        try:
+            self.admit()
+            if not self.checkpoints:
+                raise _errors.no_checkpoint("commit" if keep else "rollback")
+            return self.close(newest(self), keep)
+        finally:
+            self.unclaim()
+
+    cdef int close(self, Checkpoint checkpoint, bint keep) except -1:
+        cdef Py_ssize_t end = len(self.checkpoints), place = end - 1
+        while place >= 0 and self.checkpoints[place] is not checkpoint:
+            if keep and (<Checkpoint>self.checkpoints[place]).is_block:
+                end = place
+            place -= 1
+        if place < 0:
+            return False
+        try:
+            if not keep:
+                self.undo(checkpoint.mark)
+        except BaseException:  # Ctrl-C must not leave a pure engine half undone.
+            self.undo(checkpoint.mark)
+            raise
+        finally:
+            self.drop(place, end)
+        return True
+
+    cdef int undo(self, tuple mark) except -1:
+        if self.tree:
+            (<Engine>self.current_engine).undo(mark)
+        else:
+            self.current_engine.undo(mark)
+        if self.keys is not None:
+            self.keys.truncate(mark[1])
+        return 0
+
+    cdef int drop(self, Py_ssize_t start, Py_ssize_t end) except -1:
+        del self.checkpoints[start:end]
+        if self.checkpoints:
+            return 0
+        self.current_engine.held = False
+        if self.tree:
+            (<Engine>self.current_engine).release()
+        else:
+            self.current_engine.release()
+        return 0
+
+
+# Compiled, so that Ctrl-C cannot come between a checkpoint and the block that is to close it.
+@cython.final
+@cython.no_gc_clear
+cdef class Transaction:
+    cdef Handle target
+    cdef list checkpoints
+
+    def __cinit__(self, Handle target not None):
+        self.target, self.checkpoints = target, []
+
+    def __enter__(self):
+        cdef Core core = self.target.__core__
+        core.claim()
+        try:
+            self.checkpoints.append(core.open(True))
+        finally:
+            core.unclaim()
+        return self.target
+
+    def __exit__(self, kind, error, traceback):
+        cdef Core core = self.target.__core__
+        core.claim()
+        try:
+            if not core.close(self.checkpoints.pop(), kind is None) and kind is None:
+                raise _errors.lost_transaction()
+        finally:
+            core.unclaim()
+
+
+@cython.no_gc_clear
+cdef class Handle:
+    def __len__(self):
+        with cython.critical_section(self.__core__):
+            if self.__core__.tree:
+                return self.__core__.tree.count
+        return self.__core__.engine.count
+
+    @property
+    def n_sets(self):
+        """The number of sets."""
+        with cython.critical_section(self.__core__):
+            if readable(self.__core__):
+                return self.__core__.tree.n_sets
+        return self.__core__.run(lambda core: core.engine.n_sets)
+
+    def checkpoint(self):
+        self.__core__.claim()
+        try:
+            self.__core__.open(False)
+        finally:
+            self.__core__.unclaim()
+
+    def rollback(self):
+        self.__core__.close_newest(False)
+
+    def commit(self):
+        self.__core__.close_newest(True)
+
+    def transaction(self):
+        return Transaction(self)

@@ -1,0 +1,153 @@
+"""What a public object holds: an engine, its keys, a lock and checkpoints. In pure Python."""
+
+from __future__ import annotations
+
+from threading import RLock
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from .. import _errors
+from . import owners
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .._keys.index_py import KeyIndex
+    from .engine_py import Engine, Mark
+
+_Result = TypeVar("_Result")
+_Handle = TypeVar("_Handle", bound="Handle")
+
+
+class Checkpoint:
+    __slots__ = ("is_block", "mark", "owner")
+
+    def __init__(self, mark: Mark, owner: owners.Owner, is_block: bool) -> None:
+        self.mark, self.owner, self.is_block = mark, owner, is_block
+
+
+class Core:
+    """All but `run` is for functions that `run` has called."""
+
+    __slots__ = ("busy", "checkpoints", "engine", "keys", "lock")
+
+    def __init__(self, engine: Engine, keys: KeyIndex | None) -> None:
+        self.engine, self.keys = engine, keys
+        self.lock = RLock()
+        self.busy = False
+        self.checkpoints: list[Checkpoint] = []
+
+    def run(self, function: Callable[..., _Result], *args: Any) -> _Result:
+        """`function(core, *args)`: one thread at a time, and one call at a time in that thread."""
+        with self.lock:
+            if self.busy:
+                raise _errors.reentered()
+            self.busy = True
+            try:
+                return function(self, *args)
+            finally:
+                self.busy = False
+
+    def admit(self) -> None:
+        """Comes before any change. Raises if a checkpoint is someone else's."""
+        if self.checkpoints and owners.is_abandoned(self.checkpoints[-1].owner):
+            self._drop(0, len(self.checkpoints))
+
+    def restart(self, engine: Engine, keys: KeyIndex | None) -> None:
+        self.admit()
+        self.engine, self.keys, self.checkpoints = engine, keys, []
+
+    def _open(self, is_block: bool) -> Checkpoint:
+        self.admit()
+        checkpoint = Checkpoint(self.engine.mark(), owners.caller(), is_block)
+        self.engine.held = True
+        self.checkpoints += (checkpoint,)
+        return checkpoint
+
+    def _close_newest(self, keep: bool) -> None:
+        self.admit()
+        if not self.checkpoints:
+            raise _errors.no_checkpoint("commit" if keep else "rollback")
+        self._close(self.checkpoints[-1], keep)
+
+    def _close(self, checkpoint: Checkpoint, keep: bool) -> bool:
+        """Close it, and those that its block left open. False if it was closed already."""
+        checkpoints = self.checkpoints
+        place = end = len(checkpoints)
+        while (place := place - 1) >= 0 and checkpoints[place] is not checkpoint:
+            if keep and checkpoints[place].is_block:  # Another block's, as in a generator.
+                end = place
+        if place < 0:
+            return False
+        try:
+            if not keep:
+                self._undo(checkpoint.mark)
+        except BaseException:  # Ctrl-C must not leave it half undone.
+            self._undo(checkpoint.mark)
+            raise
+        finally:
+            self._drop(place, end)
+        return True
+
+    def _undo(self, mark: Mark) -> None:
+        self.engine.undo(mark)
+        if self.keys is not None:
+            self.keys.truncate(self.engine.count)
+
+    def _drop(self, start: int, end: int) -> None:
+        del self.checkpoints[start:end]
+        if not self.checkpoints:
+            self.engine.held = False
+            self.engine.release()
+
+
+class Transaction(Generic[_Handle]):
+    """Only leaving the block closes its checkpoint: collecting this object never does."""
+
+    __slots__ = ("_checkpoints", "_target")
+
+    def __init__(self, target: _Handle) -> None:
+        self._target = target
+        self._checkpoints: list[Checkpoint] = []
+
+    def __enter__(self) -> _Handle:
+        self._checkpoints += (self._target.__core__.run(Core._open, True),)
+        return self._target
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        closed = self._target.__core__.run(Core._close, self._checkpoints.pop(), kind is None)
+        if not closed and kind is None:
+            raise _errors.lost_transaction()
+
+
+class Handle:
+    """A public object. Its one attribute leaves every private name to subclasses."""
+
+    __slots__ = ("__core__",)
+    __core__: Core
+
+    def __len__(self) -> int:
+        return self.__core__.engine.count
+
+    @property
+    def n_sets(self) -> int:
+        """The number of sets."""
+        return self.__core__.run(lambda core: core.engine.n_sets)  # type: ignore[no-any-return]
+
+    def checkpoint(self) -> None:
+        """Open a checkpoint. Until it is closed, only this thread or task may change the object."""
+        self.__core__.run(Core._open, False)
+
+    def rollback(self) -> None:
+        """Undo all since the newest checkpoint, and close it. Costs what it undoes."""
+        self.__core__.run(Core._close_newest, False)
+
+    def commit(self) -> None:
+        """Keep all since the newest checkpoint, and close it."""
+        self.__core__.run(Core._close_newest, True)
+
+    def transaction(self) -> Transaction[Self]:
+        """A `with` block that commits at its end, or rolls back on an exception.
+
+        Checkpoints that the block leaves open end as the block's own does.
+        """
+        return Transaction(self)

@@ -1,0 +1,36 @@
+cimport cython
+from libc.stdint cimport int32_t
+
+from rootward._forest.links cimport Entry, Tree
+from rootward._forest.passes cimport Batch, Pass
+
+
+@cython.final
+cdef class Engine:
+    cdef Tree tree
+    cdef readonly object storage
+    cdef readonly bint record
+    cdef bint is_held
+    cdef int32_t* places  # per former root, the entry that gave it a parent
+    cdef Py_ssize_t placed, places_capacity
+
+    cpdef tuple mark(self)
+    cpdef undo(self, tuple mark)
+    cpdef release(self)
+    cpdef shrink(self, Py_ssize_t least)
+    cdef void hold(self, bint held) noexcept
+    cdef int reserve_nodes(self, Py_ssize_t extra) except -1
+    cdef int reserve_log(self, Py_ssize_t extra) except -1
+    cdef int check(self, Py_ssize_t x) except -1
+    cdef Entry* logged_entry(self, Py_ssize_t place) except NULL
+    cdef int run(self, Pass step, Batch* batch, Py_ssize_t start=*) except -1
+    cdef object as_column(self, bytearray words)
+
+
+cdef inline bint outside(const Tree* tree, Py_ssize_t x) noexcept:
+    return <size_t>x >= <size_t>tree.count
+
+
+cdef inline void add_reserved(Tree* tree, Py_ssize_t extra) noexcept:
+    tree.count += extra
+    tree.n_sets += extra

@@ -1,0 +1,100 @@
+"""The forest's arithmetic on Python's own values.
+
+The pure engine does all of it this way, and the compiled one whatever is too big for its words.
+"""
+
+from __future__ import annotations
+
+from array import array
+
+from .._errors import NO_DEFAULT, Contradiction, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from .engine_py import Engine
+
+CONFLICT, NEW, REDUNDANT = Verdict
+
+
+def relate(engine: Engine, a: int, b: int, d: Any, required: bool = False) -> Verdict | None:
+    """The verdict; or None, with nothing changed, if the engine cannot store the link."""
+    storage = engine.storage
+    root, offset_a = engine.locate(a)
+    child, offset_b = engine.locate(b)
+    if root == child:
+        implied = _between(engine, a, b, offset_a, offset_b)
+        agrees = storage.agree(d, implied)
+        if required and not agrees:
+            raise Contradiction(storage.decode(d), storage.decode(implied))
+        verdict = REDUNDANT if agrees else CONFLICT
+        engine.rows += 1
+        return verdict
+    offset = storage.combine(storage.combine(offset_a, d), storage.invert(offset_b))
+    if engine.size(child) > engine.size(root):
+        root, child, offset = child, root, storage.invert(offset)
+    return NEW if engine.link(a, b, d, root, child, storage.canonical(offset)) else None
+
+
+def implied(engine: Engine, a: int, b: int) -> Any:
+    """The stored value from `a` to `b`, or NO_DEFAULT if they are unrelated."""
+    root_a, offset_a = engine.locate(a)
+    root_b, offset_b = engine.locate(b)
+    return _between(engine, a, b, offset_a, offset_b) if root_a == root_b else NO_DEFAULT
+
+
+def diffs(engine: Engine, a: Sequence[int], b: Sequence[int]) -> tuple[Any, bytearray]:
+    found = [implied(engine, x, y) for x, y in zip(a, b, strict=True)]
+    identity = engine.storage.identity
+    related = bytearray(d is not NO_DEFAULT for d in found)
+    return [identity if d is NO_DEFAULT else d for d in found], related
+
+
+def values(engine: Engine) -> Any:
+    storage = engine.storage
+    root_values: dict[int, Any] = {}
+    found = []
+    for root, offset in map(engine.locate, range(engine.count)):
+        if root in root_values:
+            found.append(storage.combine(root_values[root], offset))
+        else:
+            root_values[root] = storage.invert(offset)
+            found.append(storage.identity)
+    return list(map(storage.canonical, found))
+
+
+def flattened(engine: Engine) -> tuple[Sequence[int], Sequence[int], Any]:
+    joined, storage = engine.joined(), engine.storage
+    if storage.regroups:
+        located = list(map(engine.locate, joined))
+    else:  # The links as they were made, so that a copy rounds alike. Small subtrees come first.
+        from collections import Counter
+
+        joined.sort(key=Counter(x for start in joined for x in _path(engine, start)).__getitem__)
+        located = [(engine.parent(x), engine.offset(x)) for x in joined]
+    offsets = [storage.canonical(offset) for _, offset in located]
+    return array("i", [root for root, _ in located]), array("i", joined), offsets
+
+
+def walk(engine: Engine, x: int) -> tuple[int, Any]:
+    """`locate`, with no change to any link."""
+    root, *below = reversed(list(_path(engine, x)))
+    total = engine.offset(below.pop()) if below else engine.storage.identity
+    while below:
+        total = engine.storage.combine(engine.offset(below.pop()), total)
+    return root, total
+
+
+def _path(engine: Engine, x: int) -> Iterator[int]:
+    yield x
+    while (parent := engine.parent(x)) != x:
+        yield (x := parent)
+
+
+def _between(engine: Engine, a: int, b: int, offset_a: Any, offset_b: Any) -> Any:
+    storage = engine.storage
+    if a == b:  # In floats, x * (1 / x) need not be 1.
+        return storage.identity
+    return storage.canonical(storage.combine(storage.invert(offset_a), offset_b))

@@ -1,0 +1,51 @@
+"""Whose a checkpoint is. Nobody else may change the object, so a rollback erases only their work.
+
+One opened in an asyncio task is that task's, and passes to the thread when the task ends, as each
+cell of a notebook may be a task. Any other is the thread's, and ends when the thread does.
+"""
+
+import sys
+from threading import local
+from typing import Any, TypeAlias
+from weakref import ref
+
+from .._errors import foreign_checkpoint
+
+Owner: TypeAlias = tuple[ref[Any], ref[Any] | None]  # a thread, and a task in it
+
+
+class _Life:
+    """Lasts as long as its thread. A thread's number does not serve: a later one may get it."""
+
+
+class _Thread(local):
+    def __init__(self) -> None:
+        self.life = _Life()
+        self.owner: Owner = ref(self.life), None
+
+
+_thread = _Thread()
+
+
+def caller() -> Owner:
+    task = _current_task()
+    return _thread.owner if task is None else (_thread.owner[0], ref(task))
+
+
+def is_abandoned(owner: Owner) -> bool:
+    """Whether the owner's thread has ended. Raises if the owner lives and is someone else."""
+    thread, task = owner
+    if thread is not _thread.owner[0]:
+        if thread() is None:
+            return True
+        raise foreign_checkpoint("thread")
+    if task and (running := task()) and not running.done() and running is not _current_task():
+        raise foreign_checkpoint("asyncio task")
+    return False
+
+
+def _current_task() -> object:
+    # Importing asyncio is slow, and no task runs unless the program has done so.
+    running_loop = getattr(sys.modules.get("asyncio"), "_get_running_loop", None)
+    loop = running_loop and running_loop()
+    return None if loop is None else sys.modules["asyncio"].current_task(loop)

@@ -1,0 +1,140 @@
+"""Whole columns of values as words. Twin of columns_py, which gets what is too big for C."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+from rootward._native.buffers cimport (
+    Column, blank, cell, open_column, open_like, open_words, start_of, typed,
+)
+from rootward._values.arithmetic cimport (
+    AnyKind, Arithmetic, combine, describe, difference, double_of, set_identity,
+)
+from rootward._values.numbers cimport (
+    from_decimal, from_double, from_integer, read_plain, read_stored, to_double,
+)
+
+import numpy as np
+
+from rootward._columns.reading import as_list
+from rootward._values import columns_py
+
+
+def encoded(storage, values):
+    cdef Arithmetic math
+    if storage.layout is not None:
+        describe(storage.layout, &math)
+        words = blank(8 * math.width * len(values))
+        if (
+            read_numbers(&math, values, <uint64_t*>start_of(words))
+            or read_objects(storage, &math, tuple(as_list(values)), words)
+        ):
+            return storage.table(typed(words, "Q"))
+    return columns_py.encoded(storage, values)
+
+
+def scaled(storage, unscaled, int zeros):
+    cdef const uint64_t* source = NULL
+    cdef Py_ssize_t row, rows = len(unscaled)
+    cdef bint fits = True
+    _view = open_words(unscaled, 2 * rows, &source)
+    words = blank(24 * rows)
+    cdef uint64_t* lanes = <uint64_t*>start_of(words)
+    with nogil:
+        for row in range(rows):
+            fits &= from_decimal(source[2 * row], source[2 * row + 1], zeros, lanes + 3 * row)
+    return storage.table(typed(words, "Q")) if fits else columns_py.scaled(storage, unscaled, zeros)
+
+
+def floats(storage, column):
+    cdef Arithmetic math
+    cdef const uint64_t* words = NULL
+    if isinstance(column, list):
+        return columns_py.floats(storage, column)
+    describe(storage.layout, &math)
+    column = np.ascontiguousarray(storage.table(column))
+    cdef Py_ssize_t row, rows = len(column)
+    _view = open_words(column, rows * math.width, &words)
+    result = blank(8 * rows)
+    cdef double* numbers = <double*>start_of(result)
+    with nogil:
+        for row in range(rows):
+            numbers[row] = to_double(&math, words + row * math.width)
+    return np.frombuffer(result, np.float64)
+
+
+def residuals(storage, values, a, b, claims, rows):
+    if isinstance(values, list) or isinstance(claims, list):
+        return columns_py.residuals(storage, values, a, b, claims, rows)
+    cdef Arithmetic math
+    cdef Column starts, ends
+    cdef const uint64_t* known = NULL
+    cdef const uint64_t* claimed = NULL
+    cdef AnyKind* tag = NULL
+    cdef Py_ssize_t row, count = len(values)
+    cdef int64_t x, y
+    cdef bint failed = False
+    describe(storage.layout, &math)
+    _views = [open_column(a, &starts), open_like(b, &ends, &starts)]
+    _views.append(open_words(values, count * math.width, &known))
+    _views.append(open_words(claims, starts.rows * math.width, &claimed))
+    cdef bytes flags = rows[:starts.rows].reshape(starts.rows).tobytes()
+    cdef const uint8_t* wanted = flags
+    words = blank(8 * math.width * starts.rows)
+    cdef uint64_t* found = <uint64_t*>start_of(words)
+    with nogil:
+        for row in range(starts.rows):
+            x, y = cell(&starts, row), cell(&ends, row)
+            set_identity(tag, &math, found)
+            if not (0 <= x < count and 0 <= y < count):
+                failed = True
+            elif wanted[row]:
+                if x != y:
+                    failed |= difference(
+                        tag, &math, known + y * math.width, known + x * math.width, found
+                    )
+                failed |= combine(tag, &math, found, claimed + row * math.width, found)
+            found += math.width
+    if failed:
+        return columns_py.residuals(storage, values, a, b, claims, rows)
+    return storage.table(typed(words, storage.code))
+
+
+cdef bint read_numbers(const Arithmetic* math, object values, uint64_t* words) except -1:
+    """True for an array of floats or integers that all fit."""
+    cdef Column column
+    cdef Py_ssize_t row
+    cdef bint fits = True
+    if math.is_vector or isinstance(values, list) or values.ndim != 1:
+        return False
+    cdef bint is_float = values.dtype.kind == "f"
+    wanted = np.float64 if is_float else np.int64
+    if values.dtype == np.uint64 and not int(values.max(initial=0)) >> 63:
+        values = values.astype(wanted)
+    if not np.can_cast(values.dtype, wanted):
+        return False
+    _view = open_column(np.require(values, wanted, "A"), &column)
+    with nogil:
+        for row in range(column.rows):
+            if is_float:
+                fits &= from_double(math, double_of(cell(&column, row)), words)
+            else:
+                fits &= from_integer(math, cell(&column, row), words)
+            words += math.width
+    return fits
+
+
+cdef bint read_objects(
+    object storage, const Arithmetic* math, tuple values, bytearray result
+) except -1:
+    cdef uint64_t* words = <uint64_t*>start_of(result)
+    if 8 * math.width * len(values) != len(result):  # Another thread has changed the list.
+        return False
+    for value in values:
+        if math.is_vector and type(value) is list:
+            value = tuple(value)
+        if not read_plain(math, value, words):
+            PyErr_CheckSignals()
+            if not read_stored(storage, math, storage.encode(value), words):
+                return False
+        words += math.width
+    return True

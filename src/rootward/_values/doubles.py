@@ -1,0 +1,56 @@
+"""Floats with their rounding errors kept. numbers.pxd and arithmetic.pxd round just the same."""
+
+import math
+import sys
+from fractions import Fraction
+from typing import Any
+
+from .._errors import brief
+from .._numbers import exact, is_float, not_finite
+
+# A residual may pass the tolerance by this share of it. That is more than rounding can gather
+# along the longest chain, so one of exactly the tolerance always agrees.
+SLACK = Fraction(1, 2**32)
+
+_SPLITTER = 2.0**27 + 1
+_POWERS = [float(10**places) for places in range(23)]  # all that floats hold exactly
+
+
+def measurement(value: Any) -> float | Fraction:
+    """A finite float, or any other number exactly, within the range of floats."""
+    if isinstance(value, float) or is_float(value):
+        if not math.isfinite(value):
+            raise not_finite(value)
+        return float(value)
+    number = exact(value)
+    if number and not math.ulp(0.0) <= abs(number) <= sys.float_info.max:
+        raise ValueError(f"{brief(value)} is beyond the range of floats")
+    return number
+
+
+def as_printed(number: Any) -> Fraction:
+    return Fraction(repr(float(number))) if is_float(number) else Fraction(number)
+
+
+def product_error(x: float, y: float) -> float:
+    """Exactly what rounding takes from `x * y`, away from the ends of the range (Dekker, 1971)."""
+    x_high, y_high = x * _SPLITTER, y * _SPLITTER
+    x_high -= x_high - x
+    y_high -= y_high - y
+    x_low, y_low = x - x_high, y - y_high
+    return x_high * y_high - x * y + x_high * y_low + x_low * y_high + x_low * y_low
+
+
+def written_error(x: float) -> float:
+    """What `x` lost when it was read from a decimal of up to 15 digits; 0 if it is no such float.
+
+    So 0.1 counts as a tenth, as whoever wrote it meant.
+    """
+    places = 14 - ((math.frexp(x)[1] - 1) * 78913 >> 18)  # The factor is log10(2).
+    if places < 1:
+        return 0.0
+    power = _POWERS[min(places, 22)]
+    digits = float(round(x * power))
+    if digits / power != x:
+        return 0.0
+    return (digits - x * power - product_error(x, power)) / power

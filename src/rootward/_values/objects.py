@@ -1,0 +1,51 @@
+"""Any Python object, with the group's own methods as its arithmetic: custom groups."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .storage import Storage
+
+if TYPE_CHECKING:
+    from .._columns.reading import Cells
+    from .._columns.results import Array
+
+
+class Objects(Storage):
+    fallible = True
+
+    def __init__(self, group: Any, *, regroups: bool, base: Storage | None) -> None:
+        """`base` serves the built-in group that this one extends, and still checks its values."""
+        super().__init__(group)
+        self.identity = group.identity
+        self.combine, self.invert, self.agree = group.combine, group.invert, group.equal
+        self.regroups = regroups
+        self.base = base
+
+    def encode(self, value: Any) -> Any:
+        return self.base.decode(self.base.encode(value)) if self.base else value
+
+    def encode_column(self, values: Cells) -> Any:
+        from .._columns.reading import as_list, check_present
+
+        if not isinstance(values, list) and values.ndim > 1:
+            values = list(values.copy())  # The values may be arrays themselves.
+        claims = []
+        for value in as_list(values):
+            check_present(value)
+            claims.append(self.encode(value))
+        return claims
+
+    def array(self, column: list[Any]) -> Array:
+        import numpy as np
+
+        from .._columns.results import integer_array, object_array
+
+        if self.base and isinstance(self.identity, tuple):
+            lanes = [lane for value in column for lane in value]
+            flat = np.array(lanes, np.float64) if self.base.tolerance else integer_array(lanes)
+            return flat.reshape(len(column), len(self.identity))
+        kinds = set(map(type, column)) | {type(self.identity)}
+        if kinds == {int}:
+            return integer_array(column)
+        return np.array(column, np.float64) if kinds == {float} else object_array(column)

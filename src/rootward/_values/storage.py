@@ -1,0 +1,166 @@
+"""What every storage offers. A group names its storage, and nothing else knows its values' form.
+
+A *stored* value is what the engines compute with. A *column* of them is a list, or a buffer of
+64-bit words in the storage's `layout`.
+"""
+
+from __future__ import annotations
+
+from operator import add, eq, neg
+
+from .. import _values
+from .._errors import BAD_INPUT, at_row
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .._columns.reading import Cells
+    from .._columns.results import Array
+
+
+class Layout:
+    """A value as C holds it: `lanes` numbers, in `width` words in all. See arithmetic.pxd."""
+
+    is_vector = False  # whether a value is a tuple, even of one number
+    modulus = 0
+    shift = 0  # for "fixed": binary places, or 0 for `places` decimal ones
+    places = 0
+    bound: Any = 0  # the largest residual that agrees
+
+    def __init__(self, kind: str, lanes: int = 1, lane_width: int = 1, **details: Any) -> None:
+        self.kind = kind
+        self.lanes = lanes
+        self.width = lanes * lane_width
+        vars(self).update(details)
+
+
+class Storage:
+    layout: Layout | None = None  # None if only Python can compute with it
+    code = "Q"  # a word's type, for `array` and NumPy
+    tolerance = 0.0
+    identity: Any = 0
+    regroups = True  # whether a path may be compressed, which would change a rounded result
+    fallible = False  # whether the arithmetic can raise
+    takes_decimals = False  # whether a column of decimals is read whole
+
+    def __init__(self, group: Any) -> None:
+        self.group = group
+        self.combine: Callable[[Any, Any], Any] = add
+        self.invert: Callable[[Any], Any] = neg
+        self.agree: Callable[[Any, Any], Any] = eq  # claimed, implied
+
+    def canonical(self, stored: Any) -> Any:
+        """A result of `combine` or `invert`, as it is kept or compared."""
+        return stored
+
+    def encode(self, value: Any) -> Any:
+        """A statement's `d`, checked and in stored form."""
+        return value
+
+    def decode(self, stored: Any) -> Any:
+        """A stored value as users get it."""
+        return stored
+
+    def exact(self, stored: Any) -> Any:
+        """As `decode`, but losing nothing: `encode` gives the stored value back."""
+        return self.decode(stored)
+
+    def to_words(self, stored: Any) -> list[int] | None:
+        """The value's unsigned words, or None if it is too big for C."""
+        raise NotImplementedError
+
+    def from_words(self, words: list[int]) -> Any:
+        raise NotImplementedError
+
+    def claims(self, column: Any) -> Any:
+        """A user's column of `d`, checked and in stored form. An error names its row."""
+        from .._columns.reading import cells, check_present, decimals
+
+        unscaled = decimals(column) if self.takes_decimals else None
+        if unscaled and (stored := self.encode_decimals(*unscaled)) is not None:
+            return stored
+        values = cells(column)
+        try:
+            return self.encode_column(values)
+        except BAD_INPUT:
+            for row, value in enumerate(values):
+                try:
+                    check_present(value)
+                    self.encode(value)
+                except BAD_INPUT as error:
+                    raise at_row(row, error) from None
+            raise
+
+    def encode_column(self, values: Cells) -> Any:
+        return _values.columns.encoded(self, values)
+
+    def encode_decimals(self, unscaled: Array, places: int) -> Any:
+        """A column from 128-bit integers and their decimal places; None to go cell by cell."""
+        low, high = unscaled.view("int64").T
+        if not 0 <= places <= 22 or ((high != low >> 63) | (abs(low / 1e15) >= 1)).any():
+            return None
+        # A float of up to 15 digits counts as the decimal that it prints as, so nothing is lost.
+        return self.claims(low / float(10**places))
+
+    def kept(self, claims: Any) -> Any:
+        """What `claims` gave, in canonical form and sharing no memory with the user's column."""
+        return claims
+
+    def array(self, column: Any) -> Array:
+        """A column as users get it: a new array."""
+        from .._columns.results import object_array
+
+        return object_array(list(map(self.decode, self.unpack(column))))
+
+    def unpack(self, column: Any) -> list[Any]:
+        """A column as a list."""
+        if isinstance(column, list):
+            return column
+        import numpy as np
+
+        rows = self.table(column).astype(np.uint64).tolist()
+        return list(map(self.from_words, rows))
+
+    def pack(self, values: list[Any]) -> Array | None:
+        """A list as words, or None if one value is too big for C."""
+        import numpy as np
+
+        rows = list(map(self.to_words, values)) if self.layout else [None]
+        return None if None in rows else self.table(np.array(rows, np.uint64))
+
+    def table(self, words: Any) -> Array:
+        """A buffer of words as an array with a row for each value, sharing its memory."""
+        import numpy as np
+
+        assert self.layout
+        return np.asarray(words).reshape(-1, self.layout.width)
+
+    def at(self, column: Any, row: int) -> Any:
+        """One stored value of a column."""
+        if isinstance(column, list):
+            return column[row]
+        return self.unpack(self.table(column)[row : row + 1])[0]
+
+    def to_pickle(self, column: Any) -> bytes | list[Any]:
+        return list(map(self.exact, self.unpack(column)))
+
+    def from_pickle(self, stored: object) -> Any:
+        if not isinstance(stored, list):
+            raise TypeError("the values do not suit the group")
+        return list(map(self.encode, stored))
+
+
+class Nothing(Storage):
+    """For plain sets, whose links carry no value."""
+
+    layout = Layout("sets", lanes=0)
+    identity = None
+
+    def __init__(self) -> None:
+        super().__init__(None)
+        self.invert = self.canonical
+
+
+NOTHING = Nothing()

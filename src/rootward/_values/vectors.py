@@ -1,0 +1,102 @@
+"""A tuple of numbers, each held as one storage holds a single number: `Vector`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from itertools import chain
+from operator import add, neg
+from typing import TYPE_CHECKING, Any
+
+from .fixed import FixedPoint
+from .storage import Layout, Storage
+from .words import INTEGERS, SIGN, WORD
+
+if TYPE_CHECKING:
+    from .._columns.reading import Cells
+    from .._columns.results import Array
+
+
+class Vectors(Storage):
+    """`k` integers, which are `k` words in C."""
+
+    noun = "integers"
+
+    def __init__(self, group: Any, k: int) -> None:
+        super().__init__(group)
+        self.k = k
+        self.lane: Storage = INTEGERS
+        self.layout: Layout | None = Layout("vector", k, is_vector=True)
+        self.identity = (0,) * k
+        self.combine = lambda x, y: tuple(map(add, x, y))
+        self.invert = lambda x: tuple(map(neg, x))
+
+    def encode(self, value: Any) -> tuple[int, ...]:
+        if isinstance(value, Set | Mapping | bytes | str):
+            raise TypeError(f"a vector is a sequence of {self.noun}, not {type(value).__name__}")
+        vector = tuple(map(self.lane.encode, value))
+        if len(vector) != self.k:
+            raise ValueError(f"{self.group!r} takes {self.k} {self.noun}, not {len(vector)}")
+        return vector
+
+    def to_words(self, stored: tuple[int, ...]) -> list[int] | None:
+        lanes: list[Any] = list(map(self.lane.to_words, stored))
+        return None if None in lanes else list(chain.from_iterable(lanes))
+
+    def from_words(self, words: list[int]) -> tuple[int, ...]:
+        return tuple((word + SIGN) % WORD - SIGN for word in words)
+
+    def encode_column(self, values: Cells) -> Any:
+        if isinstance(values, list) or values.shape[1:] != (self.k,):
+            return super().encode_column(values)
+        lanes = self.lane.encode_column(values.reshape(-1))
+        if isinstance(lanes, list):
+            return self._grouped(lanes)
+        import numpy as np
+
+        return self.table(np.ascontiguousarray(lanes, lanes.dtype if lanes.ndim > 1 else np.int64))
+
+    def kept(self, claims: Any) -> Any:
+        return claims.copy()
+
+    def array(self, column: Any) -> Array:
+        if isinstance(column, list):
+            lanes: Any = list(chain.from_iterable(column))
+        else:
+            lanes = self.table(column).view("int64").reshape(-1)
+        return self.lane.array(lanes).reshape(-1, self.k)
+
+    def unpack(self, column: Any) -> list[Any]:
+        if isinstance(column, list):
+            return column
+        return self._grouped(self.lane.unpack(self.table(column).view("int64").reshape(-1)))
+
+    def _grouped(self, lanes: list[int]) -> list[tuple[int, ...]]:
+        return list(zip(*[iter(lanes)] * self.k, strict=True))
+
+
+class MeasuredVectors(Vectors):
+    """`k` real numbers with a tolerance."""
+
+    noun = "numbers"
+    fallible = True
+
+    def __init__(self, group: Any, k: int, lane: FixedPoint) -> None:
+        super().__init__(group, k)
+        self.lane = lane
+        self.layout = lane.lanes(k, is_vector=True)
+        self.tolerance = lane.tolerance
+        self.agree = lambda claimed, implied: all(map(lane.agree, claimed, implied))
+
+    def canonical(self, stored: tuple[int, ...]) -> tuple[int, ...]:
+        self.lane.canonical(max(map(abs, stored)))
+        return stored
+
+    def decode(self, stored: tuple[int, ...]) -> tuple[float, ...]:
+        return tuple(map(self.lane.decode, stored))
+
+    def exact(self, stored: tuple[int, ...]) -> tuple[Any, ...]:
+        return tuple(map(self.lane.exact, stored))
+
+    def from_words(self, words: list[int]) -> tuple[int, ...]:
+        step = len(words) // self.k
+        return tuple(self.lane.from_words(words[i : i + step]) for i in range(0, len(words), step))

@@ -1,0 +1,154 @@
+"""One integer: `Int`, `Mod` and `Xor`. It is one word in C while it fits."""
+
+from __future__ import annotations
+
+from operator import index, pos, sub, xor
+
+from .._errors import brief
+from .storage import Layout, Storage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .._columns.reading import Cells
+    from .._columns.results import Array
+
+WORD = 1 << 64
+SIGN = 1 << 63
+
+
+def integer(value: Any) -> int:
+    """A Python int from any integer or boolean, NumPy's included."""
+    try:
+        return index(value)
+    except TypeError:
+        if type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_"):
+            return int(value)
+        raise
+
+
+class Integers(Storage):
+    layout: Layout | None = Layout("int")
+    modulus = 0
+    code = "q"
+
+    def __init__(self, group: Any) -> None:
+        super().__init__(group)
+        self.subtract = sub
+
+    def encode(self, value: Any) -> int:
+        return integer(value)
+
+    def to_words(self, stored: int) -> list[int] | None:
+        return [stored % WORD] if -SIGN <= stored < SIGN else None
+
+    def encode_column(self, values: Cells) -> Any:
+        from .._columns.reading import integers
+
+        return self.fitted(integers(values))
+
+    def fitted(self, numbers: Array) -> Any:
+        """A checked array of integers as a column. 32-bit ones are read in place."""
+        if numbers.dtype != object:
+            return numbers
+        stored = list(map(self.encode, numbers.tolist()))
+        words = self.pack(stored)
+        return stored if words is None else words
+
+    def kept(self, claims: Any) -> Any:
+        return claims if isinstance(claims, list) else claims.astype(self.code)
+
+    def array(self, column: Any) -> Array:
+        from .._columns.results import integer_array
+
+        return integer_array(column if isinstance(column, list) else self.table(column).copy())
+
+    def unpack(self, column: Any) -> list[int]:
+        stored: list[int] = column if isinstance(column, list) else column.tolist()
+        return stored
+
+    def pack(self, values: list[int]) -> Array | None:
+        import numpy as np
+
+        try:
+            return np.array(values, self.code) if self.layout else None
+        except OverflowError:
+            return None
+
+    def table(self, words: Any) -> Array:
+        import numpy as np
+
+        return np.asarray(words)
+
+    def at(self, column: Any, row: int) -> Any:
+        return self.encode(column[row])
+
+    def to_pickle(self, column: Any) -> bytes | list[Any]:
+        from .._pickles import pack
+
+        try:
+            return pack(self.code, column)
+        except OverflowError:
+            return list(column)
+
+    def from_pickle(self, stored: object) -> Any:
+        from .._pickles import unpack
+
+        if isinstance(stored, list):
+            return super().from_pickle(stored)
+        return unpack(self.code, stored)
+
+
+INTEGERS = Integers(None)  # for an object whose `__init__` has not run
+
+
+class Residues(Integers):
+    """A buffer of claims may hold any integers: those who read it reduce them."""
+
+    def __init__(self, group: Any, modulus: int) -> None:
+        super().__init__(group)
+        self.modulus = modulus
+        self.layout = Layout("mod", modulus=modulus) if modulus < SIGN else None
+
+    def canonical(self, stored: int) -> int:
+        return stored % self.modulus
+
+    def encode(self, value: Any) -> int:
+        return integer(value) % self.modulus
+
+    def kept(self, claims: Any) -> Any:
+        if self.layout is None:
+            return self.unpack(claims)
+        words = super().kept(claims)
+        if words.view("Q").max(initial=0) >= words.view("Q").dtype.type(self.modulus):
+            words %= self.modulus
+        return words
+
+    def unpack(self, column: Any) -> list[int]:
+        stored = super().unpack(column)
+        if stored is column or not stored or 0 <= min(stored) <= max(stored) < self.modulus:
+            return stored
+        return [value % self.modulus for value in stored]
+
+
+class Bits(Integers):
+    layout = Layout("xor")
+    code = "Q"
+
+    def __init__(self, group: Any) -> None:
+        super().__init__(group)
+        self.combine, self.invert, self.subtract = xor, pos, xor
+
+    def encode(self, value: Any) -> int:
+        bits = integer(value)
+        if bits < 0:
+            raise ValueError(f"Xor takes non-negative integers, not {brief(bits)}")
+        return bits
+
+    def to_words(self, stored: int) -> list[int] | None:
+        return [stored] if stored < WORD else None
+
+    def fitted(self, numbers: Array) -> Any:
+        self.encode(numbers.min(initial=0))
+        return super().fitted(numbers)
