@@ -24,6 +24,10 @@ def results():
 
 
 def pytest_terminal_summary(terminalreporter, exitstatus, config):
-    terminalreporter.write_line(RESULTS.table())
+    terminalreporter.write_line("\n".join([RESULTS.tables(), "", *RESULTS.shortfalls()]))
     if config.getoption("publish") and exitstatus == 0:
-        RESULTS.publish(PROJECT / "docs")
+        from chart import draw
+
+        page = PROJECT / "docs" / "performance.md"
+        RESULTS.publish(page)
+        draw(page, page.parent / "images" / "performance.png")

@@ -3,7 +3,7 @@ import sys
 import numpy as np
 import workloads
 from race import FALLBACK, OURS, power, race
-from workloads import ROOTWARD, output_of, textbook_function, textbook_program
+from workloads import ROOTWARD, c_function, c_program, output_of
 
 PUZZLES, C = "The puzzles", "textbook C"
 
@@ -30,7 +30,7 @@ for label, make, goal in [
     def distance_many(make=make):
         starts, goals = make(100_000)
         function, jumps = (
-            textbook_function("checkers", "distance_many"),
+            c_function("textbook/checkers", "distance_many"),
             np.empty(100_000, np.int64),
         )
         return {
@@ -40,7 +40,7 @@ for label, make, goal in [
 
 
 def whole_processes(command, path):
-    program = textbook_program(command.replace("-", "_"))
+    program = c_program(f"textbook/{command.replace('-', '_')}")
     return {
         OURS: lambda _: output_of(ROOTWARD, command, stdin=path),
         C: lambda _: output_of(program, stdin=path),
@@ -50,7 +50,7 @@ def whole_processes(command, path):
 @race(
     PUZZLES,
     "`rootward food-chain`, N = 50,000",
-    {"`python -c pass`": 1 / 3.5, C: None},
+    {"`python -c pass`": 1 / 3.5, C: 1 / 1.05},
     rounds=30,
     answer=None,
 )

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 OURS = "rootward"
 FALLBACK = "the fallback"  # our own function again, on the pure backend
 RACES = []
+# In the order that they are published.
+SECTIONS = [
+    *("Relations", "Groups", "Keys", "Repair", "Sets", "Drop-ins", "Fractions"),
+    *("The puzzles", "Commands", "Growth"),
+]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ import workloads
 from race import FALLBACK, OURS, power, race
 from set_races import SCIPY, lowest_members, scipy_labels
 
-RELATIONS, GROWTH, C = "Relations", "Growth", "textbook C"
+RELATIONS, GROWTH, C, GOOD_C = "Relations", "Growth", "textbook C", "good C"
 GROUPS = {
     "Mod(2)": lambda rw: rw.Mod(2),
     "Mod(3)": lambda rw: rw.Mod(3),
@@ -18,33 +18,35 @@ def relating(n, columns, group="Mod(3)"):
     return lambda rw: rw.Relations(n, GROUPS[group](rw)).relate_many(*columns)
 
 
-for group in "Mod(3)", "Int()", "Xor()":
+def in_c(name, n, columns):
+    function, verdicts = workloads.c_function(name, "relate_many"), np.empty(2 * n, np.uint8)
+    return lambda _: (function(n, 2 * n, *columns, verdicts), verdicts)[1]
+
+
+for n, goals, rounds in [
+    (50_000, {GOOD_C: 1.1, C: 2.5, FALLBACK: 20}, 60),
+    (10**6, {GOOD_C: 2.5, C: 8}, 11),
+    (10**7, {GOOD_C: 2}, 5),
+]:
+
+    @race(RELATIONS, f"`relate_many`, `Mod(3)`, {power(n)} elements", goals, rounds=rounds)
+    def against_c(n=n):
+        columns = workloads.statements(n)
+        return {
+            OURS: relating(n, columns),
+            GOOD_C: in_c("good_union_find", n, columns),
+            C: in_c("textbook/food_chain", n, columns),
+        }
+
+
+for group in "Int()", "Xor()":
 
     @race(RELATIONS, f"`relate_many`, `{group}`, 50,000 elements", {FALLBACK: 20}, rounds=20)
     def batch(group=group):
         return {OURS: relating(50_000, workloads.statements(50_000), group)}
 
 
-for n, goal, rounds in (50_000, 2.5, 100), (10**6, 8, 10):
-
-    @race(RELATIONS, f"`relate_many`, `Mod(3)`, {power(n)} elements", {C: goal}, rounds=rounds)
-    def against_c(n=n):
-        columns, verdicts = workloads.statements(n), np.empty(2 * n, np.uint8)
-        function = workloads.textbook_function("food_chain", "relate_many")
-        return {
-            OURS: relating(n, columns),
-            C: lambda _: (function(n, 2 * n, *columns, verdicts), verdicts)[1],
-        }
-
-
-@race(RELATIONS, "The same, from `int32` columns", {"`int64` columns": None}, rounds=10)
-def narrow(n=10**6):
-    columns = workloads.statements(n)
-    narrowed = [column.astype(np.int32) for column in columns]
-    return {OURS: relating(n, narrowed), "`int64` columns": relating(n, columns)}
-
-
-@race(RELATIONS, "The same, two objects in two threads", {"one after the other": None})
+@race(RELATIONS, "`relate_many` on two objects in two threads", {"one after the other": None})
 def threads(n=10**6):
     work = relating(n, workloads.statements(n))
 
@@ -89,18 +91,18 @@ def vectors(n=10**6):
 
 MEMORY = "bare memory traffic"
 
-for zeros in range(3, 9):
+for zeros in 3, 4, 5, 8:  # The sizes between are raced above.
 
     @race(
         GROWTH,
         f"`relate_many`, `Mod(3)`, {power(10**zeros)} elements",
         {MEMORY: None},
-        rounds=max(1, min(200, 10 ** (7 - zeros))),
+        rounds=200 if zeros < 8 else 2,
         answer=None,
     )
     def sized(n=10**zeros):
         a, b, d = workloads.statements(n, np.int32)
-        touch = workloads.textbook_function("food_chain", "touch_nodes")
+        touch = workloads.c_function("good_union_find", "touch_nodes")
         return {OURS: relating(n, (a, b, d)), MEMORY: lambda _: touch(n, 2 * n, a, b)}
 
 
@@ -133,22 +135,15 @@ def roll_back_between_statements(rw, n):
         halves.rollback()
 
 
-def suspects(rw, n):
-    a, b, d = chain_columns(n)
-    solution = rw.solve(n, np.append(a, a * 0), np.append(b, b), np.append(d, d * 0))
-    assert solution.suspects()[0] == (0, n - 1)
-
-
 TENTHS = "ten chains of 100,000"
 
 for label, work in [
     ("`explain`, end to end", explain_whole),
     ("`explain` after each statement", explain_between_statements),
     ("`relate`, `explain` and `rollback` in turn", roll_back_between_statements),
-    ("`suspects`", suspects),
 ]:
 
-    @race(GROWTH, f"{label}, chain of 10⁶", {TENTHS: None}, rounds=1, answer=None)
+    @race(GROWTH, f"{label}, chain of 10⁶", {TENTHS: None}, rounds=2, answer=None)
     def near_linear(work=work):
         return {
             OURS: lambda rw: work(rw, 10**6),

@@ -1,85 +1,95 @@
-"""One run's figures, as the table and the chart of docs/performance.md."""
+"""One run's figures, as the tables of docs/performance.md."""
 
 import os
 import platform
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
 from importlib.metadata import version
+from statistics import median
+from typing import NamedTuple
 
-from race import FALLBACK, OURS
+import numpy as np
+from race import OURS, SECTIONS, Race
 
-_PEERS = "numpy", "scipy", "networkx", "fastdsu", "fast-unionfind", "acl-cpp-python"
-_CHARTED = ("textbook C", "SciPy", "NetworkX", "fast", "ac", "`Fraction")
+_PEERS = "numpy", "scipy", "pandas", "polars", "pyarrow", "networkx", "fastdsu", "polars-grouper"
 
 
-@dataclass
+class Outcome(NamedTuple):
+    """A rival's time over ours: the median round's, and the middle half of the rounds'."""
+
+    race: Race
+    rival: str
+    ratio: float
+    low: float
+    high: float
+
+
 class Results:
-    seconds: dict = field(default_factory=dict)
-    memory: dict = field(default_factory=dict)
+    def __init__(self):
+        self.seconds = {}  # per race and contender, each round's time
+        self._figures = defaultdict(dict)
+        self.memory = self._figures["Memory"]
 
-    def ratios(self):
-        for (race, rival), seconds in self.seconds.items():
-            if rival != OURS and (race, OURS) in self.seconds:
-                yield race, rival, seconds / self.seconds[race, OURS]
+    def record(self, section, label, text):
+        self._figures[section][label] = text
 
-    def table(self):
+    def outcomes(self):
+        for race in sorted(self.seconds, key=lambda race: _place(race.section)):
+            for rival in race.goals:
+                ratios = np.divide(self.seconds[race][rival], self.seconds[race][OURS])
+                spread = (25, 75) if len(ratios) > 4 else (0, 100)
+                yield Outcome(race, rival, *np.percentile(ratios, (50, *spread)))
+
+    def tables(self):
         peers = ", ".join(f"{name} {version(name)}" for name in _PEERS)
         lines = [
             f"Measured on {platform.system()} {platform.machine()} with {os.cpu_count()} cores; "
             f"CPython {platform.python_version()}, {peers}."
         ]
-        section = None
-        for race, rival, ratio in self.ratios():
-            if race.section != section:
-                section = race.section
-                lines += ["", f"### {section}", "", "| Work | Time | Against | Result | Goal |"]
-                lines += ["|---|--:|---|--:|--:|"]
-            goal = race.goals[rival]
-            aim = "" if goal is None else _speed(goal) + (" (missed)" if ratio < goal else "")
-            time = _time(self.seconds[race, OURS])
-            lines.append(f"| {race.work} | {time} | {rival} | {_speed(ratio)} | {aim} |")
-        if self.memory:
-            lines += ["", "### Memory", "", "| Work | Memory |", "|---|--:|"]
-            lines += [f"| {work} | {figure} |" for work, figure in self.memory.items()]
+        last = None
+        for race, rival, ratio, low, high in self.outcomes():
+            if last is None or race.section != last.section:
+                lines += ["", f"### {race.section}", ""]
+                lines += ["| Work | Time | Against | Result | Spread |", "|---|--:|---|--:|--:|"]
+            ours = f"{race.work} | {_time(median(self.seconds[race][OURS]))}"
+            ends = (low, high) if ratio >= 1 else (1 / high, 1 / low)
+            spread = "–".join(map(size, ends))
+            lines.append(
+                f"| {ours if race is not last else ' | '} | {rival} | {_speed(ratio)} | {spread} |"
+            )
+            last = race
+        for section, figures in self._figures.items():
+            if figures:
+                lines += ["", f"### {section}", "", "| Work | Result |", "|---|--:|"]
+                lines += [f"| {work} | {figure} |" for work, figure in figures.items()]
         return "\n".join(lines)
 
-    def publish(self, docs):
-        page = docs / "performance.md"
-        between_marks = r"(?s)(?<=<!-- figures -->\n).*(?=\n<!-- end of figures -->)"
-        page.write_text(re.sub(between_marks, self.table(), page.read_text("utf-8")), "utf-8")
-        self._draw(docs / "images" / "performance.png")
-
-    def _draw(self, path):
-        from matplotlib.figure import Figure
-
-        bars = [
-            (f"{race.work}\nagainst {rival}".replace("`", ""), ratio)
-            for race, rival, ratio in self.ratios()
-            if rival != FALLBACK and rival.startswith(_CHARTED) and not race.work.startswith("The")
+    def shortfalls(self):
+        """For whoever runs the benchmarks. These are not published."""
+        return [
+            f"below its goal of {_speed(goal)}: {race.work}, against {rival}: {_speed(ratio)}"
+            for race, rival, ratio, _, _ in self.outcomes()
+            if (goal := race.goals[rival]) and ratio < goal
         ]
-        labels, ratios = zip(*sorted(bars, key=lambda bar: bar[1]), strict=True)
-        figure = Figure(figsize=(9, 0.4 * len(bars) + 1), layout="constrained")
-        axes = figure.subplots()
-        colours = ["#2a6f97" if ratio >= 1 else "#c1440e" for ratio in ratios]
-        drawn = axes.barh(labels, [ratio - 1 for ratio in ratios], left=1, color=colours)
-        axes.bar_label(drawn, [f"{ratio:.1f}×" for ratio in ratios], padding=3, fontsize=8)
-        axes.set(xscale="log", xlabel="the peer's time over rootward's (log scale)")
-        axes.set_xticks([1, 2, 5, 10, 20, 50, 100], [f"{x}×" for x in (1, 2, 5, 10, 20, 50, 100)])
-        axes.set_xlim(min(0.8, ratios[0] * 0.7), ratios[-1] * 1.5)
-        axes.axvline(1, color="black", linewidth=0.8)
-        axes.tick_params(axis="y", labelsize=8)
-        axes.margins(y=0.01)
-        axes.spines[["top", "right"]].set_visible(False)
-        figure.savefig(path, dpi=100)
+
+    def publish(self, page):
+        between_marks = r"(?s)(?<=<!-- figures -->\n).*(?=\n<!-- end of figures -->)"
+        text = re.sub(between_marks, lambda _: self.tables(), page.read_text("utf-8"))
+        page.write_text(text, "utf-8")
+
+
+def size(number):
+    return f"{number:,.{0 if number >= 20 else 1 if number >= 2 else 2}f}"
+
+
+def _place(section):
+    return SECTIONS.index(section) if section in SECTIONS else len(SECTIONS), section
 
 
 def _speed(ratio):
-    size = max(ratio, 1 / ratio)
-    if size < 1.05:
-        return "level"
-    return f"{size:.{0 if size >= 20 else 1}f}× {'faster' if ratio >= 1 else 'slower'}"
+    return f"{size(max(ratio, 1 / ratio))}× {'faster' if ratio >= 1 else 'slower'}"
 
 
 def _time(seconds):
     unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
-    return f"{seconds * scale:.3g} {unit}"
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"

@@ -64,7 +64,12 @@ for dtype, goals in ("int64", (8, 5)), ("int32", (None, None)):
 
 for shape in "chain", "grid", "star", "binomial merges":
 
-    @race(SETS, f"The same, {shape}, 2²⁰ elements", {SCIPY: None}, answer=lowest_members)
+    @race(
+        SETS,
+        f"`union_many` and `labels`, {shape}, 2²⁰ elements",
+        {SCIPY: None},
+        answer=lowest_members,
+    )
     def shaped(shape=shape, n=2**20):
         a, b = workloads.shaped_edges(shape, n)
         return {OURS: lambda rw: our_labels(rw, n, a, b), SCIPY: lambda _: scipy_labels(n, a, b)}
@@ -105,7 +110,13 @@ def union(n=200_000):
     }
 
 
-@race(SETS, "The same, on the fallback", {ACL: 1 / 2}, answer=partition, backend="python")
+@race(
+    SETS,
+    "`union` on the fallback, 200,000 elements",
+    {ACL: 1 / 2},
+    answer=partition,
+    backend="python",
+)
 def fallback_union(n=200_000):
     merge_all, _ = merging(n)
     return {

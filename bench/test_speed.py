@@ -1,41 +1,44 @@
-"""Times every contender of every race, and checks that they all give the same answer."""
+"""Times every race, with the contenders taking turns, and checks that their answers agree."""
 
-from functools import lru_cache
+import gc
+from collections import defaultdict
+from copy import copy
 from importlib import import_module
+from pathlib import Path
+from time import perf_counter
 
 import numpy as np
 import pytest
 from backends import using
 from race import FALLBACK, OURS, RACES
 
-for topic in "puzzle", "set", "relation", "fraction", "audit":
-    import_module(f"{topic}_races")
+for module in sorted(Path(__file__).parent.glob("*_races.py")):
+    import_module(module.stem)
 
 
-@lru_cache(maxsize=1)
-def prepared(race):
-    """The race's functions, and a place for the first answer."""
-    return race.prepare(), []
+@pytest.mark.parametrize("race", RACES, ids=lambda race: f"{race.section}: {race.work}")
+def test_speed(benchmark, results, race):
+    seconds, answers = defaultdict(list), {}
 
+    def turn(contender):
+        with using("python" if contender == FALLBACK else race.backend) as rw:
+            function = functions[OURS if contender == FALLBACK else contender]
+            started = perf_counter()
+            result = function(rw)
+            seconds[contender].append(perf_counter() - started)
+            if race.answer and contender not in answers:
+                answers[contender] = copy(race.answer(result))
 
-@pytest.mark.parametrize(
-    ("race", "contender"),
-    [
-        pytest.param(
-            race, contender, id=f"{race.section}: {race.prepare.__name__} {place}: {contender}"
-        )
-        for place, race in enumerate(RACES)
-        for contender in (OURS, *race.goals)
-    ],
-)
-def test_speed(benchmark, results, race, contender):
-    with using("python" if contender == FALLBACK else race.backend) as rw:
-        functions, answers = prepared(race)
-        function = functions[OURS if contender == FALLBACK else contender]
-        benchmark.group = race.work
-        warm_up = int(race.rounds > 1)
-        result = benchmark.pedantic(function, (rw,), rounds=race.rounds, warmup_rounds=warm_up)
-        if race.answer:
-            answers.append(race.answer(result))
-            assert np.array_equal(answers[0], answers[-1])
-    results.seconds[race, contender] = benchmark.stats.stats.min
+    def one_round():
+        for contender in (OURS, *race.goals):
+            turn(contender)
+
+    with using(race.backend):
+        functions = race.prepare()
+    gc.collect()
+    gc.freeze()  # Other races' inputs must not slow this one's collections.
+    benchmark.pedantic(one_round, rounds=race.rounds, warmup_rounds=int(race.rounds > 2))
+    gc.unfreeze()
+    assert all(np.array_equal(answer, answers[OURS]) for answer in answers.values())
+    results.seconds[race] = {name: times[-race.rounds :] for name, times in seconds.items()}
+    benchmark.extra_info.update(results.seconds[race])

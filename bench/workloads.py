@@ -124,15 +124,17 @@ def offsets_file(rows):
 
 
 @cache
-def textbook_program(name, *flags):
-    built = Path(_scratch.name, name + "".join(flags))
-    source = Path(__file__).parent / "textbook" / f"{name}.c"
-    subprocess.run([os.environ.get("CC", "cc"), "-O2", *flags, "-o", built, source], check=True)
+def c_program(name, *flags):
+    """`textbook/...` is built as a judge would, and the rest with every optimisation."""
+    built = Path(_scratch.name, name.replace("/", "-") + "".join(flags))
+    source = Path(__file__).parent / "c" / f"{name}.c"
+    level = "-O2" if name.startswith("textbook") else "-O3"
+    subprocess.run([os.environ.get("CC", "cc"), level, *flags, "-o", built, source], check=True)
     return built
 
 
-def textbook_function(name, function):
-    call = getattr(ctypes.CDLL(textbook_program(name, "-shared", "-fPIC")), function)
+def c_function(name, function):
+    call = getattr(ctypes.CDLL(c_program(name, "-shared", "-fPIC")), function)
     return lambda *args: call(*(x.ctypes if isinstance(x, np.ndarray) else x for x in args))
 
 

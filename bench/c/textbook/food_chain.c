@@ -35,14 +35,6 @@ void relate_many(int count, int rows, int64_t *a, int64_t *b, int64_t *d, uint8_
     free(shift);
 }
 
-/* No union-find: only a write to each row's two nodes, to show what the memory alone costs. */
-int64_t touch_nodes(int count, int rows, int32_t *a, int32_t *b) {
-    int64_t *nodes = calloc(count, sizeof *nodes), total = 0;
-    for (int i = 0; i < rows; i++) total += nodes[a[i]]++ + nodes[b[i]]++;
-    free(nodes);
-    return total;
-}
-
 int main(void) {
     int n, k, lies = 0;
     if (scanf("%d %d", &n, &k) != 2) return 2;
