@@ -1,0 +1,134 @@
+"""Ids as people have them: UUIDs and sparse integers, in data frames and one at a time."""
+
+from functools import cache
+from uuid import UUID
+
+import fastdsu
+import numpy as np
+import pandas as pd
+import polars as pl
+import polars_grouper
+import pyarrow as pa
+import workloads
+from race import OURS, race
+from scipy.cluster.hierarchy import DisjointSet
+from set_races import scipy_labels
+
+KEYS, SCIPY, MERGE = "Keys", "`pd.factorize` and SciPy", "SciPy's `DisjointSet.merge`"
+TEXT, SPARSE = "UUID text", "sparse `int64`"
+LIBRARIES = {"Arrow": lambda array: array, "polars": pl.Series, "pandas": pa.Array.to_pandas}
+
+
+@cache
+def ids(kind, n):
+    draws = np.random.default_rng(0)
+    if kind == SPARSE:
+        return pa.array(draws.integers(0, 2**63, n))
+    return pa.array(
+        str(UUID(bytes=raw)) for raw in np.frombuffer(draws.bytes(16 * n), "V16").tolist()
+    )
+
+
+def pairs(kind, n=10**6):
+    return [ids(kind, n).take(ends) for ends in workloads.statements(n)[:2]]
+
+
+def factorized_labels(a, b):
+    codes, keys = pd.factorize(pd.concat([a, b]))
+    return scipy_labels(len(keys), codes[: len(a)], codes[len(a) :])
+
+
+def set_sizes(result):
+    """Each rival lists the keys in an order of its own."""
+    if isinstance(result, pl.DataFrame):  # polars-grouper labels the pairs.
+        ends = [result.select(key=end, group="group") for end in ("a", "b")]
+        result = pl.concat(ends).unique("key")["group"].to_numpy()
+    elif not isinstance(result, np.ndarray):
+        result = pa.record_batch(result)["label"].to_numpy()
+    return np.sort(np.unique(result, return_counts=True)[1])
+
+
+for kind in TEXT, SPARSE:
+    for library in LIBRARIES:
+        peers = {(TEXT, "polars"): {"polars-grouper": 4}, (SPARSE, "Arrow"): {"fastdsu": 1.5}}
+
+        @race(
+            KEYS,
+            f"`components`, 2·10⁶ pairs of 10⁶ keys, {kind} from {library}",
+            {SCIPY: 3, **peers.get((kind, library), {})},
+            rounds=2 if kind == TEXT else 4,
+            answer=set_sizes,
+        )
+        def components(kind=kind, library=library):
+            arrays = pairs(kind)
+            a, b = map(LIBRARIES[library], arrays)
+            series = [array.to_pandas() for array in arrays]
+            frame = pl.DataFrame({"a": a, "b": b}) if library == "polars" else None
+            return {
+                OURS: lambda rw: rw.components(a, b).labels,
+                SCIPY: lambda _: factorized_labels(*series),
+                "fastdsu": lambda _: fastdsu.connected_components(a, b),
+                "polars-grouper": lambda _: polars_grouper.super_merger(frame, "a", "b"),
+            }
+
+
+@race(
+    KEYS,
+    f"`solve_keyed`, `Int()`, 2·10⁶ statements on 10⁶ keys, {TEXT} from pandas",
+    {SCIPY: 2},
+    rounds=2,
+    answer=set_sizes,
+)
+def solve_keyed():
+    a, b = (array.to_pandas() for array in pairs(TEXT))
+    d = workloads.statements(10**6)[2]
+    return {
+        OURS: lambda rw: rw.solve_keyed(a, b, d).labels,
+        SCIPY: lambda _: factorized_labels(a, b),
+    }
+
+
+for name, method in ("KeyedUnionFind", "union"), ("KeyedRelations", "relate"):
+
+    @race(KEYS, f"`{name}.{method}`, one call at a time, 10,000 UUID keys", {MERGE: 4}, rounds=30)
+    def single_calls(name=name, method=method, n=10_000):
+        keys = ids(TEXT, n).to_pylist()
+        a, b, d = (column.tolist() for column in workloads.statements(n))
+        rows = [(keys[x], keys[y], z) for x, y, z in zip(a, b, d, strict=True)]
+
+        def merge_all(sets, call):
+            for x, y, _ in rows:
+                call(x, y)
+            return sets
+
+        def ours(rw):
+            sets = getattr(rw, name)()
+            sets.add_many(keys)
+            if method == "union":
+                return merge_all(sets, sets.union).n_sets
+            relate = sets.relate
+            for x, y, z in rows:
+                relate(x, y, z)
+            return sets.n_sets
+
+        def theirs(_):
+            sets = DisjointSet(keys)
+            return merge_all(sets, sets.merge).n_subsets
+
+        return {OURS: ours, MERGE: theirs}
+
+
+for work, pattern in [
+    ("multiples of 2³²", lambda n: pa.array(np.arange(n) << 32)),
+    ("text that shares its first 28 characters", lambda n: pa.array(f"{i:036}" for i in range(n))),
+]:
+    usual = SPARSE if "multiples" in work else TEXT
+
+    @race(KEYS, f"`components`, 200,000 keys, {work}", {usual: 1 / 2}, answer=set_sizes)
+    def patterned(pattern=pattern, usual=usual, n=200_000):
+        keys, random = pattern(n), pairs(usual, n)
+        a, b = (keys.take(ends) for ends in workloads.statements(n)[:2])
+        return {
+            OURS: lambda rw: rw.components(a, b).labels,
+            usual: lambda rw: rw.components(*random).labels,
+        }
