@@ -20,6 +20,7 @@ __all__ = [
     "Ratio",
     "Real",
     "Relations",
+    "Repair",
     "Solution",
     "Step",
     "UnionFind",
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
     from .keyed import KeyedRelations, KeyedUnionFind
     from .relations import Relations, Step
+    from .repair import Repair
     from .solution import Solution, solve, solve_keyed
     from .union_find import Merges, UnionFind
 else:
@@ -54,6 +56,7 @@ else:
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
         "keyed": ("KeyedRelations", "KeyedUnionFind"),
         "relations": ("Relations", "Step"),
+        "repair": ("Repair",),
         "solution": ("Solution", "solve", "solve_keyed"),
         "union_find": ("Merges", "UnionFind"),
     }

@@ -1,4 +1,4 @@
-"""All statements at once: verdicts, values, residuals, and which statement is likeliest wrong."""
+"""All statements at once: verdicts, values, residuals, and the way to their repair."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .groups import INT, Group, Int, Vector, storage_of
 if TYPE_CHECKING:
     from ._columns.results import Array
     from ._forest.statements import Statements
-    from ._repair.spanning import SpanningForest
+    from .repair import Repair
 
 
 def solve(
@@ -45,23 +45,25 @@ class Solution(Stored):
     """What `solve` found. Rows are in input order, whatever `order` was.
 
     A conflict marks where a contradiction was noticed, which is often not the wrong statement:
-    see `suspects()`.
+    see `repair()`.
 
     Each result is made when first read, and is yours: changing it changes no other.
     """
 
     def __init__(self, statements: Statements) -> None:
-        self.__core__ = statements
+        from ._repair.findings import Findings
+
+        self.__core__ = Findings(statements)
 
     def __repr__(self) -> str:
-        given = self.__core__
+        given = self.__core__.given
         return (
             f"<Solution: {len(given.a)} statements, {len(_conflicts(given))} conflicts, "
             f"{given.n} elements, {len(_consistent(given))} sets>"
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        state = state_of(self, self.__core__.export())
+        state = state_of(self, self.__core__.given.export())
         for name, member in vars(Solution).items():
             if isinstance(member, cached_property):  # It follows from the statements.
                 state["attributes"].pop(name, None)
@@ -71,47 +73,47 @@ class Solution(Stored):
         from ._forest.statements import Statements
 
         with loading(self, state):
-            self.__core__ = Statements.restored(state)
+            Solution.__init__(self, Statements.restored(state))
 
     @cached_property
     def verdicts(self) -> Array:
         """Each statement's `Verdict`, as uint8."""
-        return self.__core__.verdicts.copy()
+        return self.__core__.given.verdicts.copy()
 
     @cached_property
     def labels(self) -> Array:
         """Each element's set, numbered by lowest element."""
-        return self.__core__.labels.copy()
+        return self.__core__.given.labels.copy()
 
     @cached_property
     def values(self) -> Array:
         """One solution, with the identity at each set's lowest element."""
-        return self.__core__.storage.array(self.__core__.values)
+        return self.__core__.given.storage.array(self.__core__.given.values)
 
     @cached_property
     def keys(self) -> list[Hashable] | None:
         """From `solve_keyed`, the keys in order of first appearance; otherwise None."""
-        return self.__core__.key_list()
+        return self.__core__.given.key_list()
 
     @cached_property
     def conflicts(self) -> Array:
         """The rows of the conflicts, ascending."""
-        return _conflicts(self.__core__)
+        return _conflicts(self.__core__.given)
 
     @cached_property
     def residuals(self) -> Array:
         """Per statement, claimed minus implied: `combine(invert(implied), claimed)`."""
-        return self.__core__.storage.array(self.__core__.residuals)
+        return self.__core__.given.storage.array(self.__core__.given.residuals)
 
     @cached_property
     def consistent(self) -> Array:
         """Per set, whether it has no conflict."""
-        return _consistent(self.__core__)
+        return _consistent(self.__core__.given)
 
     @cached_property
     def residual_rank(self) -> Array:
         """Per set, the exact rank of its residuals. For `Int`, and `Vector` with no tolerance."""
-        given = self.__core__
+        given = self.__core__.given
         group = given.storage.group
         if type(group) not in (Int, Vector) or given.storage.tolerance:
             raise TypeError(
@@ -133,34 +135,23 @@ class Solution(Stored):
 
         The first call takes near-linear time; later ones cost the chain's length.
         """
-        given, row, steps = self.__core__, index(i), []
-        if not 0 <= row < len(given.a):
-            raise IndexError(f"no statement {brief(row)}: there are {len(given.a)}")
-        here, end = int(given.a[row]), int(given.b[row])
-        accepted, forest = _spanning(given)
-        rows = [] if here == end else accepted[forest.path(here, end)].tolist()
-        for row, a, b in zip(rows, given.a[rows].tolist(), given.b[rows].tolist(), strict=True):
-            there = b if a == here else a
-            d = given.claim(row, turned=a != here)
-            steps.append(Step(row, given.name(here), given.name(there), d))
-            here = there
-        return steps
+        return self.__core__.accepted_chain(i)
+
+    def repair(self) -> Repair:
+        """The fewest statements to drop, as far as a search in near-linear time can find.
+
+        With a tolerance, that is each statement's own error, and the values are a fit.
+        """
+        from .repair import Repair
+
+        return Repair(self.__core__)
 
     def suspects(self) -> list[tuple[int, int]]:
-        """`(row, score)` for each score above 0, highest first, then by row. Near-linear.
+        """`(row, score)` from `repair()`, highest first, then by row.
 
-        A conflict scores 1. A new statement scores the conflicts whose chains pass through it,
-        minus the redundant statements whose chains do.
+        A wrong row with no rival scores 2. A wrong row with rivals, and each rival, scores 1.
         """
-        given = self.__core__
-        scores = (given.verdicts == Verdict.CONFLICT).astype("int64")
-        loops = given.verdicts != Verdict.NEW
-        if scores.any() and not loops.all():
-            accepted, forest = _spanning(given)
-            scores[accepted] = forest.loads(given.a[loops], given.b[loops], 2 * scores[loops] - 1)
-        rows = (scores > 0).nonzero()[0]
-        rows = rows[(-scores[rows]).argsort(kind="stable")]
-        return list(zip(rows.tolist(), scores[rows].tolist(), strict=True))
+        return self.__core__.suspects()
 
 
 def _conflicts(given: Statements) -> Array:
@@ -174,16 +165,6 @@ def _consistent(given: Statements) -> Array:
     consistent = np.ones(given.labels.max(initial=-1) + 1, np.bool_)
     consistent[given.labels[given.a[_conflicts(given)]]] = False
     return consistent
-
-
-def _spanning(given: Statements) -> tuple[Array, SpanningForest]:
-    """The accepted rows, and the forest that they form."""
-    from ._repair.spanning import SpanningForest
-
-    if given.spanning is None:
-        accepted = (given.verdicts == Verdict.NEW.value).nonzero()[0]
-        given.spanning = accepted, SpanningForest(given.n, given.a[accepted], given.b[accepted])
-    return given.spanning  # type: ignore[no-any-return]
 
 
 def _extend_basis(basis: list[list[int]], vector: list[int]) -> None:

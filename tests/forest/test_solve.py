@@ -1,5 +1,3 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -34,28 +32,21 @@ def test_agrees_with_the_model(rw, name, draws):
     residuals = [arithmetic.combine(arithmetic.invert(model.diff(a, b)), d) for a, b, d in rows]
     assert plain(solution.residuals) == residuals
 
-    scores = Counter(conflicts)
     for row, (a, b, _) in enumerate(rows):
         chain = [(order[taken], *step) for taken, *step in model.chain(a, b)]
         assert solution.explain(row) == chain
-        for step in chain:
-            scores[step[0]] += {0: 1, 1: 0, 2: -1}[verdicts[row]]
-    assert solution.suspects() == sorted((+scores).items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_suspects_in_larger_forests(rw, seed):
+def test_chains_in_larger_forests(rw, seed):
     a, b, d = np.random.default_rng(seed).integers(0, [[300], [300], [2]], (3, 320))
     solution, recorded = (
         rw.solve(300, a, b, d, rw.Mod(2)),
         rw.Relations(300, rw.Mod(2), record=True),
     )
-    scores = Counter(solution.conflicts.tolist())
-    for row, verdict in enumerate(recorded.relate_many(a, b, d).tolist()):
+    recorded.relate_many(a, b, d)
+    for row in range(len(a)):
         assert solution.explain(row) == recorded.explain(a[row], b[row])
-        for step in solution.explain(row):
-            scores[step.row] += {0: 1, 1: 0, 2: -1}[verdict]
-    assert dict(solution.suspects()) == +scores
 
 
 @given(loops=st.lists(st.tuples(*[st.integers(-2, 2)] * 3), min_size=1, max_size=5))

@@ -37,7 +37,7 @@ class Findings:
     doubtful_number: str | None  # one such as 1.234, taken to have a decimal point
 
     def claim(self, row: int) -> Any:
-        return self.solution.__core__.claim(row)
+        return self.solution.__core__.given.claim(row)
 
     def counts(self) -> dict[str, int]:
         verdicts = self.solution.verdicts
@@ -91,7 +91,7 @@ def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
 
 
 def _conflict(solution: Solution, row: int) -> Conflict:
-    given = solution.__core__
+    given = solution.__core__.given
     start, end = (solution.values.item(int(column[row])) for column in (given.a, given.b))
     group = given.storage.group
     return Conflict(

@@ -1,0 +1,118 @@
+"""`repair()` beside the plain graph search that bounds it, an exact solver, and a robust fit."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import planted
+from race import OURS, power, race
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse.linalg import splu
+from set_races import SCIPY, scipy_labels
+
+REPAIR = "Repair"
+MILP, REWEIGHTED = "SciPy's `milp`", "reweighted least squares with SciPy"
+DATA = Path(os.environ.get("ROOTWARD_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def corrupted(rows):
+    return planted.integers(planted.tangle(rows // 4, rows), 0.01)
+
+
+@race(REPAIR, "Repair 10⁶ statements, 1% corrupted", {SCIPY: 1 / 10}, rounds=3, answer=None)
+def million():
+    table = corrupted(10**6)
+    return {
+        OURS: lambda rw: rw.solve(*table.columns).repair().wrong,
+        SCIPY: lambda _: scipy_labels(*table[:3]),
+    }
+
+
+@race(REPAIR, "Repair 10⁶ consistent statements", {"`solve` alone": None}, answer=None)
+def consistent():
+    table = planted.integers(planted.tangle(250_000, 10**6), 0)
+    return {
+        OURS: lambda rw: rw.solve(*table.columns).repair().wrong,
+        "`solve` alone": lambda rw: rw.solve(*table.columns),
+    }
+
+
+def growth(work, rows, goal, table_of, run):
+    tenths = f"ten tables of {power(rows // 10)}"
+
+    @race(REPAIR, work, {tenths: goal}, rounds=1 + 2 * bool(goal), answer=None)
+    def tenfold():
+        large, small = table_of(rows), table_of(rows // 10)
+        return {
+            OURS: lambda rw: run(rw.solve(*large.columns).repair()),
+            tenths: lambda rw: [run(rw.solve(*small.columns).repair()) for _ in range(10)],
+        }
+
+
+growth("Repair one table of 10⁶, 1% corrupted", 10**6, 10 / 15, corrupted, lambda r: r.wrong)
+for name, (graph, share) in planted.SHAPES.items():
+    growth(
+        f"Repair 10⁶ statements and find the witnesses: {name}",
+        10**6,
+        None,
+        lambda rows, graph=graph, share=share: planted.integers(graph(rows), share),
+        lambda repair: repair.at_least,
+    )
+
+
+def fewest_by_milp(n, a, b, hostile):
+    """Each element's camp is 0 or 1, and each row's slack is at least its disagreement."""
+    ends, slack = planted.incidence(n, a, b), sparse.eye_array(len(a))
+    sums = sparse.diags_array(1.0 - hostile) @ ends + sparse.diags_array(1.0 * hostile) @ abs(ends)
+    limits = [
+        LinearConstraint(sparse.hstack([sums, -slack]), ub=hostile),
+        LinearConstraint(sparse.hstack([sums, slack]), lb=hostile),
+    ]
+    costs, highest = np.r_[np.zeros(n), np.ones(len(a))], np.ones(n + len(a))
+    highest[np.bincount(np.r_[a, b]).argmax()] = 0  # Swapping the camps changes nothing.
+    return round(
+        milp(costs, constraints=limits, integrality=1 - costs, bounds=Bounds(0, highest)).fun
+    )
+
+
+if DATA.is_dir():
+
+    @race(REPAIR, "The fewest wrong signs among 521 in Congress", {MILP: 100}, rounds=3)
+    def congress():
+        table = planted.signed_network(DATA, "congress.txt")
+        return {
+            OURS: lambda rw: len(rw.solve(*table.columns, rw.Mod(2)).repair().wrong),
+            MILP: lambda _: fewest_by_milp(*table.columns),
+        }
+
+
+def reweighted(n, a, b, d, tolerance):
+    """Cauchy weights until the rows beyond the tolerance stay the same; then a fit to the rest."""
+    matrix = planted.incidence(n, a, b)[:, 1:]
+
+    def fit(weights):
+        weighted = (sparse.diags_array(weights) @ matrix).T
+        factor = splu(
+            (weighted @ matrix).tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}
+        )
+        return factor.solve(weighted @ d)
+
+    weights, wrong = np.ones(len(a)), None
+    for _ in range(50):
+        misfit = np.abs(matrix @ fit(weights) - d).max(axis=1) / tolerance
+        if np.array_equal(misfit > 1, wrong):
+            break
+        weights, wrong = 1 / (1 + misfit**2), misfit > 1
+    return np.flatnonzero(wrong), fit(np.where(wrong, 1e-9, 1))
+
+
+@race(REPAIR, "Place 50 × 50 tiles, 3% of matches wrong", {REWEIGHTED: 3}, answer=None)
+def tiles():
+    table = planted.tiles(50)
+
+    def ours(rw):
+        repair = rw.solve(*table.columns, rw.Vector(2, 1.5)).repair()
+        return repair.wrong, repair.values
+
+    return {OURS: ours, REWEIGHTED: lambda _: reweighted(*table.columns, 1.5)}

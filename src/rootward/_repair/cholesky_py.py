@@ -1,0 +1,70 @@
+"""An approximate Cholesky factor of a graph's Laplacian (Kyng and Sachdeva, 2016).
+
+Eliminating an element would link all its neighbours to each other. A sampled tree on them stands
+in for those links, so the graph never grows. Up to two neighbours, as on chains, that is exact.
+"""
+
+from bisect import bisect_right
+from functools import reduce
+from itertools import accumulate
+from operator import add
+
+import numpy as np
+
+from .._columns.results import Array
+from .scramble import scramble
+
+
+class Factor:
+    def __init__(self, n: int, a: Array, b: Array) -> None:
+        """Every link has weight 1, and none is a self-loop."""
+        self.links: list[dict[int, list[float]]] = [{} for _ in range(n)]
+        degree = self.degree = [0] * n
+        for x, y in zip(a.tolist(), b.tolist(), strict=True):
+            self._link(x, y, 1.0)
+        self.columns: list[tuple[int, float, list[tuple[int, float]]]] = []
+        remaining = list(range(n))
+        while remaining := [x for x in remaining if degree[x]]:
+            mean_degree = sum(degree[x] for x in remaining) // len(remaining)
+            for start in remaining:
+                pending = [start] if degree[start] <= mean_degree else []
+                while pending:
+                    if degree[x := pending.pop()]:
+                        pending += [y for y in self._eliminate(x) if degree[y] <= 2]
+
+    def solve(self, pulls: Array) -> Array:
+        """Roughly the `x` whose Laplacian is `pulls`, with 0 at one element of each set."""
+        rest, x = pulls.tolist(), [0.0] * len(pulls)
+        for pivot, _, shares in self.columns:
+            pull = rest[pivot]
+            for neighbour, share in shares:
+                rest[neighbour] += share * pull
+        for pivot, total, shares in reversed(self.columns):
+            value = rest[pivot] / total
+            for neighbour, share in shares:
+                value += share * x[neighbour]
+            x[pivot] = value
+        return np.array(x)
+
+    def _link(self, x: int, y: int, weight: float) -> None:
+        self.links[x][y] = self.links[y].setdefault(x, [])
+        self.links[x][y].append(weight)
+        self.degree[x] += 1
+        self.degree[y] += 1
+
+    def _eliminate(self, x: int) -> list[int]:
+        star = []
+        for y, weights in self.links[x].items():
+            self.degree[y] -= len(self.links[y].pop(x))
+            star.append((reduce(add, sorted(weights)), y))  # `sum` rounds unlike C.
+        star.sort()
+        self.links[x], self.degree[x] = {}, 0
+        sums = list(accumulate(weight for weight, _ in star))
+        total, last = sums[-1], len(star) - 1
+        for i, (weight, y) in enumerate(star[:last]):
+            beyond = total - sums[i]
+            drawn = sums[i] + beyond * scramble(x << 32 | i) / 2**32
+            _, partner = star[bisect_right(sums, drawn, i + 1, last)]
+            self._link(y, partner, weight * beyond / total)
+        self.columns.append((x, total, [(y, weight / total) for weight, y in star]))
+        return [y for _, y in star]

@@ -1,0 +1,77 @@
+"""Residuals as words that add as the residuals do, so that one kernel votes for every number.
+
+Two different values may share a fingerprint, about once in 2⁶⁰. That could cost the search a
+row, but never a verdict: the rows that it keeps are judged again, exactly.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._columns.results import Array
+from .._values.fixed import Decimals
+from .._values.vectors import Vectors
+from .._values.words import Bits, Integers, Residues
+
+if TYPE_CHECKING:
+    from .._values.storage import Storage
+
+PRIME = 0x1B873593CC9E2D87  # far from the round numbers that data is made of
+_LANE_FACTOR = 0x0A0761D6478BD643
+_BLOCK = 1 << 14  # rows at a time, which stay in the cache
+
+
+def exist(storage: Storage) -> bool:
+    """Other values vote in their own arithmetic."""
+    if isinstance(storage, Residues):
+        return storage.layout is not None
+    return isinstance(storage, Integers | Vectors | Decimals)
+
+
+def exact(storage: Storage, column: Any) -> tuple[int, Array] | None:
+    """A modulus, which is 0 for XOR, and a word for each row. None if XOR needs more."""
+    if isinstance(storage, Residues | Bits):
+        words = storage.pack(column) if isinstance(column, list) else storage.table(column)
+        return None if words is None else (storage.modulus, words.view(np.uint64).reshape(-1, 1))
+    lanes = lane_by_lane(storage, column, 0)
+    mixed = lanes[:, 0]
+    for lane in lanes.T[1:]:
+        mixed = (_times(mixed[:, None], _LANE_FACTOR, 0) + lane) % np.uint64(PRIME)
+    return PRIME, np.ascontiguousarray(mixed).reshape(-1, 1)
+
+
+def lane_by_lane(storage: Storage, column: Any, dropped: int) -> Array:
+    """Each lane of each row without its `dropped` lowest bits, modulo `PRIME`."""
+    lanes = storage.k if isinstance(storage, Vectors) else 1
+    if isinstance(column, list):
+        numbers = [x for row in column for x in row] if isinstance(storage, Vectors) else column
+        residues = [(x >> dropped) % PRIME if type(x) is int else _of_fraction(x) for x in numbers]
+        return np.array(residues, np.uint64).reshape(-1, lanes)
+    words = storage.table(column).view(np.uint64).reshape(len(storage.table(column)) * lanes, -1)
+    return _times(words, 1, dropped).reshape(-1, lanes)
+
+
+def _of_fraction(number: Any) -> int:
+    inverse = pow(number.denominator, -1, PRIME) if number.denominator % PRIME else 0
+    return int(number.numerator * inverse % PRIME)
+
+
+def _times(words: Array, factor: int, dropped: int) -> Array:
+    """`(x >> dropped) * factor % PRIME`, for signed numbers `x` in rows of words, lowest first."""
+    result, limbs = np.empty(len(words), np.int64), 2 * words.shape[1]
+    for start in range(0, len(words), _BLOCK):
+        block = words[start : start + _BLOCK].view(np.int64)
+        # The total wraps around, but floats tell how many primes to take from it.
+        total, primes = np.zeros(len(block), np.int64), np.zeros(len(block))
+        for place in range(min(dropped // 32, limbs - 1), limbs):
+            limb = block[:, place // 2] >> 32 * (place % 2)
+            if place < limbs - 1:
+                limb &= 0xFFFFFFFF
+            limb >>= min(max(dropped - 32 * place, 0), 63)
+            weight = (factor << max(32 * place - dropped, 0)) % PRIME
+            total += limb * weight
+            primes += limb * (weight / PRIME)
+        result[start : start + _BLOCK] = (total - primes.astype(np.int64) * PRIME) % PRIME
+    return result.view(np.uint64)

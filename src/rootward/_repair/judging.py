@@ -1,0 +1,61 @@
+"""Exact arithmetic on whole columns of statements, which has the last word on every row."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _forest, _values
+from .._columns.results import Array, verdict_array
+from .._errors import Verdict
+from .._forest import calls
+from .._forest.statements import _taken as taken
+
+if TYPE_CHECKING:
+    from .._forest.statements import Statements
+
+
+def ranked(given: Statements) -> Array:
+    """The rows, most trusted first."""
+    return np.arange(len(given.a)) if given.order is None else given.order.astype(np.int64)
+
+
+def in_order(given: Statements, claims: Any) -> tuple[Array, Array, Any]:
+    """The columns `a` and `b`, and `claims`, most trusted first."""
+    return taken(given.a, given.order), taken(given.b, given.order), taken(claims, given.order)
+
+
+def rejudged(given: Statements, order: Array) -> Statements:
+    """The same statements, taken in another order."""
+    core = _forest.core.Core(calls.new_engine(given.n, given.storage), None)
+    verdicts = np.empty_like(given.verdicts)
+    for start in range(0, len(order), 1 << 16):  # In blocks, so that no column is copied whole.
+        rows = order[start : start + (1 << 16)]
+        columns = (taken(column, rows) for column in (given.a, given.b, given.d))
+        verdicts[rows] = verdict_array(calls.judge_rows(core, *columns))
+    values = core.engine.values()
+    values = values if isinstance(values, list) else given.storage.table(values)
+    return replace(given, verdicts=verdicts, values=values)
+
+
+def rows_judged(given: Statements, verdict: Verdict) -> Array:
+    return np.flatnonzero(given.verdicts == verdict.value)
+
+
+def residuals(given: Statements, wanted: Array) -> Any:
+    """Stored values: claimed less implied in the `wanted` rows, and the identity in the others."""
+    return _values.columns.residuals(given.storage, given.values, given.a, given.b, given.d, wanted)
+
+
+def implied(given: Statements, rows: Array | slice) -> Array:
+    """What the values imply for these rows, as users get it."""
+    storage, a, b = given.storage, given.a[rows], given.b[rows]
+    words = None if isinstance(given.values, list) else storage.pack([storage.identity])
+    nothing = [storage.identity] * len(a) if words is None else words.repeat(len(a), axis=0)
+    everywhere = np.ones(len(a), np.bool_)
+    # The residual of claiming nothing from b to a is what leads from a to b.
+    return storage.array(
+        _values.columns.residuals(storage, given.values, b, a, nothing, everywhere)
+    )

@@ -1,0 +1,126 @@
+"""Errors as floats, in units of the tolerance: implied less claimed, for each row and lane.
+
+They come from exact residuals, so they are good to the last bit however large the values are.
+"""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._columns.results import Array
+from .._errors import Verdict
+from .._values.doubles import SLACK
+from .._values.fixed import FixedPoint
+from .._values.ratios import Pairs
+from . import fingerprints, judging
+
+if TYPE_CHECKING:
+    from .._forest.statements import Statements
+    from .._values.storage import Storage
+
+_VOTE_BITS = 16  # The vote rounds to this many binary places of the tolerance.
+_UNBOUNDED = 1e100
+
+
+def scale_of(storage: Storage) -> Differences | Logarithms:
+    lane = getattr(storage, "lane", storage)
+    return Differences(lane) if isinstance(lane, FixedPoint) else Logarithms(storage.tolerance)
+
+
+class Differences:
+    """For `Real` and `Vector`."""
+
+    def __init__(self, lane: FixedPoint) -> None:
+        self.tolerance, self.bound = lane.tolerance, lane.bound
+        # Half of what the storage allows beyond the tolerance, unless floats cannot resolve that.
+        self.slack = max(float(SLACK) / max(self.tolerance, 1) / 2, 2.0**-46)
+
+    def bounds(self, margin: float) -> tuple[float, float]:
+        """How far below and above 0 an error may be, with the tolerance widened by a share."""
+        return 1 + margin, 1 + margin
+
+    def errors(self, given: Statements, *, for_proof: bool = False) -> Array:
+        in_range = _in_range(given)
+        exact = judging.residuals(given, in_range & (given.verdicts != Verdict.NEW.value))
+        with np.errstate(over="ignore"):
+            errors = _lanes(given, exact) / -self.tolerance
+        errors[~in_range] = math.inf
+        return errors
+
+    def fingerprints(self, given: Statements) -> tuple[int, float, Array]:
+        """A modulus, the tolerance, and the residuals, in the whole numbers of the vote."""
+        dropped = self.bound.bit_length() - _VOTE_BITS
+        exact = judging.residuals(given, _in_range(given))
+        words = fingerprints.lane_by_lane(given.storage, exact, dropped)
+        return fingerprints.PRIME, self.bound >> dropped, words
+
+    def moved(self, numbers: Array, moves: Array) -> Array:
+        shifted: Array = numbers + moves.reshape(numbers.shape) * self.tolerance
+        return shifted
+
+
+class Logarithms:
+    """For `Ratio`, where claimed over implied must be within the tolerance of 1."""
+
+    slack = float(SLACK) / 2
+
+    def __init__(self, tolerance: float) -> None:
+        self.tolerance, self.unit = tolerance, math.log1p(tolerance)
+
+    def bounds(self, margin: float) -> tuple[float, float]:
+        allowed = self.tolerance * (1 + margin)
+        high = -math.log1p(-allowed) / self.unit if allowed < 1 else _UNBOUNDED
+        return math.log1p(allowed) / self.unit, high
+
+    def errors(self, given: Statements, *, for_proof: bool = False) -> Array:
+        logarithms, flipped = _logarithms(given)
+        if self.tolerance <= 1:
+            logarithms[flipped] = math.inf
+        elif not for_proof:  # A small claim may then have the wrong sign, but has less room.
+            logarithms[flipped] += self.unit - math.log(self.tolerance - 1)
+        with np.errstate(over="ignore"):
+            return (logarithms / -self.unit)[:, None]
+
+    def fingerprints(self, given: Statements) -> tuple[int, float, Array]:
+        """A change of sign is half the modulus, which is undone by another."""
+        logarithms, flipped = _logarithms(given)
+        resolved = max(self.unit, np.abs(logarithms).max() * 2.0**-42)
+        words = np.rint(logarithms / resolved * 2**_VOTE_BITS).astype(np.int64) + flipped * 2**60
+        return 2**61, 2**_VOTE_BITS, (words % 2**61).view(np.uint64)[:, None]
+
+    def moved(self, numbers: Array, moves: Array) -> Array:
+        scaled: Array = numbers * np.exp(moves[:, 0] * self.unit)
+        return scaled
+
+
+def _lanes(given: Statements, column: Any) -> Array:
+    return given.storage.array(column).reshape(-1, np.size(given.storage.identity))
+
+
+def _in_range(given: Statements) -> Array:
+    """The rows whose residuals floats can hold."""
+    if not isinstance(given.d, list) and not isinstance(given.values, list):
+        return np.ones(len(given.a), np.bool_)  # Words are far smaller.
+    claims, values = _lanes(given, given.d) / 4, _lanes(given, given.values) / 4
+    sizes: Array = np.abs(claims - values[given.b] + values[given.a]).max(axis=1)
+    return sizes < 2.0**1021
+
+
+def _logarithms(given: Statements) -> tuple[Array, Array]:
+    """Of the size of claimed over implied; and whether it is negative."""
+    claims, values = given.storage.array(given.d), given.storage.array(given.values)
+    flipped = (claims < 0) ^ (values < 0)[given.a] ^ (values < 0)[given.b]
+    sizes = np.log(np.abs(values))
+    logarithms = np.log(np.abs(claims)) - (sizes[given.b] - sizes[given.a])
+    in_range = np.abs(logarithms) < 100
+    exact = judging.residuals(given, in_range & (given.verdicts != Verdict.NEW.value))
+    if not isinstance(given.storage, Pairs):
+        exact = [(float(x), float(x - Fraction(float(x)))) for x in exact]
+    pairs = np.array(exact, np.float64) if isinstance(exact, list) else exact.view(np.float64)
+    high, low = pairs.reshape(-1, 2).T
+    logarithms[in_range] = (np.log(np.abs(high)) + low / high)[in_range]
+    return logarithms, flipped

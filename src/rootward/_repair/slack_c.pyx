@@ -1,0 +1,184 @@
+"""The compiled twin of slack_py."""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from rootward._native.portable cimport prefetch
+from rootward._repair.kernels cimport Arc, row_of, spend
+
+import numpy as np
+
+
+cdef struct Step:
+    double slack
+    int64_t mark  # the number of the search that last came here
+    int32_t source, row
+
+cdef struct Entry:
+    double slack
+    int64_t element
+
+cdef struct Side:
+    Step* seen
+    Entry* heap
+    int32_t* settled
+    Py_ssize_t waiting, done
+    int64_t spent
+
+
+cdef inline bint before(Entry x, Entry y) noexcept:
+    return x.slack < y.slack or x.slack == y.slack and x.element < y.element
+
+
+cdef inline void sift_up(Entry* heap, Py_ssize_t place, Entry entry) noexcept:
+    while place and before(entry, heap[(place - 1) >> 1]):
+        heap[place] = heap[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    heap[place] = entry
+
+
+cdef inline Entry pop(Side* side) noexcept:
+    cdef Entry* heap = side.heap
+    cdef Entry least = heap[0]
+    cdef Py_ssize_t place = 0, child = 1
+    side.waiting -= 1
+    while child < side.waiting:
+        child += child + 1 < side.waiting and before(heap[child + 1], heap[child])
+        heap[place] = heap[child]
+        place, child = child, 2 * child + 1
+    sift_up(heap, place, heap[side.waiting])
+    return least
+
+
+cdef list back(const Step* seen, int32_t element):
+    cdef list rows = []
+    while seen[element].source >= 0:
+        rows.append(seen[element].row)
+        element = seen[element].source
+    return rows
+
+
+cdef class Slack:
+    cdef const int64_t[::1] first
+    cdef const int32_t[:, ::1] pairs
+    cdef const int32_t[::1] a, b
+    cdef const double[:, ::1] errors
+    cdef double[:, ::1] moves
+    cdef uint8_t[::1] active
+    cdef int64_t[:, ::1] steps, heaps
+    cdef int32_t[:, ::1] settled
+    cdef double low, high
+    cdef int64_t mark, unchecked
+    cdef readonly int64_t work
+
+    def __cinit__(self, graph, a, b, errors, moves, active, low, high):
+        self.first = graph[0]
+        self.pairs = graph[1] if len(graph[1]) else np.zeros((1, 2), np.int32)
+        self.a, self.b, self.errors, self.moves = a, b, errors, moves
+        self.active, self.low, self.high = active.view(np.uint8), low, high
+        self.steps = np.zeros((2, 3 * len(moves)), np.int64)
+        self.heaps = np.empty((2, 2 * len(graph[1]) + 2), np.int64)
+        self.settled = np.empty((2, len(moves)), np.int32)
+
+    def admit(self, Py_ssize_t row, int64_t limit):
+        cdef Py_ssize_t lane
+        self.work = 0
+        for lane in range(self.moves.shape[1]):
+            if self.search(row, lane, limit, True) is not None or self.work >= limit:
+                return False
+        self.active[row] = True
+        return True
+
+    def refute(self, Py_ssize_t row, int64_t limit):
+        cdef Py_ssize_t lane
+        self.work = 0
+        for lane in range(self.moves.shape[1]):
+            chain = self.search(row, lane, limit, False)
+            if chain is not None:
+                return chain
+        return None
+
+    cdef object search(self, Py_ssize_t row, Py_ssize_t lane, int64_t limit, bint move):
+        cdef int32_t here, link, a = self.a[row], b = self.b[row]
+        cdef double error = self.errors[row, lane] + (self.moves[b, lane] - self.moves[a, lane])
+        if -self.low <= error <= self.high:
+            return None
+        if a == b:
+            return []
+        cdef double excess = error - self.high if error > 0 else -self.low - error
+        cdef const Arc* arcs = <const Arc*>&self.pairs[0, 0]
+        cdef const int64_t* first = &self.first[0]
+        cdef double so_far, apart, slack, total
+        cdef double tops[2]
+        cdef int64_t costs[2]
+        cdef Side sides[2]
+        cdef Side* side
+        cdef Step* own
+        cdef Step* other
+        cdef Entry top
+        cdef int64_t at
+        cdef Py_ssize_t i, side_of_a = error > 0
+        cdef Arc arc
+        self.mark += 1
+        for i in range(2):
+            here = a if i == side_of_a else b
+            sides[i] = Side(
+                <Step*>&self.steps[i, 0], <Entry*>&self.heaps[i, 0], &self.settled[i, 0], 1, 0, 0
+            )
+            sides[i].seen[here], sides[i].heap[0] = Step(0, self.mark, -1, -1), Entry(0, here)
+        while True:
+            for i in range(2):
+                side = sides + i
+                while side.waiting and side.heap[0].slack > side.seen[side.heap[0].element].slack:
+                    pop(side)
+                tops[i], costs[i] = INFINITY, 0
+                if side.waiting:
+                    top = side.heap[0]
+                    tops[i] = top.slack
+                    costs[i] = side.spent + first[top.element + 1] - first[top.element]
+            if tops[0] + tops[1] >= excess:
+                break
+            i = costs[1] < costs[0]
+            side = sides + i
+            side.spent, top = costs[i], pop(side)
+            so_far, here = top.slack, top.element
+            side.settled[side.done] = here
+            side.done += 1
+            for at in range(first[here], min(first[here + 1], first[here] + 16)):
+                prefetch(&self.errors[row_of(arcs[at]), lane])
+                prefetch(&self.moves[arcs[at].to, lane])
+                prefetch(side.seen + arcs[at].to)
+                prefetch(sides[1 - i].seen + arcs[at].to)
+            for at in range(first[here], first[here + 1]):
+                self.work += 1
+                if self.work >= limit:
+                    return None
+                spend(&self.unchecked, 4)
+                arc = arcs[at]
+                link = row_of(arc)
+                if not self.active[link]:
+                    continue
+                apart = self.moves[arc.to, lane] - self.moves[here, lane]
+                error = self.errors[link, lane] + (apart if arc.row >= 0 else -apart)
+                slack = self.high - error if (arc.row >= 0) != i else self.low + error
+                total = so_far + slack if slack > 0 else so_far
+                own, other = side.seen + arc.to, sides[1 - i].seen + arc.to
+                if total < excess and (own.mark != self.mark or total < own.slack):
+                    own[0] = Step(total, self.mark, here, link)
+                    if other.mark == self.mark and total + other.slack < excess:
+                        chain = back(sides[side_of_a].seen, arc.to)[::-1]
+                        return chain + back(sides[1 - side_of_a].seen, arc.to)
+                    sift_up(side.heap, side.waiting, Entry(total, arc.to))
+                    side.waiting += 1
+        if move:
+            total = min(max(excess / 2, excess - tops[1]), tops[0])
+            self.shift(sides, lane, -1, total)
+            self.shift(sides + 1, lane, 1, min(excess - total, tops[1]))
+        return None
+
+    cdef void shift(self, const Side* side, Py_ssize_t lane, double sign, double share) noexcept:
+        cdef Py_ssize_t i, element
+        for i in range(side.done):
+            element = side.settled[i]
+            if side.seen[element].slack < share:
+                self.moves[element, lane] += sign * (share - side.seen[element].slack)

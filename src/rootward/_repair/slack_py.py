@@ -1,0 +1,118 @@
+"""Rows that each allow some error, and the moves that make room for one more.
+
+These are difference constraints. To bring a row within its bounds, one end must fall and the other
+rise, each dragging along the neighbours whose rows have too little slack. Two searches by
+Dijkstra's method find those neighbours. If they meet, their loop cannot be true.
+"""
+
+from heapq import heappop, heappush
+from math import inf
+
+from .._columns.results import Array
+
+Step = tuple[float, int, int]  # the slack on the way here, from where, by which row
+
+
+class Slack:
+    """Row `r` holds if `-low <= errors[r] + moves[b[r]] - moves[a[r]] <= high`, in every lane.
+
+    Only the `active` rows bind, and they hold already. `active` and `moves` are changed in place.
+    """
+
+    work = 0  # the arcs that the last call looked at
+
+    def __init__(
+        self,
+        graph: tuple[Array, Array],
+        a: Array,
+        b: Array,
+        errors: Array,
+        moves: Array,
+        active: Array,
+        low: float,
+        high: float,
+    ) -> None:
+        self.first, (self.ends, self.rows) = graph[0].tolist(), graph[1].T.tolist()
+        self.a, self.b, self.active = a.data, b.data, active.data
+        self.errors: list[list[float]] = errors.T.tolist()
+        self.moves = [memoryview(lane) for lane in moves.T]
+        self.low, self.high = low, high
+
+    def admit(self, row: int, limit: int) -> bool:
+        """Make the row hold and bind, if that can be done within `limit` arcs."""
+        self.work = 0
+        for lane in range(len(self.moves)):
+            if self._search(row, lane, limit, True) is not None or self.work >= limit:
+                return False
+        self.active[row] = True
+        return True
+
+    def refute(self, row: int, limit: int) -> list[int] | None:
+        """A chain from its `a` to its `b` that leaves it no room, if found within `limit` arcs."""
+        self.work = 0
+        for lane in range(len(self.moves)):
+            if (chain := self._search(row, lane, limit, False)) is not None:
+                return chain
+        return None
+
+    def _search(self, row: int, lane: int, limit: int, move: bool) -> list[int] | None:
+        first, errors, active = self.first, self.errors[lane], self.active
+        moves: memoryview[float] = self.moves[lane]  # type: ignore[assignment]
+        a, b = self.a[row], self.b[row]
+        error = errors[row] + (moves[b] - moves[a])
+        if -self.low <= error <= self.high:
+            return None
+        if a == b:
+            return []
+        # Side 0 falls and side 1 rises.
+        excess, ends = (error - self.high, (b, a)) if error > 0 else (-self.low - error, (a, b))
+        seen: list[dict[int, Step]] = [{end: (0.0, -1, -1)} for end in ends]
+        heaps, spent = [[(0.0, end)] for end in ends], [0, 0]
+        while True:
+            tops, costs = [inf, inf], [0, 0]
+            for side, heap in enumerate(heaps):
+                while heap and heap[0][0] > seen[side][heap[0][1]][0]:
+                    heappop(heap)
+                if heap:
+                    tops[side], here = heap[0]
+                    costs[side] = spent[side] + first[here + 1] - first[here]
+            if tops[0] + tops[1] >= excess:
+                break
+            side = int(costs[1] < costs[0])
+            spent[side] = costs[side]
+            own, other, heap = seen[side], seen[1 - side], heaps[side]
+            so_far, here = heappop(heap)
+            for arc in range(first[here], first[here + 1]):
+                self.work += 1
+                if self.work >= limit:
+                    return None
+                there, link = self.ends[arc], self.rows[arc]
+                forward, link = link >= 0, max(link, ~link)
+                if not active[link]:
+                    continue
+                apart = moves[there] - moves[here]
+                error = errors[link] + (apart if forward else -apart)
+                slack = self.high - error if forward != side else self.low + error
+                total = so_far + slack if slack > 0 else so_far
+                if total < excess and (there not in own or total < own[there][0]):
+                    own[there] = total, here, link
+                    if there in other and total + other[there][0] < excess:
+                        from_a, from_b = seen if ends[0] == a else seen[::-1]
+                        return _back(from_a, there)[::-1] + _back(from_b, there)
+                    heappush(heap, (total, there))
+        if move:
+            fall = min(max(excess / 2, excess - tops[1]), tops[0])
+            rise = min(excess - fall, tops[1])
+            for reached, sign, share in (seen[0], -1, fall), (seen[1], 1, rise):
+                for element, (slack, _, _) in reached.items():
+                    if slack < share:
+                        moves[element] += sign * (share - slack)
+        return None
+
+
+def _back(seen: dict[int, Step], element: int) -> list[int]:
+    rows = []
+    while seen[element][1] >= 0:
+        _, element, row = seen[element]
+        rows.append(row)
+    return rows

@@ -1,0 +1,42 @@
+"""The backends give the same repair, to the last bit."""
+
+import numpy as np
+import planted
+import pytest
+from backends import BACKENDS, using
+
+
+def hub(n, rows):
+    return n, *np.random.default_rng(0).integers(0, [[2], [n]], (2, rows))
+
+
+def static(graph, spread, lanes=()):
+    return *graph, np.random.default_rng(0).normal(0, spread, (len(graph[1]), *lanes))
+
+
+TABLES = {
+    "tangle": (planted.integers(planted.tangle(400, 1600), 0.3).columns, lambda rw: rw.Int()),
+    "mesh": (planted.integers(planted.grid(30), 0.1, 2).columns, lambda rw: rw.Mod(2)),
+    "bits": (planted.integers(planted.tangle(50, 400), 1, 8).columns, lambda rw: rw.Xor()),
+    "hubs": (planted.integers(hub(300, 2000), 0.6).columns, lambda rw: rw.Real()),
+    "dense noise": (planted.integers(planted.tangle(8, 900), 1, 99).columns, lambda rw: rw.Mod(99)),
+    "tiles": (planted.tiles(12, 0.2).columns, lambda rw: rw.Vector(2, 0.5)),
+    "rates": (planted.exchange_rates().columns, lambda rw: rw.Ratio(0.0001)),
+    "static": (static(planted.tangle(100, 400), 2), lambda rw: rw.Real(1)),
+    "static at hubs": (static(hub(100, 400), 1, [3]), lambda rw: rw.Vector(3, 1)),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.skipif(len(BACKENDS) < 2, reason="needs both backends")
+def test_same_repair(name):
+    (columns, group), results = TABLES[name], []
+    order = np.random.default_rng(0).permutation(len(columns[1]))
+    for backend in BACKENDS:
+        with using(backend) as rw:
+            repair = rw.solve(*columns, group(rw), order=order).repair()
+            arrays = repair.wrong, repair.values, repair.corrected, repair.unchecked
+            chains = [(repair.explain(i), repair.rivals(i).tolist()) for i in repair.wrong[:50]]
+            results.append([[array.tolist() for array in arrays], repair.witnesses, chains])
+    assert results[0][1]
+    assert results[0] == results[1]
