@@ -9,6 +9,7 @@ from cpython.datetime cimport (
     PyDateTime_Check, PyDateTime_CheckExact, PyDelta_Check, PyDelta_CheckExact, datetime_tzinfo,
     import_datetime
 )
+from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
 from cpython.long cimport PyLong_FromLongLong, PyLong_FromUnsignedLongLong
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
@@ -22,14 +23,16 @@ from libc.string cimport memcpy, strncmp
 from rootward._keys.blocks cimport BLOCK, number_cells
 from rootward._keys.packed cimport (
     HUGE, NO_ROOM, NOTHING, TEXT, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes,
-    text_start, unpack_newest, word_tag
+    same_text, text_start, unpack_newest, word_tag
 )
 from rootward._keys.sources cimport (
-    INTEGERS, OBJECTS, OFFSETS, PADDED, VIEWS, Cells, is_int, is_str, read_object
+    INTEGERS, OBJECTS, OFFSETS, PADDED, VIEWS, Cells, data_of, is_int, is_str, length_of,
+    read_object, width_of
 )
 from rootward._keys.table cimport (
     copy_table, free_table, home, number_in, pop, put, reserve, tag_in, vacancy
 )
+from rootward._native.portable cimport small_int
 
 from os import urandom
 
@@ -182,7 +185,11 @@ cdef class KeyIndex:
         cdef Py_hash_t hashed = 0
         if self.activity == DETACHED:
             raise reentered()
-        if self.first.table.count and self.read(key, &plain):
+        if self.verbatim:
+            number = recognise(self, key)
+            if number != UNKNOWN:
+                return number
+        elif self.first.table.count and self.read(key, &plain):
             number = look_up(&self.first, &plain)
             if number != UNKNOWN or self.rest.count == 0:
                 return number
@@ -367,6 +374,40 @@ cdef class KeyIndex:
             return done
         finally:
             PyMem_Free(sources)
+
+
+cdef inline Py_ssize_t recognise(KeyIndex index, object key) except -2:
+    """A known str or small int, found without Python's general comparison; else UNKNOWN."""
+    cdef const Table* table = &index.rest
+    cdef Py_ssize_t value = 0, other = 0, number
+    cdef bint is_text = is_str(<PyObject*>key)
+    if is_text:
+        value = hash(key)
+    elif not small_int(key, &value):
+        return UNKNOWN
+    if table.count == 0 or table.count != PyList_GET_SIZE(index.identities):
+        return UNKNOWN
+    cdef uint32_t tag = word_tag(&index.first, value)
+    cdef size_t place = home(table, tag)
+    while table.slots[place] and tag_in(table.slots[place]) != tag:
+        place = (place + 1) & table.mask
+    number = number_in(table.slots[place])
+    if number == UNKNOWN:
+        return UNKNOWN
+    cdef PyObject* held = PyList_GET_ITEM(index.identities, number)
+    if held == <PyObject*>key:
+        return number
+    if is_text:
+        return number if is_str(held) and same_str(held, <PyObject*>key) else UNKNOWN
+    return number if small_int(<object>held, &other) and other == value else UNKNOWN
+
+
+cdef inline bint same_str(PyObject* x, PyObject* y) noexcept:
+    return (
+        length_of(x) == length_of(y)
+        and width_of(x) == width_of(y)
+        and same_text(<const char*>data_of(x), <const char*>data_of(y), length_of(x) * width_of(x))
+    )
 
 
 cdef inline void enter(KeyIndex index, Table* table, Py_hash_t hashed) noexcept:

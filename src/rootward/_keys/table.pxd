@@ -73,11 +73,11 @@ cdef inline bint grow(Table* table, Py_ssize_t wanted) noexcept nogil:
         if words == NULL:
             return False
         table.words, table.word_capacity = words, capacity
-    while (<Py_ssize_t>3 << bits) // 4 < wanted:
+    while (<Py_ssize_t>3 << bits) // 5 < wanted:
         bits += 1
     if (<size_t>1 << bits) > table.mask + 1 and not spread(table, bits):
         return False
-    table.limit = min(table.word_capacity, <Py_ssize_t>((table.mask + 1) // 4 * 3))
+    table.limit = min(table.word_capacity, <Py_ssize_t>((table.mask + 1) * 3 // 5))
     return True
 
 
