@@ -105,12 +105,12 @@ def components(a: Any, b: Any, *, keys: Any = None) -> Components:
     >>> found.keys, found.labels.tolist()
     (['eve', 'di', 'ann', 'bo', 'cy'], [0, 1, 2, 2, 1])
     """
-    from ._keys.columns import key_column, numbers
+    from ._keys.columns import key_collection, key_column, numbers
 
     index = _keys.index.KeyIndex()
     if keys is not None:
         try:
-            numbers(index, [key_column(keys)], add=True)
+            numbers(index, [key_collection(keys)], add=True)
         except TypeError as error:
             error.add_note("in the column `keys`")
             raise

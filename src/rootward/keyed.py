@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from . import _forest, _keys
 from ._backend import share_docstrings
 from ._forest import calls
-from ._forest.partition import Joining, Partition, Relating, Step, ask, change, explain, grouped
+from ._forest.partition import Joining, Partition, Relating, Step, ask, explain, grouped
 from ._values.storage import NOTHING
 from .groups import INT, Group, storage_of
 
@@ -30,8 +30,11 @@ class _KeyedPartition(Partition):
         return _keys_below(self.__core__, len(self))
 
     def add_many(self, keys: Any) -> None:
-        """Add the keys of a column that are new, in order. A bad batch changes nothing."""
-        change(self.__core__, lambda *_: None, keys)
+        """Add the keys of a column, set or dict that are new, in order. A bad batch changes nothing."""
+        from ._forest import batches
+        from ._keys.columns import key_collection
+
+        self.__core__.run(batches.change, lambda *_: None, [key_collection(keys)])
 
     def explain(self, a: Hashable, b: Hashable) -> list[Step]:
         """The accepted statements that chain `a` to `b`. Needs `record=True`."""

@@ -44,6 +44,13 @@ def test_keys_come_first(rw):
     assert (repr(found), len(found)) == ("<Components: 4 keys, 2 sets>", 4)
 
 
+def test_keys_may_be_a_set_or_a_dict_but_pairs_may_not(rw):
+    for keys in {"z"}, {"z": 1}, {"z": 1}.keys():
+        assert rw.components([], [], keys=keys).keys == list(rw.KeyedUnionFind(keys)) == ["z"]
+        with pytest.raises(TypeError, match="expected a column"):
+            rw.components(keys, ["a"])
+
+
 def test_nothing(rw):
     found = rw.components([], [])
     assert (found.keys, found.n_sets, found.sizes.size, found.labels_of([]).size) == ([], 0, 0, 0)

@@ -1,6 +1,5 @@
 """One column or table from any library, as an array or a list, with no value altered."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from operator import index
@@ -156,11 +155,8 @@ def _numpy_chunk(array: Array) -> Chunk:
 
 
 def _is_pandas(column: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(
-        column,
-        pandas.Series | pandas.DataFrame | pandas.Index | pandas.api.extensions.ExtensionArray,
-    )
+    homes = (kind.__module__.partition(".")[0] for kind in type(column).__mro__)
+    return "pandas" in homes and hasattr(column, "isna")
 
 
 def _pandas_chunks(column: Any) -> list[Chunk]:

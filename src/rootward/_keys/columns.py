@@ -1,6 +1,6 @@
 """Columns of keys, and their numbers in an index."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -39,6 +39,11 @@ def key_column(column: Any) -> KeyColumn:
         if clean < len(chunk):
             break
     return KeyColumn(chunks, sum(map(len, chunks)), present)
+
+
+def key_collection(keys: Any) -> KeyColumn:
+    """As `key_column`, for keys that line up with no other column: a set or a dict will do."""
+    return key_column(list(keys) if isinstance(keys, Set | Mapping) else keys)
 
 
 def numbers(index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool) -> list[Array]:

@@ -20,7 +20,7 @@ class KeyIndex:
     """Keys under a dict's rules, with times known by `identity`. Its owner serialises access.
 
     With `verbatim`, it is a dict to the letter: it keeps the very objects, and times are as
-    Python compares them.
+    Python compares them. Pure code may then read `numbers` and `listed` to save a call.
     """
 
     def __init__(self, *, verbatim: bool = False) -> None:

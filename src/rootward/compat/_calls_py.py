@@ -27,7 +27,7 @@ class Members:
         return self._engine.count
 
     def __contains__(self, key: Hashable) -> bool:
-        return self._keys.get(key) >= 0
+        return key in self._keys.numbers
 
     def reset(self, keys: Iterable[Hashable]) -> None:
         keys, fresh = list(keys), Members()
@@ -39,15 +39,16 @@ class Members:
                 self._insert(key)
 
     def key(self, number: int) -> Any:
-        return self._keys.key(number)
+        return self._keys.listed[number]
 
     def root_key(self, key: Hashable) -> Any:
         with self._lock:
-            return self._keys.key(self._root(self._known(key)))
+            root = self._root(self._keys.numbers[key])
+            return self._keys.listed[root]
 
     def weight(self, key: Hashable) -> int:
         with self._lock:
-            return self._engine.size(self._root(self._known(key)))
+            return self._engine.size(self._root(self._keys.numbers[key]))
 
     def snapshot(self) -> tuple[list[Any], list[int]]:
         """The keys, and the number of each one's root."""
@@ -59,13 +60,8 @@ class Members:
         with self._lock:
             return self._splice(self._root(a), self._root(b))
 
-    def _known(self, key: Hashable) -> int:
-        if (number := self._keys.get(key)) < 0:
-            raise KeyError(key)
-        return number
-
     def _known_or_new(self, key: Hashable) -> int:
-        number = self._keys.get(key)
+        number = self._keys.numbers.get(key, -1)
         return self._insert(key) if number < 0 else number
 
     def _root(self, number: int) -> int:
@@ -140,7 +136,7 @@ class SciPySets(KeyedSets):
         """
         sets = self.__core__
         with sets._lock:
-            a, b = sets._known(x), sets._known(y)
+            a, b = sets._keys.numbers[x], sets._keys.numbers[y]
             a, b = sets._root(a), sets._root(b)
             return sets._splice(a, b) if a < b else sets._splice(b, a)
 
@@ -148,7 +144,7 @@ class SciPySets(KeyedSets):
         """Whether `x` and `y` are in one subset."""
         sets = self.__core__
         with sets._lock:
-            a, b = sets._known(x), sets._known(y)
+            a, b = sets._keys.numbers[x], sets._keys.numbers[y]
             return sets._root(a) == sets._root(b)
 
     def subset_size(self, x: Hashable) -> int:
@@ -159,7 +155,7 @@ class SciPySets(KeyedSets):
         """The subset that holds `x`. Costs that subset's size."""
         sets = self.__core__
         with sets._lock:
-            first = number = sets._root(sets._known(x))
+            first = number = sets._root(sets._keys.numbers[x])
             members = [sets.key(first)]
             while (number := sets._ring[number]) != first:
                 members.append(sets.key(number))
@@ -173,7 +169,8 @@ class NetworkXSets(KeyedSets):
         """The root of the set that holds `object`, which is inserted if it is new."""
         sets = self.__core__
         with sets._lock:
-            return sets.key(sets._root(sets._known_or_new(object)))
+            root = sets._root(sets._known_or_new(object))
+            return sets._keys.listed[root]
 
     def union(self, *objects: Hashable) -> None:
         """Merge the sets of all `objects`, inserting new ones. The heaviest root stays root."""
