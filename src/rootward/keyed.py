@@ -30,7 +30,7 @@ class _KeyedPartition(Partition):
         return _keys_below(self.__core__, len(self))
 
     def add_many(self, keys: Any) -> None:
-        """Add the keys of a column, set or dict that are new, in order. A bad batch changes nothing."""
+        """Add the new keys of a column, set or dict, in order. A bad batch changes nothing."""
         from ._forest import batches
         from ._keys.columns import key_collection
 
