@@ -52,9 +52,10 @@ def growth(work, rows, goal, table_of, run):
 
 growth("Repair one table of 10⁶, 1% corrupted", 10**6, 10 / 15, corrupted, lambda r: r.wrong)
 for name, (graph, share) in planted.SHAPES.items():
+    size = 200_000 if share == 1 else 10**6
     growth(
-        f"Repair 10⁶ statements and find the witnesses: {name}",
-        10**6,
+        f"Repair {power(size)} statements and find the witnesses: {name}",
+        size,
         None,
         lambda rows, graph=graph, share=share: planted.integers(graph(rows), share),
         lambda repair: repair.at_least,
@@ -88,31 +89,26 @@ if DATA.is_dir():
 
 
 def reweighted(n, a, b, d, tolerance):
-    """Cauchy weights until the rows beyond the tolerance stay the same; then a fit to the rest."""
+    """Cauchy weights, until the rows beyond the tolerance stay the same. Gives them and the fit."""
     matrix = planted.incidence(n, a, b)[:, 1:]
-
-    def fit(weights):
-        weighted = (sparse.diags_array(weights) @ matrix).T
-        factor = splu(
-            (weighted @ matrix).tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}
-        )
-        return factor.solve(weighted @ d)
-
     weights, wrong = np.ones(len(a)), None
     for _ in range(50):
-        misfit = np.abs(matrix @ fit(weights) - d).max(axis=1) / tolerance
+        weighted = (sparse.diags_array(weights) @ matrix).T
+        normal = (weighted @ matrix).tocsc()
+        fit = splu(normal, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}).solve(weighted @ d)
+        misfit = np.abs(matrix @ fit - d).max(axis=1) / tolerance
         if np.array_equal(misfit > 1, wrong):
             break
         weights, wrong = 1 / (1 + misfit**2), misfit > 1
-    return np.flatnonzero(wrong), fit(np.where(wrong, 1e-9, 1))
+    return np.flatnonzero(wrong), fit
 
 
-@race(REPAIR, "Place 50 × 50 tiles, 3% of matches wrong", {REWEIGHTED: 3}, answer=None)
-def tiles():
-    table = planted.tiles(50)
+for work, result, goal in ("Find the false matches of", "wrong", 3), ("Place", "values", None):
 
-    def ours(rw):
-        repair = rw.solve(*table.columns, rw.Vector(2, 1.5)).repair()
-        return repair.wrong, repair.values
-
-    return {OURS: ours, REWEIGHTED: lambda _: reweighted(*table.columns, 1.5)}
+    @race(REPAIR, f"{work} 50 × 50 tiles, 3% mismatched", {REWEIGHTED: goal}, answer=None)
+    def tiles(result=result):
+        table = planted.tiles(50)
+        return {
+            OURS: lambda rw: getattr(rw.solve(*table.columns, rw.Vector(2, 1.5)).repair(), result),
+            REWEIGHTED: lambda _: reweighted(*table.columns, 1.5),
+        }

@@ -16,10 +16,6 @@ EXACT = [name for name in GROUPS if "float" not in name]
 INTEGERS = GROUPS["int"][1]
 
 
-def rows_of(table):
-    return list(zip(*(np.asarray(column).tolist() for column in table[1:4]), strict=True))
-
-
 @pytest.mark.parametrize("name", EXACT)
 @settings(max_examples=12)
 @given(draws=st.data())
@@ -49,7 +45,7 @@ def test_nearly_always_finds_the_minimum(rw, modulus, n, rows):
 def test_signed_networks_reach_their_minima(rw, data, name, fewest):
     table = planted.signed_network(data, name)
     solution = rw.solve(*table.columns, rw.Mod(2))
-    repair = check_exact(rw, solution, rows_of(table), Arithmetic(0, int.__xor__, int))
+    repair = check_exact(rw, solution, table.rows, Arithmetic(0, int.__xor__, int))
     assert len(repair.wrong) == fewest
     if "bitcoin" in name:
         assert repair.at_least == fewest
@@ -60,7 +56,7 @@ def test_signed_networks_reach_their_minima(rw, data, name, fewest):
 )
 def test_finds_planted_faults(rw, graph, share):
     table = planted.integers(graph, share)
-    repair = check_exact(rw, rw.solve(*table.columns), rows_of(table), INTEGERS)
+    repair = check_exact(rw, rw.solve(*table.columns), table.rows, INTEGERS)
     assert min(table.precision_and_recall(repair.wrong)) >= 0.97
 
 

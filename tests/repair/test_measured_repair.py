@@ -8,7 +8,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 
 def checked(rw, n, a, b, d, group, order=None):
-    rows = list(zip(*(np.asarray(column).tolist() for column in (a, b, d)), strict=True))
+    rows = planted.Table(n, a, b, d).rows
     solution = rw.solve(n, a, b, d, group, order=order)
     return check_measured(rw, solution, rows, group.tolerance, isinstance(group, rw.Ratio))
 
@@ -188,3 +188,30 @@ def test_public_tables_turn_at_their_least_tolerance(rw, data, name, layout, sta
     for factor in 0.99, 1.01:
         repair = rw.solve_keyed(*columns, rw.Real(least * factor)).repair()
         assert bool(len(repair.wrong)) == bool(repair.at_least) == (factor < 1)
+
+
+def rate_matrix(data, name, separator, labels):
+    lines = (data / "tables" / name).read_text().splitlines()[labels:]
+    rows = [line.split(separator)[labels:] for line in lines if line.strip()]
+    return zip(*((a, b, d) for a, row in enumerate(rows) for b, d in enumerate(row)), strict=True)
+
+
+def nonzero_rates(data):
+    rows = zip(*cells(data, "rates-with-zeros.csv", ",", 2, (1, 2, 3)), strict=True)
+    return zip(*(row for row in rows if float(row[2])), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("read", "statements", "least"),
+    [
+        (lambda data: rate_matrix(data, "units-matrix.csv", ",", 1), 25, 0.000132),
+        (lambda data: rate_matrix(data, "rates-matrix.txt", None, 0), 64, 0.00563),
+        (nonzero_rates, 6048, 0.399),
+    ],
+)
+def test_public_rates_turn_at_their_least_tolerance(rw, data, read, statements, least):
+    columns = list(read(data))
+    assert len(columns[0]) == statements
+    above, below = ratio_tolerance(least)
+    assert not len(rw.solve_keyed(*columns, rw.Ratio(1.01 * above)).repair().wrong)
+    assert rw.solve_keyed(*columns, rw.Ratio(0.99 * below)).repair().at_least

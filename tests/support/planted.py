@@ -20,6 +20,10 @@ class Table(NamedTuple):
     def columns(self):
         return self[:4]
 
+    @property
+    def rows(self):
+        return list(zip(*(np.asarray(column).tolist() for column in self[1:4]), strict=True))
+
     def precision_and_recall(self, wrong):
         hits = self.faulty[wrong].sum()
         return hits / len(wrong), hits / self.faulty.sum()

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import _repair
 from .._columns.results import Array
-from .judging import ranked
+from .judging import along_rows, ranked
 
 if TYPE_CHECKING:
     from .._forest.statements import Statements
@@ -34,7 +35,7 @@ class Fit:
     kept: Array
 
     def errors(self) -> Array:
-        errors: Array = self.base_errors + (self.moves[self.base.b] - self.moves[self.base.a])
+        errors: Array = self.base_errors + along_rows(self.base, self.moves)
         return errors
 
     def slack(self, eligible: Array, bounds: Bounds) -> _repair.slack.Slack:
@@ -49,7 +50,7 @@ def admitted(fit: Fit, bounds: Bounds) -> Fit:
     errors, labels = fit.errors(), fit.base.labels
     sizes, sets = np.bincount(labels), labels[fit.base.a]
     # No loop is longer than its set, and each row of it has only so much slack.
-    hopeless = (np.abs(errors).max(axis=1) > sizes[sets] * sum(bounds)) & ~fit.kept
+    hopeless = (largest(errors) > sizes[sets] * sum(bounds)) & ~fit.kept
     if not (rows := by_misfit(fit.base, errors, ~fit.kept & ~hopeless)):
         return fit
     fit = replace(fit, moves=fit.moves.copy(), kept=fit.kept.copy())
@@ -66,8 +67,11 @@ def admitted(fit: Fit, bounds: Bounds) -> Fit:
 
 
 def within(errors: Array, bounds: Bounds) -> Array:
-    holding: Array = (errors.min(axis=1) >= -bounds[0]) & (errors.max(axis=1) <= bounds[1])
-    return holding
+    return reduce(np.logical_and, ((errors >= -bounds[0]) & (errors <= bounds[1])).T)
+
+
+def largest(errors: Array) -> Array:
+    return reduce(np.maximum, np.abs(errors).T)  # NumPy is slow along a short axis.
 
 
 def by_misfit(given: Statements, errors: Array, chosen: Array) -> list[int]:
@@ -77,7 +81,7 @@ def by_misfit(given: Statements, errors: Array, chosen: Array) -> list[int]:
     """
     rows = ranked(given)
     rows = rows[chosen[rows]]
-    misfit = np.abs(errors[rows]).max(axis=1)
+    misfit = largest(errors[rows])
     share, exponent = np.frexp(misfit)
     return list(rows[np.lexsort((-misfit, np.floor(32 * share), exponent))].tolist())
 

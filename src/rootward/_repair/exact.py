@@ -68,7 +68,7 @@ def _vote(given: Statements) -> Array:
         loops = witnesses.short_loops(given.n, given.a, given.b, kept, lambda *_: True)
         return len(loops) == np.count_nonzero(~kept)
 
-    search_exact(ballot.level, is_best)
+    search_exact(ballot.level, judging.loops(given), is_best)
     return ballot.agreeing()
 
 
@@ -89,13 +89,13 @@ class _WordBallot:
 
     def agreeing(self) -> Array:
         values = self.level.values()[:, 0]
-        offered = values[self.given.a]
+        offered = values.take(self.given.a)
         if self.modulus:
             offered += self.claims
             offered = np.minimum(offered, offered - np.uint64(self.modulus))  # or it wraps around
         else:
             offered ^= self.claims
-        agreeing: Array = offered == values[self.given.b]
+        agreeing: Array = offered == values.take(self.given.b)
         return agreeing
 
 

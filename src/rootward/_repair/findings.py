@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property
 from operator import index
-from threading import Lock
 from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
@@ -21,11 +20,13 @@ if TYPE_CHECKING:
     from .exact import ExactOutcome
     from .measured import MeasuredOutcome
 
+_MOST_ROWS = 500_000_000  # The kernels count arcs, some of them twice, in 32 bits.
+
 
 class Findings:
     def __init__(self, given: Statements) -> None:
         self.given = given
-        self.searching = Lock()
+        self._idle_searches: list[_repair.chains.Chains] = []  # Each serves one call at a time.
 
     @cached_property
     def accepted(self) -> Forest:
@@ -37,6 +38,8 @@ class Findings:
         from .exact import ExactOutcome
         from .measured import MeasuredOutcome
 
+        if (rows := len(self.given.a)) > _MOST_ROWS:
+            raise ValueError(f"at most {_MOST_ROWS:,} statements can be repaired, not {rows:,}")
         return (MeasuredOutcome if self.given.storage.tolerance else ExactOutcome)(self.given)
 
     @cached_property
@@ -57,10 +60,9 @@ class Findings:
         return Bridges(self.given.n, self.given.a, self.given.b, self.outcome.kept)
 
     @cached_property
-    def kept_chains(self) -> _repair.chains.Chains:
+    def kept_graph(self) -> tuple[Array, Array]:
         given, rows = self.given, np.flatnonzero(self.outcome.kept)
-        graph = _repair.graph.adjacency(given.n, given.a, given.b, rows)
-        return _repair.chains.Chains(*graph, len(given.a))
+        return _repair.graph.adjacency(given.n, given.a, given.b, rows)
 
     def statement(self, i: SupportsIndex) -> tuple[int, int, int]:
         """A row that a user named, and its two elements."""
@@ -75,9 +77,12 @@ class Findings:
 
     def shortest_chain(self, i: SupportsIndex) -> list[Step]:
         row, a, b = self.statement(i)
-        chains = self.kept_chains
-        with self.searching:
-            chain = chains.shortest(a, b, row)
+        try:
+            chains = self._idle_searches.pop()
+        except IndexError:
+            chains = _repair.chains.Chains(*self.kept_graph, len(self.given.a))
+        chain = chains.shortest(a, b, row)
+        self._idle_searches.append(chains)
         if chain is None:
             raise unrelated(self.given.name(a), self.given.name(b))
         return self._steps(a, [max(step, ~step) for step in chain])

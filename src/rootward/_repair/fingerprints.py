@@ -1,4 +1,4 @@
-"""Residuals as words that add as the residuals do, so that one kernel votes for every number.
+"""Values as words that add as the values do, so that one kernel votes for every number.
 
 Two different values may share a fingerprint, about once in 2⁶⁰. That could cost the search a
 row, but never a verdict: the rows that it keeps are judged again, exactly.
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .._values.storage import Storage
 
 PRIME = 0x1B873593CC9E2D87  # far from the round numbers that data is made of
+STRETCH = 2**64 / PRIME
 _LANE_FACTOR = 0x0A0761D6478BD643
 _BLOCK = 1 << 14  # rows at a time, which stay in the cache
 
@@ -35,14 +36,28 @@ def exact(storage: Storage, column: Any) -> tuple[int, Array] | None:
     if isinstance(storage, Residues | Bits):
         words = storage.pack(column) if isinstance(column, list) else storage.table(column)
         return None if words is None else (storage.modulus, words.view(np.uint64).reshape(-1, 1))
-    lanes = lane_by_lane(storage, column, 0)
+    lanes = _lane_by_lane(storage, column, 0)
     mixed = lanes[:, 0]
     for lane in lanes.T[1:]:
         mixed = (_times(mixed[:, None], _LANE_FACTOR, 0) + lane) % np.uint64(PRIME)
     return PRIME, np.ascontiguousarray(mixed).reshape(-1, 1)
 
 
-def lane_by_lane(storage: Storage, column: Any, dropped: int) -> Array:
+def on_a_circle(storage: Storage, column: Any, dropped: int) -> Array:
+    """Each lane of each row in units of `2**dropped / STRETCH`, as words that wrap around.
+
+    Small differences keep their size. Huge ones wrap at a prime, since floats are mostly 0 bits.
+    """
+    residues = _lane_by_lane(storage, column, dropped).view(np.int64)
+    # Stretch the prime's circle to a word's, in two steps so that floats lose nothing.
+    high, low = residues >> 31, residues & (2**31 - 1)
+    whole, rest = divmod(2**95, PRIME)
+    turns = high * whole + np.rint(high * (rest / PRIME) + low * STRETCH).astype(np.int64)
+    words: Array = turns.view(np.uint64)
+    return words
+
+
+def _lane_by_lane(storage: Storage, column: Any, dropped: int) -> Array:
     """Each lane of each row without its `dropped` lowest bits, modulo `PRIME`."""
     lanes = storage.k if isinstance(storage, Vectors) else 1
     if isinstance(column, list):

@@ -44,6 +44,17 @@ def rows_judged(given: Statements, verdict: Verdict) -> Array:
     return np.flatnonzero(given.verdicts == verdict.value)
 
 
+def loops(given: Statements) -> int:
+    """How many rows close a loop through another element."""
+    return int(np.count_nonzero((given.verdicts != Verdict.NEW.value) & (given.a != given.b)))
+
+
+def along_rows(given: Statements, table: Array) -> Array:
+    """Per statement, the table's row for `b` less that for `a`."""
+    differences: Array = table.take(given.b, axis=0) - table.take(given.a, axis=0)
+    return differences
+
+
 def residuals(given: Statements, wanted: Array) -> Any:
     """Stored values: claimed less implied in the `wanted` rows, and the identity in the others."""
     return _values.columns.residuals(given.storage, given.values, given.a, given.b, given.d, wanted)

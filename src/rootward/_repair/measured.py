@@ -20,7 +20,7 @@ from .._columns.results import Array
 from .._errors import Verdict
 from ..union_find import UnionFind
 from . import judging, witnesses
-from .admitting import UNLIMITED, Fit, admitted, by_misfit, within
+from .admitting import UNLIMITED, Fit, admitted, by_misfit, largest, within
 from .fitting import least_squares
 from .forests import Forest, by_trust
 from .scales import scale_of
@@ -78,7 +78,7 @@ class MeasuredOutcome:
     def _search(self) -> Fit:
         given, ranked = self.given, judging.ranked(self.given)
         voted, fit = self._vote(), None
-        misfit = np.abs(voted).max(axis=1)
+        misfit = largest(voted)
         voted[misfit > 2] = 0
         # Another forest may take a value beyond the range of floats.
         with suppress(OverflowError):
@@ -93,12 +93,10 @@ class MeasuredOutcome:
     def _vote(self) -> Array:
         """Each row's error under the values that the vote ends with."""
         given = self.given
-        modulus, unit, claims = self.scale.fingerprints(given)
-        level = _repair.votes.WordLevel(modulus, given.n, *judging.in_order(given, claims))
-        search_measured(level, unit)
-        values, half = level.values().view(np.int64), modulus // 2
-        gaps = (values[given.b] - values[given.a] - claims.view(np.int64) + half) % modulus - half
-        errors: Array = gaps / unit
+        unit, claims = self.scale.fingerprints(given)
+        level = _repair.votes.WordLevel(2**64, given.n, *judging.in_order(given, claims))
+        search_measured(level, judging.loops(given), unit)
+        errors: Array = (judging.along_rows(given, level.values()) - claims).view(np.int64) / unit
         return errors
 
     def _as_solved(self) -> Fit:

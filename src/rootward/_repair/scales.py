@@ -51,12 +51,14 @@ class Differences:
         errors[~in_range] = math.inf
         return errors
 
-    def fingerprints(self, given: Statements) -> tuple[int, float, Array]:
-        """A modulus, the tolerance, and the residuals, in the whole numbers of the vote."""
+    def fingerprints(self, given: Statements) -> tuple[float, Array]:
+        """The tolerance and the residuals, in the words of the vote."""
         dropped = self.bound.bit_length() - _VOTE_BITS
-        exact = judging.residuals(given, _in_range(given))
-        words = fingerprints.lane_by_lane(given.storage, exact, dropped)
-        return fingerprints.PRIME, self.bound >> dropped, words
+        words = fingerprints.on_a_circle(given.storage, given.d, dropped)
+        words -= judging.along_rows(
+            given, fingerprints.on_a_circle(given.storage, given.values, dropped)
+        )
+        return (self.bound >> dropped) * fingerprints.STRETCH, words
 
     def moved(self, numbers: Array, moves: Array) -> Array:
         shifted: Array = numbers + moves.reshape(numbers.shape) * self.tolerance
@@ -85,12 +87,12 @@ class Logarithms:
         with np.errstate(over="ignore"):
             return (logarithms / -self.unit)[:, None]
 
-    def fingerprints(self, given: Statements) -> tuple[int, float, Array]:
-        """A change of sign is half the modulus, which is undone by another."""
+    def fingerprints(self, given: Statements) -> tuple[float, Array]:
+        """A change of sign is half the way round a word, which is undone by another."""
         logarithms, flipped = _logarithms(given)
         resolved = max(self.unit, np.abs(logarithms).max() * 2.0**-42)
-        words = np.rint(logarithms / resolved * 2**_VOTE_BITS).astype(np.int64) + flipped * 2**60
-        return 2**61, 2**_VOTE_BITS, (words % 2**61).view(np.uint64)[:, None]
+        words = np.rint(logarithms / resolved * 2**_VOTE_BITS).astype(np.int64)
+        return 2**_VOTE_BITS, (words.view(np.uint64) ^ flipped * np.uint64(2**63))[:, None]
 
     def moved(self, numbers: Array, moves: Array) -> Array:
         scaled: Array = numbers * np.exp(moves[:, 0] * self.unit)

@@ -1,14 +1,20 @@
 """The compiled twin of votes_py, for values that are words."""
 
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
 
 from rootward._native.portable cimport prefetch
 from rootward._repair.kernels cimport scramble, spend
 
 import numpy as np
 
+# All as in votes_py.
 cdef enum:
-    STAY, EARLIEST, SHAKE, KICK  # as in votes_py, like the limits below
+    STAY, EARLIEST, SHAKE, KICK
+
+cdef enum:
+    NOWHERE, AT_PEACE, EVERYWHERE
 
 cdef enum:
     CANDIDATES = 32
@@ -22,55 +28,54 @@ cdef struct Link:  # followed by the words of its claim
     int32_t to
     int32_t weight
 
-cdef struct Words:
+# Each loop is compiled once for each of these, so that it knows its arithmetic and its width.
+cdef struct Exact:
     uint64_t modulus  # 0 for exclusive or
+cdef struct Number:
     uint64_t reach
-    Py_ssize_t lanes
-
-# Each loop is compiled twice, since one exact word is by far the commonest value.
-cdef struct OneWord:
-    uint64_t modulus
+cdef struct Point:
+    uint64_t reach
+cdef struct Numbers:
     uint64_t reach
     Py_ssize_t lanes
 
 ctypedef fused Shape:
-    OneWord
-    Words
+    Exact
+    Number
+    Point
+    Numbers
 
 
 cdef inline Py_ssize_t lanes_of(Shape shape) noexcept nogil:
-    return 1 if Shape is OneWord else shape.lanes
+    if Shape is Numbers:
+        return shape.lanes
+    else:
+        return 2 if Shape is Point else 1
 
 
 cdef inline uint64_t minus(Shape shape, uint64_t x, uint64_t y) noexcept nogil:
-    if not shape.modulus:
-        return x ^ y
-    return x - y + (shape.modulus if x < y else 0)
+    if Shape is Exact:
+        return min(x - y, x - y + shape.modulus) if shape.modulus else x ^ y
+    else:
+        return x - y
 
 
 cdef inline uint64_t plus(Shape shape, uint64_t x, uint64_t y) noexcept nogil:
-    return minus(shape, x, shape.modulus - y if shape.modulus else y)
-
-
-cdef inline int64_t gap(Shape shape, uint64_t x, uint64_t y) noexcept nogil:
-    """`x - y`, the short way round."""
-    cdef uint64_t ahead = minus(shape, x, y)
-    return <int64_t>(ahead - shape.modulus if ahead > shape.modulus >> 1 else ahead)
-
-
-cdef inline uint64_t nudged(Shape shape, uint64_t x, int64_t step) noexcept nogil:
-    return plus(shape, x, step) if step >= 0 else minus(shape, x, -step)
+    if Shape is Exact:
+        return min(x + y, x + y - shape.modulus) if shape.modulus else x ^ y
+    else:
+        return x + y
 
 
 cdef inline bint agree(Shape shape, const uint64_t* x, const uint64_t* y) noexcept nogil:
     cdef Py_ssize_t lane
-    if Shape is OneWord:
+    cdef bint close = True
+    if Shape is Exact:
         return x[0] == y[0]
     else:
-        for lane in range(shape.lanes):
-            if <uint64_t>gap(shape, x[lane], y[lane]) + shape.reach > 2 * shape.reach:
-                return False
-        return True
+        for lane in range(lanes_of(shape)):
+            close &= x[lane] - y[lane] + shape.reach <= 2 * shape.reach
+        return close
 
 
 cdef inline void copy(Shape shape, uint64_t* target, const uint64_t* source) noexcept nogil:
@@ -116,13 +121,21 @@ cdef inline void look_ahead(Shape shape, Graph graph, int64_t arc) noexcept nogi
         prefetch(value_at(shape, graph, link_at(shape, graph, arc + AHEAD).to))
 
 
-cdef int fill(
-    Shape shape, Graph graph, const int32_t[::1] a, const int32_t[::1] b, const uint64_t[:, ::1] d
-) except -1 nogil:
-    cdef Py_ssize_t row, x, lane, rows = a.shape[0]
+cdef struct Rows:
+    const int32_t* a
+    const int32_t* b
+    const uint64_t* d
+    Py_ssize_t count
+
+
+cdef int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
+    cdef Py_ssize_t row, x, lane, rows = given.count, lanes = lanes_of(shape)
+    cdef const int32_t* a = given.a
+    cdef const int32_t* b = given.b
     cdef int64_t* first = graph.first
     cdef int64_t arc, work = 0
     for row in range(rows):
+        spend(&work, 1)
         if a[row] != b[row]:
             first[a[row]] += 1
             first[b[row]] += 1
@@ -138,11 +151,11 @@ cdef int fill(
         if a[row] != b[row]:
             arc = first[b[row]] = first[b[row]] - 1
             link_at(shape, graph, arc)[0] = Link(a[row], 1)
-            copy(shape, claim_at(shape, graph, arc), &d[row, 0])
+            copy(shape, claim_at(shape, graph, arc), given.d + row * lanes)
             arc = first[a[row]] = first[a[row]] - 1
             link_at(shape, graph, arc)[0] = Link(b[row], 1)
-            for lane in range(lanes_of(shape)):
-                claim_at(shape, graph, arc)[lane] = minus(shape, 0, d[row, lane])
+            for lane in range(lanes):
+                claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])
     return 0
 
 
@@ -242,25 +255,25 @@ cdef int64_t vote(
     return moves
 
 
-cdef int smooth(Words shape, Graph graph, uint64_t* proposal) except -1 nogil:
-    cdef int64_t* pull = <int64_t*>(proposal + shape.lanes)
+cdef int smooth(Shape shape, Graph graph, uint64_t* proposal) except -1 nogil:
+    cdef int64_t* pull = <int64_t*>(proposal + lanes_of(shape))
     cdef int64_t arc, weight, total, work = 0
     cdef Py_ssize_t x, lane
     cdef uint64_t* value
     for x in range(graph.n):
         spend(&work, 1 + graph.first[x + 1] - graph.first[x])
         value, total = value_at(shape, graph, x), 0
-        for lane in range(shape.lanes):
+        for lane in range(lanes_of(shape)):
             pull[lane] = 0
         for arc in range(graph.first[x], graph.first[x + 1]):
             look_ahead(shape, graph, arc)
             weight = propose(shape, graph, arc, proposal)
-            if agree(shape, proposal, value):
-                total += weight
-                for lane in range(shape.lanes):
-                    pull[lane] += weight * gap(shape, proposal[lane], value[lane])
-        for lane in range(shape.lanes if total else 0):
-            value[lane] = nudged(shape, value[lane], pull[lane] // total)
+            weight *= agree(shape, proposal, value)
+            total += weight
+            for lane in range(lanes_of(shape)):
+                pull[lane] += weight * <int64_t>(proposal[lane] - value[lane])
+        for lane in range(lanes_of(shape) if total else 0):
+            value[lane] += pull[lane] // total
     return 0
 
 
@@ -274,19 +287,36 @@ cdef int64_t dissent(Shape shape, Graph graph, uint64_t* proposal) except -1 nog
     return against
 
 
+cdef struct Bundles:  # where one cluster's arcs to another are
+    int64_t agreeing
+    int64_t newest  # of those that disagree
+
+cdef struct Clusters:
+    int32_t* of  # per element, or -1
+    int32_t* sizes
+    int32_t* members
+    Bundles* towards
+    int64_t* older  # per disagreeing arc of one cluster, the one before it to the same place
+
+
 cdef Py_ssize_t gather(
-    Shape shape, Graph graph, bint greedy, uint64_t salt, int32_t* cluster, int32_t* sizes,
-    uint64_t* proposal,
+    Shape shape, Graph graph, int haste, uint64_t salt, Clusters clusters, uint64_t* proposal
 ) except -1 nogil:
+    cdef int32_t* cluster = clusters.of
+    cdef int32_t* sizes = clusters.sizes
     cdef Py_ssize_t x, partner, to, count = 0
     cdef uint64_t best, appeal
     cdef int64_t arc, weight, work = 0
-    cdef bint preferred
+    cdef bint preferred, greedy
+    cdef int64_t total = 0
     for x in range(graph.n):
         if cluster[x] >= 0 or graph.first[x] == graph.first[x + 1]:
             continue
         spend(&work, graph.first[x + 1] - graph.first[x])
         partner, best = x, 0
+        greedy = haste == EVERYWHERE or haste == AT_PEACE and (
+            support(shape, graph, x, value_at(shape, graph, x), proposal, &total) == total
+        )
         for arc in range(graph.first[x], graph.first[x + 1]):
             look_ahead(shape, graph, arc)
             weight = propose(shape, graph, arc, proposal)
@@ -307,15 +337,14 @@ cdef Py_ssize_t gather(
     return count
 
 
-cdef struct Bundles:  # where one cluster's arcs to another are
-    int64_t agreeing
-    int64_t newest  # of those that disagree
-
-
 cdef int contract(
-    Shape shape, Graph fine, Graph coarse, int boost, const int32_t* cluster, int32_t* sizes,
-    int32_t* members, Bundles* towards, int64_t* older, uint64_t* shift,
+    Shape shape, Graph fine, Graph coarse, int boost, Clusters clusters, uint64_t* shift
 ) except -1 nogil:
+    cdef const int32_t* cluster = clusters.of
+    cdef int32_t* sizes = clusters.sizes
+    cdef int32_t* members = clusters.members
+    cdef Bundles* towards = clusters.towards
+    cdef int64_t* older = clusters.older
     cdef Py_ssize_t x, c, to, lane, _tries, place = 0, placed = 0
     cdef int64_t arc, weight, found, start, end = 0, work = 0
     cdef const uint64_t* identity = coarse.values
@@ -371,45 +400,88 @@ cdef int contract(
                     end += 1
                     continue
                 link.weight += weight
-                if Shape is Words:
-                    for lane in range(shape.lanes):
-                        claim[lane] = nudged(
-                            shape,
-                            claim[lane],
-                            weight * gap(shape, shift[lane], claim[lane]) // link.weight,
-                        )
+                if Shape is not Exact:
+                    for lane in range(lanes_of(shape)):
+                        claim[lane] += weight * <int64_t>(shift[lane] - claim[lane]) // link.weight
     coarse.first[coarse.n] = end
     return 0
 
 
+cdef int follow(Shape shape, Graph fine, Graph coarse, const int32_t* cluster) noexcept nogil:
+    cdef Py_ssize_t x, lane
+    cdef uint64_t* value
+    for x in range(fine.n):
+        value = value_at(shape, fine, x)
+        for lane in range(lanes_of(shape) if cluster[x] >= 0 else 0):
+            value[lane] = plus(shape, value[lane], value_at(shape, coarse, cluster[x])[lane])
+    return 0
+
+
+cdef enum Task:
+    FILL, VOTE, SMOOTH, DISSENT, GATHER, CONTRACT, FOLLOW
+
+cdef struct Job:  # a task, with whichever of these it needs
+    Task task
+    int option
+    uint64_t salt
+    Rows rows
+    Graph coarse
+    Clusters clusters
+    uint8_t* unsettled
+
+
+cdef int64_t perform(Shape shape, Graph graph, Job job, uint64_t* scratch) except -1 nogil:
+    if job.task == FILL:
+        return fill(shape, graph, job.rows)
+    if job.task == VOTE:
+        return vote(shape, graph, job.option, job.salt, job.unsettled, scratch)
+    if job.task == SMOOTH:
+        return smooth(shape, graph, scratch)
+    if job.task == DISSENT:
+        return dissent(shape, graph, scratch)
+    if job.task == GATHER:
+        return gather(shape, graph, job.option, job.salt, job.clusters, scratch)
+    if job.task == CONTRACT:
+        return contract(shape, graph, job.coarse, job.option, job.clusters, scratch)
+    return follow(shape, graph, job.coarse, job.clusters.of)
+
+
 cdef class WordLevel:
-    cdef Words shape
     cdef Graph graph
-    cdef int64_t[::1] first
-    cdef uint64_t[::1] links, scratch
-    cdef uint64_t[:, ::1] state
-    cdef int32_t[::1] cluster
+    cdef bint is_exact
+    cdef uint64_t modulus, reach
+    cdef Py_ssize_t lanes
+    cdef object state, first, links, cluster, scratch  # arrays, which `graph` and jobs point into
 
     def __init__(self, modulus, n, a, b, claims):
         cdef const int32_t[::1] tails = a, heads = b
         cdef const uint64_t[:, ::1] d = claims
-        self.allocate(Words(modulus, 0, d.shape[1]), n, 2 * len(a))
-        with nogil:
-            fill(self.shape, self.graph, tails, heads, d)
+        cdef Job job = job_of(FILL, 0, 0)
+        self.is_exact, self.modulus, self.lanes = modulus < 2**64, modulus % 2**64, d.shape[1]
+        self.scratch = np.empty((CANDIDATES + 1) * self.lanes, np.uint64)
+        self.allocate(n, 2 * len(a))
+        job.rows = Rows(&tails[0], &heads[0], &d[0, 0], len(a))
+        self.run(job)
 
-    cdef allocate(self, Words shape, Py_ssize_t n, Py_ssize_t arcs):
-        self.shape, lanes = shape, shape.lanes
-        self.state = np.zeros((n, lanes), np.uint64)
+    cdef allocate(self, Py_ssize_t n, Py_ssize_t arcs):
         self.first = np.zeros(n + 1, np.int64)
-        self.links = np.empty((arcs + 1) * (1 + lanes), np.uint64)
-        self.scratch = np.empty((CANDIDATES + 1) * lanes, np.uint64)
-        self.graph = Graph(n, &self.first[0], &self.links[0], &self.state[0, 0])
+        self.links = np.empty((arcs + 1) * (1 + self.lanes), np.uint64)
+        self.state = np.zeros((n, self.lanes), np.uint64)
+        self.graph = Graph(
+            n, <int64_t*>memory(self.first), <uint64_t*>memory(self.links),
+            <uint64_t*>memory(self.state),
+        )
 
-    cdef bint is_one_word(self) noexcept nogil:
-        return self.shape.lanes == 1 and not self.shape.reach
-
-    cdef OneWord one_word(self) noexcept nogil:
-        return OneWord(self.shape.modulus, 0, 1)
+    cdef int64_t run(self, Job job) except -1:
+        cdef uint64_t* scratch = <uint64_t*>memory(self.scratch)
+        with nogil:
+            if self.is_exact:
+                return perform(Exact(self.modulus), self.graph, job, scratch)
+            if self.lanes == 1:
+                return perform(Number(self.reach), self.graph, job, scratch)
+            if self.lanes == 2:
+                return perform(Point(self.reach), self.graph, job, scratch)
+            return perform(Numbers(self.reach, self.lanes), self.graph, job, scratch)
 
     @property
     def n(self):
@@ -417,76 +489,63 @@ cdef class WordLevel:
 
     @property
     def arcs(self):
-        return self.first[self.graph.n]
+        return self.graph.first[self.graph.n]
 
     def set_reach(self, reach):
-        self.shape.reach = reach
+        self.reach = reach
 
     def values(self):
-        return np.array(self.state)
+        return self.state.copy()
 
-    def restore(self, const uint64_t[:, ::1] values):
+    def restore(self, values):
         self.state[...] = values
 
-    def vote(self, int ties, uint64_t salt):
-        cdef uint8_t[::1] unsettled = np.ones(self.graph.n, np.uint8)
-        cdef uint64_t* scratch = &self.scratch[0]
-        cdef int64_t moves
-        with nogil:
-            if self.is_one_word():
-                moves = vote(self.one_word(), self.graph, ties, salt, &unsettled[0], scratch)
-            else:
-                moves = vote(self.shape, self.graph, ties, salt, &unsettled[0], scratch)
-        return moves
+    def vote(self, ties, salt):
+        cdef Job job = job_of(VOTE, ties, salt)
+        unsettled = np.ones(self.graph.n, np.uint8)
+        job.unsettled = <uint8_t*>memory(unsettled)
+        return self.run(job)
 
     def smooth(self):
-        with nogil:
-            smooth(self.shape, self.graph, &self.scratch[0])
+        self.run(job_of(SMOOTH, 0, 0))
 
     def dissent(self):
-        cdef int64_t against
-        with nogil:
-            if self.is_one_word():
-                against = dissent(self.one_word(), self.graph, &self.scratch[0])
-            else:
-                against = dissent(self.shape, self.graph, &self.scratch[0])
-        return against // 2
+        return self.run(job_of(DISSENT, 0, 0)) // 2
 
-    def coarsen(self, bint greedy, int boost, uint64_t salt):
-        cdef Py_ssize_t count, n = self.graph.n
-        cdef int32_t[::1] sizes = np.empty(n, np.int32), members = np.empty(n, np.int32)
-        self.cluster = np.full(n, -1, np.int32)
-        cdef int32_t* cluster = &self.cluster[0]
-        cdef uint64_t* scratch = &self.scratch[0]
-        with nogil:
-            if self.is_one_word():
-                count = gather(
-                    self.one_word(), self.graph, greedy, salt, cluster, &sizes[0], scratch
-                )
-            else:
-                count = gather(self.shape, self.graph, greedy, salt, cluster, &sizes[0], scratch)
+    def coarsen(self, haste, boost, salt):
+        cdef Job job = job_of(GATHER, haste, salt)
+        cdef Py_ssize_t n = self.graph.n
+        self.cluster, lists = np.full(n, -1, np.int32), np.empty(2 * n, np.int32)
+        places = np.empty(2 * n + self.arcs, np.int64)  # Only the start is ever touched.
+        job.clusters = Clusters(
+            <int32_t*>memory(self.cluster), <int32_t*>memory(lists), <int32_t*>memory(lists) + n,
+            <Bundles*>memory(places), <int64_t*>memory(places) + 2 * n,
+        )
         cdef WordLevel coarse = WordLevel.__new__(WordLevel)
-        coarse.allocate(self.shape, count, self.arcs)
-        cdef int64_t[::1] older = np.empty(self.arcs, np.int64)
-        cdef int64_t[::1] pairs = np.empty(2 * count, np.int64)
-        cdef Bundles* towards = <Bundles*>&pairs[0]
-        with nogil:
-            if self.is_one_word():
-                contract(
-                    self.one_word(), self.graph, coarse.graph, boost, cluster, &sizes[0],
-                    &members[0], towards, &older[0], scratch,
-                )
-            else:
-                contract(
-                    self.shape, self.graph, coarse.graph, boost, cluster, &sizes[0],
-                    &members[0], towards, &older[0], scratch,
-                )
+        coarse.is_exact, coarse.modulus, coarse.reach = self.is_exact, self.modulus, self.reach
+        coarse.lanes, coarse.scratch = self.lanes, self.scratch
+        coarse.allocate(self.run(job), self.arcs)
+        job.task, job.option, job.coarse = CONTRACT, boost, coarse.graph
+        self.run(job)
         return coarse
 
     def follow(self, WordLevel coarse):
-        cdef Py_ssize_t x, lane
-        for x in range(self.graph.n):
-            for lane in range(self.shape.lanes if self.cluster[x] >= 0 else 0):
-                self.state[x, lane] = plus(
-                    self.shape, self.state[x, lane], coarse.state[self.cluster[x], lane]
-                )
+        cdef Job job = job_of(FOLLOW, 0, 0)
+        job.coarse, job.clusters.of = coarse.graph, <int32_t*>memory(self.cluster)
+        self.run(job)
+
+
+cdef inline Job job_of(Task task, int option, uint64_t salt) noexcept:
+    cdef Job job
+    memset(&job, 0, sizeof(job))
+    job.task, job.option, job.salt = task, option, salt
+    return job
+
+
+cdef void* memory(object array) except? NULL:
+    """The start of a contiguous array of ours, valid while the array lives."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
+    cdef void* start = view.buf
+    PyBuffer_Release(&view)
+    return start

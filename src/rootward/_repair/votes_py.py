@@ -19,6 +19,8 @@ from .scramble import scramble
 # What an element does when another value has as much support as its own: stay; side with the
 # earlier row; or toss a coin. A kick also moves a quarter of those with any dissent, at a loss.
 STAY, EARLIEST, SHAKE, KICK = range(4)
+# Where clusters grow large at once: nowhere, at elements with no dissent, or everywhere.
+NOWHERE, AT_PEACE, EVERYWHERE = range(3)
 
 CANDIDATES = 32  # values counted at once for one element
 BUNDLES = 16  # arcs between two clusters that a further one is compared with
@@ -112,12 +114,12 @@ class Level:
         )
         return against // 2
 
-    def coarsen(self, greedy: bool, boost: int, salt: int) -> Level:
+    def coarsen(self, haste: int, boost: int, salt: int) -> Level:
         """The level whose elements are clusters of these, and whose values are their shifts.
 
         Arcs that disagree count `boost` times there.
         """
-        clusters = self._gather(greedy, salt)
+        clusters = self._gather(haste, salt)
         links = [self._bundles(members, boost) for members in clusters]
         return Level(self.arithmetic, links, [self.arithmetic.identity] * len(links))
 
@@ -160,10 +162,10 @@ class Level:
                 return True
         return False
 
-    def _gather(self, greedy: bool, salt: int) -> list[list[int]]:
+    def _gather(self, haste: int, salt: int) -> list[list[int]]:
         """Join each element to the neighbour at the end of its heaviest agreeing arc.
 
-        Among equals it takes one that is still alone or, if `greedy`, one that is not.
+        Among equals it takes one that is still alone or, in haste, one that is not.
         """
         state, agree, combine = self.state, self.arithmetic.agree, self.arithmetic.combine
         cluster = self.cluster = [-1] * self.n
@@ -172,13 +174,15 @@ class Level:
             if cluster[x] >= 0 or not links:
                 continue
             partner, best = x, 0
-            for to, weight, claim in links:
+            agreeing = [link for link in links if agree(combine(state[link[0]], link[2]), state[x])]
+            greedy = haste == EVERYWHERE or (haste == AT_PEACE and len(agreeing) == len(links))
+            for to, weight, _ in agreeing:
                 if cluster[to] < 0:
                     preferred = not greedy
                 else:
                     preferred = greedy and len(clusters[cluster[to]]) < GREEDY_SIZE
                 rank = 2 * weight + preferred
-                if rank >= best >> 32 and agree(combine(state[to], claim), state[x]):
+                if rank >= best >> 32:
                     appeal = rank << 32 | scramble(salt + (x << 32) + to)
                     if appeal > best:
                         partner, best = to, appeal
@@ -224,7 +228,10 @@ class Level:
 
 
 class WordLevel(Level):
-    """A finest level of words that start at 0. They add modulo `modulus`, or by XOR if it is 0."""
+    """A finest level of words that start at 0, and add modulo `modulus`, or by XOR if it is 0.
+
+    The modulus 2**64 is for measurements, which may have several lanes and a reach.
+    """
 
     def __init__(self, modulus: int, n: int, a: Array, b: Array, claims: Array) -> None:
         self.modulus, self.lanes = modulus, claims.shape[1]

@@ -1,10 +1,14 @@
-"""How many planted faults `repair()` finds, and how many of the rows that it drops are faults."""
+"""How well `repair()` finds planted faults, its memory, and how soon it heeds Ctrl-C."""
+
+import signal
+import time
+import tracemalloc
 
 import numpy as np
 import planted
 import pytest
 from backends import using
-from repair_races import DATA, reweighted
+from repair_races import DATA, corrupted, reweighted
 
 SECTION = "Accuracy of `repair()`"
 SEEDS = range(10)
@@ -95,3 +99,31 @@ def test_exchange_rates(rw, results):
     label = "100 tables of 150 exchange rates of 4–6 digits: tolerance 0.1%, three typos"
     results.record(SECTION, label, in_words(*scores(tables, wrongs)))
     assert scores(tables, wrongs) == (1, 1)
+
+
+def test_memory(rw, results):
+    solution = rw.solve(*corrupted(10**6).columns)
+    tracemalloc.start()
+    repair = solution.repair()
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(repair.wrong)
+    text = f"{held / 10**6:.0f}, and {peak / 10**6:.0f} during the search"
+    results.memory["`repair()` of 10⁶ `Int` statements: bytes a statement"] = text
+
+
+def test_ctrl_c(rw, results):
+    table, moments = corrupted(10**6), [time.process_time()]
+    noisy = table.d + np.random.default_rng(0).normal(0, 0.1, len(table.d))
+    previous = signal.signal(signal.SIGALRM, lambda *_: moments.append(time.process_time()))
+    signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+    try:
+        for d, group in (table.d, rw.Int()), (noisy, rw.Real(0.5)):
+            repair = rw.solve(*table[:3], d, group).repair()
+            assert repair.at_least and len(repair.values)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    longest = np.diff([*moments, time.process_time()]).max()
+    label = "The longest wait for Ctrl-C while repairing 10⁶ statements"
+    results.record("Interruptions", label, f"{longest * 1000:.0f} ms")

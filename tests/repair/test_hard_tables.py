@@ -1,0 +1,74 @@
+"""Awkward shapes, numbers at the ends of their range, and interruptions."""
+
+import numpy as np
+import planted
+import pytest
+from limits import on_linux
+from repair_checks import check_exact, check_measured
+from sample_groups import GROUPS
+
+
+@pytest.mark.parametrize("shape", planted.SHAPES)
+def test_shapes(rw, shape):
+    graph, share = planted.SHAPES[shape]
+    table = planted.integers(graph(600), max(share, 0.03))
+    noisy = table._replace(d=table.d + np.random.default_rng(0).uniform(-0.2, 0.2, 600))
+    exact = check_exact(rw, rw.solve(*table.columns), table.rows, GROUPS["int"][1])
+    measured = check_measured(rw, rw.solve(*noisy.columns, rw.Real(0.2)), noisy.rows, 0.2)
+    assert max(len(exact.wrong), len(measured.wrong)) <= table.faulty.sum()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_agreement_spreads_among_many_faults(rw, seed):
+    n = 40_000 if rw.BACKEND == "compiled" else 400
+    table = planted.integers(planted.tangle(n, 4 * n, seed), 0.25, seed=seed)
+    assert min(table.precision_and_recall(rw.solve(*table.columns).repair().wrong)) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("group", "wild", "true"),
+    [
+        (lambda rw: rw.Real(1), 1.7e308, -1.7e308),
+        (lambda rw: rw.Real(1e-300), 1e300, 0.0),
+        (lambda rw: rw.Real(1e100), 1e300, 3.0),
+        (lambda rw: rw.Ratio(0.01), 1e300, 1e-300),
+        (lambda rw: rw.Ratio(0.01), -1e-300, 1e300),
+    ],
+)
+def test_a_blunder_whose_size_no_float_holds(rw, group, wild, true):
+    repair = rw.solve(2, [0] * 3, [1] * 3, [wild, true, true], group(rw)).repair()
+    assert (repair.wrong.tolist(), repair.at_least) == ([0], 1)
+    assert repair.corrections.tolist() == [repair.values[1]] == [true]
+
+
+@pytest.mark.parametrize("graph", [planted.tangle(6000, 24_000), planted.grid(105)])
+def test_large_fits_satisfy_the_normal_equations(rw, graph):
+    d = np.random.default_rng(0).normal(0, 0.01, len(graph[1]))
+    values, matrix = rw.solve(*graph, d, rw.Real(100)).repair().values, planted.incidence(*graph)
+    assert np.abs(matrix.T @ (matrix @ values - d)).max() < 1e-9
+
+
+@on_linux
+@pytest.mark.parametrize("group", ["Int()", "Real(0.4)"])
+def test_an_interrupted_repair_can_be_asked_for_again(rw, python, group):
+    program = f"""
+import signal, numpy as np
+from rootward import *
+n = {20_000 if rw.BACKEND == "compiled" else 300}
+a, b, d = np.random.default_rng(0).integers(0, [[n], [n], [30]], (3, 3 * n))
+def results(solution):
+    repair = solution.repair()
+    return repair.wrong.tolist(), repair.values.tolist(), repair.witnesses, solution.suspects()
+expected, solution = results(solve(n, a, b, d // 29, {group})), solve(n, a, b, d // 29, {group})
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for stops in range(99):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.001 * 2**stops)
+        found = results(solution)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        break
+    except KeyboardInterrupt:
+        pass
+print(stops > 0, found == expected)
+"""
+    assert python(program) == "True True"
