@@ -67,11 +67,13 @@ def admitted(fit: Fit, bounds: Bounds) -> Fit:
 
 
 def within(errors: Array, bounds: Bounds) -> Array:
-    return reduce(np.logical_and, ((errors >= -bounds[0]) & (errors <= bounds[1])).T)
+    holding: Array = reduce(np.logical_and, ((errors >= -bounds[0]) & (errors <= bounds[1])).T)
+    return holding
 
 
 def largest(errors: Array) -> Array:
-    return reduce(np.maximum, np.abs(errors).T)  # NumPy is slow along a short axis.
+    sizes: Array = reduce(np.maximum, np.abs(errors).T)  # NumPy is slow along a short axis.
+    return sizes
 
 
 def by_misfit(given: Statements, errors: Array, chosen: Array) -> list[int]:

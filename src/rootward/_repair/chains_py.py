@@ -12,7 +12,7 @@ Step = tuple[int, int, int, int]  # the side that came here, its depth, from whe
 
 
 class Chains:
-    """Searches a `graph.adjacency`, which it rearranges once rows are removed. One call at a time."""
+    """Searches a `graph.adjacency`, and rearranges it once rows are removed. Not reentrant."""
 
     work = 0  # the arcs that the last search looked at
 
