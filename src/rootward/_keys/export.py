@@ -128,7 +128,8 @@ def _times(keys: list[Any]) -> tuple[Any, Array] | None:
     if kind == "date":
         return na.date32(), np.array(counts, np.int32)
     if kind == "instant":
-        zones = {getattr(getattr(key, "tzinfo", None), "key", None) for key in keys} - {None}
+        clocks = (getattr(key, "tzinfo", None) for key in keys)  # zoneinfo's, or pytz's
+        zones = {getattr(x, "key", None) or getattr(x, "zone", None) for x in clocks} - {None}
         schema = na.timestamp(unit, zones.pop() if len(zones) == 1 else "UTC")
     else:
         schema = {"datetime": na.timestamp, "duration": na.duration, "time": na.time64}[kind](unit)
