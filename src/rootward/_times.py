@@ -29,24 +29,32 @@ class ExactTime:
     `nanoseconds` count from 1970, or from midnight.
     """
 
-    __slots__ = ("kind", "nanoseconds")
+    __slots__ = ("__core__",)
 
     def __init__(self, kind: str, nanoseconds: int) -> None:
-        self.kind, self.nanoseconds = kind, nanoseconds
+        self.__core__ = kind, nanoseconds
+
+    @property
+    def kind(self) -> str:
+        return self.__core__[0]
+
+    @property
+    def nanoseconds(self) -> int:
+        return self.__core__[1]
 
     def __repr__(self) -> str:
         return f"ExactTime({self.kind!r}, {self.nanoseconds})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ExactTime, (self.kind, self.nanoseconds)
+        return ExactTime, self.__core__
 
     def __hash__(self) -> int:
-        return hash((self.kind, self.nanoseconds))
+        return hash(self.__core__)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ExactTime):
             return NotImplemented
-        return self.nanoseconds == other.nanoseconds and self.kind == other.kind
+        return self.__core__ == other.__core__
 
 
 def time_of(kind: str, nanoseconds: int) -> Any:

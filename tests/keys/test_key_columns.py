@@ -160,6 +160,22 @@ def test_the_first_bad_row_is_named_whatever_its_fault(rw):
         rw.components([1, 2], [1])
 
 
+def test_ctrl_c_deep_in_a_batch_leaves_no_key_behind(rw):
+    class Interrupting:
+        def __hash__(self):
+            raise KeyboardInterrupt
+
+    sets, keys = rw.KeyedUnionFind([-1]), list(range(70_000))
+    with pytest.raises(KeyboardInterrupt):
+        sets.union_many([*keys, Interrupting()], [*keys, 0])
+    assert (list(sets), 5 in sets, sets.union(5, -1), list(sets)) == ([-1], False, True, [-1, 5])
+
+
+def test_a_few_rows_of_a_large_dictionary(rw):
+    column = pa.array(map(str, range(1000))).dictionary_encode()[500:502]
+    assert rw.components(column, column, keys=[()]).keys == [(), "500", "501"]
+
+
 def test_long_text_among_short(rw):
     values = [f"é{n}" if n % 300 else "€" * n for n in range(3000)]
     for column in values, np.array(values):

@@ -84,6 +84,25 @@ def test_one_time_is_one_key(rw, columns):
             assert again.labels_of(column).tolist() == expected
 
 
+@pytest.mark.parametrize("kind", ["instants", "naive nanoseconds", "nanoseconds of the day"])
+def test_single_calls_meet_the_keys_of_a_batch(rw, kind):
+    for times in SAME_KEYS[kind]:
+        chain, steps = rw.KeyedRelations(), len(times) - 1
+        assert chain.relate_many(times[:-1], times[1:], [1] * steps).tolist() == [1] * steps
+        assert list(chain.values().values()) == list(range(len(times)))
+        # Arrow's scalars are not times, and polars drops the nanoseconds from its own.
+        exact = not isinstance(times, pa.Array) and (kind == "instants" or not hasattr(times, "dt"))
+        first, second, *_ = times if exact else chain
+        assert chain.relate(first, second, 99) == rw.Verdict.CONFLICT
+
+
+@pytest.mark.skipif(not pl, reason="needs polars")
+def test_a_polars_column_of_nanoseconds_meets_its_own_scalars(rw):
+    times, levels = pl.Series(NAIVE).cast(pl.Datetime("ns")), rw.KeyedRelations()
+    levels.relate_many(times[:1], times[1:2], [1])
+    assert levels.relate(times[0], times[1], 99) == rw.Verdict.CONFLICT
+
+
 def test_times_within_tuples(rw):
     local = pd.DatetimeIndex(INSTANTS).tz_convert(NEW_YORK)
     rows = [("tank", moment.astimezone(NEW_YORK)) for moment in INSTANTS]

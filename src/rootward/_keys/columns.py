@@ -134,6 +134,7 @@ def _raise_first_bad_row(index: "KeyIndex", first: int, pieces: list[Chunk], add
     for row, keys in enumerate(zip(*(piece.tolist() for piece in pieces), strict=True), first):
         for key in keys:
             try:
+                hash(key)  # A dict would word the error in its own way.
                 number = index.get(key)
             except TypeError as error:
                 raise at_row(row, error) from None
