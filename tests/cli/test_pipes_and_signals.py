@@ -14,6 +14,7 @@ pytestmark = [pytest.mark.usefixtures("rw"), on_linux]
 
 
 ROOTWARD = [sys.executable, "-m", "rootward"]
+AUDIT = ["audit", "--group", "int"]
 
 
 def run(*arguments, **options):
@@ -25,7 +26,7 @@ def test_standard_input(arguments):
     assert run("checkers", *arguments, input="1 2 3 0 3 5".encode("utf-16")).stdout == b"YES\n2\n"
 
 
-@pytest.mark.parametrize("name", [[], ["food-chain"], ["checkers"], ["audit"]])
+@pytest.mark.parametrize("name", [[], ["food-chain"], ["checkers"], ["audit"], ["components"]])
 def test_help_and_version(rw, name):
     assert b"example:" in run(*name, "--help").stdout
     assert run(*name, "--version").stdout.decode() == f"rootward {rw.__version__} ({rw.BACKEND})\n"
@@ -51,7 +52,7 @@ def test_a_full_disk_is_an_error():
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
-@pytest.mark.parametrize("arguments", [["food-chain"], ["audit", "--group", "int"]])
+@pytest.mark.parametrize("arguments", [["food-chain"], AUDIT, ["components"]])
 def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
     screen, terminal = os.openpty()
     with subprocess.Popen(
@@ -69,6 +70,37 @@ def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
     os.close(terminal)
     assert shown.startswith(b"\rreading (")
     assert b"\n" not in shown
+
+
+@pytest.mark.parametrize("table", [b"a,b,1", b"a,b"])
+@pytest.mark.parametrize("options", [["--json"], ["--values", "-"]])
+def test_a_full_standard_error_is_no_conflict(table, options):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*ROOTWARD, *AUDIT, *options], input=table, stdout=PIPE, stderr=full)
+    assert done.returncode == 2
+
+
+def test_a_broken_installation_is_no_conflict(tmp_path):
+    (tmp_path / "chardet.py").write_text("def detect(byte_str): ...")  # as in its old versions
+    done = run(*AUDIT, input=b"a,b,1", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+    assert b"pip check" in done.stderr
+
+
+def test_an_output_is_utf8_in_any_locale():
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    done = run("components", "--no-header", input="Łódź,€".encode(), env=environment)
+    assert done.stdout.decode().endswith('"€",0,"Łódź"\n')
+
+
+@pytest.mark.parametrize("arguments", [AUDIT, ["components"]])
+def test_an_endless_line_is_refused(arguments):
+    with subprocess.Popen([*ROOTWARD, *arguments], stdin=PIPE, stderr=PIPE, bufsize=0) as process:
+        with pytest.raises(BrokenPipeError):
+            for _ in range(100):
+                process.stdin.write(b"a," * 2**19)
+        assert process.stderr.read() == b"<stdin>:1: a line is longer than 4,194,304 characters\n"
+    assert process.returncode == 2
 
 
 def test_an_unknown_backend_is_refused():

@@ -1,6 +1,7 @@
 """Fuzzes with atheris, comparing the backends: python tests/fuzz/run.py TARGET [LIBFUZZER FLAGS].
 
-A target fails on any exception, and on any difference between the backends.
+A target fails on any exception, and on any difference between the backends. With
+ROOTWARD_BACKEND=compiled, only that one runs.
 """
 
 import contextlib
@@ -18,20 +19,31 @@ sys.path.append(str(Path(__file__).parents[1] / "support"))
 import stored_samples
 from backends import BACKENDS, using
 
-AUDIT_OPTIONS = [
-    *(["--group", group] for group in ("real", "int", "mod:7", "xor", "ratio", "sign")),
-    *(["--tolerance", "0.1", "--group", group] for group in ("real", "ratio")),
-    *(["--columns", columns] for columns in ("1,2,3", "4,1,2", "a,b,d", "a,1,2")),
-    *(["--header"], ["--no-header"], ["--comments", ""], ["--decimal", ","], ["--json"]),
-    *(["--delimiter", "space"], ["--values", "v.csv"], ["--graph", "g.dot"]),
+CHOSEN_BACKENDS = [os.environ["ROOTWARD_BACKEND"]] if os.getenv("ROOTWARD_BACKEND") else BACKENDS
+TABLE_OPTIONS = [
+    *([], ["--header"], ["--no-header"], ["--comments", ""], ["--skip", "1"], ["--drop-invalid"]),
+    *(["--delimiter", delimiter] for delimiter in ("space", "tab", "é")),
     *(["--encoding", encoding] for encoding in ("utf-8", "latin-1", "utf-16")),
 ]
+AUDIT_OPTIONS = [
+    *TABLE_OPTIONS,
+    *(["--group", group] for group in ("int", "mod:7", "xor", "ratio", "sign")),
+    *(["--tolerance", "0.1", "--group", group] for group in ("real", "ratio")),
+    *(["--columns", columns] for columns in ("1,2,3", "4,1,2", "a,b,d", "a,1,2")),
+    *(["--matrix"], ["--decimal", ","], ["--json"]),
+    *(["--values", "v.csv"], ["--corrected", "c.csv"], ["--graph", "g.dot"]),
+]
+COMPONENTS_OPTIONS = [*TABLE_OPTIONS, *(["--columns", each] for each in ("1,2", "3,1", "a,b"))]
 SEEDS = {
     "scanner": [b"\0\x053 3\n2 1 2\r\n2 2 3\n1 1 +3\x1a", b"\3\x401 2 3 -123456789012 3 5"],
     "table": [
-        b'\0\0\x14Title\na,b,d\n# note\nx,y,1.5\ny,"z",-2e1\nx,z,1/3\n',
-        b"\4\x12\x13x;y;1,5\ny;z;1.234,5\nx;z;7\n",
-        b"\x08\0\x14x y 1 0\ny\tz 2 0\n",
+        b'\0\0\0\0Title\na,b,d\n# note\nx,y,1.5\ny,"z",-2e1\nx,z,1/3\n',
+        b"\0\x0f\x1a\x1cx;y;1,5\ny;z;1.234,5\nx;z;7\n",
+        b"\0\x11\x13\x05x y 1 0\ny\tz 2 0\nz x 1 0\n",
+        b"\0\x12\x17\0,a,b\na,1,2\nb,0.4,1\n",
+        b"\0\x17\0\x000 1 2\n-1 0 1\n-2 -1 0\n",
+        b"\0\0\0\0%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 5\n",
+        b'\1\0\0\0a|b\n"b"|"c""d"\nc | \xc2\xa0e\n',
     ],
     "pickles": [bytes(range(60))],
 }
@@ -60,8 +72,14 @@ def scanner(rw, data):
 
 
 def table(rw, data):
-    options = [word for byte in data[:3] for word in AUDIT_OPTIONS[byte % len(AUDIT_OPTIONS)]]
-    return run_command(rw, data[3:], "audit", "--group", "real", *options)
+    command, choices = [
+        (["audit", "--group", "real"], AUDIT_OPTIONS),
+        (["components", "--output", "sets.csv"], COMPONENTS_OPTIONS),
+    ][data[0] % 2]
+    options = [word for byte in data[1:4] for word in choices[byte % len(choices)]]
+    result = run_command(rw, data[4:], *command, *options)
+    is_written = command[0] == "components" and result[0] == 0
+    return result, is_written and Path("sets.csv").read_bytes()
 
 
 def pickles(rw, data):
@@ -105,7 +123,7 @@ def pickles(rw, data):
 
 def compare(data):
     results = []
-    for backend in BACKENDS if len(data) > 2 else ():
+    for backend in CHOSEN_BACKENDS if len(data) > 2 else ():
         with using(backend) as rw:
             results.append(target(rw, data))
     assert all(result == results[0] for result in results), results
@@ -116,7 +134,7 @@ if __name__ == "__main__":
     target = {"scanner": scanner, "table": table, "pickles": pickles}[name]
     sys.set_int_max_str_digits(0)
     with atheris.instrument_imports(include=["rootward"], enable_loader_override=False):
-        for backend in BACKENDS:
+        for backend in CHOSEN_BACKENDS:
             with using(backend):
                 pass
     os.chdir(tempfile.mkdtemp(prefix="fuzz-"))

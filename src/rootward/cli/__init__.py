@@ -16,6 +16,7 @@ PUZZLES = ("food-chain", "checkers")
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
+_UNFORESEEN = " (a fault in rootward, or in its installation: try pip check)"
 
 
 def run() -> None:
@@ -25,11 +26,16 @@ def run() -> None:
         sys.exit(BAD_INPUT)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    status = main(sys.argv[1:])
     try:
-        sys.stdout.flush()
-    except OSError:  # Already dealt with; keep the interpreter from complaining as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = main(sys.argv[1:])
+    except Exception as error:  # Python would exit with 1, which means a conflict.
+        status = _fail(f"rootward: {type(error).__name__}: {error}{_UNFORESEEN}")
+    finally:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            try:
+                stream.flush()
+            except OSError:  # Already dealt with; keep the interpreter from complaining later.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
 
 
@@ -38,16 +44,24 @@ def main(argv: Sequence[str]) -> int:
         status = _dispatch(argv)
         sys.stdout.flush()
     except InputError as error:
-        warn(str(error))
-        return BAD_INPUT
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("rootward: not enough memory")
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
     except OSError as error:
-        warn(f"rootward: cannot write the output: {error.strerror}")
-        return BAD_INPUT
+        return _fail(f"rootward: cannot write the output: {error.strerror}")
     return status
+
+
+def _fail(message: str) -> int:
+    try:  # noqa: SIM105, as contextlib is slow to import
+        warn(message)
+    except OSError:  # The status must say it alone.
+        pass
+    return BAD_INPUT
 
 
 def _dispatch(argv: Sequence[str]) -> int:
@@ -61,6 +75,10 @@ def _dispatch(argv: Sequence[str]) -> int:
         return _solve_puzzle(
             options.command, options.file, options.limit if options.details else None
         )
+    if options.command == "components":
+        from . import components
+
+        return components.run(options)
     from .audit import command
 
     return command.run(options)

@@ -25,7 +25,13 @@ _AUDIT = """\
 example:
   $ printf 'start,gate,5\\ngate,tank,5\\nstart,tank,11\\n' | rootward audit --group real
 
-exit status: 0 if the table is consistent, 1 if it is not, 2 for bad input"""
+exit status: 0 if the table is consistent, 1 if it is not, 2 for any failure"""
+
+_COMPONENTS = """\
+example:
+  $ printf 'ann,bo\\nbo,cy\\ndi,ed\\n' | rootward components"""
+
+_TABLES = ",\nas text, gzip, a workbook or Parquet"
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -49,9 +55,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         added.add_argument(
             "file", nargs="?", default="-", metavar="FILE", help="standard input if - or left out"
         )
-        added.add_argument(
-            "--limit", type=_count, default=20, metavar="N", help="details to show (default: 20)"
-        )
+        if name != "components":
+            shown = "details to show (default: 20)"
+            added.add_argument("--limit", type=_count, default=20, metavar="N", help=shown)
         _add_version(added)
         return added
 
@@ -71,11 +77,20 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     ).add_argument("--moves", dest="details", action="store_true", help="show the jumps")
     audit = command(
         "audit",
-        "find the contradictions in a table, and the likeliest culprit",
-        "rows A, B, D, each saying B = A + D (or the like: see --group)",
+        "find the fewest rows to change so that a table is consistent",
+        "rows A, B, D, each saying B = A + D (or the like: see --group)" + _TABLES,
         _AUDIT,
     )
     _add_audit_options(audit)
+    components = command(
+        "components",
+        "put keys that pairs connect into sets, as key,set,representative",
+        "rows A, B, each saying that two keys belong together" + _TABLES,
+        _COMPONENTS,
+    )
+    add = components.add_argument
+    add("--output", default="-", metavar="OUT", help="a CSV file, or Parquet if named .parquet")
+    _add_table_options(components, "A,B", "two")
     return parser.parse_args(argv)
 
 
@@ -87,17 +102,31 @@ def _add_audit_options(audit: argparse.ArgumentParser) -> None:
         help="real, int or mod:M (B = A + D); xor; ratio (B = A * D); "
         "sign (positive D: the same side)",
     )
-    add("--tolerance", metavar="T", help="for real, and relative for ratio: the error to allow")
-    add("--columns", metavar="A,B,D", help="names, or numbers from 1; needed above three columns")
+    add("--tolerance", metavar="T", help="each row's own error: 0.01 for real, 0.2%% for ratio")
+    add("--corrected", metavar="OUT.csv", help="write every wrong row, with its correction")
     add("--values", metavar="OUT.csv", help="write one solution as key,set,value")
     add("--graph", metavar="OUT.dot", help="write the reported loops for Graphviz")
     add("--json", action="store_true", help="print the report as one JSON object")
-    add = audit.add_argument_group("only where a message asks for one").add_argument
-    add("--delimiter", help="one character, or 'tab' or 'space'")
+    add("--matrix", action="store_true", help="the cell in row A and column B is D")
+    add = _add_table_options(audit, "A,B,D", "three").add_argument
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+
+
+def _add_table_options(
+    command: argparse.ArgumentParser, letters: str, count: str
+) -> argparse._ArgumentGroup:
+    add = command.add_argument
+    add("--columns", metavar=letters, help=f"names, or numbers from 1, if there are over {count}")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
+    add("--skip", type=_count, default=0, metavar="N", help="pass over the first N lines")
+    add("--drop-invalid", action="store_true", help="leave out rows with a missing or bad cell")
+    rare = command.add_argument_group("only where a message asks for one")
+    add = rare.add_argument
+    add("--delimiter", help="one character, or 'tab' or 'space'")
     add("--encoding", help="such as utf-8 or cp1252")
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--comments", metavar="CHARS", help="what starts a comment line ('' for nothing)")
+    return rare
 
 
 def _add_version(parser: argparse.ArgumentParser) -> None:

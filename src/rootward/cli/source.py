@@ -15,6 +15,7 @@ class Source:
     def __init__(self, path: str) -> None:
         self.name = "<stdin>" if path == "-" else path
         self.line: int | None = None
+        self.afterword = ""  # to end every error with
         try:
             self._stream = io.BufferedReader(
                 io.FileIO(0 if path == "-" else path, "r", path != "-")
@@ -34,7 +35,11 @@ class Source:
             raise self.error(self.line, "not enough memory") from None
 
     def error(self, line: int | None, cause: str) -> InputError:
-        return InputError(self.name, line, cause)
+        return InputError(self.name, line, cause + self.afterword)
+
+    def seekable(self) -> io.BufferedReader[io.FileIO] | None:
+        """The open file, unless it is a pipe or the like."""
+        return None if self.size is None else self._stream
 
     def read(self, size: int = -1, *, wait: bool = True) -> bytes:
         """Without `wait`, whatever has arrived, so that typed or piped input is not held up."""

@@ -1,67 +1,52 @@
 """Runs `rootward audit` from its options to its exit status."""
 
-import csv
-import gc
+import sys
 from argparse import Namespace
+from functools import partial
 
-from ..._errors import brief
+from .. import output
 from ..source import Source
+from ..tables.formats import open_table
+from ..tables.hints import hints_from
 from ..terminal import InputError, Progress, printable, warn
-from . import exports, output, report
+from . import exports, report
 from .findings import Findings, examine
-from .kinds import Kind, kind_for
-from .layout import Hints
-from .table import read_table
-from .text import SPACES
-
-_DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+from .kinds import kind_for
+from .statements import read_statements
 
 
 def run(options: Namespace) -> int:
     try:
-        kind, hints = kind_for(options.group, options.tolerance), _hints(options)
+        kind = kind_for(options.group, options.tolerance)
+        hints = hints_from(options, numbered=True, diagonals=kind.diagonals)
     except ValueError as error:
         raise InputError("rootward audit", None, str(error)) from None
-    gc.disable()  # Millions of rows are made, and none is part of a cycle.
-    try:
-        findings = _audit(options, kind, hints)
-    finally:
-        gc.enable()
-    if options.json:
-        for line in (*report.preface(findings), *report.residual_note(findings)):
+    files = {
+        "--values": (options.values, exports.values_csv),
+        "--corrected": (options.corrected, exports.corrected_csv),
+        "--graph": (options.graph, exports.loops_dot),
+    }
+    paths = {option: path for option, (path, _) in files.items() if path is not None}
+    with Source(options.file) as source:
+        with Progress(wanted=not source.is_typed) as progress:
+            output.check_targets(source, paths)
+            table = open_table(source, hints)
+            findings = examine(table, read_statements(table, kind), options.limit, progress)
+        is_output_taken = any(map(output.is_standard_output, paths.values()))
+        parts = {path: files[option][1](findings) for option, path in paths.items()}
+        output.write_files({path: partial(output.write_text, parts[path]) for path in parts})
+        _report(findings, options.json, is_output_taken)
+    return 1 if len(findings.repair.wrong) else 0
+
+
+def _report(findings: Findings, as_json: bool, is_output_taken: bool) -> None:
+    stream = sys.stderr if is_output_taken else sys.stdout
+    if stream is None:
+        return
+    if not as_json:
+        stream.writelines(f"{printable(line)}\n" for line in report.text_report(findings))
+        return
+    if not is_output_taken:  # Otherwise the JSON has standard error to itself.
+        for line in report.notes(findings):
             warn(line)
-        print(report.json_report(findings))
-    else:
-        for line in report.text_report(findings):
-            print(printable(line))
-    return 1 if len(findings.solution.conflicts) else 0
-
-
-def _audit(options: Namespace, kind: Kind, hints: Hints) -> Findings:
-    wanted = [(options.values, exports.values_csv), (options.graph, exports.loops_dot)]
-    wanted = [(path, export) for path, export in wanted if path is not None]
-    with Source(options.file) as source, Progress(wanted=not source.is_typed) as progress:
-        output.check_targets(source, [path for path, _ in wanted])
-        table = read_table(source, hints, options.encoding, progress)
-        findings = examine(source, table, kind, options.decimal, options.limit, progress)
-        progress.status = "writing"
-        output.write_files({path: export(findings) for path, export in wanted})
-    return findings
-
-
-def _hints(options: Namespace) -> Hints:
-    columns = None
-    if options.columns is not None:
-        cells = next(csv.reader([options.columns.replace("\n", " ")], skipinitialspace=True), [])
-        columns = [cell.strip() for cell in cells]
-        if len(columns) != 3 or not all(column.lstrip("0") for column in columns):
-            raise ValueError("--columns takes three names, or numbers from 1, as in from,to,3")
-    delimiter = options.delimiter
-    if delimiter is not None:
-        delimiter = _DELIMITER_WORDS.get(delimiter.lower(), delimiter)
-        if len(delimiter) != 1 or delimiter in '"\r\n':
-            raise ValueError(f"--delimiter is one character, tab or space, not {brief(delimiter)}")
-    hints = Hints(columns, delimiter, options.header, options.comments)
-    if hints.names and options.header is False:
-        raise ValueError("with --no-header, give --columns as numbers")
-    return hints
+    stream.writelines(exports.json_report(findings))

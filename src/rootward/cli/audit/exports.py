@@ -1,57 +1,99 @@
-"""The findings as files: values for a spreadsheet, loops for Graphviz. Keys stay text in both."""
+"""The findings for programs: JSON, CSV for a spreadsheet, and loops for Graphviz."""
 
+import json
 from collections.abc import Iterator
+from itertools import count
 
+from ..output import ROWS_AT_ONCE, csv_keys
 from ..terminal import printable
+from ..wording import shortened
 from .findings import Findings
-from .report import chain_ends, shortened
 
 _LONGEST_LABEL = 60
-# What makes a spreadsheet run a cell; and the apostrophe, so that the escape can be undone.
-_NEEDS_APOSTROPHE = tuple("=+-@＝＋－＠'")  # noqa: RUF001
+
+
+def json_report(findings: Findings) -> Iterator[str]:
+    """The parts of one line. Each loop is whole, so they are not all held at once."""
+    statements, repair, limit = findings.statements, findings.repair, findings.limit
+    text, counts = statements.kind.text, findings.counts()
+    yield json.dumps({**counts, "at_least": repair.at_least})[:-1] + ', "details": ['
+    for place, conflict in enumerate(findings.conflicts()):
+        a, b = statements.ends(conflict.row)
+        detail = {
+            "line": statements.lines.item(conflict.row),
+            "a": a,
+            "b": b,
+            "claimed": text(statements.claim(conflict.row)),
+            "implied": text(conflict.corrected),
+            "because": findings.lines(conflict.chain),
+            "rivals": findings.lines(conflict.rivals),
+        }
+        yield ", " * (place > 0) + json.dumps(detail)
+    suspects = findings.solution.suspects()
+    rest = {
+        "suspects": [
+            {"line": statements.lines.item(row), "score": score} for row, score in suspects[:limit]
+        ],
+        "unchecked": findings.lines(repair.unchecked[:limit]),
+        "truncated": max(counts["conflicts"], len(suspects), len(repair.unchecked)) > limit,
+    }
+    yield f"], {json.dumps(rest)[1:]}\n"
 
 
 def values_csv(findings: Findings) -> Iterator[str]:
-    solution, text = findings.solution, findings.kind.text
+    text, keys = findings.statements.kind.text, findings.statements.keys
+    labels, values = findings.solution.labels, findings.repair.values
     yield "key,set,value\n"
-    rows = zip(solution.keys or (), solution.labels.tolist(), solution.values.tolist(), strict=True)
-    for key, label, value in rows:
-        cell = f"'{key}" if str(key).startswith(_NEEDS_APOSTROPHE) else str(key)
-        # Always quoted, since a spreadsheet may split at semicolons or tabs as well.
-        quoted = cell.replace('"', '""')
-        yield f'"{quoted}",{label},{text(value)}\n'
+    for start, some in zip(count(0, ROWS_AT_ONCE), keys.parts(ROWS_AT_ONCE), strict=False):
+        part = slice(start, start + ROWS_AT_ONCE)
+        rows = zip(csv_keys(some), labels[part].tolist(), values[part].tolist(), strict=True)
+        yield "".join([f'"{key}",{label},{text(value)}\n' for key, label, value in rows])
+
+
+def corrected_csv(findings: Findings) -> Iterator[str]:
+    given, text = findings.statements, findings.statements.kind.text
+    yield "line,a,b,claimed,corrected\n"
+    for row, corrected in findings.corrections.items():
+        a, b = csv_keys(given.ends(row))
+        yield f'{given.lines[row]},"{a}","{b}",{text(given.claim(row))},{text(corrected)}\n'
 
 
 def loops_dot(findings: Findings) -> Iterator[str]:
-    table = findings.table
-    nodes: dict[str, str] = {}
+    given = findings.statements
+    nodes: dict[int, str] = {}
     edges: dict[str, None] = {}  # Loops share rows, and each is drawn once.
+    tied: set[int] = set()
+    kept: dict[int, None] = {}
 
-    def connect(a: str, b: str, label: str, style: str = "") -> None:
+    def connect(a: int, b: int, label: str, style: str = "") -> None:
         start, end = (nodes.setdefault(key, f"n{len(nodes)}") for key in (a, b))
         edges[f"  {start} -> {end} [label={label}{style}];\n"] = None
 
-    def draw(row: int, style: str = "") -> None:
-        label = _label(findings.kind.change(findings.claim(row)), f"line {table.lines[row]}")
-        connect(table.a[row], table.b[row], label, style)
+    def draw(row: int, style: str, *notes: str) -> None:
+        label = _label(given.kind.change(given.claim(row)), *notes, f"line {given.lines[row]}")
+        connect(given.a[row], given.b[row], label, style)
 
-    def walk(key: str, rows: list[int]) -> str:
+    def walk(key: int, rows: list[int]) -> int:
         for row in rows:
-            draw(row)
-            key = table.b[row] if table.a[row] == key else table.a[row]
+            kept[row] = None
+            key = given.b[row] if given.a[row] == key else given.a[row]
         return key
 
-    for conflict in findings.conflicts:
-        head, cut, tail = chain_ends(conflict.chain)
-        gap = walk(table.a[conflict.row], head), walk(table.b[conflict.row], tail[::-1])
+    for conflict in findings.conflicts():
+        head, cut, tail = conflict.chain_ends()
+        tied.update(set(head + tail).intersection(conflict.rivals.tolist()))
+        gap = walk(given.a[conflict.row], head), walk(given.b[conflict.row], tail[::-1])
         if cut:
             connect(*gap, _label(f"{cut} more rows"), ", style=dotted, dir=none")
-        draw(conflict.row, ", color=red, fontcolor=red, style=dashed, penwidth=2")
+        should = f"should be {given.kind.change(conflict.corrected, given.claim(conflict.row))}"
+        draw(conflict.row, ", color=red, fontcolor=red, style=dashed, penwidth=2", should)
+    for row in kept:
+        draw(row, ", color=darkorange, penwidth=2" if row in tied else "")
 
     yield "digraph loops {\n  rankdir=LR;\n"
     yield "  node [shape=box, style=rounded, fontname=Helvetica];\n"
     yield "  edge [fontname=Helvetica, fontsize=11];\n"
-    yield from (f"  {node} [label={_label(key)}];\n" for key, node in nodes.items())
+    yield from (f"  {node} [label={_label(given.keys[key])}];\n" for key, node in nodes.items())
     yield from edges
     yield "}\n"
 

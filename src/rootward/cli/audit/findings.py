@@ -1,110 +1,109 @@
-"""Solves a table, and holds what the reports need."""
+"""Repairs a table's statements, and holds what the reports need."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from heapq import nlargest
 from typing import Any
 
-import numpy as np
-
-from ..._columns.results import Array, object_array
-from ..._errors import Verdict
-from ...keyed import KeyedRelations
-from ...solution import Solution, solve_keyed
-from ..source import Source
+from ... import Relations, Repair, Solution
+from ..tables.table import Table
+from ..tables.texts import Array
 from ..terminal import Progress
-from .kinds import Kind, Measures, Signs
-from .numbers import BadNumber, doubtful_point
-from .opening import MISSING_WORD
-from .table import Table
+from . import claims
+from .kinds import Measures
+from .statements import Statements
+
+_CHAIN_ENDS = 10  # rows shown at each end of a very long loop
 
 
 @dataclass
 class Conflict:
+    """A row to change."""
+
     row: int
-    implied: Any
-    chain: list[int]
+    corrected: Any
+    chain: list[int]  # the kept rows that lead from its A to its B
+    rivals: Array
+
+    def chain_ends(self) -> tuple[list[int], int, list[int]]:
+        """The rows to show first, how many are left out, and the rows to show last."""
+        chain = self.chain
+        if len(chain) <= 3 * _CHAIN_ENDS:
+            return chain, 0, []
+        return chain[:_CHAIN_ENDS], len(chain) - 2 * _CHAIN_ENDS, chain[-_CHAIN_ENDS:]
 
 
 @dataclass
 class Findings:
-    name: str
     table: Table
-    kind: Kind
+    statements: Statements
     solution: Solution
-    conflicts: list[Conflict]  # up to the limit
-    suspects: list[tuple[int, int]]  # likewise
-    suspect_count: int
-    largest_residual: tuple[int, str] | None
-    doubtful_number: str | None  # one such as 1.234, taken to have a decimal point
+    repair: Repair
+    limit: int
 
-    def claim(self, row: int) -> Any:
-        return self.solution.__core__.given.claim(row)
+    @property
+    def name(self) -> str:
+        return self.table.source.name
 
     def counts(self) -> dict[str, int]:
-        verdicts = self.solution.verdicts
-        return {
-            "statements": len(verdicts),
-            "new": int((verdicts == Verdict.NEW).sum()),
-            "redundant": int((verdicts == Verdict.REDUNDANT).sum()),
-            "conflicts": len(self.solution.conflicts),
-            "elements": len(self.solution.labels),
-            "sets": len(self.solution.consistent),
+        statements, conflicts = len(self.statements), len(self.repair.wrong)
+        elements, sets = len(self.statements.keys), len(self.solution.consistent)
+        counts = {
+            "statements": statements,
+            "new": elements - sets,
+            "redundant": statements - (elements - sets) - conflicts,
+            "conflicts": conflicts,
+            "elements": elements,
+            "sets": sets,
             "skipped_lines": self.table.skipped_lines,
         }
+        if self.table.hints.drop_invalid:
+            counts["invalid"] = self.table.invalid_rows
+        return counts
+
+    def lines(self, rows: Any) -> list[int]:
+        return list(self.statements.lines[rows].tolist())
+
+    @cached_property
+    def corrections(self) -> dict[int, Any]:
+        """What each wrong row should say."""
+        return dict(zip(self.repair.wrong.tolist(), self.repair.corrections.tolist(), strict=True))
+
+    def conflicts(self) -> Iterator[Conflict]:
+        """The largest errors, up to the limit. Loops may be long, so one is held at a time."""
+        for row in self._worst_rows:
+            chain = [step.row for step in self.repair.explain(row)]
+            yield Conflict(row, self.corrections[row], chain, self.repair.rivals(row))
+
+    @cached_property
+    def _worst_rows(self) -> list[int]:
+        error, claim = self.statements.kind.error, self.statements.claim
+        corrections = self.corrections
+        return nlargest(self.limit, corrections, lambda row: error(claim(row), corrections[row]))
 
 
-def examine(
-    source: Source, table: Table, kind: Kind, mark: str | None, limit: int, progress: Progress
-) -> Findings:
-    progress.status = "reading the numbers"
+def examine(table: Table, statements: Statements, limit: int, progress: Progress) -> Findings:
+    kind = statements.kind
     try:
-        values = kind.read(list(table.texts), mark, table.layout.delimiter)
-    except BadNumber as error:
-        raise _bad_number(source, table, error) from None
-    claims = object_array(values)[np.asarray(table.d)]
-
-    try:
-        progress.status = f"solving {len(claims):,} statements"
-        solution = solve_keyed(table.a, table.b, claims, kind.group)
-        progress.status = "tracing the conflicts"
-        conflicts = [_conflict(solution, row) for row in solution.conflicts[:limit].tolist()]
-        largest_residual = kind.largest_residual(solution)
+        progress.status = f"solving {len(statements):,} statements"
+        solution = statements.solved(kind)
+        progress.status = "looking for the fewest rows to change"
+        findings = Findings(table, statements, solution, solution.repair(), limit)
+        findings.corrections, findings.repair.at_least, findings.repair.unchecked  # noqa: B018
     except OverflowError:
         if not isinstance(kind, Measures):
             raise
-        raise source.error(_overflow_line(table, claims, kind), kind.overflow_cause()) from None
-    rows = solution.suspects()
-    suspects = rows[:limit]
-    is_settled = mark or table.layout.delimiter == "," or isinstance(kind, Signs)
-    doubt = None if is_settled else doubtful_point(table.texts)
-    return Findings(
-        source.name, table, kind, solution, conflicts, suspects, len(rows), largest_residual, doubt
-    )
+        raise table.source.error(_overflow_line(statements), kind.overflow_cause()) from None
+    return findings
 
 
-def _bad_number(source: Source, table: Table, error: BadNumber) -> Exception:
-    row = table.d.index(table.texts[error.text])
-    may_be_header = row + bool(table.layout.header) < 2 and error.text.isalpha()
-    hint = "; if the wrong header or columns were taken, name them with --columns"
-    if not may_be_header or MISSING_WORD.fullmatch(error.text):
-        hint = ""
-    return source.error(table.lines[row], error.cause + hint)
-
-
-def _conflict(solution: Solution, row: int) -> Conflict:
-    given = solution.__core__.given
-    start, end = (solution.values.item(int(column[row])) for column in (given.a, given.b))
-    group = given.storage.group
-    return Conflict(
-        row, group.combine(group.invert(start), end), [step.row for step in solution.explain(row)]
-    )
-
-
-def _overflow_line(table: Table, claims: Array, kind: Kind) -> int:
+def _overflow_line(statements: Statements) -> int | None:
     """A value may overflow in the solve or after it, so the rows are taken again one at a time."""
-    relations = KeyedRelations(kind.group)
-    for line, a, b, d in zip(table.lines, table.a, table.b, claims, strict=True):
+    relations = Relations(len(statements.keys), statements.kind.group)
+    for row, d in enumerate(claims.fractions(statements.numbers)):
         try:
-            relations.relate(a, b, d)
+            relations.relate(statements.a[row], statements.b[row], d)
         except OverflowError:
-            return line
-    return table.lines[-1]
+            return int(statements.lines[row])
+    return None

@@ -1,24 +1,24 @@
 """What each `--group` makes of a table's numbers, and how it words a statement."""
 
+import math
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
+from ... import Group, Int, Mod, Ratio, Real, Xor
 from ..._errors import MAX_DIGITS, brief
 from ..._numbers import exact
-from ...groups import Group, Int, Mod, Ratio, Real, Xor, storage_of
-from ...solution import Solution
-from .numbers import (
-    BadNumber,
-    Number,
-    as_fraction,
-    exact_text,
-    float_text,
-    read_numbers,
-    scaled_text,
-)
+from ..tables.numerals import Numbers, looks_numeric
+from ..tables.texts import Array
+from ..wording import shortened
+from . import claims
+from .figures import digits_to_show, exact_text, float_text, magnitude, readable_text, rounded_text
 
-_MOST_PLACES = 40  # Beyond this, one row's decimals would lengthen every other row's integer.
 _TOO_LONG = 10**MAX_DIGITS
+_FLOAT_DIGITS = 12  # This many hide the rounding that a fit gathers.
+_SHOWN_DIGITS = 6
 
 
 class Kind:
@@ -27,78 +27,102 @@ class Kind:
     group: Group = Int()
     operator = "+"
     remark = ""
+    diagonals: tuple[str, ...] = ("0",)  # how a matrix writes a key against itself
+    tolerance = Fraction(0)
+    has_sizes = True  # whether one error can be larger than another
 
-    def read(self, texts: list[str], mark: str | None, delimiter: str) -> list[Any]:
-        """The group's value for each text."""
-        numbers = read_numbers(texts, mark, delimiter)
-        return self.convert(texts, numbers)
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        """Masks of the rows that this group cannot take, each with what to say after the text."""
+        yield claims.fractional(numbers), "is not an integer; see --group and --decimal"
 
-    def convert(self, texts: list[str], numbers: list[Number]) -> list[Any]:
-        return list(map(self.value, texts, numbers))
+    def column(self, numbers: Numbers) -> Any:
+        """The numbers as the library takes them."""
+        return claims.integers(numbers)
 
-    def value(self, text: str, number: Number) -> Any:
-        if isinstance(number, tuple) and not number[1]:
-            return number[0]
-        whole, denominator = as_fraction(number).as_integer_ratio()
-        if denominator != 1:
-            raise BadNumber(text, f"{brief(text)} is not an integer; see --group and --decimal")
-        return whole
+    def claim(self, number: Fraction) -> Any:
+        return int(number)
+
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        """How far off a claim is, for sorting; 0 where all errors are alike."""
+        return abs(claimed - corrected)
+
+    def error_text(self, claimed: Any, corrected: Any) -> str:
+        error = self.error(claimed, corrected)
+        return f"off by {shortened(str(error))}" if error else ""
 
     def text(self, value: Any) -> str:
+        """For files."""
         return str(value)
 
-    def change(self, value: Any) -> str:
+    def shown(self, value: Any, beside: Any = None) -> str:
+        """For people. If it is rounded, it can still be told from `beside`."""
+        return shortened(self.text(value))
+
+    def change(self, value: Any, beside: Any = None) -> str:
         """What a statement does to its first key, such as `+ 5`."""
-        text = self.text(value)
-        if self.operator == "+" and text.startswith("-"):
-            return f"- {text[1:]}"
-        return f"{self.operator} {text}"
+        if self.operator == "+" and value < 0:
+            return f"- {self.shown(-value, beside and -beside)}"
+        return f"{self.operator} {self.shown(value, beside)}"
 
-    def largest_residual(self, solution: Solution) -> tuple[int, str] | None:
-        """Its row and size, where a tolerance can be given."""
-        return None
+    def says(self, a: str, b: str, value: Any) -> str:
+        a, b = (f"'{key}'" if looks_numeric(key) else key for key in (a, b))  # or it reads as a sum
+        return f"{b} = {a} {self.change(value)}"
+
+    def meaning(self, a: str, b: str, d: str) -> str:
+        return f"{b} = {a} {self.operator} {d}{self.remark}"
 
 
-class Modular(Kind):
+class _Unordered(Kind):
+    has_sizes = False
+
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        return 0
+
+
+class Modular(_Unordered):
     def __init__(self, modulus: int) -> None:
         self.group = Mod(modulus)
         self.remark = f" (mod {modulus})"
+        self._modulus = modulus
+
+    def claim(self, number: Fraction) -> Any:
+        return int(number) % self._modulus
 
 
-class Bits(Kind):
+class Bits(_Unordered):
     group = Xor()
     operator = "xor"
 
-    def value(self, text: str, number: Number) -> Any:
-        bits = super().value(text, number)
-        if bits < 0:
-            raise BadNumber(text, f"{brief(text)} is negative, which --group xor does not take")
-        return bits
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        yield from super().faults(numbers)
+        yield numbers.mantissas < 0, "is negative, which --group xor does not take"
 
 
-class Signs(Kind):
+class Signs(_Unordered):
     group = Mod(2)
-    operator = "*"
-    remark = " (by sign alone: 1 is the same side, -1 the opposite)"
+    diagonals = ("0", "1")
 
-    def read(self, texts: list[str], mark: str | None, delimiter: str) -> list[Any]:
-        # No decimal mark can change a sign, so each number may have its own.
-        return [self._sign(text) for text in texts]
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        cause = "is no sign: a sign cannot be zero (positive is the same side, negative opposite)"
+        yield numbers.mantissas == 0, cause
+
+    def column(self, numbers: Numbers) -> Any:
+        return (numbers.mantissas < 0).astype(np.int64)
+
+    def claim(self, number: Fraction) -> Any:
+        return int(number < 0)
 
     def text(self, value: Any) -> str:
         return "-1" if value else "1"
 
-    def _sign(self, text: str) -> int:
-        if text in ("+", "-"):
-            return int(text == "-")
-        try:
-            [number] = read_numbers([text], ".", "")
-        except BadNumber:
-            [number] = read_numbers([text], ",", "")
-        size = number[0] if isinstance(number, tuple) else number
-        if not size:
-            raise BadNumber(text, "a sign cannot be zero: positive is the same, negative opposite")
-        return int(size < 0)
+    def change(self, value: Any, beside: Any = None) -> str:
+        return "opposite sides" if value else "the same side"
+
+    def says(self, a: str, b: str, value: Any) -> str:
+        return f"{a} and {b} are on {self.change(value)}"
+
+    def meaning(self, a: str, b: str, d: str) -> str:
+        return f"{a} and {b} are on the same side if {d} is positive, and opposite if negative"
 
 
 class _Bounded(Group):
@@ -119,77 +143,134 @@ class _Bounded(Group):
 
 
 class Measures(Kind):
-    """What `real` and `ratio` share: exact fractions, or floats where there is a tolerance."""
+    """What `real` and `ratio` share. With a tolerance, the library's results are floats."""
 
-    def __init__(self, group: Real | Ratio, tolerance: Fraction) -> None:
+    def __init__(self, tolerance: Fraction) -> None:
         self.tolerance = tolerance
-        self._checked = storage_of(group)
-        self.group = group if tolerance else _Bounded(group)
+        self.group = (Ratio if self.operator == "*" else Real)(tolerance)
+        self.remark = f", within {self.size_text(tolerance)}" if tolerance else ""
 
-    def value(self, text: str, number: Number) -> Any:
-        try:
-            return self._checked.decode(self._checked.encode(as_fraction(number)))
-        except ValueError as error:
-            raise BadNumber(text, str(error)) from None
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        if self.tolerance:
+            yield claims.beyond_floats(numbers), "is beyond the range of floats: use no tolerance"
+
+    def column(self, numbers: Numbers) -> Any:
+        is_decimal = self.tolerance or self.operator == "+"
+        if is_decimal and (decimals := claims.decimal128(numbers)) is not None:
+            return decimals
+        if self.tolerance:
+            return claims.losslessly(numbers)
+        self.group = _Bounded(self.group)
+        return claims.fractions(numbers)
+
+    def claim(self, number: Fraction) -> Any:
+        return number
 
     def text(self, value: Any) -> str:
-        return float_text(value) if isinstance(value, float) else exact_text(value)
+        if isinstance(value, float):
+            return self._float_text(value, _FLOAT_DIGITS)
+        return exact_text(value)
+
+    def shown(self, value: Any, beside: Any = None) -> str:
+        if isinstance(value, float):
+            return self._float_text(value, 1)
+        gap = 0 if beside is None else digits_to_show(value, value - beside) + 1
+        return shortened(readable_text(value, max(gap, _SHOWN_DIGITS)))
+
+    def size_text(self, size: Fraction) -> str:
+        """An error or a tolerance."""
+        return rounded_text(size, _FLOAT_DIGITS)
+
+    def errors(self, claimed: Array, corrected: Array) -> Array:
+        """For floats, what the tolerance is compared with."""
+        raise NotImplementedError
 
     def overflow_cause(self) -> str:
         if self.tolerance:
             return "the values along a chain pass the range of floats"
         return f"the exact values along a chain pass {MAX_DIGITS:,} digits; give --tolerance"
 
+    def _float_text(self, value: float, fewest: int) -> str:
+        """With `fewest` digits, or as many more as reach well below the tolerance."""
+        raise NotImplementedError
+
 
 class Offsets(Measures):
-    """Decimals are scaled to integers, which the compiled kernel adds exactly."""
-
-    places: int | None = None
-
     def __init__(self, tolerance: Fraction) -> None:
-        super().__init__(Real(tolerance), tolerance)
+        super().__init__(tolerance)
+        self._places = 1 - magnitude(tolerance) if tolerance else 0  # to a tenth of it
 
-    def convert(self, texts: list[str], numbers: list[Number]) -> list[Any]:
-        decimals = [number for number in numbers if isinstance(number, tuple)]
-        places = -min({0} | {exponent for _, exponent in decimals})
-        if len(decimals) < len(numbers) or places > _MOST_PLACES:
-            return super().convert(texts, numbers)
-        self.places = places
-        self.group = Real(self.tolerance * 10**places) if self.tolerance else Int()
-        return [mantissa * 10 ** (places + exponent) for mantissa, exponent in decimals]
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        return abs(claimed - _as_printed(corrected))
 
-    def text(self, value: Any) -> str:
-        return super().text(value) if self.places is None else scaled_text(int(value), self.places)
+    def error_text(self, claimed: Any, corrected: Any) -> str:
+        error = self.error(claimed, corrected)
+        return f"off by {self.shown(float(error) if self.tolerance else error)}"
 
-    def largest_residual(self, solution: Solution) -> tuple[int, str]:
-        residuals = solution.residuals
-        ends = [int(residuals.argmin()), int(residuals.argmax())]
-        row = max(sorted(ends), key=lambda row: abs(residuals.item(row)))
-        return row, self.text(abs(residuals.item(row)))
+    def errors(self, claimed: Array, corrected: Array) -> Array:
+        return np.asarray(abs(claimed - corrected))
+
+    def _float_text(self, value: float, fewest: int) -> str:
+        spare = fewest - 1 - math.floor(math.log10(abs(value))) if value else 0
+        # Nothing a billion times smaller than the tolerance is more than rounding.
+        places = min(max(self._places, spare), self._places + 9 if fewest > 1 else self._places)
+        return float_text(round(value, places))
 
 
 class Ratios(Measures):
     operator = "*"
+    diagonals = ("1",)
 
     def __init__(self, tolerance: Fraction) -> None:
-        super().__init__(Ratio(tolerance), tolerance)
+        super().__init__(tolerance)
+        self._digits = 2 - magnitude(tolerance) if tolerance else 0
 
-    def largest_residual(self, solution: Solution) -> tuple[int, str]:
-        errors = abs(solution.residuals - 1)
-        row = int(errors.argmax())
-        error = min(errors.item(row), 1e300)
-        return row, f"{float(error):.3g} of the implied value"
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        yield numbers.mantissas == 0, "is no ratio: a ratio cannot be zero"
+        yield from super().faults(numbers)
+
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        """Ten times too small is as bad as ten times too large, and the wrong sign is worse."""
+        factor = claimed / _as_printed(corrected)
+        return factor < 0, max(abs(factor), 1 / abs(factor))
+
+    def error_text(self, claimed: Any, corrected: Any) -> str:
+        factor = claimed / _as_printed(corrected)
+        if factor < 0:
+            return "the wrong sign"
+        if 1 / 2 < factor < 2:
+            return f"off by {rounded_text(100 * abs(factor - 1), 2)}%"
+        size = "large" if factor > 1 else "small"
+        return f"{rounded_text(max(factor, 1 / factor), 3)} times too {size}"
+
+    def size_text(self, size: Fraction) -> str:
+        return f"{super().size_text(100 * size)}%"
+
+    def errors(self, claimed: Array, corrected: Array) -> Array:
+        return np.asarray(abs(claimed / corrected - 1))
+
+    def _float_text(self, value: float, fewest: int) -> str:
+        return float_text(float(f"{value:.{min(max(fewest, self._digits, 4), 17)}g}"))
+
+
+def _as_printed(value: Fraction | float) -> Fraction:
+    return Fraction(repr(value)) if isinstance(value, float) else value
 
 
 def kind_for(group: str, tolerance: str | None) -> Kind:
     """Raises ValueError, with a message for the user, if the options make no sense."""
     name, _, modulus = group.lower().partition(":")
     if name in ("real", "ratio") and not modulus:
+        text = (tolerance or "0").strip()
         try:
-            allowed = exact(tolerance or 0)
-            return Offsets(allowed) if name == "real" else Ratios(allowed)
+            if name == "real":
+                if text.endswith("%"):
+                    raise ValueError("for real it is in the table's own units, not a percentage")
+                return Offsets(exact(text))
+            return Ratios(exact(text[:-1]) / 100 if text.endswith("%") else exact(text))
         except ValueError as error:
-            raise ValueError(f"--tolerance: {error}; write it as in 0.01") from None
+            example = "0.01" if name == "real" else "0.002 or 0.2%"
+            raise ValueError(f"--tolerance: {error}; write it as in {example}") from None
     if tolerance is not None:
         raise ValueError("--tolerance goes only with --group real or --group ratio")
     if name == "mod" and modulus.isdecimal() and len(modulus) <= MAX_DIGITS and int(modulus):

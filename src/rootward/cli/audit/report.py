@@ -1,133 +1,163 @@
-"""The findings as text for a person, or as JSON."""
+"""The findings as text for a person. Lines hold users' text as it is: pass them to `printable`."""
 
-import json
 from collections.abc import Iterator
-from itertools import takewhile
+from fractions import Fraction
 
-from ..terminal import counted
+import numpy as np
+
+from ..._errors import brief
+from ..wording import joined, line_list, many, shortened
+from . import claims
+from .advice import lookalikes, suggest_tolerance
+from .figures import rounded
 from .findings import Conflict, Findings
 from .kinds import Measures
 
-_CHAIN_ENDS = 10  # rows shown at each end of a very long chain
-_CHIEF_SUSPECTS = 5
-_LONGEST_TEXT = 200
-
 
 def text_report(findings: Findings) -> Iterator[str]:
-    """Lines that hold users' text as it is: pass them through `printable`."""
-    yield from preface(findings)
-    for conflict in findings.conflicts:
+    if count := len(findings.repair.wrong):
+        yield from _rows_to_change(findings, count)
+    elif count := len(findings.repair.unchecked):
+        yield f"The table is consistent, but nothing checks {many(count, findings.table.unit)}."
+    else:
+        yield "The table is consistent."
+    yield ""
+    yield from _summary(findings)
+
+
+def notes(findings: Findings) -> Iterator[str]:
+    """To go beside the JSON: all but the rows to change."""
+    yield from filter(None, _summary(findings))
+    yield from _tolerance_lines(findings)
+
+
+def _summary(findings: Findings) -> Iterator[str]:
+    """How the file was read, and how far to trust the result."""
+    yield from _reading(findings)
+    yield ""
+    if lines := list(_lookalike_lines(findings)):
+        yield from (*lines, "")
+    counts = findings.counts()
+    yield (
+        f"{many(counts['statements'], 'statement')}: {counts['new']:,} new, "
+        f"{counts['redundant']:,} redundant, {many(counts['conflicts'], 'conflict')}. "
+        f"{many(counts['elements'], 'element')} in {many(counts['sets'], 'set')}."
+    )
+    yield from _largest_residual(findings)
+    if counts["conflicts"]:
+        yield _proof(counts["conflicts"], findings.repair.at_least)
+    yield from _unchecked_lines(findings)
+
+
+def _rows_to_change(findings: Findings, count: int) -> Iterator[str]:
+    kind = findings.statements.kind
+    order = ", largest error first" if count > 1 and kind.has_sizes else ""
+    yield f"{many(count, 'row')} to change{order}:"
+    yield from _tolerance_lines(findings)  # First, as it may clear most of them.
+    for conflict in findings.conflicts():
         yield ""
         yield from _conflict_lines(findings, conflict)
-    counts = findings.counts()
-    if cut := counts["conflicts"] - len(findings.conflicts):
-        yield ""
-        yield f"{counted(cut, 'more conflict')} not shown; raise --limit to see more."
-    if counts["conflicts"]:
-        yield ""
-        yield from _suspect_lines(findings)
-    yield ""
-    yield (
-        f"{counted(counts['statements'], 'statement')}: {counts['new']} new, "
-        f"{counts['redundant']} redundant, {counted(counts['conflicts'], 'conflict')}. "
-        f"{counted(counts['elements'], 'element')} in {counted(counts['sets'], 'set')}."
-    )
-    yield from residual_note(findings)
-    if not counts["conflicts"]:
-        loops = "" if counts["redundant"] else ", but no rows form a loop, so none checks another"
-        yield f"The table is consistent{loops}."
+    if count > findings.limit:
+        more = many(count - findings.limit, "more row")
+        yield from ("", f"{more} not shown; raise --limit, or write them all with --corrected.")
 
 
-def preface(findings: Findings) -> Iterator[str]:
-    """How the file was read, and every line that was not taken for a statement."""
-    table, kind = findings.table, findings.kind
-    layout = table.layout
-    names = [layout.header[1][column] for column in layout.columns] if layout.header else "ABD"
-    a, b, d = map(shortened, names)
-    first, second, third = (column + 1 for column in layout.columns)
-    tolerance = kind.tolerance if isinstance(kind, Measures) else 0
-    within = f", within {float(tolerance):g}" if tolerance else ""
-    yield f"{findings.name}: each row says {b} = {a} {kind.operator} {d}{kind.remark}{within}"
-    columns = f"{first} ({a}), {second} ({b}) and {third} ({d})"
-    yield f"    columns {columns}, split by {layout.delimiter_name}"
-    if not table.encoding.lower().startswith(("utf", "ascii")):
-        yield f"    decoded as {table.encoding}; if names look wrong, give --encoding"
-    if number := findings.doubtful_number:
-        yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
-    if layout.titles:
-        lines = ", ".join(map(str, layout.titles))
-        yield f"    {'lines' if len(layout.titles) > 1 else 'line'} {lines} taken for a title"
-    if layout.header:
-        yield f"    line {layout.header[0]} taken for the header"
-    if table.comments:
-        yield f"    {counted(table.comments, 'comment line')} skipped"
-
-
-def residual_note(findings: Findings) -> Iterator[str]:
-    if findings.largest_residual:
-        row, size = findings.largest_residual
-        where = "" if size.split()[0] == "0" else f", at line {findings.table.lines[row]}"
-        yield f"The largest residual is {shortened(size)}{where}."
-
-
-def json_report(findings: Findings) -> str:
-    table, text = findings.table, findings.kind.text
-    counts = findings.counts()
-    details = [
-        {
-            "line": table.lines[conflict.row],
-            "a": table.a[conflict.row],
-            "b": table.b[conflict.row],
-            "claimed": text(findings.claim(conflict.row)),
-            "implied": text(conflict.implied),
-            "because": [table.lines[row] for row in conflict.chain],
-        }
-        for conflict in findings.conflicts
-    ]
-    suspects = [{"line": table.lines[row], "score": score} for row, score in findings.suspects]
-    truncated = len(details) < counts["conflicts"] or len(suspects) < findings.suspect_count
-    return json.dumps({**counts, "details": details, "suspects": suspects, "truncated": truncated})
-
-
-def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
-    if len(text) <= longest:
-        return text
-    return f"{text[:longest]}... ({counted(len(text) - longest, 'more character')})"
-
-
-def chain_ends(chain: list[int]) -> tuple[list[int], int, list[int]]:
-    """The rows to show first, how many are left out, and the rows to show last."""
-    if len(chain) <= 3 * _CHAIN_ENDS:
-        return chain, 0, []
-    return chain[:_CHAIN_ENDS], len(chain) - 2 * _CHAIN_ENDS, chain[-_CHAIN_ENDS:]
-
-
-def _equation(findings: Findings, row: int) -> str:
-    table, change = findings.table, findings.kind.change(findings.claim(row))
-    return f"{shortened(table.b[row])} = {shortened(table.a[row])} {shortened(change)}"
+def _says(findings: Findings, row: int) -> str:
+    given = findings.statements
+    a, b = map(shortened, given.ends(row))
+    return given.kind.says(a, b, given.claim(row))
 
 
 def _conflict_lines(findings: Findings, conflict: Conflict) -> Iterator[str]:
-    lines, implied = findings.table.lines, shortened(findings.kind.change(conflict.implied))
-    given = "earlier rows give" if conflict.chain else "a key against itself gives"
-    says = f"says {_equation(findings, conflict.row)}"
-    yield f"{findings.name}:{lines[conflict.row]}: {says}, but {given} {implied}"
-    head, cut, tail = chain_ends(conflict.chain)
-    yield from (f"    line {lines[row]}: {_equation(findings, row)}" for row in head)
+    kind, lines = findings.statements.kind, findings.statements.lines
+    row, rivals = conflict.row, conflict.rivals
+    claimed = findings.statements.claim(row)
+    error = kind.error_text(claimed, conflict.corrected)
+    yield (
+        f"{findings.name}:{lines[row]}: says {_says(findings, row)}, but should say "
+        f"{kind.change(conflict.corrected, claimed)}{error and f' ({error})'}"
+    )
+    if not conflict.chain:
+        yield "    It relates a key to itself."
+    head, cut, tail = conflict.chain_ends()
+    yield from (f"    line {lines[each]}: {_says(findings, each)}" for each in head)
     if cut:
-        yield f"    ... {cut} more rows, which --json lists ..."
-    yield from (f"    line {lines[row]}: {_equation(findings, row)}" for row in tail)
+        yield f"    ... {cut:,} more rows, which --json lists ..."
+    yield from (f"    line {lines[each]}: {_says(findings, each)}" for each in tail)
+    if len(rivals):
+        shown = rivals[: findings.limit]
+        if findings.table.hints.matrix:  # A line holds many statements.
+            more = [f"{len(rivals) - len(shown):,} more"] * (len(shown) < len(rivals))
+            tied = joined([_cell(findings, each) for each in shown.tolist()] + more)
+        else:
+            tied = line_list(findings.lines(shown), len(rivals))
+        which = "that row" if len(rivals) == 1 else "any one of those"
+        yield f"    A tie with {tied}: {which} could be the wrong one instead."
 
 
-def _suspect_lines(findings: Findings) -> Iterator[str]:
-    yield "Any row of a loop may be the wrong one, not only the last."
-    if not findings.suspects:
+def _cell(findings: Findings, row: int) -> str:
+    return " to ".join(map(shortened, findings.statements.ends(row)))
+
+
+def _reading(findings: Findings) -> Iterator[str]:
+    table, statements = findings.table, findings.statements
+    meaning = statements.kind.meaning(*map(shortened, table.names))
+    yield f"{findings.name}: each {table.unit} says {meaning}"
+    yield from (f"    {note}" for note in table.notes(findings.limit))
+    if number := statements.doubtful_number:
+        yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
+
+
+def _lookalike_lines(findings: Findings) -> Iterator[str]:
+    if groups := lookalikes(findings.statements.keys):
+        yield "These keys differ only in case or spacing, and count as different:"
+        for group in groups[: findings.limit]:
+            shown = max(findings.limit, 2)
+            more = [f"{len(group) - shown:,} more"] * (len(group) > shown)
+            yield f"    {joined([*map(brief, group[:shown]), *more])}"
+        yield from _cut(len(groups) - findings.limit)
+
+
+def _tolerance_lines(findings: Findings) -> Iterator[str]:
+    kind = findings.statements.kind
+    if isinstance(kind, Measures) and (suggestion := suggest_tolerance(findings)):
+        left = suggestion.most_left
+        result = f"at most {many(left, 'row')} must change" if left else "every row agrees"
+        option = f"--tolerance {kind.size_text(suggestion.tolerance)}"
+        yield f"The check was exact, but the numbers look rounded: with {option}, {result}."
+
+
+def _largest_residual(findings: Findings) -> Iterator[str]:
+    statements, kind = findings.statements, findings.statements.kind
+    if isinstance(kind, Measures) and kind.tolerance:
+        errors = kind.errors(claims.floats(statements.numbers), findings.repair.corrected)
+        errors[findings.repair.wrong] = 0
+        row = int(np.argmax(errors))
+        size = min(Fraction(errors.item(row)), kind.tolerance)
+        if 1000 * size > kind.tolerance:
+            text = kind.size_text(Fraction(rounded(size, 3)))
+            yield f"The largest residual that agrees is {text}, at line {statements.lines[row]}."
+
+
+def _proof(count: int, at_least: int) -> str:
+    loops = "1 loop fails" if at_least == 1 else f"{at_least:,} loops that share no row fail"
+    if at_least == count:
+        return f"This is proved the fewest rows to change: {loops}."
+    return f"This is not proved the fewest: {loops}, so at least {at_least:,} must change."
+
+
+def _unchecked_lines(findings: Findings) -> Iterator[str]:
+    rows, unit = findings.repair.unchecked, findings.table.unit
+    if not len(rows):
+        yield f"Every {unit} is checked by a loop."
         return
-    top_score = findings.suspects[0][1]
-    tied = list(takewhile(lambda suspect: suspect[1] == top_score, findings.suspects))
-    chief = findings.suspects[: max(len(tied), _CHIEF_SUSPECTS)]
-    yield "Chief suspects (the score is the loops a row breaks, minus those it agrees with):"
-    for row, score in chief:
-        yield f"    line {findings.table.lines[row]}, score {score}: {_equation(findings, row)}"
-    if cut := findings.suspect_count - len(chief):
-        yield f"    ... and {cut} more, none scoring higher"
+    verb = "is" if len(rows) == 1 else "are"
+    yield f"{many(len(rows), unit)} {verb} on no loop, and so unchecked:"
+    for row in rows[: findings.limit].tolist():
+        yield f"    line {findings.statements.lines[row]}: {_says(findings, row)}"
+    yield from _cut(len(rows) - findings.limit)
+
+
+def _cut(count: int) -> Iterator[str]:
+    if count > 0:
+        yield f"    ... and {count:,} more; raise --limit to see them"

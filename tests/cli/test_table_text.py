@@ -1,19 +1,11 @@
-"""Tables as people save them."""
-
-import json
-import sys
+"""Text tables as people save them."""
 
 import pytest
+from commands import audit, refusal
 
 CLEAN = "start,gate,5.5\ngate,tank,-2.25\nstart,tank,3.5\n"
 HEADER = "from,to,offset\n"
 COMMAS = CLEAN.replace(",", ";").replace(".", ",")
-
-
-def audit(command, content, *options, group="real"):
-    status, out, err = command("audit", content, "--group", group, "--json", *options)
-    assert status in (0, 1), err
-    return json.loads(out)
 
 
 @pytest.mark.parametrize(
@@ -27,7 +19,11 @@ def audit(command, content, *options, group="real"):
         (CLEAN.replace(",", " \t\t"), [], [1, 2, 3], 0),
         ((HEADER + CLEAN).replace(",", ", "), [], [2, 3, 4], 1),
         (CLEAN.replace(",", " , "), [], [1, 2, 3], 0),
-        (CLEAN.replace(",", "|"), ["--delimiter", "|"], [1, 2, 3], 0),
+        (CLEAN.replace(",", "|"), [], [1, 2, 3], 0),
+        ((HEADER + CLEAN).replace(",", " | "), [], [2, 3, 4], 1),
+        (CLEAN.replace(",", "§"), ["--delimiter", "§"], [1, 2, 3], 0),
+        ("".join(f",,{row}\n" for row in (HEADER + CLEAN).split()), [], [2, 3, 4], 1),
+        (CLEAN.replace("gate", "\u00a0gate\u3000", 1), [], [1, 2, 3], 0),
         (COMMAS, [], [1, 2, 3], 0),
         (COMMAS.replace(";", " "), [], [1, 2, 3], 0),
         ('"start" , "gate","5.5"\ngate,"tank",-2.25\nstart,tank,"3.5"', [], [1, 2, 3], 0),
@@ -41,7 +37,14 @@ def audit(command, content, *options, group="real"):
         (f"Levels at site\n\n{(HEADER + CLEAN).replace(',', ' ')}", [], [4, 5, 6], 2),
         (f"Site levels\n{CLEAN}", [], [2, 3, 4], 1),
         (f"Survey of levels\n{(HEADER + CLEAN).replace(',', ' ')}", [], [3, 4, 5], 2),
-        (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", [], [3, 4, 5], 2),
+        (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", ["--skip", "1"], [3, 4, 5], 2),
+        (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", ["--columns", "from,to,3"], [3, 4, 5], 2),
+        (f"From start to tank\nBase,start\n{HEADER}{CLEAN}", [], [4, 5, 6], 3),
+        (f"sep=;\nvon;nach;Höhe\n{COMMAS}", [], [3, 4, 5], 2),
+        (f",to,offset\n{CLEAN}", [], [2, 3, 4], 1),
+        (f",to,offset\n{CLEAN}", ["--header"], [2, 3, 4], 1),
+        (f"start,gate,d\n{CLEAN}", ["--header"], [2, 3, 4], 1),
+        (f'"open\nstart,gate,9\n{CLEAN}', ["--skip", "2"], [3, 4, 5], 2),
         (f"# {HEADER}{CLEAN}", ["--columns", "from,to,offset"], [2, 3, 4], 1),
         ("a,b,d,\n" + CLEAN.replace("5\n", "5,checked\n"), ["--columns", "a,b,d"], [2, 3, 4], 1),
         (CLEAN.replace("\nstart", "\n\ufeffstart").replace(",gate", ',\t"gate"'), [], [1, 2, 3], 0),
@@ -61,7 +64,8 @@ def audit(command, content, *options, group="real"):
 def test_forms_give_the_clean_result(command, content, options, lines, skipped):
     report = audit(command, content, *options)
     detail = {"a": "start", "b": "tank", "claimed": "3.5", "implied": "3.25"}
-    assert report["details"] == [{"line": lines[2], **detail, "because": lines[:2]}]
+    loop = lines[:2]
+    assert report["details"] == [{"line": lines[2], **detail, "because": loop, "rivals": loop}]
     assert (report["statements"], report["elements"], report["skipped_lines"]) == (3, 3, skipped)
 
 
@@ -74,6 +78,8 @@ def test_forms_give_the_clean_result(command, content, options, lines, skipped):
         ("€", "£", "utf-8"),
         ("007", "7", "ascii"),
         ("NA", "nan", "ascii"),
+        ('"Big" Ben', "Big Ben", "ascii"),
+        ('6" pipe', '8"', "ascii"),
         ("New York", "Rome, Italy", "ascii"),
     ],
 )
@@ -95,6 +101,10 @@ def test_keys_stay_as_written(command, a, b, encoding):
         ("0.30000000000000000000001", "0.3", [], "0.30000000000000000000001"),
         ("1e-50", "1e50", [], f"0.{'0' * 49}1"),
         ("1/3", "0.3", [], "1/3"),
+        ("9223372036854775807", "0.5", [], "9223372036854775807"),
+        ("-9223372036854775808", "1", [], "-9223372036854775808"),
+        ("1e30", "1e-20", [], f"1{'0' * 30}"),
+        ("0e999", "1", [], "0"),
     ],
 )
 def test_numbers_are_read_exactly(command, first, second, options, expected):
@@ -115,16 +125,28 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
         (f"{CLEAN}#1,b,1", [], 4, "--comments"),
         ("a;b,x;1,5", [], 1, "--delimiter"),
         (f"a,b,1O\n{CLEAN}", [], 1, "--header"),
+        ("A,B,2000\nA,B,2010\nbase camp,target peak,TBD\nC,D,1", [], 3, "'TBD' is not a"),
+        ("x y 5 checked\nx y 6 checked\nb c 1\nc d 7", [], 1, "may be a statement"),
+        ("x y 5 ok\nx y 6 ok\nb c 1\nc d 7\nd e 1", [], 1, "other lines name 'x' and 'y'"),
+        (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", [], 2, "give --skip 1"),
+        (f"Site,A,March\n{HEADER}{CLEAN}", [], 2, "give --skip 1"),
+        (f"Survey 3 2024 1\n100 5.5\n{CLEAN.replace(',', ' ')}", [], 1, "give --skip 2"),
+        (f"Levels\n{CLEAN}", ["--header"], 2, "give --skip 1"),
+        (f"start,tank,9\n{HEADER}{CLEAN}", ["--columns", "from,to,offset"], 1, "--skip 1"),
+        ("Currency,Value in USD\nEUR,1.1\nGBP,1.3", [], 1, "2 columns, split by commas; 3 are"),
+        ("from,to,factor,note\nyd,ft,3,\nft,in,12,\nyd,in,36,checked", [], 1, "--columns A,B,D"),
+        ('"a,b,1\n"c",d,2\n', [], 1, "a quote opens here"),
         (f"{HEADER}a,b,oops\n{CLEAN}", [], 2, "'oops' is not a number"),
         (HEADER + CLEAN, ["--no-header"], 1, "'offset' is not a number"),
-        *((f"x,y,{bad}\n{CLEAN}", [], 1, "--header") for bad in ("(5)", "$5", "O.5", "?", "TBD")),
-        ("x,y,,note", ["--columns", "1,2,3"], 1, "'' is not a number"),
+        *((f"x,y,{bad}\n{CLEAN}", [], 1, "--header") for bad in ("(5)", "$5", "5 m", "?")),
+        *((f"x,gate,{bad}\n{CLEAN}", [], 1, "--header") for bad in ("O.5", "TBD", "offen")),
+        ("x,y,,note", ["--columns", "1,2,3"], 1, "number in column 3 is empty"),
         (f"start,gate,five\n{CLEAN}", [], 1, "--header"),
-        (f"von,nach,Weg\n\nx,y,TBD\n{CLEAN}", ["--header"], 3, "'TBD' is not a number"),
+        (f"von,nach,Weg\n\nx,tank,TBD\n{CLEAN}", ["--header"], 3, "'TBD' is not a number"),
         (f"start gate,5\n{CLEAN}", [], 1, "short"),
         (f"a;b;5\n{CLEAN}", ["--no-header"], 1, "short"),
         (f"New York,Boston,5,5\n{CLEAN}", [], 1, "4 cells"),
-        ("a|b|5", [], 1, "--delimiter"),
+        ("a:b:5", [], 1, "--delimiter"),
         ('a,b,1,"\nb,c,2,"\na,c,3,x', ["--columns", "1,2,3"], 1, "up to line 2 into one row"),
         (f'{CLEAN}",shed,2\n",tank,11', [], 4, "into one row"),
         ('"a" "b" "d"\n"1" "x" "y" 5', ["--columns", "a,b,d"], 2, "--columns 2,3,4"),
@@ -155,8 +177,7 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
     ids=lambda value: repr(value)[:30],
 )
 def test_what_is_wrong_or_ambiguous_is_named(command, content, options, line, message):
-    status, out, err = command("audit", content, "--group", "real", *options)
-    assert (status, out, err.count("\n")) == (2, "", 1)
+    err = refusal(command, "audit", content, "--group", "real", *options)
     assert err.startswith(f"in:{line}: ")
     assert message in err
 
@@ -169,6 +190,11 @@ def test_what_is_wrong_or_ambiguous_is_named(command, content, options, line, me
         ["--group", "int", "--tolerance", "1"],
         ["--tolerance", "-1"],
         ["--columns", "0,1,2"],
+        ["--columns", "a\rb"],
+        ["--columns", '"a,b,c'],
+        ["--matrix", "--columns", "1,2,3"],
+        ["--tolerance", "1%"],
+        ["--sheet", "Rates"],
         ["--delimiter", "ab"],
         ["--encoding", "hex"],
     ],
@@ -188,7 +214,50 @@ def test_hash_keys_can_be_read(command):
     assert audit(command, "#1,#2,5\n%,#2,1", "--comments", "")["elements"] == 3
 
 
-def test_the_missing_extra_is_named(command, monkeypatch):
-    monkeypatch.setitem(sys.modules, "chardet", None)
-    assert "[audit]" in command("audit", CLEAN, "--group", "real").err
-    assert audit(command, CLEAN, "--encoding", "utf-8")["conflicts"] == 1
+@pytest.mark.parametrize("opening", ["a,z,TBD", "a z TBD\nfrom to d", "a z 5 checked"])
+def test_a_skipped_line_is_checked_against_every_row(command, opening):
+    """The keys come again only far below the rows that the layout is worked out from."""
+    table = "".join(f"k{x},k{x + 1},1\n" for x in range(1000))
+    table = table if "," in opening else table.replace(",", " ")
+    assert audit(command, f"{opening}\n{table}")["statements"] == 1000
+    last = "a,z,7" if "," in opening else "a z 7"
+    err = refusal(command, "audit", f"{opening}\n{table}{last}", "--group", "int")
+    assert err.startswith("in:1: this line may be a statement") and "--skip 1" in err
+
+
+def test_a_change_of_width_is_mentioned(command):
+    table = "P,-8.1,0.1\nQ,-8.1,0.1\n\nP,Q,0.3,0.1,0.0"
+    out = command("audit", table, "--group", "real", "--columns", "1,2,3").out
+    assert "the rows change width at line 4" in out and "--skip 3" in out
+
+
+def test_invalid_rows_are_counted_or_dropped(command):
+    table = "a,b,2\nb,c,n/a\n,c,1\nb,c,1/3\nc\nc,d,0\na,c,7\nc,d,\n"
+    err = refusal(command, "audit", table, "--group", "ratio")
+    assert err.startswith("in:2: 'n/a' is not a number") and "5 rows are invalid" in err
+    report = audit(command, table, "--drop-invalid", group="ratio")
+    assert (report["statements"], report["elements"], report["invalid"]) == (3, 3, 5)
+    [detail] = report["details"]
+    assert (detail["line"], detail["because"], detail["implied"]) == (7, [1, 4], "2/3")
+    out = command("audit", table, "--group", "ratio", "--drop-invalid").out
+    assert "5 invalid rows left out, the first at line 2" in out
+
+
+def test_dropping_every_row_is_no_success(command):
+    err = refusal(command, "audit", "a,b,0\nb,c,0", "--group", "ratio", "--drop-invalid")
+    assert "none of the 2 rows is valid" in err
+
+
+@pytest.mark.parametrize("block", [1, 2, 7, 64])
+def test_blocks_may_end_anywhere(rw, command, monkeypatch, block):
+    monkeypatch.setattr(rw.cli.tables.text, "BLOCK_BYTES", block)
+    rows = HEADER + CLEAN.replace("gate", '"ga\u0308\nte"') * 30
+    report = audit(command, rows.replace("\n", "\r\n").encode("utf-16"), "--limit", "99")
+    assert (report["statements"], report["elements"], report["conflicts"]) == (90, 3, 30)
+    assert report["details"][-1]["line"] == 151
+
+
+def test_a_bad_byte_far_down_names_its_line(command):
+    table = b"a,b,1\r\n" * 200_000 + b"\xff,b,1"
+    err = refusal(command, "audit", table, "--group", "int", "--encoding", "utf-8")
+    assert err.startswith("in:200001: ")
