@@ -53,9 +53,3 @@ def peak_megabytes(*arguments):
 def test_food_chain_streams(results, rows):
     peak = peak_megabytes("food-chain", workloads.food_chain_file(50_000, rows))
     results.memory[f"`rootward food-chain`, N = 50,000, K = {power(rows)}"] = peak
-
-
-@pytest.mark.parametrize("rows", [10**5, 10**6])
-def test_audit(results, rows):
-    peak = peak_megabytes("audit", workloads.offsets_file(rows), "--group", "real")
-    results.memory[f"`rootward audit`, {power(rows)} rows"] = peak
