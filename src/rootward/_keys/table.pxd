@@ -3,7 +3,7 @@
 # A slot holds 32 bits of hash (the tag) above its number plus one; zero is empty. The tag's top
 # bits are the slot's home, so growing is one sequential pass that reads no key.
 
-from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawMalloc, PyMem_RawRealloc
+from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc, PyMem_RawRealloc
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -84,9 +84,10 @@ cdef inline bint grow(Table* table, Py_ssize_t wanted) noexcept nogil:
 cdef inline bint spread(Table* table, int bits) noexcept nogil:
     cdef uint64_t* old = table.slots
     cdef size_t place, old_size = table.mask + 1 if old else 0
-    cdef uint64_t* slots = <uint64_t*>PyMem_RawCalloc(<size_t>1 << bits, sizeof(uint64_t))
+    cdef uint64_t* slots = <uint64_t*>PyMem_RawMalloc(sizeof(uint64_t) << bits)
     if slots == NULL:
         return False
+    memset(slots, 0, sizeof(uint64_t) << bits)  # A fresh page that is read first faults twice.
     table.slots, table.mask, table.shift = slots, (<size_t>1 << bits) - 1, 32 - bits
     for place in range(old_size):
         if old[place]:
