@@ -68,7 +68,7 @@ else:
             if name in names:
                 globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
                 return globals()[name]
-        if name in (*__all__, "compat"):
+        if name in (*__all__, "compat", "dask"):
             return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -1,0 +1,58 @@
+"""The rounds as Dask frames: shrink the problem until nothing is left, then answer in reverse."""
+
+import logging
+from itertools import count
+from typing import Any
+from uuid import uuid4
+
+from . import steps
+from .storage import stored
+
+_log = logging.getLogger("rootward.dask")
+
+FEWEST_ROWS = 2**18  # Smaller partitions would cost more to schedule than to work on.
+
+
+def representatives(pairs: Any, key_type: Any) -> Any:
+    """A lazy frame of `key` and `representative`, over what the rounds have stored."""
+    meta = steps.no_rows(key_type)
+    # A name of its own, so that no task is taken for one of an earlier call that is being released.
+    name = f"rootward-pairs-{uuid4().hex}"
+    rows = stored(pairs.map_partitions(steps.first_round, key_type, meta=meta, token=name))
+    counts = _counts(rows)
+    size = max(FEWEST_ROWS, counts["onward"].max())
+    kept = []
+    for number in count(1):
+        sent = int(counts["onward"].sum())
+        partitions = max(1, -(-sent // int(size)))
+        received = _shuffled(rows.map_partitions(steps.onward_rows, meta=meta), partitions)
+        rows = stored(
+            received.map_partitions(steps.next_round, key_type, number, partitions == 1, meta=meta)
+        )
+        del received
+        counts = _counts(rows)
+        kept.append(stored(rows.map_partitions(steps.kept_rows, meta=steps.kept_rows(meta))))
+        report = {"round": number, "partitions": partitions, "sent": sent}
+        report["returned"] = int(counts["kept"].sum()) if number > 1 else 0
+        _log.info(
+            "round %(round)d: %(sent)d rows to %(partitions)d partitions, %(returned)d to return",
+            report,
+        )
+        if not counts["onward"].any():
+            break
+    del rows
+
+    meta = steps.answer(meta, None, key_type)
+    answers = kept.pop().map_partitions(steps.answer, None, key_type, meta=meta)
+    while kept:
+        answers = stored(_shuffled(answers, kept[-1].npartitions))
+        answers = kept.pop().map_partitions(steps.answer, answers, key_type, meta=meta)
+    return answers[["key", "representative"]]
+
+
+def _shuffled(rows: Any, partitions: int) -> Any:
+    return rows.shuffle("to", npartitions=partitions, ignore_index=True)
+
+
+def _counts(rows: Any) -> Any:
+    return rows.map_partitions(steps.count, meta={"onward": "int64", "kept": "int64"}).compute()
