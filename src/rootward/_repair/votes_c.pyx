@@ -2,7 +2,7 @@
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from rootward._native.portable cimport prefetch
 from rootward._repair.kernels cimport scramble, spend
@@ -22,7 +22,10 @@ cdef enum:
     SWEEPS = 32
     SHAKEN_SWEEPS = 2
     GREEDY_SIZE = 64
-    AHEAD = 16  # arcs or rows
+
+cdef enum:
+    AHEAD = 16  # arcs
+    RANGES = 128
 
 cdef struct Link:  # followed by the words of its claim
     int32_t to
@@ -126,37 +129,64 @@ cdef struct Rows:
     const int32_t* b
     const uint64_t* d
     Py_ssize_t count
+    uint64_t* spare  # as large as the links
 
 
 cdef int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
-    cdef Py_ssize_t row, x, lane, rows = given.count, lanes = lanes_of(shape)
-    cdef const int32_t* a = given.a
-    cdef const int32_t* b = given.b
-    cdef int64_t* first = graph.first
+    """Sort the arcs into ranges of elements, then each range alone: both stay in the cache."""
+    cdef int64_t ends[RANGES + 1]
+    cdef Py_ssize_t row, x, y, lane, lanes = lanes_of(shape)
     cdef int64_t arc, work = 0
-    for row in range(rows):
-        spend(&work, 1)
-        if a[row] != b[row]:
-            first[a[row]] += 1
-            first[b[row]] += 1
-    for x in range(graph.n):
-        first[x + 1] += first[x]
-    for row in range(rows - 1, -1, -1):
+    cdef int shift = 0
+    while graph.n >> shift >= RANGES:
+        shift += 1
+    memset(ends, 0, sizeof(ends))
+    for row in range(given.count):
+        x, y = given.a[row], given.b[row]
+        ends[(x >> shift) + 1] += x != y
+        ends[(y >> shift) + 1] += x != y
+    for x in range(RANGES):
+        ends[x + 1] += ends[x]
+    for row in range(given.count):
         spend(&work, 2)
-        if row >= 2 * AHEAD:
-            prefetch(first + a[row - 2 * AHEAD])
-            prefetch(first + b[row - 2 * AHEAD])
-            prefetch(link_at(shape, graph, max(first[a[row - AHEAD]] - 1, 0)))
-            prefetch(link_at(shape, graph, max(first[b[row - AHEAD]] - 1, 0)))
-        if a[row] != b[row]:
-            arc = first[b[row]] = first[b[row]] - 1
-            link_at(shape, graph, arc)[0] = Link(a[row], 1)
-            copy(shape, claim_at(shape, graph, arc), given.d + row * lanes)
-            arc = first[a[row]] = first[a[row]] - 1
-            link_at(shape, graph, arc)[0] = Link(b[row], 1)
-            for lane in range(lanes):
-                claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])
+        x, y = given.a[row], given.b[row]
+        if x == y:
+            continue
+        # For now, an arc's weight says whose it is.
+        arc, ends[y >> shift] = ends[y >> shift], ends[y >> shift] + 1
+        link_at(shape, graph, arc)[0] = Link(x, y)
+        copy(shape, claim_at(shape, graph, arc), given.d + row * lanes)
+        arc, ends[x >> shift] = ends[x >> shift], ends[x >> shift] + 1
+        link_at(shape, graph, arc)[0] = Link(y, x)
+        for lane in range(lanes):
+            claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])
+    for x in range((graph.n >> shift) + 1):
+        spend(&work, ends[x] - (ends[x - 1] if x else 0))
+        sort_range(
+            shape, graph, x << shift, min((x + 1) << shift, graph.n + 1), ends[x - 1] if x else 0,
+            ends[x], given.spare,
+        )
     return 0
+
+
+cdef inline void sort_range(
+    Shape shape, Graph graph, Py_ssize_t low, Py_ssize_t high, int64_t start, int64_t end,
+    uint64_t* spare,
+) noexcept nogil:
+    cdef Graph unsorted = Graph(0, NULL, spare, NULL)
+    cdef int64_t arc, place = start
+    cdef Py_ssize_t x
+    cdef Link link
+    memcpy(spare, link_at(shape, graph, start), 8 * (1 + lanes_of(shape)) * (end - start))
+    for arc in range(end - start):
+        graph.first[link_at(shape, unsorted, arc).weight] += 1
+    for x in range(low, high):
+        place = graph.first[x] = place + graph.first[x]
+    for arc in range(end - start - 1, -1, -1):
+        link = link_at(shape, unsorted, arc)[0]
+        place = graph.first[link.weight] = graph.first[link.weight] - 1
+        link_at(shape, graph, place)[0] = Link(link.to, 1)
+        copy(shape, claim_at(shape, graph, place), claim_at(shape, unsorted, arc))
 
 
 cdef inline int64_t support(
@@ -319,6 +349,8 @@ cdef Py_ssize_t gather(
         )
         for arc in range(graph.first[x], graph.first[x + 1]):
             look_ahead(shape, graph, arc)
+            if arc + AHEAD < graph.first[graph.n]:
+                prefetch(cluster + link_at(shape, graph, arc + AHEAD).to)
             weight = propose(shape, graph, arc, proposal)
             if agree(shape, proposal, value_at(shape, graph, x)):
                 to = link_at(shape, graph, arc).to
@@ -345,7 +377,7 @@ cdef int contract(
     cdef int32_t* members = clusters.members
     cdef Bundles* towards = clusters.towards
     cdef int64_t* older = clusters.older
-    cdef Py_ssize_t x, c, to, lane, _tries, place = 0, placed = 0
+    cdef Py_ssize_t x, c, to, lane, line, _tries, place = 0, placed = 0
     cdef int64_t arc, weight, found, start, end = 0, work = 0
     cdef const uint64_t* identity = coarse.values
     cdef uint64_t* claim
@@ -360,11 +392,14 @@ cdef int contract(
     for c in range(coarse.n):
         start = coarse.first[c] = end
         while place < sizes[c]:
-            if place + 6 < placed:
-                prefetch(fine.first + members[place + 6])
-                prefetch(link_at(shape, fine, fine.first[members[place + 3]]))
-                prefetch(link_at(shape, fine, fine.first[members[place + 3] + 1] - 1))
-                x = members[place + 1]
+            if place + 16 < placed:
+                prefetch(fine.first + members[place + 16])
+                x = members[place + 8]
+                prefetch(value_at(shape, fine, x))
+                for line in range(4):
+                    arc = min(fine.first[x] + 4 * line, fine.first[x + 1] - 1)
+                    prefetch(link_at(shape, fine, arc))
+                x = members[place + 2]
                 for arc in range(fine.first[x], min(fine.first[x + 1], fine.first[x] + AHEAD)):
                     prefetch(cluster + link_at(shape, fine, arc).to)
                     prefetch(value_at(shape, fine, link_at(shape, fine, arc).to))
@@ -460,7 +495,8 @@ cdef class WordLevel:
         self.is_exact, self.modulus, self.lanes = modulus < 2**64, modulus % 2**64, d.shape[1]
         self.scratch = np.empty((CANDIDATES + 1) * self.lanes, np.uint64)
         self.allocate(n, 2 * len(a))
-        job.rows = Rows(&tails[0], &heads[0], &d[0, 0], len(a))
+        spare = np.empty_like(self.links)
+        job.rows = Rows(&tails[0], &heads[0], &d[0, 0], len(a), <uint64_t*>memory(spare))
         self.run(job)
 
     cdef allocate(self, Py_ssize_t n, Py_ssize_t arcs):
