@@ -81,7 +81,7 @@ def divmod_terms(p, q):
 
 
 for label, count, bound, goal in [
-    ("64-bit terms", 1000, 2**64, 4),
+    ("64-bit terms", 2000, 2**64, 4),
     ("10,000 digits", 1, 10**10_000, 3),
 ]:
 
@@ -89,7 +89,7 @@ for label, count, bound, goal in [
         FRACTIONS,
         f"`continued_fraction`, {label}",
         {DIVMOD: goal, SYMPY: None, GMPY2: None},
-        rounds=3,
+        rounds=7,  # In the first few, the time to map fresh pages for the results is most of ours.
         answer=lambda expansions: [int(term) for terms in expansions for term in terms],
     )
     def continued_fraction(count=count, bound=bound):
