@@ -50,6 +50,9 @@ def test_threads_insert_keys_whose_hash_lets_others_in(rw, in_threads):
     sets = rw.compat.networkx.UnionFind()
     in_threads(*[lambda: [sets.union(Key(x), Key(x + 1)) for x in range(2000)]] * 4)
     assert (list(sets), sets.weights[Key(0)]) == (list(range(2001)), 2001)
+    keyed = rw.KeyedUnionFind()
+    merges = in_threads(*[lambda: sum(keyed.union(Key(x), Key(x + 1)) for x in range(2000))] * 4)
+    assert (sum(merges), keyed.sets()) == (2000, [list(range(2001))])
 
 
 def test_a_group_that_calls_back_while_another_thread_waits(rw):
@@ -60,17 +63,19 @@ def test_a_group_that_calls_back_while_another_thread_waits(rw):
             return relations.n_sets
 
     def first():
-        with contextlib.suppress(RuntimeError):
+        with pytest.raises(RuntimeError, match="middle of one of its own calls"):
             relations.relate(0, 1, 1)
+        ended.append("refused")
 
-    relations = rw.Relations(2, Nosy())
-    threads = _, other = [
-        threading.Thread(target=job, daemon=True) for job in (first, relations.sets)
-    ]
+    def second():
+        ended.append(relations.sets())
+
+    relations, ended = rw.Relations(2, Nosy()), []
+    threads = _, other = [threading.Thread(target=job, daemon=True) for job in (first, second)]
     threads[0].start()
     for thread in threads:
         thread.join(30)
-        assert not thread.is_alive()
+    assert ended in (["refused", [[0], [1]]], [[[0], [1]], "refused"])
 
 
 def test_a_column_rewritten_during_a_batch(rw, in_threads):
@@ -92,5 +97,7 @@ def test_a_column_rewritten_during_a_batch(rw, in_threads):
             finished.set()
 
     in_threads(rewrite, batches)
+    sets.union_many(a, a[::-1])
+    assert sets.connected(200, n - 201)
     assert sum(map(len, sets.sets())) == n
     assert len(sets.sets()) == sets.n_sets

@@ -2,6 +2,7 @@ import inspect
 
 import numpy as np
 import pytest
+from oracles import Arithmetic, Model
 
 
 def depth(forest, x):
@@ -86,20 +87,27 @@ def test_growing_by_a_huge_step_keeps_what_was_there(rw):
     assert relations.copy().diff(0, 2**25) == 2**63 + 4
 
 
-def test_transactions(rw):
-    sets = rw.UnionFind(3)
-    with sets.transaction():
-        sets.union(0, 1)
-    with pytest.raises(KeyError), sets.transaction():
-        sets.union(1, sets.add())
-        sets.checkpoint()
-        raise KeyError
-    assert sets.sets() == [[0, 1], [2]]
-    with pytest.raises(RuntimeError, match="closed its transaction"), sets.transaction():
-        sets.commit()
-    for call in sets.rollback, sets.commit:
-        with pytest.raises(RuntimeError, match=r"call checkpoint\(\) first"):
-            call()
+def test_merge_many_says_what_each_merge_did(rw):
+    a, b = np.random.default_rng(0).integers(0, 300, (2, 500))
+    sets, model, expected = rw.UnionFind(300), Model(300, Arithmetic(0, max, abs)), []
+    for row, pair in enumerate(zip(a.tolist(), b.tolist(), strict=True)):
+        roots = {model.root[x] for x in pair}
+        if model.relate(*pair, 0) == 1 and row >= 100:
+            kept = model.root[pair[0]]
+            expected.append((row - 100, kept, *roots - {kept}, len(model.members(kept))))
+    sets.union_many(a[:100], b[:100])
+    before = sets.sets()
+    sets.checkpoint()
+    for in_checkpoint in True, False:
+        with pytest.raises(IndexError, match="row 1"):
+            sets.merge_many([0, 0], [299, 300])
+        merges = sets.merge_many(a[100:], b[100:])
+        columns = merges.rows, merges.kept, merges.absorbed, merges.sizes
+        assert list(zip(*(column.tolist() for column in columns), strict=True)) == expected
+        assert sets.sets() == model.sets()
+        if in_checkpoint:
+            sets.rollback()
+            assert sets.sets() == before
 
 
 def test_long_batches_agree_with_scipy(rw):

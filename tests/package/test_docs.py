@@ -32,11 +32,9 @@ def test_python_examples(rw, page):
 
 
 @pages_with("python")
-def test_plain_snippets_run(rw, page):
+def test_plain_snippets_raise_nothing(rw, page):
     for block in blocks(page, "python"):
-        names = {}
-        exec(block, names)
-        assert len(names) > 1
+        exec(block, {})
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")

@@ -1,5 +1,10 @@
 """What importing the package does, and leaves undone."""
 
+import sys
+import sysconfig
+
+import pytest
+
 
 def test_numpy_waits_for_the_first_array(python, tmp_path):
     (tmp_path / "in").write_text("1 2 3 0 3 5")
@@ -12,6 +17,7 @@ rootward.cli.main(["checkers", {str(tmp_path / "in")!r}, "--moves"])
 rootward.cli.main(["food-chain", {str(tmp_path / "food")!r}, "--explain"])
 keyed = KeyedRelations(Ratio(), record=True)
 keyed.relate("a", "b", "2.5"), keyed.explain("a", "b"), keyed.values(), pickle.dumps(keyed)
+KeyedUnionFind().union("a", "b"), Relations(2, Real(1)).relate(0, 1, "0.5")
 UnionFind(2).sets(), atcoder.DSU(2).groups(), rationals.closest(0.1)
 food_chain.count_lies(3, [(1, 2, 3)])
 print({{"numpy", "scipy", "networkx", "atcoder"}} & set(sys.modules))
@@ -19,13 +25,12 @@ print({{"numpy", "scipy", "networkx", "atcoder"}} & set(sys.modules))
     assert python(program).endswith("set()")
 
 
-def test_importing_leaves_the_gil_as_it_was(python):
-    program = """
-import sys
-has_gil = getattr(sys, "_is_gil_enabled", lambda: True)
-before = has_gil()
-from rootward import *
-import rootward.compat
-print(has_gil() == before)
-"""
-    assert python(program) == "True"
+@pytest.mark.skipif(
+    not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free-threaded Python"
+)
+def test_importing_leaves_the_gil_off(rw, python):
+    compiled = [name for name in sys.modules if name.startswith("rootward.") and name[-2:] == "_c"]
+    program = (
+        f"import sys, {', '.join(['rootward.compat', *compiled])}; print(sys._is_gil_enabled())"
+    )
+    assert python(program) == "False"

@@ -1,7 +1,9 @@
 import copy
 import gc
 import pickle
+import re
 import weakref
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,40 @@ def test_every_released_format_loads(rw):
     for version in range(1, rw._pickles.FORMAT + 1):
         fixture = Path(__file__).parents[1] / "fixtures" / f"format-{version}.pickle"
         stored_samples.check(pickle.loads(fixture.read_bytes()))
+
+
+def is_as_released(sample, found, name):
+    expected = sample["answers"][name]
+    if sample["answers"]["dtype"] == "float64":  # Each step was rounded, and now the result is.
+        return found == pytest.approx(expected, rel=1e-15, abs=2e-15 * ("Real" in sample["group"]))
+    return found == expected
+
+
+def test_released_pickles_of_every_group_give_the_released_answers(rw):
+    class WithSubclasses(pickle.Unpickler):
+        def find_class(self, module, name):
+            if name.startswith("Own"):
+                return type(name, (getattr(rw, name.removeprefix("Own")),), {})
+            return super().find_class(module, name)
+
+    with (Path(__file__).parents[1] / "fixtures" / "format-1-groups.pickle").open("rb") as file:
+        samples = WithSubclasses(file).load()
+    assert len(samples) == 21
+    for sample in samples:
+        released, solution, rows = sample["answers"], sample["solution"], sample["rows"]
+        assert type(sample["step"]) is rw.Step
+
+        same = partial(is_as_released, sample)
+        for relations in sample["relations"]:
+            assert repr(relations.group) == sample["group"]
+            assert not {"_arguments", "_tolerance"} & vars(relations.group).keys()
+            assert same([relations.diff(a, b) for a, b, _ in rows], "diffs"), sample["group"]
+            assert same([relations.check(*row) for row in rows], "checks"), sample["group"]
+        assert relations.explain(2, 0) == released["chain"]
+        assert solution.verdicts.tolist() == released["verdicts"]
+        assert solution.values.dtype.name == released["dtype"]
+        assert same(solution.values.tolist(), "values"), sample["group"]
+        assert same(solution.residuals.tolist(), "residuals"), sample["group"]
 
 
 @pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
@@ -84,9 +120,10 @@ def test_a_damaged_state_is_refused_or_sound(rw, draws):
     value = draws.draw(st.none() | small | columns | columns.map(lambda column: int32(*column)))
     try:
         loaded = load(sample, **{field: value})
-    except ValueError:
-        return
-    assert load(loaded).__getstate__() == loaded.__getstate__()
+    except ValueError as error:
+        assert re.match("inconsistent pickled|cannot load", str(error))
+    else:
+        assert load(loaded).__getstate__() == loaded.__getstate__()
 
 
 def test_subclasses_keep_their_attributes(rw):

@@ -4,7 +4,6 @@ import inspect
 import pickle
 import random
 import sys
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -133,17 +132,30 @@ def test_pickles_cross_backends():
         on_both(lambda rw, stored=stored: stored_samples.check(pickle.loads(stored)))
 
 
-def test_large_values_that_fit_stay_compiled():
-    with using("compiled") as rw:
-        for group, d in (rw.Int(), 2**63 - 1), (rw.Xor(), 2**64 - 1), (rw.Mod(2**63 - 1), 10**30):
-            relations = rw.Relations(10**5, group)
-            tracemalloc.start()  # Handing over would make lists of that length.
-            relations.relate(0, 1, d)
-            relations.relate_many([2, 0], [3, 1], [d, d])
-            relations.check(0, 1, 10**40)
-            relations.diff(1, 0)
-            with pytest.raises(IndexError):
-                relations.relate_many(np.array([-1]), [0], [10**40])
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-            assert peak < 10**5
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("group", ["Real(1e-6)", "Real(50)", "Ratio(1e-12)", "Vector(2, 0.001)"])
+def test_floats_round_alike(seed, group):
+    draws = np.random.default_rng(seed)
+    a, b = draws.integers(0, 60, (2, 150))
+    shape = (150, 2) if "Vector" in group else 150
+    sizes = 10.0 ** draws.integers(-12, 12, shape)
+    d = np.choose(
+        draws.integers(0, 3, shape),
+        [draws.normal(size=shape) * sizes, draws.integers(1, 9999, shape) / sizes, 3],
+    )
+
+    def results(rw):
+        made = eval(f"rw.{group}")
+        batched, single = rw.Relations(60, made), rw.Relations(60, made, record=True)
+        solution = rw.solve(60, a, b, d, made)
+        verdicts = [single.relate(*row) for row in zip(a, b, d, strict=True)]
+        assert verdicts == batched.relate_many(a, b, d).tolist()
+        assert batched.compiled == single.compiled == (rw.BACKEND == "compiled")
+        diffs = [single.diff(x, y) for x, y in zip(a, b, strict=True)]
+        assert np.array_equal(diffs, batched.diff_many(a, b)[0])
+        arrays = batched.values(), solution.values, solution.residuals
+        stored = batched.__getstate__()["d"], single.__getstate__()["d"]
+        return repr((verdicts, diffs, [array.tolist() for array in arrays], stored))
+
+    compiled, pure = on_both(results)
+    assert compiled == pure

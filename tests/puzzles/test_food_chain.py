@@ -107,6 +107,17 @@ def test_the_most_animals_cost_only_those_named(rw):
     assert (lie.row, lie.because) == (2, [1, 0])
 
 
+def test_more_statements_than_expected_among_many_animals(rw):
+    n, draws = 5_000_000, np.random.default_rng(0)
+    table = np.column_stack([draws.integers(1, 3, 120_000), draws.integers(1, 10**5, (120_000, 2))])
+    rows = (table * [1, 50, 50]).tolist()
+    expected = list(rw.food_chain.lies(10**5, table))
+    assert rw.food_chain.count_lies(n, (row for row in rows)) == len(expected)
+    found = list(rw.food_chain.lies(n, (row for row in rows)))
+    assert found == expected
+    assert [lie.because for lie in found[::5000]] == [lie.because for lie in expected[::5000]]
+
+
 @pytest.mark.parametrize("columns", [[0, 1, 2], [0, 2, 1]])
 def test_a_chain_of_a_million(rw, columns):
     animals = np.arange(1, 10**6)

@@ -42,6 +42,16 @@ _XOR = Arithmetic(0, operator.xor, lambda x: x)
 _PAIRS = Arithmetic((0, 0), lambda x, y: (x[0] + y[0], x[1] + y[1]), lambda x: (-x[0], -x[1]))
 _SMALL = st.integers(-2, 2)
 _NEAR_LIMIT = st.sampled_from([0, 1, 2**62, -(2**62), 2**63 - 1, -(2**63)])
+_SINGLES = Arithmetic((0,), lambda x, y: (x[0] + y[0],), lambda x: (-x[0],))
+_QUARTERS = st.sampled_from([0.0, 0.25, -1.5])
+# With a tolerance of 0.01, C holds floats below 2**72; and exact numbers below 2**191 / 10**28.
+_HUGE_FLOATS = st.sampled_from([0.0, 2.0**40, 2.0**71, -(2.0**71), -(2.0**72), 2.0**72 - 2.0**40])
+_EDGE_DECIMALS = st.sampled_from(
+    [
+        Fraction(units, 10**28)
+        for units in (0, 1, -1, 2**64, -(2**128), 2**190, 2**191 - 1, -(2**191))
+    ]
+)
 
 GROUPS = {
     "int": (lambda rw: rw.Int(), _ADDITION, _SMALL),
@@ -51,9 +61,14 @@ GROUPS = {
     "xor": (lambda rw: rw.Xor(), _XOR, st.sampled_from([0, 1, 6, 2**63, 2**64 - 1])),
     "xor past the limit": (lambda rw: rw.Xor(), _XOR, st.sampled_from([0, 1, 2**64])),
     "vector": (lambda rw: rw.Vector(2), _PAIRS, st.tuples(_SMALL, _NEAR_LIMIT)),
+    "vector of one": (lambda rw: rw.Vector(1), _SINGLES, st.tuples(_NEAR_LIMIT | st.just(2**64))),
+    "float vector": (lambda rw: rw.Vector(2, 0.01), _PAIRS, st.tuples(_QUARTERS, _HUGE_FLOATS)),
+    "decimals": (lambda rw: rw.Real(), _ADDITION, _EDGE_DECIMALS),
+    "huge floats": (lambda rw: rw.Real(0.01), _ADDITION, _HUGE_FLOATS),
+    "fine ratio": (lambda rw: rw.Ratio(1e-30), _PRODUCT, st.sampled_from([1.0, -2.0, 0.5])),
     "real": (lambda rw: rw.Real(), _ADDITION, st.fractions(-1, 1, max_denominator=3)),
     # Quarters and powers of two are exact in floats, so the same model serves.
-    "float real": (lambda rw: rw.Real(0.01), _ADDITION, st.sampled_from([0.0, 0.25, -1.5])),
+    "float real": (lambda rw: rw.Real(0.01), _ADDITION, _QUARTERS),
     "ratio": (lambda rw: rw.Ratio(), _PRODUCT, st.sampled_from([1, -1, 3, Fraction(2, 3)])),
     "float ratio": (lambda rw: rw.Ratio(0.01), _PRODUCT, st.sampled_from([1.0, -2.0, 0.5])),
     "shuffles": (

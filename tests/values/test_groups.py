@@ -27,14 +27,25 @@ def test_overflow_in_a_batch_inside_a_checkpoint(rw):
     assert (chain.n_sets, chain.explain(0, 2)) == (n - 2, [(0, 0, 1, 7), (1, 1, 2, 1)])
 
 
-def test_overflow_that_only_a_query_meets(rw):
-    for query in "diff", "diff_many", "values", "copy", "relate":
-        relations = rw.Relations(4)
-        for row in (0, 1, 0), (2, 3, 2**62), (0, 2, 2**62):
-            relations.relate(*row)
-        arguments = {"diff": (0, 3), "diff_many": ([0], [3]), "relate": (0, 3, 0)}.get(query, ())
-        getattr(relations, query)(*arguments)
-        assert relations.values().tolist() == [0, 0, 2**62, 2**63]
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (lambda r: r.diff(0, 3), 2**63),
+        (lambda r: r.diff(3, 1), -(2**63)),
+        (lambda r: r.diff_many([0, 2], [3, 3])[0].tolist(), [2**63, 2**62]),
+        (lambda r: r.values().tolist(), [0, 0, 2**62, 2**63]),
+        (lambda r: r.copy().diff(0, 3), 2**63),
+        (lambda r: [r.relate(0, 3, d) for d in (-(2**63), 2**63)], [0, 2]),
+        (lambda r: [r.check(0, 3, d) for d in (-(2**63), 2**63)], [0, 2]),
+        (lambda r: r.relate_many([0, 0], [3, 2], np.array([-(2**63), 2**62])).tolist(), [0, 2]),
+    ],
+)
+def test_overflow_that_only_a_query_meets(rw, query, expected):
+    relations = rw.Relations(4)
+    for row in (0, 1, 0), (2, 3, 2**62), (0, 2, 2**62):
+        relations.relate(*row)
+    assert query(relations) == expected
+    assert relations.compiled == (rw.BACKEND == "compiled")
 
 
 def test_a_contradiction_found_as_a_path_overflows(rw):
@@ -106,6 +117,10 @@ def test_floats_never_become_infinite(rw):
         ("Vector(2)", (1, 2, 3), ValueError),
         ("Vector(2)", (1, 2.0), TypeError),
         ("Vector(2)", {1, 2}, TypeError),
+        ("Vector(2, 1)", (1, float("nan")), ValueError),
+        ("Vector(2, 1)", "12", TypeError),
+        ("Vector(2, 1)", (1.5,), ValueError),
+        ("Ratio(1)", 0, ValueError),
         ("Real()", 0.1, TypeError),
         ("Real()", "1e999999999", ValueError),
         ("Real(1)", float("nan"), ValueError),
