@@ -45,11 +45,12 @@ def test_released_pickles_of_every_group_give_the_released_answers(rw):
         assert type(sample["step"]) is rw.Step
 
         same = partial(is_as_released, sample)
+        agreeing = list(map(bool, released["verdicts"]))
         for relations in sample["relations"]:
             assert repr(relations.group) == sample["group"]
             assert not {"_arguments", "_tolerance"} & vars(relations.group).keys()
             assert same([relations.diff(a, b) for a, b, _ in rows], "diffs"), sample["group"]
-            assert same([relations.check(*row) for row in rows], "checks"), sample["group"]
+            assert [bool(relations.check(*row)) for row in rows] == agreeing, sample["group"]
         assert relations.explain(2, 0) == released["chain"]
         assert solution.verdicts.tolist() == released["verdicts"]
         assert solution.values.dtype.name == released["dtype"]

@@ -11,7 +11,7 @@ from rootward._forest.engine_c cimport Engine
 from rootward._keys.index_c cimport KeyIndex
 from rootward._native.portable cimport current_stamp, is_current
 
-from threading import RLock
+from _thread import RLock
 from time import sleep
 
 from rootward import _errors
@@ -20,6 +20,7 @@ from rootward._forest import owners
 
 @cython.final
 @cython.no_gc
+@cython.freelist(8)
 cdef class Checkpoint:
     pass
 
@@ -105,7 +106,10 @@ cdef class Core:
         checkpoint.mark = (<Engine>self.current_engine).mark() if self.tree else self.engine.mark()
         self.checkpoints.append(checkpoint)
         self.admitted = checkpoint.owner
-        self.current_engine.held = True
+        if self.tree:
+            (<Engine>self.current_engine).hold(True)
+        else:
+            self.current_engine.held = True
         return checkpoint
 
     cdef int close_newest(self, bint keep) except -1:
@@ -142,17 +146,21 @@ cdef class Core:
         else:
             self.current_engine.undo(mark)
         if self.keys is not None:
-            self.keys.truncate(mark[1])
+            self.keys.cut(mark[1])
         return 0
 
     cdef int drop(self, Py_ssize_t start, Py_ssize_t end) except -1:
-        del self.checkpoints[start:end]
+        if start + 1 == len(self.checkpoints):
+            self.checkpoints.pop()
+        else:
+            del self.checkpoints[start:end]
         if self.checkpoints:
             return 0
-        self.current_engine.held = False
         if self.tree:
+            (<Engine>self.current_engine).hold(False)
             (<Engine>self.current_engine).release()
         else:
+            self.current_engine.held = False
             self.current_engine.release()
         return 0
 

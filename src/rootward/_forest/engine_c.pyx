@@ -17,6 +17,7 @@ from rootward._forest.passes cimport (
 from rootward._native.buffers cimport (
     Column, blank, cell, clamped_index, open_column, open_like, open_words, start_of, typed,
 )
+from rootward._native.portable cimport prefault
 from rootward._values.arithmetic cimport RATIO, SETS, VECTOR, AnyKind, describe
 from rootward._values.numbers cimport as_stored, read_stored
 
@@ -25,6 +26,8 @@ from rootward._forest import exact
 
 # Rows between two looks at Ctrl-C: a tenth of a second when every row misses the cache.
 cdef Py_ssize_t SLICE = 1 << 20
+cdef Py_ssize_t DENSE = 64  # A row for so many nodes touches nearly every page of them.
+cdef Py_ssize_t SMALL_LOG = 256  # entries that stay allocated, for the next checkpoint
 cdef tuple VERDICTS = tuple(Verdict)
 cdef AnyKind* ANY = NULL
 
@@ -98,11 +101,14 @@ cdef class Engine:
         add_reserved(&self.tree, count - self.tree.count)
 
     cpdef release(self):
-        if not self.tree.logging:
+        if self.tree.logging:
+            return
+        self.tree.log_length = 0
+        if self.tree.log_capacity > SMALL_LOG:
             PyMem_RawFree(self.tree.log)
             PyMem_RawFree(self.tree.log_claims)
             self.tree.log, self.tree.log_claims = NULL, NULL
-            self.tree.log_length = self.tree.log_capacity = 0
+            self.tree.log_capacity = 0
 
     def find(self, Py_ssize_t x):
         self.check(x)
@@ -353,6 +359,9 @@ cdef class Engine:
         cdef Status status = FINE
         cdef Py_ssize_t stop, rows = max(SLICE // max(self.tree.math.width // 4, 1), 1)
         batch.done, batch.written = start, 0
+        if step == relate_rows and self.tree.rows == 0 and batch.rows > self.tree.count // DENSE:
+            with nogil:
+                prefault(self.tree.nodes, self.tree.count * self.tree.node_size)
         while batch.done < batch.rows and status == FINE:
             PyErr_CheckSignals()
             stop = batch.done + min(rows, batch.rows - batch.done)

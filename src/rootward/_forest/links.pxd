@@ -11,7 +11,7 @@ from libc.string cimport memset
 from rootward._native.portable cimport unlikely
 from rootward._values.arithmetic cimport (
     INT, RATIO, SETS, SMALL_MOD, AnyKind, Arithmetic, IntKind, Kind, SetsKind, SmallModKind, Tag,
-    agree, combine, copy_value, difference, invert, kind_of, set_identity, width_of,
+    agree, combine, copy_value, difference, invert, kind_of, may_be_wide, set_identity, width_of,
 )
 
 
@@ -56,10 +56,9 @@ cdef inline Py_ssize_t node_size(Kind kind, Py_ssize_t width) noexcept nogil:
 
 
 cdef inline int32_t* node(Tag* tag, const Tree* tree, Py_ssize_t x) noexcept nogil:
-    if Tag is AnyKind:
+    if may_be_wide(tag):
         return <int32_t*>(tree.nodes + x * tree.node_size)
-    else:
-        return <int32_t*>(tree.nodes + x * node_size(kind_of(tag, NULL), 1))
+    return <int32_t*>(tree.nodes + x * node_size(kind_of(tag, NULL), 1))
 
 
 cdef inline const uint64_t* offset_in(
@@ -86,16 +85,18 @@ cdef inline void set_offset(
         copy_value(tag, &tree.math, offset, <uint64_t*>at + 1)
 
 
-cdef inline uint64_t* room(Tag* _tag, const Tree* tree, int place, uint64_t* word) noexcept nogil:
+cdef inline uint64_t* room(Tag* tag, const Tree* tree, int place, uint64_t* word) noexcept nogil:
     """Room for a value. Where that is known to be one word, a local one can stay in a register."""
-    if Tag is AnyKind:
-        return tree.scratch + place * tree.math.width
-    else:
-        return word
+    return tree.scratch + place * tree.math.width if may_be_wide(tag) else word
+
+
+cdef inline uint64_t pick(int64_t sign, uint64_t if_negative, uint64_t otherwise) noexcept nogil:
+    """A choice by arithmetic. A compiler would make a branch of it, which is often mispredicted."""
+    return otherwise ^ (otherwise ^ if_negative) & -(<uint64_t>sign >> 63)
 
 
 cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil:
-    return <Py_ssize_t>link - 1 if link > 0 else x
+    return <Py_ssize_t>pick(<int64_t>link - 1, x, <int64_t>link - 1)
 
 
 cdef inline Py_ssize_t locate(
@@ -162,7 +163,7 @@ cdef inline int relate(
     cdef uint64_t* second = room(tag, tree, SECOND, &word_b)
     cdef Py_ssize_t root = locate(tag, tree, a, first)
     cdef Py_ssize_t child = locate(tag, tree, b, second)
-    if Tag is IntKind or Tag is AnyKind:
+    if Tag is IntKind or may_be_wide(tag):
         if unlikely((root | child) < 0):
             return OVERFLOW
     if root == child:
@@ -171,18 +172,19 @@ cdef inline int relate(
         tree.rows += 1
         return REDUNDANT * agree(tag, &tree.math, d, first)
 
-    cdef bint turned = node(tag, tree, child)[0] < node(tag, tree, root)[0]
+    # Negative if the child's set is the larger, and the two trade places.
+    cdef int64_t lead = <int64_t>node(tag, tree, child)[0] - node(tag, tree, root)[0]
     cdef bint overflowed = combine(tag, &tree.math, first, d, first)
     overflowed |= difference(tag, &tree.math, second, first, first)
-    if Tag is AnyKind:
-        if turned:
-            overflowed |= invert(tag, &tree.math, first, first)
-    else:  # With no branch, which would be mispredicted half of the time.
-        overflowed |= invert(tag, &tree.math, first, second) & turned
-        word_a = word_b if turned else word_a
+    if not may_be_wide(tag):
+        overflowed |= invert(tag, &tree.math, first, second) and lead < 0
+        word_a = pick(lead, word_b, word_a)
+    elif lead < 0:
+        overflowed |= invert(tag, &tree.math, first, first)
     if unlikely(overflowed):
         return OVERFLOW
-    link(tag, tree, a, b, d, child if turned else root, root if turned else child, first)
+    root, child = <Py_ssize_t>pick(lead, child, root), <Py_ssize_t>pick(lead, root, child)
+    link(tag, tree, a, b, d, root, child, first)
     return NEW
 
 
@@ -203,13 +205,16 @@ cdef inline int implied(
     Tag* tag, const Tree* tree, Py_ssize_t a, Py_ssize_t b, uint64_t* result
 ) noexcept nogil:
     """Store the d from a to b, or the identity. Returns APART, RELATED or OVERFLOW."""
-    cdef uint64_t word = 0
-    cdef uint64_t* first = room(tag, tree, FIRST, &word)
-    cdef Py_ssize_t root = locate(tag, tree, a, first), other = locate(tag, tree, b, result)
-    if (root | other) < 0 or root == other and difference(tag, &tree.math, first, result, result):
+    cdef uint64_t word_a = 0, word_b = 0
+    cdef uint64_t* first = room(tag, tree, FIRST, &word_a)
+    cdef uint64_t* second = room(tag, tree, SECOND, &word_b)
+    cdef Py_ssize_t root = locate(tag, tree, a, first), other = locate(tag, tree, b, second)
+    if unlikely((root | other) < 0):
         return OVERFLOW
     if root != other or a == b:
         set_identity(tag, &tree.math, result)
+    elif unlikely(difference(tag, &tree.math, first, second, result)):
+        return OVERFLOW
     return root == other
 
 

@@ -5,13 +5,14 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from rootward._forest.links cimport (
-    FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, parent_or_self, relate, room,
+    FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, relate, room,
 )
 from rootward._native.buffers cimport Column, cell
 from rootward._native.portable cimport prefetch, unlikely
 from rootward._values.arithmetic cimport (
-    INT, MOD, SETS, SMALL_MOD, XOR, AnyKind, IntKind, ModKind, SetsKind, SmallModKind, Tag,
-    XorKind, combine, invert, reduced, set_identity, width_of,
+    FIXED, INT, MOD, SETS, SMALL_MOD, VECTOR, XOR, AnyKind, FixedKind, IntKind, ModKind, SetsKind,
+    SmallModKind, Tag, VectorKind, XorKind, combine, invert, may_be_wide, reduced, set_identity,
+    width_of,
 )
 
 
@@ -21,7 +22,8 @@ cdef enum Status:
     OVERFLOWED
 
 cdef enum:
-    BLOCK = 1024  # rows copied to the stack at a time
+    BLOCK = 1024  # rows taken at a time
+    CACHED = 1 << 19  # bytes of nodes that are close enough without prefetching
     LOOKAHEAD = 16  # parents are prefetched this many rows ahead, and nodes twice as many
 
 cdef struct Batch:
@@ -36,17 +38,36 @@ cdef struct Batch:
 ctypedef Status (*Pass)(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil
 
 
-cdef inline bint copy_elements(
-    const Tree* tree, const Column* source, Py_ssize_t start, Py_ssize_t count, int32_t* target
+cdef inline uint64_t read_once(const volatile uint64_t* address) noexcept nogil:
+    return address[0]
+
+
+cdef inline const uint64_t* as_words(
+    const Column* source, Py_ssize_t start, Py_ssize_t count, uint64_t* spare
 ) noexcept nogil:
-    """Copy `count` cells, and return whether all were elements."""
+    """Cells as words that lie side by side: in place if they do, and otherwise copied."""
     cdef Column column = source[0]
-    cdef uint64_t last = tree.count - 1, element, signs = 0
+    cdef Py_ssize_t i
+    if column.stride == 8 and not column.narrow:
+        return <const uint64_t*>column.data + start
+    if column.stride == 4 and column.narrow:  # A loop of its own, which is vectorised.
+        for i in range(count):
+            spare[i] = (<const int32_t*>column.data)[start + i]
+    else:
+        for i in range(count):
+            spare[i] = cell(&column, start + i)
+    return spare
+
+
+cdef inline bint are_elements(
+    const Tree* tree, const Column* column, Py_ssize_t start, Py_ssize_t count
+) noexcept nogil:
+    cdef uint64_t spare[BLOCK]
+    cdef const uint64_t* cells = as_words(column, start, count, spare)
+    cdef uint64_t last = tree.count - 1, signs = 0
     cdef Py_ssize_t i
     for i in range(count):
-        element = cell(&column, start + i)
-        signs |= element | (last - element)
-        target[i] = <int32_t>element
+        signs |= cells[i] | (last - cells[i])
     return not signs >> 63
 
 
@@ -67,13 +88,12 @@ cdef inline void prefetch_ahead(
 
 
 cdef inline Status check_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    cdef int32_t scratch[BLOCK]
     cdef Py_ssize_t count, a, b
     while batch.done < stop:
         count = min(BLOCK, stop - batch.done)
         if not (
-            copy_elements(tree, &batch.a, batch.done, count, scratch)
-            and copy_elements(tree, &batch.b, batch.done, count, scratch)
+            are_elements(tree, &batch.a, batch.done, count)
+            and are_elements(tree, &batch.b, batch.done, count)
         ):
             while batch.done < stop - 1 and read_pair(tree, batch, &a, &b):
                 batch.done += 1
@@ -82,44 +102,52 @@ cdef inline Status check_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcep
     return FINE
 
 
-cdef inline Status relate_blocks(
-    Tag* tag, Tree* shared, Batch* batch, Py_ssize_t stop
-) noexcept nogil:
+cdef inline void prefetch_for(Tag* tag, const Tree* tree, const uint64_t* cells) noexcept nogil:
+    """The node of a later row, and the parent of a nearer row's."""
+    cdef uint64_t last = tree.count - 1
+    cdef Py_ssize_t near = <Py_ssize_t>min(read_once(cells + LOOKAHEAD), last)
+    prefetch(node(tag, tree, <Py_ssize_t>min(cells[2 * LOOKAHEAD], last)))
+    prefetch(node(tag, tree, max(node(tag, tree, near)[0], 1) - 1))
+    if may_be_wide(tag):  # Such a node may end in the next line of the cache.
+        prefetch(node(tag, tree, near + 1) - 1)
+
+
+cdef inline Status relate_in(Tag* tag, Tree* shared, Batch* batch, Py_ssize_t stop) noexcept nogil:
     cdef Tree tree = shared[0]  # A local copy can live in registers.
-    cdef Column claims = batch.d
-    cdef int32_t a[BLOCK + 2 * LOOKAHEAD]
-    cdef int32_t b[BLOCK + 2 * LOOKAHEAD]
-    cdef uint64_t word = 0
+    cdef uint64_t spare[3][BLOCK + 2 * LOOKAHEAD]
+    cdef uint64_t x, y, word = 0
+    cdef const uint64_t* claims = NULL
     cdef const uint64_t* d = &word
-    cdef uint8_t* verdicts
-    cdef Py_ssize_t i, start, count, known
+    cdef Py_ssize_t i, start, count, known, prefetched
     cdef int verdict
     cdef Status status = FINE
     while batch.done < stop and status == FINE:
         start = batch.done
         count = min(BLOCK, stop - start)
         known = min(count + 2 * LOOKAHEAD, batch.rows - start)
-        if not (
-            copy_elements(shared, &batch.a, start, known, a)
-            and copy_elements(shared, &batch.b, start, known, b)
-        ):
-            status = BAD_ELEMENT
-            break
-        for i in range(known, count + 2 * LOOKAHEAD):
-            a[i] = b[i] = 0
+        prefetched = known - 2 * LOOKAHEAD if tree.count * tree.node_size > CACHED else 0
+        a = as_words(&batch.a, start, known, spare[0])
+        b = as_words(&batch.b, start, known, spare[1])
+        if may_be_wide(tag):
+            claims = batch.claims + start * tree.math.width
+        elif Tag is not SetsKind:
+            claims = as_words(&batch.d, start, count, spare[2])
         verdicts = batch.flags + start
         for i in range(count):
-            prefetch(node(tag, &tree, a[i + 2 * LOOKAHEAD]))
-            prefetch(node(tag, &tree, b[i + 2 * LOOKAHEAD]))
-            prefetch(node(tag, &tree, parent_or_self(node(tag, &tree, a[i + LOOKAHEAD])[0], 0)))
-            prefetch(node(tag, &tree, parent_or_self(node(tag, &tree, b[i + LOOKAHEAD])[0], 0)))
-            if Tag is AnyKind:
-                d = batch.claims + (start + i) * tree.math.width
+            x, y = read_once(a + i), read_once(b + i)
+            if unlikely(max(x, y) >= <uint64_t>tree.count):
+                status, count = BAD_ELEMENT, i
+                break
+            if i < prefetched:
+                prefetch_for(tag, &tree, a + i)
+                prefetch_for(tag, &tree, b + i)
+            if may_be_wide(tag):
+                d = claims + i * tree.math.width
             elif Tag is SmallModKind or Tag is ModKind:
-                word = reduced(cell(&claims, start + i), tree.math.modulus)
+                word = reduced(claims[i], tree.math.modulus)
             elif Tag is not SetsKind:
-                word = cell(&claims, start + i)
-            verdict = relate(tag, &tree, a[i], b[i], d)
+                word = claims[i]
+            verdict = relate(tag, &tree, <Py_ssize_t>x, <Py_ssize_t>y, d)
             if unlikely(verdict == OVERFLOW):
                 status, count = OVERFLOWED, i
                 break
@@ -131,16 +159,20 @@ cdef inline Status relate_blocks(
 
 cdef inline Status relate_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
     if tree.math.kind == SETS:
-        return relate_blocks(<SetsKind*>NULL, tree, batch, stop)
+        return relate_in(<SetsKind*>NULL, tree, batch, stop)
     if tree.math.kind == SMALL_MOD:
-        return relate_blocks(<SmallModKind*>NULL, tree, batch, stop)
+        return relate_in(<SmallModKind*>NULL, tree, batch, stop)
     if tree.math.kind == INT:
-        return relate_blocks(<IntKind*>NULL, tree, batch, stop)
+        return relate_in(<IntKind*>NULL, tree, batch, stop)
     if tree.math.kind == MOD:
-        return relate_blocks(<ModKind*>NULL, tree, batch, stop)
+        return relate_in(<ModKind*>NULL, tree, batch, stop)
     if tree.math.kind == XOR:
-        return relate_blocks(<XorKind*>NULL, tree, batch, stop)
-    return relate_blocks(<AnyKind*>NULL, tree, batch, stop)
+        return relate_in(<XorKind*>NULL, tree, batch, stop)
+    if tree.math.kind == VECTOR:
+        return relate_in(<VectorKind*>NULL, tree, batch, stop)
+    if tree.math.kind == FIXED:
+        return relate_in(<FixedKind*>NULL, tree, batch, stop)
+    return relate_in(<AnyKind*>NULL, tree, batch, stop)
 
 
 cdef inline Status find_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
@@ -169,12 +201,13 @@ cdef inline Status connected_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noe
 cdef inline Status diffs_in(Tag* tag, Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t a, b, width = width_of(tag, &tree.math)
     cdef int related
+    cdef Tree local = tree[0]
     while batch.done < stop:
         if not read_pair(tree, batch, &a, &b):
             return BAD_ELEMENT
         prefetch_ahead(tree, &batch.a, batch.done)
         prefetch_ahead(tree, &batch.b, batch.done)
-        related = implied(tag, tree, a, b, batch.numbers + batch.done * width)
+        related = implied(tag, &local, a, b, batch.numbers + batch.done * width)
         if related == OVERFLOW:
             return OVERFLOWED
         batch.flags[batch.done] = related

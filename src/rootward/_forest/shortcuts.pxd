@@ -1,8 +1,11 @@
 # What the compiled handles share. Each answers in C what it can, and leaves the rest to calls.py.
 
+cimport cython
 from cpython.float cimport PyFloat_Check
 from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport Py_TYPE
 from libc.stdint cimport uint64_t
+from libc.string cimport strcmp
 
 from rootward._forest.core_c cimport Core
 from rootward._forest.engine_c cimport Engine
@@ -13,18 +16,22 @@ from rootward._values.arithmetic cimport FIXED, INT, AnyKind, IntKind, agree
 from rootward._values.numbers cimport as_stored, to_double
 
 
+cdef inline bint is_a(object value, const char* type_name) noexcept:
+    return strcmp(Py_TYPE(value).tp_name, type_name) == 0
+
+
 cdef inline object plain_form(Core core, object d):
     """`d` as `read_plain` takes it, if it is a list, or a NumPy integer or row. Runs user code."""
     cdef bint is_vector
     if type(d) is int or type(d) is tuple or PyFloat_Check(d):
         return d
-    engine = core.engine
-    if not isinstance(engine, Engine):
-        return d
-    is_vector = (<Engine>engine).tree.math.is_vector
+    with cython.critical_section(core):
+        if not core.tree:
+            return d
+        is_vector = core.tree.math.is_vector
     if not is_vector:
-        return PyNumber_Index(d) if PyIndex_Check(d) and type(d).__name__ != "bool_" else d
-    if type(d).__name__ == "ndarray":
+        return PyNumber_Index(d) if PyIndex_Check(d) and not is_a(d, "numpy.bool_") else d
+    if is_a(d, "numpy.ndarray"):
         d = d.tolist()
     return tuple(d) if type(d) is list else d
 

@@ -6,6 +6,9 @@
 #include <Python.h>
 #include <stdint.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #if defined(__GNUC__) && !defined(ROOTWARD_PLAIN_C)
 
@@ -66,6 +69,19 @@ static inline int rw_small_int(PyObject *value, Py_ssize_t *result) {
     if (!PyLong_CheckExact(value) || (size_t)(Py_SIZE(value) + 1) > 2) return 0;
     *result = Py_SIZE(value) * (Py_ssize_t)((PyLongObject *)value)->ob_digit[0];
     return 1;
+#endif
+}
+
+/* Maps the pages under a fresh block in one call. Otherwise each faults when it is first read,
+   and again when it is first written. */
+static inline void rw_prefault(void *block, size_t size) {
+#if defined(MADV_POPULATE_WRITE) && !defined(ROOTWARD_PLAIN_C)
+    size_t page = 1 << 16, lead = -(uintptr_t)block % page; /* the largest size of page in use */
+    if (size >= lead + page) {
+        madvise((char *)block + lead, (size - lead) / page * page, MADV_POPULATE_WRITE);
+    }
+#else
+    (void)block, (void)size;
 #endif
 }
 

@@ -6,6 +6,7 @@ cdef extern from "portable.h" nogil:
     bint multiply_overflows "rw_multiply_overflows" (uint64_t x, uint64_t y, uint64_t* product)
     uint64_t multiply_high "rw_multiply_high" (uint64_t x, uint64_t y)
     uint64_t load_eight "rw_load_eight" (const char* text)
+    void prefault "rw_prefault" (void* block, size_t size)
     int trailing_zeros "rw_trailing_zeros" (uint64_t word)
 
 cdef extern from "portable.h":

@@ -38,6 +38,10 @@ cdef struct IntKind:
     char unused
 cdef struct XorKind:
     char unused
+cdef struct VectorKind:
+    char unused
+cdef struct FixedKind:
+    char unused
 cdef struct AnyKind:
     char unused
 
@@ -47,6 +51,8 @@ ctypedef fused Tag:
     ModKind
     IntKind
     XorKind
+    VectorKind
+    FixedKind
     AnyKind
 
 
@@ -75,23 +81,35 @@ cdef inline Kind kind_of(Tag* _tag, const Arithmetic* math) noexcept nogil:
         return INT
     elif Tag is XorKind:
         return XOR
+    elif Tag is VectorKind:
+        return VECTOR
+    elif Tag is FixedKind:
+        return FIXED
     else:
         return math.kind
 
 
-cdef inline Py_ssize_t width_of(Tag* _tag, const Arithmetic* math) noexcept nogil:
-    if Tag is AnyKind:
-        return math.width
+cdef inline bint may_be_wide(Tag* _tag) noexcept nogil:
+    if Tag is VectorKind or Tag is FixedKind or Tag is AnyKind:
+        return True
     else:
-        return Tag is not SetsKind
+        return False
+
+
+cdef inline Py_ssize_t width_of(Tag* tag, const Arithmetic* math) noexcept nogil:
+    return math.width if may_be_wide(tag) else kind_of(tag, math) != SETS
 
 
 cdef inline void copy_value(
     Tag* tag, const Arithmetic* math, const uint64_t* x, uint64_t* result
 ) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(width_of(tag, math)):
-        result[i] = x[i]
+    if Tag is FixedKind:
+        for i in range(0, math.width, 3):
+            result[i], result[i + 1], result[i + 2] = x[i], x[i + 1], x[i + 2]
+    else:
+        for i in range(width_of(tag, math)):
+            result[i] = x[i]
 
 
 cdef inline void set_identity(Tag* tag, const Arithmetic* math, uint64_t* result) noexcept nogil:

@@ -62,7 +62,8 @@ class Integers(Storage):
     def array(self, column: Any) -> Array:
         from .._columns.results import integer_array
 
-        return integer_array(column if isinstance(column, list) else self.table(column).copy())
+        # An engine's buffer is new, but an array has an owner.
+        return integer_array(column.copy() if hasattr(column, "dtype") else column)
 
     def unpack(self, column: Any) -> list[int]:
         stored: list[int] = column if isinstance(column, list) else column.tolist()
