@@ -36,7 +36,10 @@ class BuildKernels(build_ext):
 
     def build_extensions(self) -> None:
         if BUILD != "compiled" and not self.compiler_works():
-            self.warn("no working C compiler: installing the pure-Python backend")
+            self.warn(
+                "no working C compiler: installing the pure-Python backend; once there is one, "
+                "reinstall with pip's --force-reinstall --no-cache-dir"
+            )
             self.extensions = self.distribution.ext_modules = []
             return
         generated = cythonize(

@@ -5,7 +5,7 @@ One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] +
 
 from ._backend import BACKEND
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BACKEND",

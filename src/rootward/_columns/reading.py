@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._values.words import integer
+from .._integers import integer
 from .chunks import Chunk, Decimals, Fields, Numbers, Objects, categorical, joined
 from .results import Array, integer_array, too_wide
 
@@ -110,6 +110,12 @@ def strict_index(cell: Any) -> int:
     if isinstance(cell, bool | np.bool_):
         raise TypeError("expected an integer, not a boolean")
     return index(cell)
+
+
+def check_lengths(columns: Iterable[Any]) -> None:
+    lengths = list(map(len, columns))
+    if len(set(lengths)) > 1:
+        raise ValueError(f"the columns differ in length: {', '.join(map(str, lengths))}")
 
 
 def check_present(cell: Any) -> None:

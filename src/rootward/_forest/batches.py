@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from .. import _keys
-from .._columns.reading import Cells, cells, check_present, integers, strict_index
+from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
 from .._errors import BAD_INPUT, at_row, check_elements
 from .._keys.columns import key_column, numbers
 from . import calls
@@ -70,12 +70,6 @@ def read_buckets(core: Core, keys: Any, buckets: Any) -> tuple[list[Any], Array]
     # Buckets are numbered as they first appear, so each new one is a new maximum.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbered), prepend=-1))
     return ends[:1], firsts[numbered]
-
-
-def check_lengths(columns: list[Any]) -> None:
-    lengths = list(map(len, columns))
-    if len(set(lengths)) > 1:
-        raise ValueError(f"the columns differ in length: {', '.join(map(str, lengths))}")
 
 
 def ask(core: Core, question: Callable[..., _Result], ends: list[Any]) -> _Result:

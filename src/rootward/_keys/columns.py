@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._columns.chunks import Chunk, Fields, Numbers, Objects
-from .._columns.reading import MISSING_TYPES, chunks_of
+from .._columns.reading import MISSING_TYPES, check_lengths, chunks_of
 from .._columns.results import Array
 from .._errors import at_row, brief
 
@@ -48,9 +48,7 @@ def key_collection(keys: Any) -> KeyColumn:
 
 def numbers(index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool) -> list[Array]:
     """Each column's numbers as int32, taken row by row. An error leaves the index as it was."""
-    lengths = [len(column) for column in columns]
-    if len(set(lengths)) > 1:
-        raise ValueError(f"the columns differ in length: {', '.join(map(str, lengths))}")
+    check_lengths(columns)
     width, count = len(columns), len(index)
     present = min(column.present for column in columns)
     flat = np.empty(width * present, np.int32)
@@ -65,7 +63,7 @@ def numbers(index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool) -> li
             if not known:
                 _raise_first_bad_row(index, row, pieces, add)
                 raise RuntimeError("a column or a key changed while it was being read")
-        if present < lengths[0]:
+        if present < len(columns[0]):
             raise at_row(present, TypeError("the key is missing"))
         return [flat[place::width] for place in range(width)]
     except BaseException:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from operator import index, pos, sub, xor
+from operator import pos, sub, xor
 
 from .._errors import brief
+from .._integers import integer
 from .storage import Layout, Storage
 
 TYPE_CHECKING = False
@@ -16,16 +17,6 @@ if TYPE_CHECKING:
 
 WORD = 1 << 64
 SIGN = 1 << 63
-
-
-def integer(value: Any) -> int:
-    """A Python int from any integer or boolean, NumPy's included."""
-    try:
-        return index(value)
-    except TypeError:
-        if type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_"):
-            return int(value)
-        raise
 
 
 class Integers(Storage):
