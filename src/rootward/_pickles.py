@@ -7,7 +7,7 @@ can build an unsound structure.
 import copyreg
 import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,12 +26,13 @@ class Stored:
         return copyreg.__newobj__, (type(self),), self.__getstate__()  # type: ignore[attr-defined]
 
 
-def state_of(target: object, fields: dict[str, Any]) -> dict[str, Any]:
-    """The fields, with the format and whatever attributes a subclass or its user has added."""
+def state_of(target: object, fields: dict[str, Any], derived: Iterable[str] = ()) -> dict[str, Any]:
+    """The fields, the format, and any attributes but those `derived` from the fields."""
     state: Any = object.__getstate__(target)
     attributes, slots = state if isinstance(state, tuple) else (state, {})
     added = {**(attributes or {}), **slots}
-    added.pop("__core__", None)
+    for name in ("__core__", *derived):
+        added.pop(name, None)
     return {"format": FORMAT, **fields, "attributes": added}
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
+from ._pickles import Stored, loading, state_of
+
 if TYPE_CHECKING:
     from ._columns.results import Array
     from ._forest.partition import Step
     from ._repair.findings import Findings
 
 
-class Repair:
+class Repair(Stored):
     """What `Solution.repair()` found. Rows are in input order; those not `wrong` are *kept*.
 
     The other results are made when first read. Each is yours: changing it changes no other.
@@ -36,10 +38,15 @@ class Repair:
             proof = f"not {proof}: {at_least} must go"
         return f"<Repair: {wrong} of {rows} statements wrong, {proof}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from .solution import Solution
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, self.__core__.given.export(), derived=["wrong", *vars(Repair)])
 
-        return Solution.repair, (Solution(self.__core__.given),)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._forest.statements import Statements
+        from ._repair.findings import Findings
+
+        with loading(self, state):
+            Repair.__init__(self, Findings(Statements.restored(state)))
 
     @cached_property
     def values(self) -> Array:

@@ -63,11 +63,7 @@ class Solution(Stored):
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        state = state_of(self, self.__core__.given.export())
-        for name, member in vars(Solution).items():
-            if isinstance(member, cached_property):  # It follows from the statements.
-                state["attributes"].pop(name, None)
-        return state
+        return state_of(self, self.__core__.given.export(), derived=vars(Solution))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         from ._forest.statements import Statements

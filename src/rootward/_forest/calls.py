@@ -64,15 +64,19 @@ def judge(core: Core, x: int, y: int, d: Any, required: bool) -> Verdict:
     return verdict
 
 
-def judge_rows(core: Core, a: Any, b: Any, claims: Any) -> bytearray:
-    """The verdicts. An error from the group's arithmetic leaves the rows before it applied."""
+def judge_rows(core: Core, a: Any, b: Any, claims: Any, *, rows: Any = None) -> bytearray:
+    """The verdicts. An error from the group's arithmetic leaves the rows before it applied.
+
+    `rows` are the numbers by which the user knows them, if those are not their places.
+    """
     verdicts, done, first_row = bytearray(len(a)), 0, core.engine.rows
     try:
         while (done := core.engine.relate_rows(a, b, claims, verdicts, done)) < len(a):
             core.engine = engine_py.successor(core.engine)
     except Exception as error:
         if core.engine.storage.fallible and not hasattr(error, "row"):
-            error.add_note(f"in row {core.engine.rows - first_row}")
+            place = min(core.engine.rows - first_row, len(a) - 1)
+            error.add_note(f"in row {place if rows is None else rows[place]}")
         raise
     return verdicts
 

@@ -22,6 +22,9 @@ from .snapshots import stored_keys
 if TYPE_CHECKING:
     from .._keys.index_py import KeyIndex
     from .._values.storage import Storage
+    from .core_py import Core
+
+_BLOCK = 1 << 16  # rows put in order at a time, so that no column is copied whole
 
 
 @dataclass
@@ -38,7 +41,6 @@ class Statements:
     verdicts: Array
     labels: Array
     values: Any
-    spanning: Any = None  # for `Solution.explain`, which makes it
 
     def __post_init__(self) -> None:
         self._lock = RLock()  # The keys have none of their own.
@@ -55,11 +57,8 @@ class Statements:
             _check_range(n, *ends)
         a, b = (column.astype(np.int32) for column in batches.admitted(core, ends))
         d, order = storage.kept(d), _permutation(order, len(a))
-        verdicts = verdict_array(calls.judge_rows(core, *(_taken(x, order) for x in (a, b, d))))
-        if order is not None:
-            verdicts[order] = verdicts.copy()
-        labels, values = integer_array(core.engine.labels()), core.engine.values()
-        values = values if isinstance(values, list) else storage.table(values)
+        verdicts, values = judge(core, a, b, d, order)
+        labels = integer_array(core.engine.labels())
         return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
 
     @classmethod
@@ -99,13 +98,27 @@ class Statements:
         return _values.columns.residuals(self.storage, self.values, self.a, self.b, self.d, loops)
 
 
+def judge(core: Core, a: Array, b: Array, d: Any, order: Array | None) -> tuple[Array, Any]:
+    """Give a new core the statements, in that order. Returns the verdicts and the values."""
+    if order is None:
+        verdicts = verdict_array(calls.judge_rows(core, a, b, d))
+    else:
+        verdicts = np.empty(len(a), np.uint8)
+        for start in range(0, len(order), _BLOCK):
+            rows = order[start : start + _BLOCK]
+            judged = calls.judge_rows(core, a[rows], b[rows], taken(d, rows), rows=rows)
+            verdicts[rows] = verdict_array(judged)
+    values = core.engine.values()
+    return verdicts, values if isinstance(values, list) else core.engine.storage.table(values)
+
+
 def _check_range(n: int, a: Array, b: Array) -> None:
     if len(a) and (min(a.min(), b.min()) < 0 or max(a.max(), b.max()) >= n):
         row = int(((a < 0) | (a >= n) | (b < 0) | (b >= n)).argmax())
         check_elements(n, int(a[row]), int(b[row]), row)
 
 
-def _taken(column: Any, order: Array | None) -> Any:
+def taken(column: Any, order: Array | None) -> Any:
     if order is None:
         return column
     return [column[row] for row in order.tolist()] if isinstance(column, list) else column[order]

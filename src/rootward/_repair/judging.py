@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _forest, _values
-from .._columns.results import Array, verdict_array
+from .._columns.results import Array
 from .._errors import Verdict
 from .._forest import calls
-from .._forest.statements import _taken as taken
+from .._forest.statements import judge, taken
 
 if TYPE_CHECKING:
     from .._forest.statements import Statements
@@ -30,13 +30,7 @@ def in_order(given: Statements, claims: Any) -> tuple[Array, Array, Any]:
 def rejudged(given: Statements, order: Array) -> Statements:
     """The same statements, taken in another order."""
     core = _forest.core.Core(calls.new_engine(given.n, given.storage), None)
-    verdicts = np.empty_like(given.verdicts)
-    for start in range(0, len(order), 1 << 16):  # In blocks, so that no column is copied whole.
-        rows = order[start : start + (1 << 16)]
-        columns = (taken(column, rows) for column in (given.a, given.b, given.d))
-        verdicts[rows] = verdict_array(calls.judge_rows(core, *columns))
-    values = core.engine.values()
-    values = values if isinstance(values, list) else given.storage.table(values)
+    verdicts, values = judge(core, given.a, given.b, given.d, order)
     return replace(given, verdicts=verdicts, values=values)
 
 
