@@ -111,3 +111,12 @@ def test_values_do_not_rest_on_the_wrong_row(command):
 def test_values_keep_their_digits(command, number, tolerance):
     options = "--group", "real", "--tolerance", tolerance, "--values", "-"
     assert csv_rows(command("audit", f"a,b,{number}\nx,y,1/3", *options).out)[2][2] == number
+
+
+def test_values_too_large_for_floats_are_still_within_the_tolerance(command):
+    """Times in nanoseconds. The first two rows agree, and their fit lies halfway."""
+    base = 1_700_000_000_000_000_000
+    table = f"a,b,{base + 101}\na,b,{base + 102}\na,b,{base}\nx,y,1/3"
+    _, out, err = command("audit", table, "--group", "real", "--tolerance", "1", "--values", "-")
+    assert csv_rows(out)[2] == ["b", "0", f"{base + 101}.5"]
+    assert f"should say + {base + 101}.5 (off by 101.5)" in err

@@ -208,6 +208,11 @@ def test_a_matrix_is_not_read_as_rows_unasked(command, content):
     assert audit(command, content, "--matrix", group="ratio")["conflicts"]
 
 
+def test_a_row_of_totals_is_pointed_out(command):
+    out = command("audit", ",a,b\na,0,2\nb,-2,0\nTotal,-2,2", "--group", "int", "--matrix").out
+    assert "1 label on one side only, such as 'Total'" in out
+
+
 def test_three_statements_about_numbered_keys_are_no_matrix(command):
     assert audit(command, "1 2 5\n2 3 7\n1 3 12")["statements"] == 3
 

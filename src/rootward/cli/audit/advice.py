@@ -12,7 +12,7 @@ import numpy as np
 from ..tables.texts import Texts
 from . import claims
 from .findings import Findings
-from .kinds import Measures, Ratios
+from .measures import Measures, Ratios
 
 _KEYS_AT_ONCE = 1 << 14
 _SMALL = Fraction(1, 50)  # of a typical number: rounding leaves less, and a blunder more
@@ -95,6 +95,7 @@ def _round_numbers_down_from(size: Fraction) -> list[Fraction]:
 def _wrong_rows(findings: Findings, measures: type[Measures], tolerance: Fraction) -> int:
     statements = findings.statements
     try:
-        return len(statements.solved(measures(tolerance)).repair().wrong)
+        kind = measures(tolerance)
+        return len(statements.solve(kind.column(statements.numbers), kind.group).repair().wrong)
     except (OverflowError, ValueError):  # beyond the range of floats
         return len(statements)

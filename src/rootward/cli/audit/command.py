@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from contextlib import ExitStack
 from functools import partial
 
 from .. import output
@@ -10,8 +11,9 @@ from ..tables.formats import open_table
 from ..tables.hints import hints_from
 from ..terminal import InputError, Progress, printable, warn
 from . import exports, report
+from .choice import kind_for
 from .findings import Findings, examine
-from .kinds import kind_for
+from .overflow import naming_overflow
 from .statements import read_statements
 
 
@@ -27,11 +29,13 @@ def run(options: Namespace) -> int:
         "--graph": (options.graph, exports.loops_dot),
     }
     paths = {option: path for option, (path, _) in files.items() if path is not None}
-    with Source(options.file) as source:
+    with Source(options.file) as source, ExitStack() as stack:
         with Progress(wanted=not source.is_typed) as progress:
             output.check_targets(source, paths)
             table = open_table(source, hints)
-            findings = examine(table, read_statements(table, kind), options.limit, progress)
+            statements = read_statements(table, kind)
+            stack.enter_context(naming_overflow(source, statements))
+            findings = examine(table, statements, options.limit, progress)
         is_output_taken = any(map(output.is_standard_output, paths.values()))
         parts = {path: files[option][1](findings) for option, path in paths.items()}
         output.write_files({path: partial(output.write_text, parts[path]) for path in parts})

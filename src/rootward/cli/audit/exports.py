@@ -42,7 +42,7 @@ def json_report(findings: Findings) -> Iterator[str]:
 
 def values_csv(findings: Findings) -> Iterator[str]:
     text, keys = findings.statements.kind.text, findings.statements.keys
-    labels, values = findings.solution.labels, findings.repair.values
+    labels, values = findings.solution.labels, findings.values
     yield "key,set,value\n"
     for start, some in zip(count(0, ROWS_AT_ONCE), keys.parts(ROWS_AT_ONCE), strict=False):
         part = slice(start, start + ROWS_AT_ONCE)

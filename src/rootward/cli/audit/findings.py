@@ -6,12 +6,12 @@ from functools import cached_property
 from heapq import nlargest
 from typing import Any
 
-from ... import Relations, Repair, Solution
+from ... import Repair, Solution
 from ..tables.table import Table
 from ..tables.texts import Array
 from ..terminal import Progress
-from . import claims
-from .kinds import Measures
+from .overflow import check_growth, in_range
+from .precision import are_floats_too_coarse, fine_values
 from .statements import Statements
 
 _CHAIN_ENDS = 10  # rows shown at each end of a very long loop
@@ -66,9 +66,25 @@ class Findings:
         return list(self.statements.lines[rows].tolist())
 
     @cached_property
+    def has_fine_values(self) -> bool:
+        return are_floats_too_coarse(self.statements, self.repair)
+
+    @cached_property
+    def values(self) -> Array:
+        """With which every kept row agrees."""
+        if self.has_fine_values:
+            return fine_values(self.statements, self.repair)
+        return in_range(self.statements, self.repair.values)
+
+    @cached_property
     def corrections(self) -> dict[int, Any]:
         """What each wrong row should say."""
-        return dict(zip(self.repair.wrong.tolist(), self.repair.corrections.tolist(), strict=True))
+        wrong, given = self.repair.wrong, self.statements
+        if self.has_fine_values:
+            corrected = self.values[given.b[wrong]] - self.values[given.a[wrong]]
+        else:
+            corrected = in_range(given, self.repair.corrections)
+        return dict(zip(wrong.tolist(), corrected.tolist(), strict=True))
 
     def conflicts(self) -> Iterator[Conflict]:
         """The largest errors, up to the limit. Loops may be long, so one is held at a time."""
@@ -84,26 +100,13 @@ class Findings:
 
 
 def examine(table: Table, statements: Statements, limit: int, progress: Progress) -> Findings:
-    kind = statements.kind
-    try:
-        progress.status = f"solving {len(statements):,} statements"
-        solution = statements.solved(kind)
-        progress.status = "looking for the fewest rows to change"
-        findings = Findings(table, statements, solution, solution.repair(), limit)
-        findings.corrections, findings.repair.at_least, findings.repair.unchecked  # noqa: B018
-    except OverflowError:
-        if not isinstance(kind, Measures):
-            raise
-        raise table.source.error(_overflow_line(statements), kind.overflow_cause()) from None
+    progress.status = f"solving {len(statements):,} statements"
+    column = statements.kind.column(statements.numbers)
+    check_growth(statements, column)
+    solution = statements.solve(column, statements.kind.group)
+    del column
+    progress.status = "looking for the fewest rows to change"
+    findings = Findings(table, statements, solution, solution.repair(), limit)
+    # These are worked out when first read, and progress is shown only until the report starts.
+    _ = findings.corrections, findings.repair.at_least, findings.repair.unchecked
     return findings
-
-
-def _overflow_line(statements: Statements) -> int | None:
-    """A value may overflow in the solve or after it, so the rows are taken again one at a time."""
-    relations = Relations(len(statements.keys), statements.kind.group)
-    for row, d in enumerate(claims.fractions(statements.numbers)):
-        try:
-            relations.relate(statements.a[row], statements.b[row], d)
-        except OverflowError:
-            return int(statements.lines[row])
-    return None

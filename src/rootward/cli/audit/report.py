@@ -11,7 +11,7 @@ from . import claims
 from .advice import lookalikes, suggest_tolerance
 from .figures import rounded
 from .findings import Conflict, Findings
-from .kinds import Measures
+from .measures import Measures
 
 
 def text_report(findings: Findings) -> Iterator[str]:
@@ -129,8 +129,9 @@ def _tolerance_lines(findings: Findings) -> Iterator[str]:
 
 def _largest_residual(findings: Findings) -> Iterator[str]:
     statements, kind = findings.statements, findings.statements.kind
-    if isinstance(kind, Measures) and kind.tolerance:
-        errors = kind.errors(claims.floats(statements.numbers), findings.repair.corrected)
+    if isinstance(kind, Measures) and kind.tolerance and not findings.has_fine_values:
+        with np.errstate(all="ignore"):  # in a wrong row
+            errors = kind.errors(claims.floats(statements.numbers), findings.repair.corrected)
         errors[findings.repair.wrong] = 0
         row = int(np.argmax(errors))
         size = min(Fraction(errors.item(row)), kind.tolerance)

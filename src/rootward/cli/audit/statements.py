@@ -6,7 +6,7 @@ from typing import Any
 import nanoarrow  # type: ignore[import-untyped]
 import numpy as np
 
-from ... import Solution, components, solve
+from ... import Group, Solution, components, solve
 from ..._errors import brief
 from ..tables.numerals import Numbers, Numerals, UnclearMark
 from ..tables.table import Table
@@ -33,9 +33,8 @@ class Statements:
     def claim(self, row: int) -> Any:
         return self.kind.claim(self.numbers[row])
 
-    def solved(self, kind: Kind) -> Solution:
-        column = kind.column(self.numbers)
-        return solve(len(self.keys), self.a, self.b, column, kind.group)
+    def solve(self, column: Any, group: Group) -> Solution:
+        return solve(len(self.keys), self.a, self.b, column, group)
 
 
 def read_statements(table: Table, kind: Kind) -> Statements:

@@ -30,6 +30,7 @@ class MatrixTable(Table):
         self.passed_over = grid.skipped
         self.delimiter = max(grid.delimiters, key=self._merit)
         self._labelling = ""
+        self._one_sided: list[str] = []  # A row of totals would be among these.
 
     def whole(self) -> Batch:
         gathered = plain.Rows((0, 1, 2), self.delimiter, 0, "")
@@ -37,6 +38,8 @@ class MatrixTable(Table):
             matrix = labelled(self.source, rows, self.hints)
             self.passed_over += matrix.header is not None
             self._labelling = matrix.description
+            shared = {*matrix.keys} & {*matrix.columns} | {""}
+            self._one_sided = [key for key in matrix.keys + matrix.columns if key not in shared]
             for key, row in zip(matrix.keys, matrix.rows, strict=True):
                 self._check_width(row, len(matrix.columns))
                 for column, cell in zip(matrix.columns, row.cells, strict=False):
@@ -49,6 +52,8 @@ class MatrixTable(Table):
 
     def description(self) -> Iterator[str]:
         yield f"a matrix{split_by(self.delimiter)}, {self._labelling}"
+        if labels := self._one_sided:
+            yield f"{many(len(labels), 'label')} on one side only, such as {brief(labels[0])}"
         yield from self._grid.notes
 
     def _merit(self, delimiter: str) -> tuple[int, int]:

@@ -16,6 +16,7 @@ from .cells import SPACES, Row
 from .hints import Hints
 from .layout import Reading
 from .numerals import all_numbers, is_number, looks_numeric
+from .table import ask_for_columns, listing
 from .texts import Texts
 
 _WORD_BREAKS = re.compile(r"[\s,;|]+")
@@ -38,20 +39,18 @@ class Preamble:
             self.titles = [row for row in self._rows if row.line < self.header.line]
         else:
             self.titles = list(takewhile(self._is_title, self._leading if first else []))
-        self._guessed = list(self.titles)
-        if self.header and not self._is_header_given:
+        # Below a title, a statement that --header points to is a guess too: it may mean the title.
+        is_doubtful = self.titles and self.header in self._statements and not hints.names
+        self._guessed = list(self.titles)  # the lines that the rest must bear out
+        if self.header and (is_doubtful or not self._is_header_given):
             self._guessed.append(self.header)
-        elif self.header and self.titles and self.header in self._statements and not hints.names:
-            self._guessed.append(self.header)  # What --header means may be a line above it.
         watched = [*self._guessed, *filter(None, [self._unsettled])]
         self._unseen = {key for row in watched for key in self._keys(row)}
         self._rows_to_ignore = int(self._unsettled is not None)
 
     @property
     def last_line(self) -> int:
-        return (
-            self.header.line if self.header else max((row.line for row in self.titles), default=0)
-        )
+        return max((row.line for row in [*self.titles, self.header] if row), default=0)
 
     def observe(self, a: Texts, b: Texts) -> None:
         """See the keys of the next rows."""
@@ -77,24 +76,24 @@ class Preamble:
             raise self._header_or_pair(self._unsettled)
 
     def advice(self, line: int) -> str:
-        """For the message about a bad row, where a preamble is the likely cause."""
+        """For the message about a bad row, where a preamble or a column is the likely cause."""
         place = next((place for place, row in enumerate(self._rows) if row.line == line), None)
         if place is None:
             return ""
-        row = self._rows[place]
-        may_be_header = self._may_be_header(row) and self._hints.header is None
-        if row in self._leading and self._statements:
-            if self._layout.fits(row.cells) and not self.header and self._hints.header is None:
-                return "; if this line is the header, give --header"
-            if may_be_header and not self._recurs(row):
-                return f"; if this line is the header, give --skip {line - 1}"
-            if self.header:
-                return ""
-            below = next((each for each in self._leading if self._may_be_header(each)), None)
-            start = below.line if below and below.line > line else self._statements[0].line
-            return f"; if the table starts at line {start}, give --skip {start - 1}"
-        if 0 < place < _NEAR_THE_TOP and may_be_header and not self._recurs(row):
+        row, is_open = self._rows[place], self._hints.header is None
+        if not self._statements:
+            choice = f"; {ask_for_columns(self._hints)}: {listing((self.header or row).cells)}"
+            return choice if self._may_be_header(row) else ""
+        is_leading = row in self._leading
+        if is_leading and is_open and not self.header and self._layout.fits(row.cells):
+            return "; if this line is the header, give --header"
+        is_high = place > 0 and (is_leading or place < _NEAR_THE_TOP)
+        if is_high and is_open and self._may_be_header(row) and not self._recurs(row):
             return f"; if this line is the header, give --skip {line - 1}"
+        if is_leading and not self.header:
+            below = [each for each in self._leading[place + 1 :] if self._may_be_header(each)]
+            start = (below + self._statements)[0].line
+            return f"; if the table starts at line {start}, give --skip {start - 1}"
         return ""
 
     def _find_header(self) -> Row | None:
@@ -103,7 +102,7 @@ class Preamble:
             return None
         candidates = [row for row in self._leading if self._layout.fits(row.cells)]
         # The first one, so that a bad first statement does not pass for the header.
-        while len(candidates) > 1 and self._is_prose_above(*candidates[:2]):
+        while self._statements and len(candidates) > 1 and self._is_prose_above(*candidates[:2]):
             del candidates[0]
         if wanted:
             return next(iter(candidates + self._statements + self._rows), None)
