@@ -139,6 +139,8 @@ def test_floats_round_alike(seed, group):
     a, b = draws.integers(0, 60, (2, 150))
     shape = (150, 2) if "Vector" in group else 150
     sizes = 10.0 ** draws.integers(-12, 12, shape)
+    if "Ratio" in group:  # to powers of ten that no float holds
+        sizes **= 3
     d = np.choose(
         draws.integers(0, 3, shape),
         [draws.normal(size=shape) * sizes, draws.integers(1, 9999, shape) / sizes, 3],

@@ -111,6 +111,9 @@ def test_floats_never_become_infinite(rw):
     ("group", "d", "error"),
     [
         ("Int()", 1.0, TypeError),
+        ("Int()", Decimal("1.0"), TypeError),
+        ("Int()", Decimal("1e999999999"), ValueError),
+        ("Xor()", Decimal(-1), ValueError),
         ("Mod(3)", "1", TypeError),
         ("Xor()", -1, ValueError),
         ("Xor()", -(10**30), ValueError),
@@ -192,7 +195,7 @@ def test_unknown_keys(rw):
         0,
         2,
     ]
-    assert keyed.diff("a", "z", None) is None
+    assert keyed.diff("a", "z", None) is keyed.diff("z", [], None) is None
     for call in keyed.diff, keyed.connected, keyed.explain:
         with pytest.raises(KeyError):
             call("a", "z")

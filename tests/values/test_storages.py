@@ -115,8 +115,9 @@ def test_short_decimal_columns_under_a_tolerance(rw):
         rw.solve(2, [0, 0], [1, 1], pa.array([Decimal(1), None]), rw.Real())
 
 
-def test_whole_decimals_are_integers(rw):
-    sums = pa.array([Decimal(5), Decimal(10**37)], pa.decimal128(38, 0))
+@pytest.mark.parametrize("hold", [lambda column: column, pa.Array.to_pandas, pa.Array.to_pylist])
+def test_whole_decimals_are_integers(rw, hold):
+    sums = hold(pa.array([Decimal(5), Decimal(10**37)], pa.decimal128(38, 0)))
     for group, expected in [
         (rw.Int(), [0, 5, 10**37]),
         (rw.Xor(), [0, 5, 10**37]),
@@ -124,6 +125,8 @@ def test_whole_decimals_are_integers(rw):
         (rw.Mod(7), [0, 5, 10**37 % 7]),
     ]:
         assert rw.solve(3, [0, 0], [1, 2], sums, group).values.tolist() == expected
+        relations = rw.Relations(2, group)
+        assert (relations.relate(0, 1, Decimal("1e37")), relations.diff(0, 1)) == (1, expected[2])
 
 
 @pytest.mark.parametrize(
@@ -149,6 +152,13 @@ def test_every_form_of_vectors(rw, form, tolerance):
         assert values.tolist() == [[0, 0], [1, 2], [31, 42]]
     for d in [31, 42], np.array([31, 42]), tuple(np.array([31, 42])), iter([31, 42]):
         assert relations.relate(0, 2, d) == 2
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.5])
+def test_vectors_are_read_once_though_one_is_too_big(rw, tolerance):
+    rows = [[1, 2], [2**200, 0], [3, 4]]
+    solution = rw.solve(4, [0] * 3, [1, 2, 3], map(iter, rows), rw.Vector(2, tolerance))
+    assert solution.values[1:].tolist() == rows
 
 
 def test_a_custom_group_gets_each_value_as_it_was_given(rw):

@@ -63,6 +63,47 @@ def test_exactly_the_tolerance_agrees(rw, form):
     assert every_way(rw, rw.Real(form("0.001")), rows) == [1, 2, 0]
 
 
+@pytest.mark.parametrize("digits", ["1.989", "1.60217663412", "9.99999999999998"])
+def test_floats_of_any_size_count_as_they_were_written(rw, digits):
+    last = Decimal(1).scaleb(Decimal(digits).as_tuple().exponent)
+    for power in [*range(-260, -30, 23), *range(-30, 15), *range(20, 40), *range(40, 260, 23)]:
+        d = [float((Decimal(digits) + off * last).scaleb(power)) for off in (0, 1, -1, -2)]
+        shares = [float(f"{x}e{power}") for x in ("1", "1.000000001", "0.999999999", "1.000000002")]
+        for group, column in (rw.Real(float(last.scaleb(power))), d), (rw.Ratio(1e-9), shares):
+            assert every_way(rw, group, [(0, 1, x) for x in column]) == [1, 2, 2, 0]
+            assert rw.solve(2, [0] * 4, [1] * 4, np.array(column), group).conflicts.tolist() == [3]
+
+
+def test_a_timestamp_cast_to_a_float_counts_as_itself(rw):
+    stamp = 1.70000000012345e18
+    for tolerance in 1, 1e-9:
+        assert every_way(rw, rw.Real(tolerance), [(0, 1, stamp), (0, 1, int(stamp))]) == [1, 2]
+
+
+@pytest.mark.parametrize("tolerance", [1e-25, 1e-40, 1e-300])
+def test_floats_under_a_tolerance_far_below_their_last_digit(rw, tolerance):
+    rows = [(0, 1, 0.1), (1, 2, 0.4), (0, 2, 0.5), (0, 1, "0.1"), (0, 1, 0.100000000000001)]
+    assert every_way(rw, rw.Real(tolerance), rows) == [1, 1, 2, 2, 0]
+
+
+@pytest.mark.parametrize("tolerance", [2**79 - 1, 2**79, 2**79 + 1, 2**80 - 2, 2**80, 10**300])
+def test_a_gap_that_is_wider_than_any_stored_value(rw, tolerance):
+    ends = [sign * size for sign in (1, -1) for size in (0, 1, 2**78, 2**78 + 1, 2**79 - 1)]
+    for first in ends:
+        expected = [1] + [2 * (abs(d - first) <= tolerance) for d in ends]
+        assert every_way(rw, rw.Real(tolerance), [(0, 1, d) for d in (first, *ends)]) == expected
+
+
+def test_a_subclass_gets_floats_far_below_its_tolerance(rw):
+    class Relative(rw.Real):
+        def equal(self, x, y):
+            return abs(x - y) <= self.tolerance * abs(y)
+
+    assert every_way(rw, Relative(0.01), [(0, 1, 1e-50), (0, 1, "2e-50")]) == [1, 0]
+    own = type("Own", (rw.Vector,), {})(2, 0.01)
+    assert rw.solve(2, [0], [1], [(1e-50, 1)], own).values[1].tolist() == [1e-50, 1]
+
+
 def test_a_tolerance_that_no_float_holds(rw):
     rows = [(0, 1, d) for d in (0, 10**18 + 1, 10**18 + 2)]
     assert every_way(rw, rw.Real(10**18 + 1), rows) == [1, 2, 0]

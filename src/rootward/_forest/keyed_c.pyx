@@ -146,7 +146,7 @@ cdef object ask(Core core, Question question, object a, object b, object extra):
         core.claim()
         try:
             x = core.keys.find(a)
-            y = x if b is a else core.keys.find(b)
+            y = x if b is a or x < 0 else core.keys.find(b)
             if outside(tree, x) or outside(tree, y):
                 return extra if question == DIFF else NO_DEFAULT
             if question == FIND:

@@ -199,7 +199,7 @@ cdef inline bint agree(
 ) noexcept nogil:
     cdef Kind kind = kind_of(tag, math)
     cdef uint64_t gap[3]
-    cdef uint64_t differs = 0
+    cdef uint64_t wide, differs = 0
     cdef Py_ssize_t i
     if kind == RATIO:
         return fabs(
@@ -208,9 +208,10 @@ cdef inline bint agree(
         ) <= math.ratio_bound * fabs(double_of(implied[0]))
     if kind == FIXED and math.shift:
         for i in range(0, math.width, 3):
-            differs |= add_lane(claimed + i, implied + i, 1, gap)
-            add_lane(math.bound, gap, 1 - (gap[2] >> 63), gap)  # the bound less the gap's size
-            differs |= gap[2]
+            # The bound less the gap's size. Both are unsigned, and may need the top bit.
+            wide = add_lane(claimed + i, implied + i, 1, gap)
+            add_lane(math.bound, gap, 1 - ((gap[2] ^ wide) >> 63), gap)
+            differs |= ~math.bound[2] & wide | ~(math.bound[2] ^ wide) & gap[2]  # the borrow
         return not differs >> 63
     for i in range(width_of(tag, math)):
         differs |= claimed[i] ^ implied[i]

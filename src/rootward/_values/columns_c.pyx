@@ -23,12 +23,11 @@ def encoded(storage, values):
     cdef Arithmetic math
     if storage.layout is not None:
         describe(storage.layout, &math)
-        words = blank(8 * math.width * len(values))
-        if (
-            read_numbers(&math, values, <uint64_t*>start_of(words))
-            or read_objects(storage, &math, tuple(as_list(values)), words)
-        ):
-            return storage.table(typed(words, "Q"))
+        if not (math.is_vector or isinstance(values, list) or values.ndim != 1):
+            words = blank(8 * math.width * len(values))
+            if read_numbers(&math, values, <uint64_t*>start_of(words)):
+                return storage.table(typed(words, "Q"))
+        return read_objects(storage, &math, tuple(as_list(values)))
     return columns_py.encoded(storage, values)
 
 
@@ -104,8 +103,6 @@ cdef bint read_numbers(const Arithmetic* math, object values, uint64_t* words) e
     cdef Column column
     cdef Py_ssize_t row
     cdef bint fits = True
-    if math.is_vector or isinstance(values, list) or values.ndim != 1:
-        return False
     cdef bint is_float = values.dtype.kind == "f"
     wanted = np.float64 if is_float else np.int64
     if values.dtype == np.uint64 and not int(values.max(initial=0)) >> 63:
@@ -123,18 +120,19 @@ cdef bint read_numbers(const Arithmetic* math, object values, uint64_t* words) e
     return fits
 
 
-cdef bint read_objects(
-    object storage, const Arithmetic* math, tuple values, bytearray result
-) except -1:
+cdef object read_objects(object storage, const Arithmetic* math, tuple values):
+    """Words, or a list if one value is too big. Each is read once, since it may be an iterator."""
+    cdef Py_ssize_t row
+    result = blank(8 * math.width * len(values))
     cdef uint64_t* words = <uint64_t*>start_of(result)
-    if 8 * math.width * len(values) != len(result):  # Another thread has changed the list.
-        return False
-    for value in values:
+    for row, value in enumerate(values):
         if math.is_vector and type(value) is list:
             value = tuple(value)
         if not read_plain(math, value, words):
             PyErr_CheckSignals()
-            if not read_stored(storage, math, storage.encode(value), words):
-                return False
+            stored = storage.encode(value)
+            if not read_stored(storage, math, stored, words):
+                earlier = storage.unpack(storage.table(typed(result, "Q"))[:row])
+                return [*earlier, stored, *map(storage.encode, values[row + 1:])]
         words += math.width
-    return True
+    return storage.table(typed(result, "Q"))

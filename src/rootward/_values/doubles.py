@@ -12,6 +12,9 @@ from .._numbers import exact, is_float, not_finite
 # along the longest chain, so one of exactly the tolerance always agrees.
 SLACK = Fraction(1, 2**32)
 
+SMALL, LARGE = 2.0**-900, 2.0**900  # Between these, a product's error is a float too.
+
+_WHOLE = 2.0**64
 _SPLITTER = 2.0**27 + 1
 _POWERS = [float(10**places) for places in range(23)]  # all that floats hold exactly
 
@@ -41,16 +44,39 @@ def product_error(x: float, y: float) -> float:
     return x_high * y_high - x * y + x_high * y_low + x_low * y_high + x_low * y_low
 
 
-def written_error(x: float) -> float:
-    """What `x` lost when it was read from a decimal of up to 15 digits; 0 if it is no such float.
+def as_written(x: float) -> float | Fraction:
+    """The decimal of up to 15 digits that `x` was read from, or else `x`.
 
-    So 0.1 counts as a tenth, as whoever wrote it meant.
+    So 0.1 counts as a tenth, as whoever wrote it meant. A whole float that fits 64 bits counts as
+    itself, since it may be a timestamp that was cast.
     """
+    if (x.is_integer() and abs(x) < _WHOLE) or float(f"{x:.15g}") != x:
+        return x
+    return as_printed(x)
+
+
+def written_error(x: float) -> float:
+    """`as_written(x) - x`, in floats; 0 near the ends of their range."""
     places = 14 - ((math.frexp(x)[1] - 1) * 78913 >> 18)  # The factor is log10(2).
-    if places < 1:
-        return 0.0
-    power = _POWERS[min(places, 22)]
+    if not 0 < places <= 22:
+        is_far = SMALL < abs(x) < LARGE and not 1 < abs(x) < _WHOLE
+        return _far_error(x, places) if is_far else 0.0
+    power = _POWERS[places]
     digits = float(round(x * power))
     if digits / power != x:
         return 0.0
     return (digits - x * power - product_error(x, power)) / power
+
+
+def _far_error(x: float, places: int) -> float:
+    """Here the power of ten may need two floats."""
+    power, rest = _POWERS[abs(places) % 22], 0.0
+    for _ in range(abs(places) // 22):
+        power, rest = power * 1e22, rest * 1e22 + product_error(power, 1e22)
+    scaled = x * power if places > 0 else x / power
+    digits = float(round(scaled) if abs(scaled) < 1e15 else 10 * round(scaled / 10))
+    if places > 0:
+        error = (digits - x * power - product_error(x, power) - x * rest) / power
+    else:
+        error = digits * power - x + product_error(digits, power) + digits * rest
+    return error if x + error == x else 0.0

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _values
 from .._numbers import exact, is_float
-from .doubles import SLACK, as_printed, measurement, written_error
+from .doubles import SLACK, as_printed, as_written, measurement, written_error
 from .storage import Layout, Storage
 from .words import WORD
 
@@ -35,6 +35,10 @@ def exact_only(group: Any, value: Any) -> Fraction:
     return exact(value)
 
 
+def _words(whole: int) -> list[int]:
+    return [whole % WORD, (whole >> 64) % WORD, (whole >> 128) % WORD]
+
+
 class _Scaled(Storage):
     takes_decimals = True
 
@@ -42,7 +46,7 @@ class _Scaled(Storage):
         whole, denominator = stored.as_integer_ratio()
         if denominator != 1 or not -_LIMIT <= whole < _LIMIT:
             return None
-        return [whole % WORD, (whole >> 64) % WORD, (whole >> 128) % WORD]
+        return _words(whole)
 
     def from_words(self, words: list[int]) -> int:
         whole = words[0] | words[1] << 64 | words[2] << 128
@@ -81,6 +85,7 @@ class FixedPoint(_Scaled):
         self.shift = _BINARY_PLACES - min(math.frexp(self.tolerance)[1] - 1, 0)
         self.one = 1 << self.shift
         self.largest = int(sys.float_info.max) << self.shift
+        self.reach = _LIMIT / self.one if self.shift <= _MOST_BINARY_PLACES else 0.0  # of C
         allowed = as_printed(tolerance)
         # The slack stays below 1, so that verdicts on integers are exact.
         self.bound = bound = int((allowed + min(allowed, Fraction(1)) * SLACK) * self.one)
@@ -90,7 +95,7 @@ class FixedPoint(_Scaled):
     def lanes(self, count: int, *, is_vector: bool) -> Layout | None:
         if self.shift > _MOST_BINARY_PLACES:
             return None
-        bound = self.to_words(min(self.bound, _LIMIT - 1))
+        bound = _words(min(self.bound, 2 * _LIMIT - 1))  # unsigned, as the widest gap needs
         return Layout(
             "fixed", count, _LANE_WIDTH, shift=self.shift, bound=bound, is_vector=is_vector
         )
@@ -102,12 +107,17 @@ class FixedPoint(_Scaled):
 
     def encode(self, value: Any) -> int:
         number = measurement(value)
-        if isinstance(number, float):
+        if not isinstance(number, float):
+            return self._units(number)
+        if abs(number) < self.reach:
             return self._units(number) + self._units(written_error(number))
-        return self._units(number)
+        return self._units(as_written(number))  # The error's own rounding could pass the tolerance.
 
     def decode(self, stored: int) -> float:
         return self.canonical(stored) / self.one
+
+    def checked(self, value: Any) -> float:
+        return float(measurement(value))  # The subclass may care for what is below the unit.
 
     def exact(self, stored: int) -> Fraction:
         return Fraction(stored, self.one)

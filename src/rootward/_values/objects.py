@@ -23,7 +23,7 @@ class Objects(Storage):
         self.base = base
 
     def encode(self, value: Any) -> Any:
-        return self.base.decode(self.base.encode(value)) if self.base else value
+        return self.base.checked(value) if self.base else value
 
     def encode_column(self, values: Cells) -> Any:
         from .._columns.reading import as_list, check_present

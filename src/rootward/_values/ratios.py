@@ -9,7 +9,7 @@ from operator import mul
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from .. import _values
-from .doubles import SLACK, as_printed, measurement, product_error, written_error
+from .doubles import LARGE, SLACK, SMALL, as_printed, measurement, product_error, written_error
 from .fixed import exact_only
 from .storage import Layout, Storage
 
@@ -21,7 +21,6 @@ Pair: TypeAlias = tuple[float, float]  # a float, and what rounding took from it
 _Number = TypeVar("_Number", bound=Any)
 
 _FINEST_TOLERANCE = 2.0**-54  # Below this, a long chain of pairs could round past the slack.
-_SMALL, _LARGE = 2.0**-900, 2.0**900  # Between these, a product's error is a float too.
 
 
 def ratios(group: Any, tolerance: float | Fraction) -> Storage:
@@ -121,7 +120,7 @@ def _product(x: Pair, y: Pair) -> Pair:
     (x_high, x_low), (y_high, y_low) = x, y
     product = x_high * y_high
     sizes = abs(x_high), abs(y_high), abs(product)
-    if not (min(sizes) > _SMALL and max(sizes) < _LARGE):
+    if not (min(sizes) > SMALL and max(sizes) < LARGE):
         return _extreme(_sum(x) * _sum(y))
     error = product_error(x_high, y_high) + (x_high * y_low + x_low * y_high)
     high = product + error
@@ -130,7 +129,7 @@ def _product(x: Pair, y: Pair) -> Pair:
 
 def _reciprocal(x: Pair) -> Pair:
     x_high, x_low = x
-    if not _SMALL < abs(x_high) < _LARGE:
+    if not SMALL < abs(x_high) < LARGE:
         return _extreme(1 / _sum(x))
     guess = 1 / x_high
     error = guess * (1 - guess * x_high - product_error(guess, x_high) - guess * x_low)

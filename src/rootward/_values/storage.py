@@ -63,6 +63,10 @@ class Storage:
         """A stored value as users get it."""
         return stored
 
+    def checked(self, value: Any) -> Any:
+        """A statement's `d` as users get it, for a subclass of the group to compute with."""
+        return self.decode(self.encode(value))
+
     def exact(self, stored: Any) -> Any:
         """As `decode`, but losing nothing: `encode` gives the stored value back."""
         return self.decode(stored)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from itertools import chain
 from operator import add, neg
 from typing import TYPE_CHECKING, Any
@@ -30,10 +30,10 @@ class Vectors(Storage):
         self.combine = lambda x, y: tuple(map(add, x, y))
         self.invert = lambda x: tuple(map(neg, x))
 
-    def encode(self, value: Any) -> tuple[int, ...]:
+    def encode(self, value: Any, read: Callable[[Any], Any] | None = None) -> tuple[Any, ...]:
         if isinstance(value, Set | Mapping | bytes | str):
             raise TypeError(f"a vector is a sequence of {self.noun}, not {type(value).__name__}")
-        vector = tuple(map(self.lane.encode, value))
+        vector = tuple(map(read or self.lane.encode, value))
         if len(vector) != self.k:
             raise ValueError(f"{self.group!r} takes {self.k} {self.noun}, not {len(vector)}")
         return vector
@@ -93,6 +93,9 @@ class MeasuredVectors(Vectors):
 
     def decode(self, stored: tuple[int, ...]) -> tuple[float, ...]:
         return tuple(map(self.lane.decode, stored))
+
+    def checked(self, value: Any) -> tuple[float, ...]:
+        return self.encode(value, self.lane.checked)
 
     def exact(self, stored: tuple[int, ...]) -> tuple[Any, ...]:
         return tuple(map(self.lane.exact, stored))

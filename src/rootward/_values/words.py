@@ -29,7 +29,10 @@ class Integers(Storage):
         self.subtract = sub
 
     def encode(self, value: Any) -> int:
-        return integer(value)
+        try:
+            return integer(value)
+        except TypeError as error:
+            return _whole_decimal(value, error)
 
     def to_words(self, stored: int) -> list[int] | None:
         return [stored % WORD] if -SIGN <= stored < SIGN else None
@@ -37,7 +40,13 @@ class Integers(Storage):
     def encode_column(self, values: Cells) -> Any:
         from .._columns.reading import integers
 
-        return self.fitted(integers(values))
+        try:
+            numbers = integers(values)
+        except TypeError:
+            if not isinstance(values, list):
+                raise
+            numbers = integers(values, INTEGERS.encode)  # which takes decimals too
+        return self.fitted(numbers)
 
     def fitted(self, numbers: Array) -> Any:
         """A checked array of integers as a column. 32-bit ones are read in place."""
@@ -107,7 +116,10 @@ class Residues(Integers):
         return stored % self.modulus
 
     def encode(self, value: Any) -> int:
-        return integer(value) % self.modulus
+        try:
+            return integer(value) % self.modulus
+        except TypeError as error:
+            return _whole_decimal(value, error) % self.modulus
 
     def kept(self, claims: Any) -> Any:
         if self.layout is None:
@@ -133,7 +145,10 @@ class Bits(Integers):
         self.combine, self.invert, self.subtract = xor, pos, xor
 
     def encode(self, value: Any) -> int:
-        bits = integer(value)
+        try:
+            bits = integer(value)
+        except TypeError as error:
+            bits = _whole_decimal(value, error)
         if bits < 0:
             raise ValueError(f"Xor takes non-negative integers, not {brief(bits)}")
         return bits
@@ -144,3 +159,17 @@ class Bits(Integers):
     def fitted(self, numbers: Array) -> Any:
         self.encode(numbers.min(initial=0))
         return super().fitted(numbers)
+
+
+def _whole_decimal(value: Any, refusal: TypeError) -> int:
+    """A Decimal with no places, as a database's `SUM` gives. For anything else, the refusal."""
+    from decimal import Decimal
+
+    from .._numbers import exact
+
+    if not isinstance(value, Decimal):
+        raise refusal
+    number = exact(value)
+    if int(value.as_tuple().exponent) < 0:
+        raise TypeError(f"expected an integer, but {brief(value)} has decimal places") from None
+    return number.numerator
