@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 
 class _Clustering:
-    def __init__(self, index: KeyIndex, labels: Array) -> None:
+    def __init__(self, index: KeyIndex, labels: Array, example: int | str | None) -> None:
         self.index, self.labels = index, labels
+        self.example = example  # If there are no keys, one of the type that they would have had.
         self.n_sets = int(labels.max(initial=-1)) + 1
         self.lock = RLock()
         self.handed_out: dict[str, Any] = {}  # The user may change these, so nothing reads them.
@@ -29,8 +30,8 @@ class Components:
 
     __slots__ = ("__core__", "__weakref__")
 
-    def __init__(self, index: KeyIndex, labels: Array) -> None:
-        self.__core__ = _Clustering(index, labels)
+    def __init__(self, index: KeyIndex, labels: Array, example: int | str | None = None) -> None:
+        self.__core__ = _Clustering(index, labels, example)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} keys, {self.n_sets} sets>"
@@ -40,8 +41,9 @@ class Components:
 
     def __reduce__(self) -> tuple[Any, ...]:
         core = self.__core__
+        example = () if core.example is None else (core.example,)
         with core.lock:
-            return _restore, (core.index.keys(), core.labels)
+            return _restore, (core.index.keys(), core.labels, *example)
 
     @property
     def keys(self) -> list[Any]:
@@ -93,7 +95,7 @@ class Components:
 
         core = self.__core__
         with core.lock:
-            return table_stream(core.index, core.labels)
+            return table_stream(core.index, core.labels, core.example)
 
 
 def components(a: Any, b: Any, *, keys: Any = None) -> Components:
@@ -107,24 +109,25 @@ def components(a: Any, b: Any, *, keys: Any = None) -> Components:
     """
     from ._keys.columns import key_collection, key_column, numbers
 
-    index = _keys.index.KeyIndex()
+    index, first = _keys.index.KeyIndex(), []
     if keys is not None:
         try:
-            numbers(index, [key_collection(keys)], add=True)
+            numbers(index, first := [key_collection(keys)], add=True)
         except TypeError as error:
             error.add_note("in the column `keys`")
             raise
-    pairs = numbers(index, [key_column(a), key_column(b)], add=True)
+    pairs = numbers(index, ends := [key_column(a), key_column(b)], add=True)
     sets = UnionFind(len(index))
     sets.union_many(*pairs)
-    return Components(index, sets.labels())
+    examples = (column.example for column in first + ends if column.example is not None)
+    return Components(index, sets.labels(), None if len(index) else next(examples, None))
 
 
-def _restore(keys: list[Any], labels: Array) -> Components:
+def _restore(keys: list[Any], labels: Array, example: int | str | None = None) -> Components:
     """Pickles name this function."""
     index = _keys.index.KeyIndex()
     for key in keys:
         index.number(key)
     if len(index) != len(labels):
         raise ValueError("the keys do not match the labels")
-    return Components(index, labels)
+    return Components(index, labels, None if keys else example)

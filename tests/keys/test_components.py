@@ -134,3 +134,41 @@ def test_threads_share_one_result(rw, in_threads):
     found = rw.components(keys, keys)
     for labels in in_threads(*[lambda: found.labels_of(keys)] * 4):
         assert np.array_equal(labels, np.arange(len(keys)))
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"), [([1], pa.int64()), (["a"], pa.large_string())], ids=["integers", "text"]
+)
+def test_empty_columns_give_a_table_of_their_type(rw, values, kind):
+    column = pa.array(values)
+    forms = [
+        np.array(values)[:0],
+        pd.Series(values)[:0],
+        column[:0],
+        column.dictionary_encode()[:0],
+    ]
+    forms += [pa.chunked_array([], column.type), *([pl.Series(values)[:0]] if pl else [])]
+    for empty in forms:
+        for found in rw.components(empty, empty), rw.components([], [], keys=empty):
+            for same in found, pickle.loads(pickle.dumps(found)):
+                assert pa.table(same).schema.types == [kind, pa.int64(), kind]
+                assert (len(pa.table(same)), same.keys) == (0, [])
+    assert pa.table(rw.components(forms[0], forms[0], keys=[0.5]))["key"].to_pylist() == [0.5]
+
+
+@pytest.mark.parametrize(
+    ("keys", "kind"),
+    [
+        ([2**62 + 1, 2.0], pa.int64()),
+        ([np.float32(-3), 7], pa.int64()),
+        ([1.0, 2.0], pa.float64()),
+        ([1e300, 2], pa.float64()),
+        ([np.float32("-inf"), 2], pa.float64()),
+        ([np.True_, Decimal("1.5")], pa.decimal128(38, 1)),
+    ],
+    ids=str,
+)
+def test_a_table_of_mixed_numbers(rw, keys, kind):
+    column = pa.table(rw.components(keys, keys))["key"]
+    expected = [np.asarray(key).item() for key in keys]
+    assert (column.type, column.to_pylist()) == (kind, expected)

@@ -203,3 +203,43 @@ frame = pd.DataFrame({"a": ["x", "y"], "b": pd.Categorical(["y", "z"])})
 print(rootward.components(frame["a"], frame["b"]).keys)
 """
     assert python(program) == "['x', 'y', 'z']"
+
+
+def test_a_series_labels_are_not_taken_for_its_attributes(rw):
+    assert keys_of(rw, pd.Series([1, 2, 3], ["levels", "columns", "schema"])) == [1, 2, 3]
+
+
+def test_a_stream_of_one_column_is_that_column(rw):
+    assert keys_of(rw, pa.table({"id": [4, 5]}).to_reader()) == [4, 5]
+
+
+def test_arrays_in_a_table_are_tuples(rw):
+    cells = pa.array([[1, 2], [3, 4]], pa.list_(pa.int32(), 2))
+    assert keys_of(rw, pa.table({"cell": cells})) == [(1, 2), (3, 4)]
+    assert keys_of(rw, pa.table({"cell": cells, "z": [5, 6]})) == [((1, 2), 5), ((3, 4), 6)]
+
+
+def test_runs_and_unions_keep_their_nanoseconds_and_fields(rw):
+    times, pairs = pa.array([1, 2, 3], pa.timestamp("ns")), pa.array([{"x": 1, "y": "a"}] * 3)
+    ticks = list(times.to_numpy())
+    runs = pa.RunEndEncodedArray.from_arrays([2, 3, 6], times)
+    assert rw.components(runs[1:5], [0] * 4, keys=ticks).sizes.tolist() == [4]
+    assert keys_of(rw, runs[2:]) == ticks[1:]
+    assert keys_of(rw, pa.RunEndEncodedArray.from_arrays([2, 3, 6], pairs)) == [(1, "a")]
+    tags, places = pa.array([0, 0, 1], pa.int8()), pa.array([0, 2, 1], pa.int32())
+    sparse = pa.UnionArray.from_sparse(tags, [times, pairs])
+    dense = pa.UnionArray.from_dense(tags, places, [times, pairs])
+    assert keys_of(rw, sparse) == [ticks[0], ticks[1], (1, "a")]
+    assert keys_of(rw, sparse[1:]) == [ticks[1], (1, "a")]
+    assert keys_of(rw, dense[1:]) == [ticks[2], (1, "a")]
+
+
+def test_a_missing_field_or_number_is_found_in_any_encoding(rw):
+    pairs = pa.array([{"x": 1, "y": "a"}, {"x": 2, "y": None}])
+    for column in [
+        pa.RunEndEncodedArray.from_arrays([2, 3], pairs),
+        pa.DictionaryArray.from_arrays([0, 0, 1], pairs),
+        np.array([1j, 2j, np.nan]),
+    ]:
+        with pytest.raises(TypeError, match="row 2: the key is missing"):
+            keys_of(rw, column)

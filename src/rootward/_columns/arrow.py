@@ -15,10 +15,11 @@ import numpy as np
 
 from .._times import DAY, NANOSECONDS, ExactTime, time_of
 from .chunks import Chunk, Decimals, Fields, Layout, Numbers, Objects, categorical, native
-from .results import Array
+from .results import Array, object_array
 
 _NUMBERS = {"c": "i1", "s": "i2", "i": "i4", "l": "i8", "C": "u1", "S": "u2", "I": "u4", "L": "u8"}
 _NUMBERS |= {"e": "f2", "f": "f4", "g": "f8"}
+_TEXTS = "u", "U", "vu"
 _TIMES = {"td": "date", "tt": "time", "ts": "datetime", "tD": "duration"}
 _UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
 
@@ -65,7 +66,19 @@ class _Buffer:
 
 def chunks_of(column: Any) -> list[Chunk]:
     with nanoarrow.c_array_stream(column) as stream:
-        return [_read(array, range(len(array))) for array in stream if len(array)]
+        schema = stream.get_schema()
+        return [_whole(array) for array in stream if len(array)] or _empty(schema)
+
+
+def _empty(schema: Any) -> list[Chunk]:
+    """No rows, but the type if it is of numbers or text."""
+    form = (schema if schema.dictionary is None else schema.dictionary).format
+    dtype = "U1" if form in _TEXTS else _NUMBERS.get(form)
+    return [Numbers(np.empty(0, dtype))] if dtype else []
+
+
+def _whole(array: Any) -> Chunk:
+    return _read(array, range(len(array)))
 
 
 def _read(array: Any, rows: range) -> Chunk:
@@ -73,8 +86,8 @@ def _read(array: Any, rows: range) -> Chunk:
     form = array.schema.format
     if form == "n" or not rows:
         return Objects([None] * len(rows))
-    if form.startswith(("+u", "+r")):  # Unions and runs have no bitmap of nulls.
-        return Objects(_listed(array, rows))
+    if form.startswith(("+u", "+r")):  # These have no bitmap of nulls.
+        return _runs(array, rows) if form == "+r" else _union(array, form, rows)
     missing = ~_bits(array, 0, rows) if array.null_count and array.buffers[0] else None
     extension = dict((array.schema.metadata or {}).items()).get(b"ARROW:extension:name")
     if extension == b"arrow.uuid":
@@ -83,7 +96,7 @@ def _read(array: Any, rows: range) -> Chunk:
     if extension:
         raise ForeignType(extension.decode())
     if array.dictionary is not None:
-        categories = _read(array.dictionary, range(len(array.dictionary)))
+        categories = _whole(array.dictionary)
         return categorical(_cells(array, _NUMBERS[form], rows), missing, categories)
     return _values(array, form, rows).without(missing)
 
@@ -93,7 +106,7 @@ def _values(array: Any, form: str, rows: range) -> Chunk:
         return Numbers(_cells(array, _NUMBERS[form], rows))
     if form == "b":
         return Numbers(_bits(array, 1, rows))
-    if form in ("u", "U", "vu"):
+    if form in _TEXTS:
         return Text(array, rows, _text_layout(array, form))
     if form.startswith("d:"):
         _, scale, bits = map(int, f"{form[2:]},128".split(",")[:3])
@@ -114,6 +127,27 @@ def _values(array: Any, form: str, rows: range) -> Chunk:
         listed = items.tolist()
         return Fields([Objects(listed[place::width]) for place in range(width)], len(rows))
     return Objects(_listed(array, rows))
+
+
+def _runs(array: Any, rows: range) -> Chunk:
+    ends, values = array.children
+    places = np.arange(array.offset + rows.start, array.offset + rows.stop)
+    codes = _whole(ends).values.searchsorted(places, side="right")
+    first, last = int(codes[0]), int(codes[-1])
+    return categorical(codes - first, None, _read(values, range(first, last + 1)))
+
+
+def _union(array: Any, form: str, rows: range) -> Chunk:
+    start, stop = array.offset + rows.start, array.offset + rows.stop
+    tags = _buffer(array, 0, "i1", stop)[start:]
+    places = _cells(array, "i4", rows) if form[2] == "d" else np.arange(start, stop)
+    values = np.empty(len(rows), object)
+    for tag, child in zip(form[4:].split(","), array.children, strict=True):
+        if len(wanted := places[chosen := tags == int(tag)]):
+            first, last = int(wanted.min()), int(wanted.max())
+            listed = _read(child, range(first, last + 1)).tolist()
+            values[chosen] = object_array(listed)[wanted - first]
+    return Objects(values.tolist())
 
 
 def _buffer(array: Any, place: int, dtype: str, count: int) -> Array:

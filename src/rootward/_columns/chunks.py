@@ -180,11 +180,15 @@ def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk
         return Objects([None] * len(codes))
     if missing is not None:
         codes = np.where(missing, 0, codes)
+    if isinstance(categories, Fields):  # A field may be missing on its own.
+        parts = [categorical(codes, None, part) for part in categories.parts]
+        chunk: Chunk = Fields(parts, len(codes))
+    else:
+        chunk = Coded(codes, categories)
+        if isinstance(categories, Coded) or categories.layout() is None:
+            array = chunk.array()
+            chunk = Objects(chunk.tolist()) if array is None else Numbers(array)
     gaps = None if categories.missing is None else categories.missing[codes]
-    chunk: Chunk = Coded(codes, categories)
-    if isinstance(categories, Coded) or categories.layout() is None:
-        array = chunk.array()
-        chunk = Objects(chunk.tolist()) if array is None else Numbers(array)
     return chunk.without(missing).without(gaps)
 
 

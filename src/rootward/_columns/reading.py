@@ -169,7 +169,7 @@ def _pandas_chunks(column: Any) -> list[Chunk]:
     """pandas's own export needs pyarrow, converts objects, and adds the index as a column."""
     if column.ndim == 2:
         return [_table([part for _, part in column.items()], len(column))]
-    if hasattr(column, "levels"):
+    if hasattr(type(column), "levels"):
         return [_table(list(map(column.get_level_values, range(column.nlevels))), len(column))]
     array = getattr(column, "array", column)
     if getattr(array.dtype, "storage", "").startswith("pyarrow"):

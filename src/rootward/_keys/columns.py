@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .index_py import KeyIndex
 
 _PIECE = 1 << 16  # rows between two chances for Ctrl-C
-_MAY_BE_NAN = float, Decimal, np.floating, np.datetime64, np.timedelta64
+_MAY_BE_NAN = float, complex, Decimal, np.inexact, np.datetime64, np.timedelta64
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class KeyColumn:
     chunks: list[Chunk]
     rows: int
     present: int  # the number of rows before the first missing key
+    example: int | str | None = None  # with no rows, a key of the column's type, if that is known
 
     def __len__(self) -> int:
         return self.rows
@@ -31,8 +32,13 @@ class KeyColumn:
 
 def key_column(column: Any) -> KeyColumn:
     """Read a user's column. A missing key is reported later, when its row's turn comes."""
-    is_table = hasattr(column, "columns") or getattr(column, "ndim", 1) == 2
-    chunks = [_as_keys(chunk, is_table) for chunk in chunks_of(column) if len(chunk)]
+    chunks = [_as_keys(chunk) for chunk in chunks_of(column)]
+    if _is_table(column):
+        chunks = list(map(_only_field, chunks))
+    if not any(chunks):
+        layout = chunks[0].layout() if chunks else None
+        return KeyColumn([], 0, 0, layout and (0 if layout.name == "integers" else ""))
+    chunks = list(filter(len, chunks))
     present = 0
     for chunk in chunks:
         present += (clean := _rows_present(chunk))
@@ -72,11 +78,25 @@ def numbers(index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool) -> li
         raise
 
 
-def _as_keys(chunk: Chunk, is_table: bool) -> Chunk:
-    if isinstance(chunk, Numbers) and chunk.values.ndim == 2:
-        parts: list[Chunk] = [Numbers(part) for part in chunk.values.T]
-        chunk = Fields(parts, len(chunk)).without(chunk.missing)
-    if is_table and isinstance(chunk, Fields) and len(chunk.parts) == 1:
+def _is_table(column: Any) -> bool:
+    # Asked of the class, since a pandas Series offers its labels as attributes.
+    kind = type(column)
+    return hasattr(kind, "columns") or hasattr(kind, "schema") or getattr(column, "ndim", 1) == 2
+
+
+def _as_keys(chunk: Chunk) -> Chunk:
+    """With each row that is an array of numbers as a tuple, at any depth."""
+    if isinstance(chunk, Fields):
+        parts = chunk.parts
+    elif isinstance(chunk, Numbers) and chunk.values.ndim > 1:
+        parts = [Numbers(part) for part in chunk.values.swapaxes(0, 1)]
+    else:
+        return chunk
+    return Fields(list(map(_as_keys, parts)), len(chunk)).without(chunk.missing)
+
+
+def _only_field(chunk: Chunk) -> Chunk:
+    if isinstance(chunk, Fields) and len(chunk.parts) == 1:
         return chunk.parts[0].without(chunk.missing)
     return chunk
 

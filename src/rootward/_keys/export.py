@@ -22,13 +22,18 @@ _SIMPLE = {
 }
 
 
-def table_stream(index: "KeyIndex", labels: Array) -> object:
-    """A capsule of the columns `key`, `set` and `representative`, in memory of their own."""
+def table_stream(index: "KeyIndex", labels: Array, example: int | str | None) -> object:
+    """A capsule of the columns `key`, `set` and `representative`, in memory of their own.
+
+    With no keys, they have the type of `example`, so that a join finds the type it expects.
+    """
     # Sets are numbered by their first key, so each first key raises the highest label so far.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
     leaders = firsts[labels].astype(np.int64, copy=False)
     keys = _packed_column(index, np.arange(len(labels), dtype=np.int64))
-    if keys is None:
+    if example is not None:
+        keys, representatives = _column([example], []), _column([example], [])
+    elif keys is None:
         listed = index.keys()
         keys = _column(listed)
         representatives = _column(listed, leaders.tolist())
@@ -93,7 +98,14 @@ def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
 
 
 def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
+    if any(issubclass(kind, np.generic) for kind in kinds):
+        keys = [key.item() if isinstance(key, np.generic) else key for key in keys]
     if any(issubclass(kind, float | np.floating) for kind in kinds):
+        # Integer ids beside a column that once had a gap, and so became floats, stay integers.
+        others = (key for key in keys if not isinstance(key, int))
+        whole = int in kinds and all(type(key) is float and key.is_integer() for key in others)
+        if whole and max(map(abs, keys)) < 2**64:
+            return _numbers(list(map(int, keys)), {int})
         if all(abs(key) < 2**1023 and float(key) == key for key in keys if type(key) is not float):
             return na.float64(), np.array(keys, np.float64)
         return None
