@@ -10,6 +10,8 @@ import pyarrow as pa
 import pytest
 from key_columns import INTEGER_FORMS, TEXT_FORMS, chunked, pl
 
+from rootward._columns.reading import chunks_of
+
 needs_polars = pytest.mark.skipif(not pl, reason="needs polars")
 INTEGERS = [2**62, 5, -1, 2**62 + 1, 5, -(2**63), 0, 2**63 - 1, -1]
 TEXTS = ["a", "", "a ", "A", "é", "e\u0301", "a\0b", "😀€", "twelve bytes", "thirteen bytes", "a"]
@@ -243,3 +245,22 @@ def test_a_missing_field_or_number_is_found_in_any_encoding(rw):
     ]:
         with pytest.raises(TypeError, match="row 2: the key is missing"):
             keys_of(rw, column)
+
+
+def test_chunks_that_share_a_dictionary_share_its_keys(rw):
+    names = pa.array([b"name %d" % i for i in range(3000)])
+    whole = pa.DictionaryArray.from_arrays(np.arange(3000), names)
+    other = pa.DictionaryArray.from_arrays([0], names[7:])
+    column = pa.chunked_array([*(whole[i : i + 30] for i in range(0, 3000, 30)), other])
+    found = rw.components(column, column)
+    assert found.keys == names.to_pylist()
+    assert found.labels_of(column).tolist() == [*range(3000), 7]
+    again = chunks_of(pa.chunked_array([whole[:5], whole[:5]]))
+    assert again[0].tolist()[0] is again[1].tolist()[0]
+
+
+def test_a_few_rows_of_a_large_categorical(rw):
+    days = pd.Series(pd.date_range("2020", periods=500)).astype("category")
+    assert keys_of(rw, days[[400, 3, 400]]) == [days[400], days[3]]
+    with pytest.raises(TypeError, match="row 1: the key is missing"):
+        keys_of(rw, days.shift()[[1, 0]])

@@ -23,6 +23,8 @@ _TEXTS = "u", "U", "vu"
 _TIMES = {"td": "date", "tt": "time", "ts": "datetime", "tD": "duration"}
 _UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
 
+Dictionaries = dict[tuple[Any, ...], tuple[Any, Chunk]]  # those read so far, by where they lie
+
 
 class ForeignType(Exception):
     """An extension type, whose values only its own library knows."""
@@ -67,7 +69,9 @@ class _Buffer:
 def chunks_of(column: Any) -> list[Chunk]:
     with nanoarrow.c_array_stream(column) as stream:
         schema = stream.get_schema()
-        return [_whole(array) for array in stream if len(array)] or _empty(schema)
+        known: Dictionaries = {}
+        chunks = [_read(array, range(len(array)), known) for array in stream if len(array)]
+    return chunks or _empty(schema)
 
 
 def _empty(schema: Any) -> list[Chunk]:
@@ -77,17 +81,26 @@ def _empty(schema: Any) -> list[Chunk]:
     return [Numbers(np.empty(0, dtype))] if dtype else []
 
 
-def _whole(array: Any) -> Chunk:
-    return _read(array, range(len(array)))
+def _categories(dictionary: Any, known: Dictionaries) -> Chunk:
+    """Chunks often share one dictionary, which is then read once."""
+    place = _whereabouts(dictionary)
+    if place not in known:  # The array is held, so that no other can take its memory.
+        known[place] = dictionary, _read(dictionary, range(len(dictionary)), known)
+    return known[place][1]
 
 
-def _read(array: Any, rows: range) -> Chunk:
+def _whereabouts(array: Any) -> tuple[Any, ...]:
+    inner = [*array.children, *([] if array.dictionary is None else [array.dictionary])]
+    return array.schema.format, array.offset, len(array), *array.buffers, *map(_whereabouts, inner)
+
+
+def _read(array: Any, rows: range, known: Dictionaries) -> Chunk:
     """Some rows of an array. They count from its own offset."""
     form = array.schema.format
     if form == "n" or not rows:
         return Objects([None] * len(rows))
     if form.startswith(("+u", "+r")):  # These have no bitmap of nulls.
-        return _runs(array, rows) if form == "+r" else _union(array, form, rows)
+        return _runs(array, rows, known) if form == "+r" else _union(array, form, rows, known)
     missing = ~_bits(array, 0, rows) if array.null_count and array.buffers[0] else None
     extension = dict((array.schema.metadata or {}).items()).get(b"ARROW:extension:name")
     if extension == b"arrow.uuid":
@@ -96,12 +109,12 @@ def _read(array: Any, rows: range) -> Chunk:
     if extension:
         raise ForeignType(extension.decode())
     if array.dictionary is not None:
-        categories = _whole(array.dictionary)
+        categories = _categories(array.dictionary, known)
         return categorical(_cells(array, _NUMBERS[form], rows), missing, categories)
-    return _values(array, form, rows).without(missing)
+    return _values(array, form, rows, known).without(missing)
 
 
-def _values(array: Any, form: str, rows: range) -> Chunk:
+def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
     if form in _NUMBERS:
         return Numbers(_cells(array, _NUMBERS[form], rows))
     if form == "b":
@@ -118,10 +131,12 @@ def _values(array: Any, form: str, rows: range) -> Chunk:
         return _times(array, form, rows)
     start, stop = array.offset + rows.start, array.offset + rows.stop
     if form == "+s":
-        return Fields([_read(child, range(start, stop)) for child in array.children], len(rows))
+        return Fields(
+            [_read(child, range(start, stop), known) for child in array.children], len(rows)
+        )
     if form.startswith("+w:"):
         width = int(form[3:])
-        items = _read(array.child(0), range(start * width, stop * width))
+        items = _read(array.child(0), range(start * width, stop * width), known)
         if (flat := items.array()) is not None:
             return Numbers(flat.reshape(len(rows), width, *flat.shape[1:]))
         listed = items.tolist()
@@ -129,15 +144,15 @@ def _values(array: Any, form: str, rows: range) -> Chunk:
     return Objects(_listed(array, rows))
 
 
-def _runs(array: Any, rows: range) -> Chunk:
+def _runs(array: Any, rows: range, known: Dictionaries) -> Chunk:
     ends, values = array.children
     places = np.arange(array.offset + rows.start, array.offset + rows.stop)
-    codes = _whole(ends).values.searchsorted(places, side="right")
+    codes = _read(ends, range(len(ends)), known).values.searchsorted(places, side="right")
     first, last = int(codes[0]), int(codes[-1])
-    return categorical(codes - first, None, _read(values, range(first, last + 1)))
+    return categorical(codes - first, None, _read(values, range(first, last + 1), known))
 
 
-def _union(array: Any, form: str, rows: range) -> Chunk:
+def _union(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
     start, stop = array.offset + rows.start, array.offset + rows.stop
     tags = _buffer(array, 0, "i1", stop)[start:]
     places = _cells(array, "i4", rows) if form[2] == "d" else np.arange(start, stop)
@@ -145,7 +160,7 @@ def _union(array: Any, form: str, rows: range) -> Chunk:
     for tag, child in zip(form[4:].split(","), array.children, strict=True):
         if len(wanted := places[chosen := tags == int(tag)]):
             first, last = int(wanted.min()), int(wanted.max())
-            listed = _read(child, range(first, last + 1)).tolist()
+            listed = _read(child, range(first, last + 1), known).tolist()
             values[chosen] = object_array(listed)[wanted - first]
     return Objects(values.tolist())
 

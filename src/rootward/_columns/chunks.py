@@ -137,6 +137,8 @@ class Coded(Chunk):
         return layout and layout._replace(codes=native(self.values))
 
     def _objects(self) -> list[Any]:
+        if isinstance(self.categories, Objects):
+            return list(map(self.categories.values.__getitem__, self.values.tolist()))
         if self._uses_few:
             return [self.categories.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
         if not self._listed:

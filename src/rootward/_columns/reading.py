@@ -130,7 +130,8 @@ def _is_arrow(column: Any) -> bool:
 def _holds_objects(column: Any) -> bool:
     """polars would export Python objects as their addresses."""
     types = getattr(column, "dtypes", None)
-    return "Object" in map(str, types if isinstance(types, list) else [getattr(column, "dtype", 0)])
+    types = types if isinstance(types, list) else [getattr(column, "dtype", None)]
+    return any(getattr(kind, "__name__", type(kind).__name__) == "Object" for kind in types)
 
 
 def _foreign_chunk(column: Any) -> Chunk:
@@ -175,6 +176,8 @@ def _pandas_chunks(column: Any) -> list[Chunk]:
     if getattr(array.dtype, "storage", "").startswith("pyarrow"):
         return chunks_of(array.__arrow_array__())
     if hasattr(array, "categories"):
+        if 100 * len(array) < len(array.categories):  # A few rows cut from a large frame.
+            array = array.remove_unused_categories()
         return [categorical(array.codes, array.codes < 0, joined(chunks_of(array.categories)))]
     kind = array.dtype.kind
     if kind == "O" and array.dtype.name == "object":

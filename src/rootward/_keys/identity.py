@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PLAIN = frozenset({int, str, float, bool, bytes, date, timedelta, ExactTime})
+_TIMES = datetime, timedelta
 
 
 def identity(key: Any) -> Any:
@@ -24,8 +25,8 @@ def identity(key: Any) -> Any:
     kind = type(key)
     if kind in PLAIN:
         return key
-    if isinstance(key, datetime | timedelta):
-        if hasattr(key, "asm8"):
+    if isinstance(key, _TIMES):
+        if hasattr(kind, "asm8"):
             return _from_pandas(key)
         return _pinned(key) if isinstance(key, datetime) else key
     if isinstance(key, tuple):
@@ -90,7 +91,8 @@ def _from_pandas(key: Any) -> Any:
         return from_numpy(key.asm8)
     if key.nanosecond == 0 and 1 <= key.year <= 9999:
         return _pinned(key.to_pydatetime())
+    kind = "datetime" if key.tzinfo is None else "instant"
+    if key.nanosecond > 0:
+        return ExactTime(kind, key.value)
     measured = measure(from_numpy(key.asm8))
-    if measured is None:
-        return key
-    return ExactTime("datetime" if key.tzinfo is None else "instant", measured[1])
+    return key if measured is None else ExactTime(kind, measured[1])
