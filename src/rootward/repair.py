@@ -19,7 +19,7 @@ class Repair(Stored):
     The other results are made when first read. Each is yours: changing it changes no other.
 
     Attributes:
-        wrong: the rows to drop, ascending. Of rows that tie, the later is dropped.
+        wrong: the rows to drop, ascending. Of rivals, the latest is dropped.
 
     >>> from rootward import solve
     >>> repair = solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).repair()

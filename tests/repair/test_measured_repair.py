@@ -215,3 +215,57 @@ def test_public_rates_turn_at_their_least_tolerance(rw, data, read, statements, 
     above, below = ratio_tolerance(least)
     assert not len(rw.solve_keyed(*columns, rw.Ratio(1.01 * above)).repair().wrong)
     assert rw.solve_keyed(*columns, rw.Ratio(0.99 * below)).repair().at_least
+
+
+def strip(n):
+    """Each frame of a film is matched to the next, and to the one after that."""
+    frames = np.arange(n - 2)
+    return n, np.r_[frames, frames], np.r_[frames + 1, frames + 2]
+
+
+def test_blunders_along_a_strip(rw):
+    (n, a, b), rng = strip(30_000 if rw.BACKEND == "compiled" else 2000), np.random.default_rng(0)
+    faulty = rng.random(len(a)) < 0.01
+    d = rng.normal(0, 0.001, len(a)) + faulty * rng.uniform(0.1, 3, len(a))
+    wrong = rw.solve(n, a, b, d, rw.Real(0.005)).repair().wrong
+    assert len(wrong) <= 1.01 * faulty.sum()
+    assert faulty[wrong].mean() > 0.95
+
+
+@pytest.mark.parametrize("blunders", [[], [100, 900]])
+def test_errors_that_lean_one_way_take_near_linear_work(rw, monkeypatch, blunders):
+    from importlib import import_module
+
+    admitting = import_module(f"{rw.__name__}._repair.admitting")
+    monkeypatch.setattr(admitting, "_ARCS_ANYWAY", 0)
+    kernel_of, work = admitting.Fit.slack, []
+
+    class Counted:
+        def __init__(self, fit, *args):
+            self.kernel = kernel_of(fit, *args)
+
+        def __getattr__(self, name):
+            if name == "admit":
+                work.append(self.kernel.work)
+            return getattr(self.kernel, name)
+
+    monkeypatch.setattr(admitting.Fit, "slack", lambda *args: Counted(*args))
+    n, a, b = strip(3000)
+    d = np.where(b - a == 1, 0.96, -0.96)
+    d[blunders] += 50
+    assert checked(rw, n, a, b, d, rw.Real(1)).wrong.tolist() == blunders
+    assert sum(work) < 400 * len(a)  # Dragging half the strip for each row takes 1,500.
+
+
+@pytest.mark.parametrize("first", [0.9, -1.9])
+def test_repeated_readings_are_judged_from_their_middle(rw, first):
+    d = np.r_[first, np.random.default_rng(0).normal(0, 0.5, 20_000)]
+    wrong = rw.solve(2, [0] * len(d), [1] * len(d), d, rw.Real(1)).repair().wrong
+    assert len(wrong) <= 1.05 * np.count_nonzero(np.abs(d) > 1)
+
+
+def test_the_latest_rival_goes_even_if_settling_one_tie_makes_another(rw):
+    a, b = [1, 2, 1, 5, 3, 4, 0, 4, 3, 0], [5, 3, 0, 2, 0, 4, 1, 3, 5, 3]
+    d = [5.8, 0.7, 6.2, 4.6, 3.7, 2.8, -4.0, -1.8, 0.7, -11.1]
+    repair = checked(rw, 6, a, b, d, rw.Real(1))
+    assert (repair.wrong.tolist(), repair.rivals(3).tolist()) == ([3, 5, 6, 9], [1])

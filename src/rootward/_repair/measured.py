@@ -20,7 +20,7 @@ from .._columns.results import Array
 from .._errors import Verdict
 from ..union_find import UnionFind
 from . import judging, witnesses
-from .admitting import UNLIMITED, Fit, admitted, by_misfit, largest, within
+from .admitting import Fit, admitted, largest, made_to_hold, within
 from .fitting import least_squares
 from .forests import Forest, by_trust
 from .scales import scale_of
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .._forest.statements import Statements
 
 _INSIDE = -(2.0**-20)  # a margin that keeps the rounding of `values` from undoing a row
+_MOST_TIE_ROUNDS = 4
 
 
 class MeasuredOutcome:
@@ -114,24 +115,20 @@ class MeasuredOutcome:
 
     def _with_later_ties_dropped(self, fit: Fit, ranked: Array) -> Fit:
         n, a, b = self.given.n, self.given.a, self.given.b
-        firm, order = by_trust(n, a, b, fit.kept, ranked)
-        if fit.kept[order[UnionFind(n).union_many(a[order], b[order])]].all():
-            return fit
-        fit = self._grown(order, np.where(firm[:, None], fit.errors(), 0))
-        return admitted(replace(fit, kept=fit.kept | firm), self.bounds)
+        for _ in range(_MOST_TIE_ROUNDS):  # A row that is let in may take part in a new tie.
+            firm, order = by_trust(n, a, b, fit.kept, ranked)
+            if fit.kept[order[UnionFind(n).union_many(a[order], b[order])]].all():
+                break
+            fit = self._grown(order, np.where(firm[:, None], fit.errors(), 0))
+            fit = admitted(replace(fit, kept=fit.kept | firm), self.bounds)
+        return fit
 
     @cached_property
     def _fitted(self) -> Fit:
         """The least-squares fit to the kept rows, moved where one of them would not hold."""
         found, given, kept = self.found or self._as_solved(), self.given, self.kept
         best = least_squares(given.n, given.a[kept], given.b[kept], found.base_errors[kept])
-        errors = replace(found, moves=best).errors()
         for margin in _INSIDE, self.scale.slack / 16, self.scale.slack:
-            bounds = self.scale.bounds(margin)
-            fit = replace(found, moves=best.copy(), kept=kept & within(errors, bounds))
-            if not (straining := by_misfit(given, errors, kept & ~fit.kept)):
-                return fit
-            slack = fit.slack(kept, bounds)
-            if all(slack.admit(row, UNLIMITED) for row in straining):
+            if fit := made_to_hold(replace(found, moves=best), self.scale.bounds(margin)):
                 return fit
         return found  # Some loop has no slack beyond what rounding takes.

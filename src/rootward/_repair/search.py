@@ -59,10 +59,27 @@ def search_measured(level: WordLevel, loops: int, tolerance: float) -> None:
         level.vote(STAY, 0)
         fewest = level.dissent()
         for _ in range(_MOST_CYCLES // 2 if fewest or smooth else 0):
-            _cycle(level, cycle := cycle + 1, smooth=smooth)
+            is_thin = _cycle(level, cycle := cycle + 1, smooth=smooth)
             gain, fewest = fewest - (left := level.dissent()), left
+            if is_thin and fewest:
+                _shake_out(level, cycle, fewest, smooth)
+                break
             if 100 * gain <= fewest and not _taking_hold(gain, loops - fewest):
                 break
+
+
+def _shake_out(level: Level, cycle: int, fewest: int, smooth: bool) -> None:
+    """Go on with ties broken by chance: along a strip, the way to a gain leads through them."""
+    best, idle = level.values(), 0
+    for turn in range(1, _MOST_CYCLES):
+        _cycle(level, cycle + 64 * turn, ties=SHAKE, smooth=smooth)
+        gain = fewest - level.dissent()
+        if gain >= 0:
+            fewest, best = fewest - gain, level.values()
+        idle = 0 if 200 * gain > fewest else idle + 1
+        if not gain or idle > 3:
+            break
+    level.restore(best)
 
 
 def _taking_hold(gain: int, confirmed: int) -> bool:
@@ -78,8 +95,11 @@ def _cycle(
     haste: int = NOWHERE,
     boosted: int = 0,
     smooth: bool = False,
-) -> None:
-    """Vote on each coarser level, then carry the shifts back and vote again."""
+) -> bool:
+    """Vote on each coarser level, then carry the shifts back and vote again.
+
+    Returns whether the graph is thin, like a strip: its clusters have few neighbours.
+    """
     levels, usual_haste, deepest_change = [level], haste, 0
     while (fine := levels[-1]).arcs:
         salt = scramble(cycle << 8 | len(levels)) << 32
@@ -93,10 +113,14 @@ def _cycle(
         if smooth:
             coarse.smooth()
         levels.append(coarse)
+    is_thin = any(coarse.arcs < 3 * coarse.n for coarse in levels[1:4])
     del levels[deepest_change + 1 :]
+    if smooth and len(levels) == 1:  # A few elements with many rows have no coarser level.
+        level.smooth()
     while len(levels) > 1:
         levels[-2].follow(levels[-1])
         del levels[-1]
         if smooth:
             levels[-1].smooth()
         levels[-1].vote(ties, scramble(cycle << 8 | len(levels)) << 31)
+    return is_thin
