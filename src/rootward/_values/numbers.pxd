@@ -164,13 +164,16 @@ cdef inline bint read_lane(const Arithmetic* math, object number, uint64_t* lane
 
 cdef inline bint read_plain(const Arithmetic* math, object value, uint64_t* words) noexcept:
     """Encode an int, a float or a tuple of them. Runs no user code."""
-    cdef Py_ssize_t i, step = 3 if math.kind == FIXED else 1
+    cdef Py_ssize_t i
     if not math.is_vector:
         return read_lane(math, value, words)
     if type(value) is not tuple or len(<tuple>value) != math.lanes:
         return False
     for i in range(math.lanes):
-        if not read_lane(math, (<tuple>value)[i], words + i * step):
+        if not (
+            read_lane(math, (<tuple>value)[i], words + 3 * i) if math.kind == FIXED
+            else read_int64((<tuple>value)[i], <int64_t*>words + i)
+        ):
             return False
     return True
 
