@@ -14,6 +14,12 @@ def static(graph, spread, lanes=()):
     return *graph, np.random.default_rng(0).normal(0, spread, (len(graph[1]), *lanes))
 
 
+def leaning(n):
+    """Along a strip, with a blunder. Letting the rows in one by one exhausts the budget."""
+    a, steps = np.tile(np.arange(n - 2), 2), np.repeat([1, 2], n - 2)
+    return n, a, a + steps, np.where(steps == 1, 0.96, -0.96) + 50 * (np.arange(len(a)) == 99)
+
+
 TABLES = {
     "tangle": (planted.integers(planted.tangle(400, 1600), 0.3).columns, lambda rw: rw.Int()),
     "mesh": (planted.integers(planted.grid(30), 0.1, 2).columns, lambda rw: rw.Mod(2)),
@@ -24,6 +30,7 @@ TABLES = {
     "rates": (planted.exchange_rates().columns, lambda rw: rw.Ratio(0.0001)),
     "static": (static(planted.tangle(100, 400), 2), lambda rw: rw.Real(1)),
     "static at hubs": (static(hub(100, 400), 1, [3]), lambda rw: rw.Vector(3, 1)),
+    "leaning": (leaning(1800), lambda rw: rw.Real(1)),
 }
 
 
