@@ -112,18 +112,6 @@ def checkers_file(count):
 
 
 @cache
-def offsets_file(rows):
-    """Text keys and offsets with two decimals; ten of the rows are mistyped."""
-    a, b, _ = statements(rows // 2)
-    cents = np.random.default_rng(0).integers(0, 10**5, rows // 2)
-    d = cents[b] - cents[a]
-    d[:: rows // 10] += 100
-    table = zip(a.tolist(), b.tolist(), d.tolist(), strict=True)
-    lines = (f"station{x},station{y},{z / 100:.2f}\n" for x, y, z in table)
-    return saved(f"offsets-{rows}.csv", ["from,to,offset\n", *lines])
-
-
-@cache
 def c_program(name, *flags):
     """`textbook/...` is built as a judge would, and the rest with every optimisation."""
     built = Path(_scratch.name, name.replace("/", "-") + "".join(flags))

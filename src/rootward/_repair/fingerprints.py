@@ -1,7 +1,7 @@
 """Values as words that add as the values do, so that one kernel votes for every number.
 
-Two different values may share a fingerprint, about once in 2⁶⁰. That could cost the search a
-row, but never a verdict: the rows that it keeps are judged again, exactly.
+Two different values may share a fingerprint, once in 2⁶⁰, or 2⁴⁸ for ratios. That could cost the
+search a row, but never a verdict: the rows that it keeps are judged again, exactly.
 """
 
 from __future__ import annotations
@@ -12,8 +12,10 @@ import numpy as np
 
 from .._columns.results import Array
 from .._values.fixed import Decimals
+from .._values.ratios import Quotients
 from .._values.vectors import Vectors
 from .._values.words import Bits, Integers, Residues
+from . import logarithms
 
 if TYPE_CHECKING:
     from .._values.storage import Storage
@@ -28,7 +30,7 @@ def exist(storage: Storage) -> bool:
     """Other values vote in their own arithmetic."""
     if isinstance(storage, Residues):
         return storage.layout is not None
-    return isinstance(storage, Integers | Vectors | Decimals)
+    return isinstance(storage, Integers | Vectors | Decimals | Quotients)
 
 
 def exact(storage: Storage, column: Any) -> tuple[int, Array] | None:
@@ -36,6 +38,9 @@ def exact(storage: Storage, column: Any) -> tuple[int, Array] | None:
     if isinstance(storage, Residues | Bits):
         words = storage.pack(column) if isinstance(column, list) else storage.table(column)
         return None if words is None else (storage.modulus, words.view(np.uint64).reshape(-1, 1))
+    if isinstance(storage, Quotients):
+        logs = np.fromiter(map(logarithms.logarithm, column), np.uint64, len(column))
+        return logarithms.MODULUS, logs.reshape(-1, 1)
     lanes = _lane_by_lane(storage, column, 0)
     mixed = lanes[:, 0]
     for lane in lanes.T[1:]:
