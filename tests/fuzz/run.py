@@ -1,5 +1,6 @@
 """Fuzzes with atheris, comparing the backends: python tests/fuzz/run.py TARGET [LIBFUZZER FLAGS].
 
+The targets are `scanner`, `table`, `keys` and `pickles`.
 A target fails on any exception, and on any difference between the backends. With
 ROOTWARD_BACKEND=compiled, only that one runs.
 """
@@ -10,9 +11,12 @@ import os
 import pickle
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import atheris
+import numpy as np
+import pyarrow as pa
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 
@@ -34,7 +38,12 @@ AUDIT_OPTIONS = [
     *(["--values", "v.csv"], ["--corrected", "c.csv"], ["--graph", "g.dot"]),
 ]
 COMPONENTS_OPTIONS = [*TABLE_OPTIONS, *(["--columns", each] for each in ("1,2", "3,1", "a,b"))]
+KEY_TYPES = [
+    *(pa.string(), pa.large_string(), pa.string_view()),
+    *(pa.int8(), pa.uint16(), pa.int32(), pa.uint32(), pa.int64(), pa.uint64()),
+]
 SEEDS = {
+    "keys": [bytes(range(250)), bytes(200), b"\1\2" * 200],
     "scanner": [b"\0\x053 3\n2 1 2\r\n2 2 3\n1 1 +3\x1a", b"\3\x401 2 3 -123456789012 3 5"],
     "table": [
         b'\0\0\0\0Title\na,b,d\n# note\nx,y,1.5\ny,"z",-2e1\nx,z,1/3\n',
@@ -82,6 +91,44 @@ def table(rw, data):
     return result, is_written and Path("sets.csv").read_bytes()
 
 
+def keys(rw, data):
+    """Columns in every layout that the key index reads in place, against a dict."""
+    draw = atheris.FuzzedDataProvider(data)
+
+    def column(rows):
+        kind = draw.PickValueInList(KEY_TYPES)
+        lead, cut = draw.ConsumeIntInRange(0, 2), draw.ConsumeIntInRange(0, rows)
+        if pa.types.is_integer(kind):
+            limits = np.iinfo(dtype := kind.to_pandas_dtype())
+            values = [draw.ConsumeIntInRange(limits.min, limits.max) for _ in range(lead + rows)]
+        else:
+            dtype, sizes = str, (draw.ConsumeIntInRange(0, 40) for _ in range(lead + rows))
+            values = [draw.ConsumeUnicodeNoSurrogates(size).rstrip("\0") for size in sizes]
+        array, values = pa.array(values, kind)[lead:], values[lead:]
+        forms = [
+            lambda: array,
+            lambda: values,
+            lambda: pa.chunked_array([array[:cut], array[cut:]]),
+            lambda: array.dictionary_encode(),
+            lambda: np.array(values[::-1], dtype)[::-1],
+        ]
+        return draw.PickValueInList(forms)(), values
+
+    sets, known = rw.KeyedUnionFind(), {}
+    while draw.remaining_bytes():
+        rows, before = draw.ConsumeIntInRange(1, 20), len(known)
+        (a, left), (b, right) = column(rows), column(rows)
+        sets.checkpoint()
+        sets.union_many(a, b)
+        known |= dict.fromkeys(chain.from_iterable(zip(left, right, strict=True)))
+        assert all(map(sets.connected, left, right))
+        if draw.ConsumeBool():
+            sets.rollback()
+            known = dict.fromkeys(list(known)[:before])
+        assert list(sets) == list(known)
+    return sets.sets()
+
+
 def pickles(rw, data):
     """Damages the state, not the stream: a stream can call anything, whatever we check."""
     draw = atheris.FuzzedDataProvider(data)
@@ -105,7 +152,7 @@ def pickles(rw, data):
             lambda: several(lambda: draw.PickValueInList(atoms)()),
         ),
         lambda: draw.PickValueInList(
-            [rw.Int(), rw.Xor(), rw.Mod(2**64), rw.Ratio(1), rw.Vector(1)]
+            [rw.Int(), rw.Xor(), rw.Mod(2**64), rw.Ratio(1), rw.Real(), rw.Vector(1, 1)]
         ),
     ]
     atoms = [small, draw.ConsumeFloat, lambda: small() << 61, lambda: (small(),), lambda: "1/2"]
@@ -122,8 +169,13 @@ def pickles(rw, data):
 
 
 def compare(data):
+    if len(data) < 3:
+        return
+    if len(CHOSEN_BACKENDS) == 1:  # It stays loaded.
+        target(sys.modules["rootward"], data)
+        return
     results = []
-    for backend in CHOSEN_BACKENDS if len(data) > 2 else ():
+    for backend in CHOSEN_BACKENDS:
         with using(backend) as rw:
             results.append(target(rw, data))
     assert all(result == results[0] for result in results), results
@@ -131,7 +183,7 @@ def compare(data):
 
 if __name__ == "__main__":
     name, *flags = sys.argv[1:]
-    target = {"scanner": scanner, "table": table, "pickles": pickles}[name]
+    target = {"scanner": scanner, "table": table, "keys": keys, "pickles": pickles}[name]
     sys.set_int_max_str_digits(0)
     with atheris.instrument_imports(include=["rootward"], enable_loader_override=False):
         for backend in CHOSEN_BACKENDS:
@@ -143,4 +195,5 @@ if __name__ == "__main__":
     for place, seed in enumerate(SEEDS[name]):
         Path("corpus", str(place)).write_bytes(seed)
     atheris.Setup([sys.argv[0], "corpus", *flags], compare)
-    atheris.Fuzz()
+    with using(CHOSEN_BACKENDS[0]) if len(CHOSEN_BACKENDS) == 1 else contextlib.nullcontext():
+        atheris.Fuzz()
