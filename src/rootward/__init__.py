@@ -4,6 +4,7 @@ One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] +
 """
 
 from ._backend import BACKEND
+from ._backend import load as _load
 
 __version__ = "0.2.0"
 
@@ -40,7 +41,8 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
-    from ._errors import Contradiction, Unrelated, Verdict
+    from ._errors import Contradiction, Unrelated
+    from ._verdicts import Verdict
     from .clusters import Components, components
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
     from .keyed import KeyedRelations, KeyedUnionFind
@@ -51,7 +53,8 @@ if TYPE_CHECKING:
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
-        "_errors": ("Contradiction", "Unrelated", "Verdict"),
+        "_errors": ("Contradiction", "Unrelated"),
+        "_verdicts": ("Verdict",),
         "clusters": ("Components", "components"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
         "keyed": ("KeyedRelations", "KeyedUnionFind"),
@@ -62,14 +65,12 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
-
         for home, names in _HOMES.items():
             if name in names:
-                globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                globals()[name] = getattr(_load(f"{__name__}.{home}"), name)
                 return globals()[name]
         if name in (*__all__, "compat", "dask"):
-            return import_module(f"{__name__}.{name}")
+            return _load(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

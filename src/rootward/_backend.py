@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-def _load(name: str) -> object:
+def load(name: str) -> object:
+    """Spares the commands the import of `importlib`."""
     __import__(name)
     return sys.modules[name]
 
@@ -22,7 +23,7 @@ def _pick_backend() -> str:
     if wanted == "python":
         return "python"
     try:
-        _load(f"{__package__}._native.probe_c")
+        load(f"{__package__}._native.probe_c")
     except ModuleNotFoundError:  # No wider: a binary that is there but broken must be seen.
         if wanted:
             raise ImportError(
@@ -40,22 +41,22 @@ BACKEND = _pick_backend()
 def twins(package: str, *names: str) -> Callable[[str], object]:
     """A package's `__getattr__`, which loads each named twin on first use."""
 
-    def load(name: str) -> object:
+    def load_twin(name: str) -> object:
         if name not in names:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        twin = _load(f"{package}.{name}_{'c' if BACKEND == 'compiled' else 'py'}")
+        twin = load(f"{package}.{name}_{'c' if BACKEND == 'compiled' else 'py'}")
         setattr(sys.modules[package], name, twin)
         return twin
 
-    return load
+    return load_twin
 
 
 def share_docstrings(twin: str) -> None:
     """Give the compiled methods the docstrings that are written once, in the pure twin."""
     if BACKEND == "python":
         return
-    pure = _load(f"{twin}_py")
-    for class_name, compiled in vars(_load(f"{twin}_c")).items():
+    pure = load(f"{twin}_py")
+    for class_name, compiled in vars(load(f"{twin}_c")).items():
         if isinstance(compiled, type) and compiled.__module__ == f"{twin}_c":
             for name, method in vars(compiled).items():
                 if callable(method) and not name.startswith("_"):

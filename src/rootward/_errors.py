@@ -1,8 +1,6 @@
-"""Verdicts and errors, shared by the twins so that both say the same."""
+"""Errors, shared by the twins so that both say the same."""
 
 from __future__ import annotations
-
-from enum import IntEnum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,16 +9,6 @@ if TYPE_CHECKING:
 MAX_ELEMENTS = 2**31 - 1
 MAX_DIGITS = 4000
 BAD_INPUT = TypeError, ValueError, IndexError
-
-
-class Verdict(IntEnum):
-    """What a statement was, given those before it. Only a conflict is false."""
-
-    __module__ = "rootward"  # as tracebacks and pickles name it
-
-    CONFLICT = 0
-    NEW = 1
-    REDUNDANT = 2
 
 
 class Contradiction(ValueError):

@@ -8,6 +8,7 @@ from operator import index
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 from ._errors import MAX_DIGITS, brief
+from ._integers import integer
 
 
 class Quotient(Protocol):
@@ -41,7 +42,7 @@ def exact(value: Any) -> Fraction:
         if hasattr(value, "numerator") and hasattr(value, "denominator"):
             p, q = index(value.numerator), index(value.denominator)
         else:
-            p, q = index(value), 1
+            p, q = integer(value), 1
     except TypeError:
         raise TypeError(
             "expected an int, Fraction, Decimal or text, or an object with integer `numerator` "

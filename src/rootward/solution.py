@@ -8,9 +8,10 @@ from math import gcd
 from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from ._errors import Verdict, brief
+from ._errors import brief
 from ._forest.partition import Step
 from ._pickles import Stored, loading, state_of
+from ._verdicts import Verdict
 from .groups import INT, Group, Int, Vector, storage_of
 
 if TYPE_CHECKING:

@@ -156,6 +156,14 @@ def test_values_are_reduced(rw):
     assert [step.d for step in clock.explain(0, 5)] == expected
 
 
+def test_a_boolean_is_a_number_in_every_group_of_numbers(rw):
+    for group in rw.Int(), rw.Real(), rw.Real(1), rw.Ratio(), rw.Ratio(1):
+        relations = rw.Relations(3, group)
+        relations.relate(0, 1, np.True_)
+        relations.relate_many([0], [2], np.array([True]))
+        assert relations.diff(0, 1) == relations.diff(0, 2) == 1
+
+
 def test_misuse_says_what_to_do(rw):
     with pytest.raises(RuntimeError, match="record=True"):
         rw.Relations(2).explain(0, 1)

@@ -8,7 +8,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _forest, _keys
-from .._errors import NO_DEFAULT, Verdict, check_elements, reentered, unrelated
+from .._errors import NO_DEFAULT, check_elements, reentered, unrelated
+from .._verdicts import VERDICTS, Verdict
 from . import engine_py, exact
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def judge(core: Core, x: int, y: int, d: Any, required: bool) -> Verdict:
     """Only a link that is too big for C costs the object its compiled engine."""
     while (verdict := core.engine.relate(x, y, d, required)) is None:
         core.engine = engine_py.successor(core.engine)
-    return verdict
+    return VERDICTS[verdict]
 
 
 def judge_rows(core: Core, a: Any, b: Any, claims: Any, *, rows: Any = None) -> bytearray:

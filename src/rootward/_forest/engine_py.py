@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from .._errors import Verdict
     from .._values.storage import Storage
 
     Mark = tuple[int, int, int]  # the log's length, the count of elements, and the rows given
@@ -158,8 +157,8 @@ class Engine:
         self.n_sets, self.rows = n_sets, rows
         return True
 
-    def relate(self, a: int, b: int, d: Any, required: bool) -> Verdict | None:
-        """None, with nothing changed, if the link is too big to store."""
+    def relate(self, a: int, b: int, d: Any, required: bool) -> int | None:
+        """The verdict; or None, with nothing changed, if the link is too big to store."""
         return exact.relate(self, a, b, d, required)
 
     def union_rows(self, a: Any, b: Any) -> bytearray:

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from array import array
 
-from .._errors import NO_DEFAULT, Contradiction, Verdict
+from .._errors import NO_DEFAULT, Contradiction
+from .._verdicts import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

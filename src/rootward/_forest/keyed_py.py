@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, Self
 
-from .._errors import NO_DEFAULT, Verdict
+from .._errors import NO_DEFAULT
 from .._keys.index_py import KeyIndex
 from .._values.storage import NOTHING
 from .._values.words import INTEGERS
+from .._verdicts import Verdict
 from . import calls
 from .core_py import Core, Handle
 from .engine_py import Engine

@@ -14,13 +14,13 @@ from rootward._forest.shortcuts cimport between, decoded, foresee, is_plain, off
 from rootward._native.buffers cimport clamped_index
 from rootward._values.numbers cimport read_plain
 
-from rootward import _errors
+from rootward import _errors, _verdicts
 from rootward._forest import calls
 from rootward._values.storage import NOTHING
 from rootward._values.words import INTEGERS
 
 cdef object NO_DEFAULT = _errors.NO_DEFAULT
-cdef tuple VERDICTS = tuple(_errors.Verdict)
+cdef tuple VERDICTS = _verdicts.VERDICTS
 
 
 @cython.no_gc_clear

@@ -5,9 +5,10 @@ from __future__ import annotations
 from operator import index
 from typing import Any, Self, SupportsIndex
 
-from .._errors import NO_DEFAULT, Verdict, check_elements, reentered
+from .._errors import NO_DEFAULT, check_elements, reentered
 from .._values.storage import NOTHING
 from .._values.words import INTEGERS
+from .._verdicts import Verdict
 from . import calls, exact
 from .core_py import Core, Handle
 from .engine_py import Engine

@@ -13,8 +13,9 @@ import numpy as np
 from .. import _forest, _keys, _values
 from .._columns import reading
 from .._columns.results import Array, integer_array, verdict_array
-from .._errors import Verdict, check_elements
+from .._errors import check_elements
 from .._pickles import export_links, stored_links
+from .._verdicts import Verdict
 from ..groups import storage_of
 from . import batches, calls
 from .snapshots import stored_keys

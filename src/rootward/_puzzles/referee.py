@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from _thread import RLock
-from array import array
 
 from .. import _forest, _keys, _puzzles
 from .._errors import MAX_ELEMENTS, brief
@@ -11,7 +10,7 @@ from .._values.words import Residues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from .._keys.index_py import KeyIndex
 
@@ -42,7 +41,7 @@ class Referee:
             if self._named is not None and not self._is_sparse(self._engine.rows):
                 self._spread(self._named)
             if (named := self._named) is not None:
-                a, b = (array("i", map(named.number, column)) for column in (a, b))
+                a, b = (_column(map(named.number, column)) for column in (a, b))
                 self._engine.grow(len(named) - self._engine.count)
             self._engine.relate_rows(a, b, d, verdicts, 0)
         return verdicts
@@ -66,16 +65,22 @@ class Referee:
 
     def _spread(self, named: KeyIndex) -> None:
         """Give every animal a node, now that more statements have come than were expected."""
-        sparse, rows = self._engine, array("q")
+        sparse, rows = self._engine, _column(())
         if sparse.record:
             rows, a, b, *_, d = sparse.logged(0)
         else:
             a, b, d = sparse.flattened()
-        a, b = (array("i", map(named.key, column)) for column in (a, b))
+        a, b = (_column(map(named.key, column)) for column in (a, b))
         dense = _forest.engine.Engine(self._n, _KINDS, sparse.record)
         dense.relate_rows(a, b, d, bytearray(len(a)), 0)
         dense.renumber(sparse.rows, rows)
         self._engine, self._named = dense, None
+
+
+def _column(numbers: Iterable[int]) -> Sequence[int]:
+    from array import array  # It imports `collections`, which a dense run does without.
+
+    return array("i", numbers)
 
 
 def fault(kind: int, x: int, y: int) -> tuple[int, str]:

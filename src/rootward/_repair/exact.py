@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _repair
 from .._columns.results import Array
-from .._errors import Verdict
+from .._verdicts import Verdict
 from . import fingerprints, judging, votes_py, witnesses
 from .forests import by_trust
 from .search import search_exact

@@ -10,8 +10,9 @@ import numpy as np
 
 from .. import _repair
 from .._columns.results import Array
-from .._errors import Verdict, brief, unrelated
+from .._errors import brief, unrelated
 from .._forest.partition import Step
+from .._verdicts import Verdict
 from .forests import Bridges, Forest
 from .judging import rows_judged
 

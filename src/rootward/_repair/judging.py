@@ -9,9 +9,9 @@ import numpy as np
 
 from .. import _forest, _values
 from .._columns.results import Array
-from .._errors import Verdict
 from .._forest import calls
 from .._forest.statements import judge, taken
+from .._verdicts import Verdict
 
 if TYPE_CHECKING:
     from .._forest.statements import Statements

@@ -17,7 +17,7 @@ import numpy as np
 
 from .. import _repair
 from .._columns.results import Array
-from .._errors import Verdict
+from .._verdicts import Verdict
 from ..union_find import UnionFind
 from . import judging, witnesses
 from .admitting import Fit, admitted, largest, made_to_hold, within

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._columns.results import Array
-from .._errors import Verdict
 from .._values.doubles import SLACK
 from .._values.fixed import FixedPoint
 from .._values.ratios import Pairs
+from .._verdicts import Verdict
 from . import fingerprints, judging
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -36,6 +37,7 @@ def run() -> None:
                 stream.flush()
             except OSError:  # Already dealt with; keep the interpreter from complaining later.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # A last collection would add a tenth to a small run, and free nothing of use.
     sys.exit(status)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
-from array import array
+import struct
 
 from .. import _puzzles
 from .._errors import MAX_DIGITS, brief
@@ -164,6 +164,6 @@ def _word_fault(word: str) -> str | None:
 def _compact(values: list[int]) -> Sequence[int]:
     """A buffer for the compiled kernels, unless a number needs more than 64 bits."""
     try:
-        return memoryview(array("q", values))
-    except OverflowError:
+        return memoryview(struct.pack(f"{len(values)}q", *values)).cast("q")
+    except struct.error:
         return values
