@@ -171,3 +171,17 @@ def machine(rw, related, kinds):
 def test_against_a_dict(rw, related, kinds):
     quick = settings(max_examples=20, stateful_step_count=25)
     run_state_machine_as_test(machine(rw, related, kinds), settings=quick)
+
+
+@pytest.mark.parametrize(
+    ("keys", "buckets", "message"),
+    [
+        (["a", "b", None], [1, None, 1], "row 1: the bucket is missing"),
+        (["a", None, "c"], [1, 1, None], "row 1: the key is missing"),
+    ],
+)
+def test_a_bad_row_of_buckets_is_named(rw, keys, buckets, message):
+    sets = rw.KeyedUnionFind()
+    with pytest.raises(TypeError, match=message):
+        sets.union_by(keys, buckets)
+    assert list(sets) == []

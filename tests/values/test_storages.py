@@ -1,8 +1,10 @@
 """What runs in C, and that nothing but a stored value ends that."""
 
+import pickle
 from decimal import Decimal
 from fractions import Fraction
 
+import nanoarrow
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -103,6 +105,20 @@ def test_decimal_columns(rw, kind, hold):
         assert relations.compiled == (rw.BACKEND == "compiled")
     with pytest.raises(TypeError, match="row 0"):
         rw.Relations(5).relate_many([0] * 4, [1, 2, 3, 4], column)
+
+
+@pytest.mark.parametrize("size", [1, 10**15, 2 * 10**16, 10**30])
+def test_solving_a_decimal_column_of_any_size(rw, size):
+    a, b, cents = [0, 1, 0, 0, 1, 2], [1, 2, 2, 3, 3, 3], [150, 125, 275, 300, 150, -26]
+    d = [Fraction(x * size, 100) for x in cents]
+    column = pa.array([Decimal(f"{x * size}e-2") for x in cents], pa.decimal128(38, 2))
+    for given in column, nanoarrow.c_array(column):
+        solution = pickle.loads(pickle.dumps(first := rw.solve(4, a, b, given, rw.Real())))
+        for each in first, solution:
+            assert each.values.tolist() == [0, d[0], d[2], d[3]]
+            assert each.residuals.tolist() == [0] * 5 + [Fraction(-51 * size, 100)]
+            assert each.explain(5) == [(1, 2, 1, -d[1]), (0, 1, 0, -d[0]), (3, 0, 3, d[3])]
+            assert repr(each.repair().corrections.tolist()) == repr([Fraction(size, 4)])
 
 
 def test_short_decimal_columns_under_a_tolerance(rw):

@@ -51,7 +51,10 @@ def chunks_of(column: Any) -> list[Chunk]:
 
 def decimals(column: Any) -> tuple[Array, int] | None:
     """A decimal column with no nulls, as (low, high) words of unscaled integers, and its scale."""
-    if not str(getattr(column, "type", getattr(column, "dtype", ""))).lower().startswith("decimal"):
+    # A bare Arrow array names no type, but unlike a stream it can be read again.
+    unnamed = "decimal" if hasattr(column, "__arrow_c_array__") else ""
+    kind = str(getattr(column, "type", getattr(column, "dtype", unnamed)))
+    if not kind.lower().startswith("decimal"):
         return None
     chunks = chunks_of(column)
     exact = [chunk for chunk in chunks if isinstance(chunk, Decimals) and chunk.missing is None]

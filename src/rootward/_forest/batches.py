@@ -44,14 +44,11 @@ def read_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tup
     try:
         claims = storage.claims(d)
     except BAD_INPUT as fault:
-        try:
-            if core.keys is None:
-                _check_rows(core.engine.count, read_ends(core, a, b))
-            else:
-                numbers(_keys.index.KeyIndex(), read_ends(core, a, b), add=True)
-        except BAD_INPUT as other:
-            if getattr(other, "row", -1) <= getattr(fault, "row", -1):
-                raise other from None
+        if core.keys is None:
+            _raise_earlier(fault, lambda: _check_rows(core.engine.count, read_ends(core, a, b)))
+        else:
+            strangers = _keys.index.KeyIndex()
+            _raise_earlier(fault, lambda: numbers(strangers, read_ends(core, a, b), add=True))
         raise
     ends = list(map(cells if core.keys is None else key_column, (a, b)))
     check_lengths([*ends, claims])
@@ -64,8 +61,9 @@ def read_buckets(core: Core, keys: Any, buckets: Any) -> tuple[list[Any], Array]
     check_lengths(ends)
     try:
         (numbered,) = numbers(_keys.index.KeyIndex(), ends[1:], add=True)
-    except TypeError:
-        numbers(_keys.index.KeyIndex(), ends, add=True)  # A key may be bad in an earlier row.
+    except TypeError as fault:
+        _raise_earlier(fault, lambda: numbers(_keys.index.KeyIndex(), ends[:1], add=True))
+        fault.args = (str(fault).replace("the key is", "the bucket is"),)
         raise
     # Buckets are numbered as they first appear, so each new one is a new maximum.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbered), prepend=-1))
@@ -124,6 +122,14 @@ def _logged(core: Core, action: Callable[[Any], _Result]) -> _Result:
     finally:
         core.engine.held = held
         core.engine.release()
+
+
+def _raise_earlier(fault: Exception, check_other_columns: Callable[[], object]) -> None:
+    try:
+        check_other_columns()
+    except BAD_INPUT as other:
+        if getattr(other, "row", -1) <= getattr(fault, "row", -1):
+            raise other from None
 
 
 def _elements(column: Cells) -> Array:

@@ -51,6 +51,7 @@ class Statements:
         cls, n: int | None, a: Any, b: Any, d: Any, storage: Storage, order: Any
     ) -> Statements:
         """With no `n`, the columns `a` and `b` hold keys."""
+        storage, d = storage.suited_to(d)
         keys = _keys.index.KeyIndex() if n is None else None
         core = _forest.core.Core(calls.new_engine(n or 0, storage), keys)
         ends, d = batches.read_statements(core, storage, a, b, d)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from .. import _values
 from .._numbers import exact, is_float
 from .doubles import SLACK, as_printed, as_written, measurement, written_error
+from .scaled import scaled_words
 from .storage import Layout, Storage
 from .words import WORD
 
@@ -65,6 +66,12 @@ class Decimals(_Scaled):
         top, bottom = exact_only(self.group, value).as_integer_ratio()
         factor, rest = divmod(self.one, bottom)
         return Fraction(top * self.one, bottom) if rest else top * factor
+
+    def suited_to(self, column: Any) -> tuple[Storage, Any]:
+        from .._columns.reading import decimals
+
+        unscaled = decimals(column)
+        return (unscaled and scaled_words(self.group, *unscaled)) or (self, column)
 
     def encode_decimals(self, unscaled: Array, places: int) -> Any:
         zeros = _DECIMAL_PLACES - places

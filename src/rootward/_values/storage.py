@@ -97,6 +97,10 @@ class Storage:
                     raise at_row(row, error) from None
             raise
 
+    def suited_to(self, column: Any) -> tuple[Storage, Any]:
+        """The leanest storage for a column that holds all the values, and the column for it."""
+        return self, column
+
     def encode_column(self, values: Cells) -> Any:
         return _values.columns.encoded(self, values)
 

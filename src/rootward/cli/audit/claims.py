@@ -18,15 +18,6 @@ _FLOAT_DIGITS = 15  # A float of no more is read as the decimal that it prints a
 _EXACT_POWER = 22  # the largest power of ten that a float holds
 
 
-class _DecimalColumn:
-    """An Arrow array that names its type, as a data frame's column does."""
-
-    dtype = "decimal128"
-
-    def __init__(self, array: Any) -> None:
-        self.__arrow_c_array__ = array.__arrow_c_array__
-
-
 def fractional(numbers: Numbers) -> Array:
     """A mask of the numbers that are not whole."""
     mask: Array = (numbers.exponents < 0) & (numbers.mantissas != 0)
@@ -92,7 +83,7 @@ def decimal128(numbers: Numbers) -> Any:
     else:
         return None
     kind = nanoarrow.decimal128(_DECIMAL128_DIGITS, places)
-    return _DecimalColumn(nanoarrow.c_array_from_buffers(kind, len(numbers), [None, data]))
+    return nanoarrow.c_array_from_buffers(kind, len(numbers), [None, data])
 
 
 def _words(numbers: Numbers, places: int) -> Array | None:

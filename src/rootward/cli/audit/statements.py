@@ -45,6 +45,7 @@ def read_statements(table: Table, kind: Kind) -> Statements:
     if not valid.all():
         lines, numbers = lines[valid], numbers.kept(valid)
         batch.columns = [column.kept(valid) for column in batch.columns]
+    lines = lines.astype(np.min_scalar_type(-lines.max(initial=0) - 1))  # signed, and no wider
     return Statements(kind, lines, *_numbered(*batch.keys()), numbers, doubt)
 
 
