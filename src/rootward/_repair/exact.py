@@ -24,8 +24,7 @@ class ExactOutcome:
     def __init__(self, given: Statements) -> None:
         self.judged = given
         if not given.verdicts.all():
-            ranked = judging.ranked(given)
-            _, order = by_trust(given.n, given.a, given.b, _vote(given), ranked)
+            _, order = by_trust(given.n, given.a, given.b, _vote(given), judging.ranked(given))
             judged = judging.rejudged(given, order)
             # A group's own `equal` may be loose enough to mislead the vote.
             if np.count_nonzero(judged.verdicts) >= np.count_nonzero(given.verdicts):
@@ -76,7 +75,9 @@ class _WordBallot:
     """A vote on the fingerprints of the residuals, so every element starts at 0."""
 
     def __init__(self, given: Statements, modulus: int, claims: Array) -> None:
-        self.given, self.modulus, self.claims = given, modulus, claims[:, 0]
+        self.given, self.modulus = given, modulus
+        self.claiming = claims[:, 0] != 0  # Most residuals are 0, and need no room.
+        self.claims = claims[self.claiming, 0]
         self.level = _repair.votes.WordLevel(modulus, given.n, *judging.in_order(given, claims))
 
     @classmethod
@@ -91,10 +92,10 @@ class _WordBallot:
         values = self.level.values()[:, 0]
         offered = values.take(self.given.a)
         if self.modulus:
-            offered += self.claims
+            offered[self.claiming] += self.claims
             offered = np.minimum(offered, offered - np.uint64(self.modulus))  # or it wraps around
         else:
-            offered ^= self.claims
+            offered[self.claiming] ^= self.claims
         agreeing: Array = offered == values.take(self.given.b)
         return agreeing
 

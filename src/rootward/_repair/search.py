@@ -107,7 +107,7 @@ def _cycle(
         if not coarse.arcs or 10 * coarse.n > 9 * fine.n:
             break
         # In a graph with no locality small clusters share few arcs, so large ones are made next.
-        haste = EVERYWHERE if 4 * coarse.arcs > 3 * fine.arcs else usual_haste
+        haste = EVERYWHERE if 3 * coarse.arcs > 2 * fine.arcs else usual_haste
         if coarse.vote(ties, salt) or smooth:
             deepest_change = len(levels)
         if smooth:
