@@ -79,6 +79,16 @@ def test_a_block_closes_no_checkpoint_that_took_the_place_of_its_own(rw, error):
     assert (sets.n_sets, open_checkpoints(sets)) == (1, 1)
 
 
+def test_a_block_that_nothing_can_leave_keeps_its_work(rw, in_threads):
+    sets = rw.UnionFind(3)
+    block = sets.transaction()
+    block.__enter__()
+    sets.union(0, 1)
+    del block
+    assert in_threads(lambda: sets.union(1, 2)) == [True]
+    assert (sets.n_sets, open_checkpoints(sets)) == (1, 0)
+
+
 def block(sets, a, b):
     with sets.transaction():
         sets.union(a, b)

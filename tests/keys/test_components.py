@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from key_columns import pl
+from limits import HAS_PANDAS_3
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -92,7 +93,8 @@ def test_as_a_table(rw, keys, kind):
     table.validate(full=True)
     assert (table.to_pydict(), table.schema.types) == (expected, [kind, pa.int64(), kind])
     if kind != pa.uuid():  # which these two show as bytes
-        assert pd.DataFrame.from_arrow(found).to_dict("list") == expected
+        frame = pd.DataFrame.from_arrow(found) if HAS_PANDAS_3 else table.to_pandas()
+        assert frame.to_dict("list") == expected
         assert not pl or pl.DataFrame(found).to_dict(as_series=False) == expected
 
 
@@ -143,7 +145,7 @@ def test_empty_columns_give_a_table_of_their_type(rw, values, kind):
     column = pa.array(values)
     forms = [
         np.array(values)[:0],
-        pd.Series(values)[:0],
+        pd.Series(values, dtype=None if HAS_PANDAS_3 else pd.ArrowDtype(column.type))[:0],
         column[:0],
         column.dictionary_encode()[:0],
     ]

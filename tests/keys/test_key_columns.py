@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from key_columns import INTEGER_FORMS, TEXT_FORMS, chunked, pl
+from limits import HAS_PANDAS_3
 
 from rootward._columns.reading import chunks_of
 
@@ -29,6 +30,8 @@ def keys_of(rw, column):
 
 @pytest.mark.parametrize(("values", "form"), FORMS)
 def test_every_form_gives_the_same_keys(rw, values, form):
+    if not HAS_PANDAS_3 and form is TEXT_FORMS["pandas categorical"]:
+        values = [text for text in values if "\0" not in text]  # It would cut the text there.
     distinct = list(dict.fromkeys(values))
     found = rw.components(form(values), values)
     assert (found.keys, found.n_sets) == (distinct, len(distinct))
@@ -107,7 +110,9 @@ def test_tables_of_numbers_keep_their_integers(rw):
 )
 def test_other_types(rw, values):
     columns = [pd.Series(values), pd.Categorical(values)]
-    if not type(values[0]).__module__.startswith("pandas"):
+    if isinstance(values[0], UUID):
+        columns.append(chunked(pa.array([value.bytes for value in values], pa.uuid())))
+    elif not type(values[0]).__module__.startswith("pandas"):
         columns.append(chunked(pa.array(values)))
     for column in columns:
         found = rw.components(column, values)

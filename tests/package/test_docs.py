@@ -10,6 +10,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from limits import HAS_PANDAS_3
 
 PROJECT = Path(__file__).parents[2]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -27,6 +28,8 @@ def pages_with(language):
 @pages_with("pycon")
 def test_python_examples(rw, page):
     text = "\n".join(blocks(page, "pycon"))
+    if "from_arrow" in text and not HAS_PANDAS_3:
+        pytest.skip("the page uses pandas 3")
     examples = doctest.DocTestParser().get_doctest(text, {"__name__": "page"}, page.name, None, 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
 

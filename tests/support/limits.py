@@ -1,9 +1,12 @@
-"""For tests that cap a child process's memory, or send it signals."""
+"""What some tests need of their surroundings: signals, a cap on memory, a recent pandas."""
 
 import os
 import sys
+from importlib.metadata import version
 
 import pytest
+
+HAS_PANDAS_3 = int(version("pandas").split(".")[0]) >= 3  # The oldest NumPy rules it out.
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 needs_a_memory_cap = pytest.mark.skipif(

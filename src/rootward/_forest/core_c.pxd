@@ -10,7 +10,7 @@ from rootward._native.portable cimport Stamp, is_current, unlikely
 cdef class Checkpoint:
     cdef tuple mark
     cdef object owner
-    cdef bint is_block
+    cdef bint is_block, is_orphan
 
 
 @cython.final

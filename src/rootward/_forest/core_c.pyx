@@ -54,15 +54,15 @@ cdef class Core:
             self.lock.release()
 
     cpdef admit(self):
-        if not self.checkpoints:
-            return
-        self.current_caller()
-        owner = newest(self).owner
-        if owner is not self.admitted:
-            if owners.is_abandoned(owner):
-                self.drop(0, len(self.checkpoints))
-            else:
+        while self.checkpoints:
+            self.current_caller()
+            owner = newest(self).owner
+            if not newest(self).is_orphan and (
+                owner is self.admitted or not owners.is_abandoned(owner)
+            ):
                 self.admitted = owner
+                return
+            self.drop(len(self.checkpoints) - 1, len(self.checkpoints))
 
     def restart(self, engine, KeyIndex keys):
         self.admit()
@@ -165,7 +165,7 @@ cdef class Core:
         return 0
 
 
-# Compiled, so that Ctrl-C cannot come between a checkpoint and the block that is to close it.
+# Compiled, so that Ctrl-C cannot come in the middle of entering or leaving the block.
 @cython.final
 @cython.no_gc_clear
 cdef class Transaction:
@@ -174,6 +174,10 @@ cdef class Transaction:
 
     def __cinit__(self, Handle target not None):
         self.target, self.checkpoints = target, []
+
+    def __dealloc__(self):
+        for checkpoint in self.checkpoints or ():
+            (<Checkpoint>checkpoint).is_orphan = True
 
     def __enter__(self):
         cdef Core core = self.target.__core__

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from threading import RLock
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from weakref import ref
 
 from .. import _errors
 from . import owners
@@ -19,10 +20,15 @@ _Handle = TypeVar("_Handle", bound="Handle")
 
 
 class Checkpoint:
-    __slots__ = ("is_block", "mark", "owner")
+    __slots__ = ("block", "mark", "owner")
 
-    def __init__(self, mark: Mark, owner: owners.Owner, is_block: bool) -> None:
-        self.mark, self.owner, self.is_block = mark, owner, is_block
+    def __init__(self, mark: Mark, owner: owners.Owner, block: object) -> None:
+        self.mark, self.owner = mark, owner
+        self.block = None if block is None else ref(block)
+
+    def is_orphan(self) -> bool:
+        """Whether Ctrl-C came between its transaction and the block, so nothing can close it."""
+        return self.block is not None and self.block() is None
 
 
 class Core:
@@ -49,16 +55,18 @@ class Core:
 
     def admit(self) -> None:
         """Comes before any change. Raises if a checkpoint is someone else's."""
-        if self.checkpoints and owners.is_abandoned(self.checkpoints[-1].owner):
-            self._drop(0, len(self.checkpoints))
+        while self.checkpoints and (
+            self.checkpoints[-1].is_orphan() or owners.is_abandoned(self.checkpoints[-1].owner)
+        ):
+            self._drop(len(self.checkpoints) - 1, len(self.checkpoints))
 
     def restart(self, engine: Engine, keys: KeyIndex | None) -> None:
         self.admit()
         self.engine, self.keys, self.checkpoints = engine, keys, []
 
-    def _open(self, is_block: bool) -> Checkpoint:
+    def _open(self, block: object) -> Checkpoint:
         self.admit()
-        checkpoint = Checkpoint(self.engine.mark(), owners.caller(), is_block)
+        checkpoint = Checkpoint(self.engine.mark(), owners.caller(), block)
         self.engine.held = True
         self.checkpoints += (checkpoint,)
         return checkpoint
@@ -74,7 +82,7 @@ class Core:
         checkpoints = self.checkpoints
         place = end = len(checkpoints)
         while (place := place - 1) >= 0 and checkpoints[place] is not checkpoint:
-            if keep and checkpoints[place].is_block:  # Another block's, as in a generator.
+            if keep and checkpoints[place].block:  # Another block's, as in a generator.
                 end = place
         if place < 0:
             return False
@@ -101,16 +109,16 @@ class Core:
 
 
 class Transaction(Generic[_Handle]):
-    """Only leaving the block closes its checkpoint: collecting this object never does."""
+    """Only leaving the block rolls back: collecting this object never does."""
 
-    __slots__ = ("_checkpoints", "_target")
+    __slots__ = ("__weakref__", "_checkpoints", "_target")
 
     def __init__(self, target: _Handle) -> None:
         self._target = target
         self._checkpoints: list[Checkpoint] = []
 
     def __enter__(self) -> _Handle:
-        self._checkpoints += (self._target.__core__.run(Core._open, True),)
+        self._checkpoints += (self._target.__core__.run(Core._open, self),)
         return self._target
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
@@ -135,7 +143,7 @@ class Handle:
 
     def checkpoint(self) -> None:
         """Open a checkpoint. Until it is closed, only this thread or task may change the object."""
-        self.__core__.run(Core._open, False)
+        self.__core__.run(Core._open, None)
 
     def rollback(self) -> None:
         """Undo all since the newest checkpoint, and close it. Costs what it undoes."""

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from itertools import count, repeat
+from itertools import count, islice, repeat
 from operator import eq
 
 from .._errors import check_elements, check_growth
@@ -166,8 +166,8 @@ class Engine:
 
     def relate_rows(self, a: Any, b: Any, d: Any, verdicts: bytearray, start: int) -> int:
         """Judge the rows from `start` on. Returns the first whose link is too big, or the end."""
-        a, b = (column[start:] for column in self._checked(a, b))
-        claims = self.storage.unpack(d)[start:]
+        a, b = (islice(column, start, None) for column in self._checked(a, b))
+        claims = islice(self.storage.unpack(d), start, None)
         if isinstance(self.storage, Integers):
             judged: Any = self._relate_integers(self.storage, a, b, claims)
         else:
@@ -242,7 +242,7 @@ class Engine:
         return a, b
 
     def _relate_integers(
-        self, storage: Integers, a: Sequence[int], b: Sequence[int], claims: Sequence[int]
+        self, storage: Integers, a: Iterator[int], b: Iterator[int], claims: Iterator[int]
     ) -> Iterator[int]:
         """`relate` in a loop, with the calls that Python would spend most time on written out."""
         links, offsets, log, locate = self.links, self.offsets, self.log, self.locate
