@@ -6,12 +6,26 @@ from race import FALLBACK, OURS, power, race
 from workloads import ROOTWARD, c_function, c_program, output_of
 
 PUZZLES, C = "The puzzles", "textbook C"
+LISTED = "the same rows as a list"
 
 
 @race(PUZZLES, "`count_lies` on an array, N = 50,000", {FALLBACK: 25}, rounds=20)
 def count_lies():
     table = workloads.food_chain(50_000)
     return {OURS: lambda rw: rw.food_chain.count_lies(50_000, table)}
+
+
+@race(PUZZLES, "`count_lies` on a generator, N = 5·10⁶", {LISTED: 1 / 1.5}, rounds=3)
+def count_lies_lazily(n=5_000_000):
+    columns = [column[:n].tolist() for column in workloads.food_chain(n).T]
+
+    def rows():
+        yield from zip(*columns, strict=True)
+
+    return {
+        OURS: lambda rw: rw.food_chain.count_lies(n, rows()),
+        LISTED: lambda rw: rw.food_chain.count_lies(n, list(rows())),
+    }
 
 
 @race(PUZZLES, "`distance`, one call at a time", {FALLBACK: 15})

@@ -104,7 +104,7 @@ def test_two_workers(results, tmp_path, caplog, shape):
         "the in-memory call's peak": f"{alone['peak'] / 1e6:,.0f} MB",
         "time": f"{spread['wall']:.0f} s ({spread['cpu']:.0f} s of CPU)",
         "time over the in-memory call's": against(alone),
-        "time over that for a tenth of the pairs (goal: at most 15×)": against(tenth),
+        "time over that for a tenth of the pairs": against(tenth),
     }
     for label, text in figures.items():
         results.record("Dask, on two workers", f"{power(PAIRS)} pairs, {shape}: {label}", text)

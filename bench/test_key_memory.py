@@ -24,7 +24,7 @@ def test_bytes_a_key(results, kind, own_bytes):
         again = tracemalloc.get_traced_memory()[0] / N - own_bytes
         tracemalloc.stop()
     label = f"`KeyedUnionFind`, {kind}: bytes a key" + (", beside the text" if own_bytes else "")
-    results.memory[f"{label} (goal: 48)"] = (
+    results.memory[label] = (
         f"{sizes[-1]:.1f} at 10⁶ keys, {again:.1f} after seeing each again, "
         f"and at most {max(sizes[10:]):.1f} from 100,000 on"
     )

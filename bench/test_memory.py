@@ -2,6 +2,7 @@
 
 import sys
 import tracemalloc
+from itertools import pairwise
 
 import pytest
 import workloads
@@ -35,6 +36,30 @@ def test_bytes_an_element(results, work, make):
         held, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
     results.memory[f"{work}: bytes an element"] = f"{held / N:.1f}, and {peak / N:.1f} in a batch"
+
+
+@pytest.mark.parametrize("group", ["Vector(3)", "Real()", "Real(0.01)", "Ratio(0.01)"])
+def test_bytes_an_element_in_wider_groups(results, group):
+    with using("compiled") as rw:
+        made = eval(f"rw.{group}")
+        tracemalloc.start()
+        forest = rw.Relations(N, made)
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+    assert forest.compiled
+    results.memory[f"`Relations`, `{group}`: bytes an element"] = f"{held / N:.1f}"
+
+
+def test_what_explain_keeps(results):
+    with using("compiled") as rw:
+        forest = rw.Relations(N, record=True)
+        forest.relate_many(*workloads.statements(N))
+        a, b = next(pair for pair in pairwise(range(N)) if forest.connected(*pair))
+        tracemalloc.start()
+        assert forest.explain(a, b)
+        held = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+    results.memory["What `Relations.explain` keeps: bytes an element"] = f"{held / N:.1f}"
 
 
 def peak_megabytes(*arguments):
