@@ -24,7 +24,7 @@ cdef enum Status:
 cdef enum:
     BLOCK = 1024  # rows taken at a time
     CACHED = 1 << 19  # bytes of nodes that are close enough without prefetching
-    LOOKAHEAD = 16  # parents are prefetched this many rows ahead, and nodes twice as many
+    LOOKAHEAD = 32  # parents are prefetched this many rows ahead, and nodes twice as many
 
 cdef struct Batch:
     Column a, b, d
