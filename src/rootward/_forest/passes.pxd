@@ -8,7 +8,7 @@ from rootward._forest.links cimport (
     FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, relate, room,
 )
 from rootward._native.buffers cimport Column, cell
-from rootward._native.portable cimport prefetch, unlikely
+from rootward._native.portable cimport prefetch, prefetch_outer, unlikely
 from rootward._values.arithmetic cimport (
     FIXED, INT, MOD, SETS, SMALL_MOD, VECTOR, XOR, AnyKind, FixedKind, IntKind, ModKind, SetsKind,
     SmallModKind, Tag, VectorKind, XorKind, combine, invert, may_be_wide, reduced, set_identity,
@@ -24,6 +24,7 @@ cdef enum Status:
 cdef enum:
     BLOCK = 1024  # rows taken at a time
     CACHED = 1 << 19  # bytes of nodes that are close enough without prefetching
+    UNCACHED = 1 << 25  # and those so far away that waiting for them would clog the inner cache
     LOOKAHEAD = 32  # parents are prefetched this many rows ahead, and nodes twice as many
 
 cdef struct Batch:
@@ -106,7 +107,11 @@ cdef inline void prefetch_for(Tag* tag, const Tree* tree, const uint64_t* cells)
     """The node of a later row, and the parent of a nearer row's."""
     cdef uint64_t last = tree.count - 1
     cdef Py_ssize_t near = <Py_ssize_t>min(read_once(cells + LOOKAHEAD), last)
-    prefetch(node(tag, tree, <Py_ssize_t>min(cells[2 * LOOKAHEAD], last)))
+    cdef const int32_t* later = node(tag, tree, <Py_ssize_t>min(cells[2 * LOOKAHEAD], last))
+    if tree.count * tree.node_size > UNCACHED:
+        prefetch_outer(later)
+    else:
+        prefetch(later)
     prefetch(node(tag, tree, max(node(tag, tree, near)[0], 1) - 1))
     if may_be_wide(tag):  # Such a node may end in the next line of the cache.
         prefetch(node(tag, tree, near + 1) - 1)

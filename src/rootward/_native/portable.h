@@ -13,12 +13,14 @@
 #if defined(__GNUC__) && !defined(ROOTWARD_PLAIN_C)
 
 #define rw_prefetch(address) __builtin_prefetch(address)
+#define rw_prefetch_outer(address) __builtin_prefetch(address, 0, 1) /* to the outer cache */
 #define rw_multiply_overflows(x, y, product) __builtin_mul_overflow(x, y, product)
 #define rw_trailing_zeros(word) __builtin_ctzll(word)
 
 #else
 
 #define rw_prefetch(address) ((void)(address))
+#define rw_prefetch_outer(address) ((void)(address))
 
 static inline int rw_multiply_overflows(uint64_t x, uint64_t y, uint64_t *product) {
     *product = x * y;

@@ -3,6 +3,7 @@ from libc.stdint cimport uint64_t
 
 cdef extern from "portable.h" nogil:
     void prefetch "rw_prefetch" (const void* address)
+    void prefetch_outer "rw_prefetch_outer" (const void* address)
     bint multiply_overflows "rw_multiply_overflows" (uint64_t x, uint64_t y, uint64_t* product)
     uint64_t multiply_high "rw_multiply_high" (uint64_t x, uint64_t y)
     uint64_t load_eight "rw_load_eight" (const char* text)
