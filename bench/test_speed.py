@@ -5,6 +5,7 @@ from collections import defaultdict
 from copy import copy
 from importlib import import_module
 from pathlib import Path
+from random import Random
 from time import perf_counter
 
 import numpy as np
@@ -18,7 +19,7 @@ for module in sorted(Path(__file__).parent.glob("*_races.py")):
 
 @pytest.mark.parametrize("race", RACES, ids=lambda race: f"{race.section}: {race.work}")
 def test_speed(benchmark, results, race):
-    seconds, answers = defaultdict(list), {}
+    seconds, answers, draws = defaultdict(list), {}, Random(0)
 
     def turn(contender):
         with using("python" if contender == FALLBACK else race.backend) as rw:
@@ -30,7 +31,8 @@ def test_speed(benchmark, results, race):
                 answers[contender] = copy(race.answer(result))
 
     def one_round():
-        for contender in (OURS, *race.goals):
+        # In a new order each time, since the one before may warm the cache or empty it.
+        for contender in draws.sample([OURS, *race.goals], 1 + len(race.goals)):
             turn(contender)
 
     with using(race.backend):

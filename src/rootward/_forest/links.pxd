@@ -90,13 +90,10 @@ cdef inline uint64_t* room(Tag* tag, const Tree* tree, int place, uint64_t* word
     return tree.scratch + place * tree.math.width if may_be_wide(tag) else word
 
 
-cdef inline uint64_t pick(int64_t sign, uint64_t if_negative, uint64_t otherwise) noexcept nogil:
-    """A choice by arithmetic. A compiler would make a branch of it, which is often mispredicted."""
-    return otherwise ^ (otherwise ^ if_negative) & -(<uint64_t>sign >> 63)
-
-
 cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil:
-    return <Py_ssize_t>pick(<int64_t>link - 1, x, <int64_t>link - 1)
+    """By arithmetic, since a compiler would make a branch that is often mispredicted."""
+    cdef int64_t parent = <int64_t>link - 1
+    return <Py_ssize_t>(parent ^ (parent ^ x) & -(<uint64_t>parent >> 63))
 
 
 cdef inline Py_ssize_t locate(
@@ -172,18 +169,14 @@ cdef inline int relate(
         tree.rows += 1
         return REDUNDANT * agree(tag, &tree.math, d, first)
 
-    # Negative if the child's set is the larger, and the two trade places.
-    cdef int64_t lead = <int64_t>node(tag, tree, child)[0] - node(tag, tree, root)[0]
     cdef bint overflowed = combine(tag, &tree.math, first, d, first)
     overflowed |= difference(tag, &tree.math, second, first, first)
-    if not may_be_wide(tag):
-        overflowed |= invert(tag, &tree.math, first, second) and lead < 0
-        word_a = pick(lead, word_b, word_a)
-    elif lead < 0:
+    # A real branch: choosing by arithmetic would make each row of a chain wait for the last.
+    if node(tag, tree, child)[0] < node(tag, tree, root)[0]:
         overflowed |= invert(tag, &tree.math, first, first)
+        root, child = child, root
     if unlikely(overflowed):
         return OVERFLOW
-    root, child = <Py_ssize_t>pick(lead, child, root), <Py_ssize_t>pick(lead, root, child)
     link(tag, tree, a, b, d, root, child, first)
     return NEW
 
