@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 from uuid import uuid4
 
-from . import steps
+from . import parcels, steps
 from .storage import stored
 
 _log = logging.getLogger("rootward.dask")
@@ -25,7 +25,7 @@ def representatives(pairs: Any, key_type: Any) -> Any:
     for number in count(1):
         sent = int(counts["onward"].sum())
         partitions = max(1, -(-sent // int(size)))
-        received = _shuffled(rows.map_partitions(steps.onward_rows, meta=meta), partitions)
+        received = parcels.sent(rows.map_partitions(steps.onward_rows, meta=meta), partitions)
         rows = stored(
             received.map_partitions(steps.next_round, key_type, number, partitions == 1, meta=meta)
         )
@@ -45,14 +45,11 @@ def representatives(pairs: Any, key_type: Any) -> Any:
     meta = steps.answer(meta, None, key_type)
     answers = kept.pop().map_partitions(steps.answer, None, key_type, meta=meta)
     while kept:
-        answers = stored(_shuffled(answers, kept[-1].npartitions))
+        answers = parcels.sent(answers, kept[-1].npartitions)
         answers = kept.pop().map_partitions(steps.answer, answers, key_type, meta=meta)
     return answers[["key", "representative"]]
 
 
-def _shuffled(rows: Any, partitions: int) -> Any:
-    return rows.shuffle("to", npartitions=partitions, ignore_index=True)
-
-
 def _counts(rows: Any) -> Any:
-    return rows.map_partitions(steps.count, meta={"onward": "int64", "kept": "int64"}).compute()
+    counts = rows.map_partitions(steps.count, meta={"onward": "int64", "kept": "int64"})
+    return counts.compute(priority=1)  # Count each partition as it is made, before it is spilled.

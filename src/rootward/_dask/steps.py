@@ -16,11 +16,15 @@ import pandas as pd  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
+from .. import _keys
 from .._columns.results import Array
-from ..clusters import components
+from .._keys.columns import key_column, numbers
+from .._repair.scramble import scramble
+from ..union_find import UnionFind
 from .keys import Keys, as_arrow, as_pandas, read_keys
+from .parcels import opened
 
-Rows: TypeAlias = Any  # a pandas frame of `key`, `other`, `role`, `to` and `reply_to`
+Rows: TypeAlias = Any  # a pandas frame of `key`, `other`, `role` and the address `to`
 
 # The roles of rows that go on to the next round, and what `other` is:
 LINK = 0  # the leader of `key`
@@ -36,66 +40,62 @@ def first_round(pairs: Any, key_type: Any, partition_info: Any = None) -> Rows:
     a, b = read_keys(pairs, key_type, partition_info["number"])
     if not len(a):
         return no_rows(key_type)
-    found = components(a, b)
-    keys, sets = pa.table(found)["key"].cast(key_type).combine_chunks(), found.labels
-    least = _least(keys, sets, found.n_sets)
-    return as_pandas(_announce(keys, sets, least, salt=0, address=0)[1])
+    keys, sets, _ = _joined(a, b)
+    return as_pandas(_announce(keys, sets, _least(keys, sets, sets.max() + 1), salt=0)[1])
 
 
-def next_round(rows: Rows, key_type: Any, number: int, is_last: bool) -> Rows:
+def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
     """The rows to send on and the rows to keep, for all that was sent to this partition's keys."""
-    if not len(rows):
+    if not len(parcels):
         return no_rows(key_type)
-    key, other = (_column(rows, name, key_type) for name in ("key", "other"))
+    schema = pa.schema({"key": key_type, "other": key_type, "role": pa.int8()})
+    rows, senders = opened(parcels, schema)
+    key, other = (rows[name].combine_chunks() for name in ("key", "other"))
     role = rows["role"].to_numpy()
-    is_link = role == LINK
-    partner = pc.if_else(is_link, other, key)
-    found = components(key, partner)
-    sets = found.labels_of(key)
-    least = _least(other, sets, found.n_sets)
+    keys, sets, (own, partners) = _joined(key, pc.if_else(role == LINK, other, key))
+    least = _least(other, sets[own], sets.max() + 1)
 
     # Only a leader can be linked to from another partition. A set without one is complete.
-    survivors = partner[:0] if is_last else pc.unique(pc.filter(partner, role != ASK))
-    # The shuffle takes equal addresses to one partition, so any that came here leads back here.
-    address = rows["to"].min()
-    leader, onward = _announce(survivors, found.labels_of(survivors), least, number, address)
+    survivors = _distinct(partners[:0] if is_last else partners[role != ASK], len(keys))
+    leader, onward = _announce(keys.take(survivors), sets[survivors], least, number)
 
     if number == 1:  # Each of the user's keys is in just one partition now, and needs an answer.
-        askers = pc.unique(key)
-        sets, to = found.labels_of(askers), 0
+        askers, to = _distinct(own, len(keys)), senders[0]
     else:
-        askers, sets = pc.filter(key, ~is_link), sets[~is_link]
-        to = rows["reply_to"].to_numpy()[~is_link]
-    is_open = leader.is_valid().to_numpy(zero_copy_only=False)
-    kept = _table(
-        askers, pc.coalesce(leader, least).take(sets), np.where(is_open, WAITING, SETTLED)[sets], to
-    )
+        asks = np.flatnonzero(role != LINK)
+        askers, to = own[asks], senders[asks]
+    sets = sets[askers]
+    state = np.where(leader.is_valid().to_numpy(zero_copy_only=False), WAITING, SETTLED)
+    kept = _table(keys.take(askers), pc.coalesce(leader, least).take(sets), state[sets], to)
     return as_pandas(pa.concat_tables([onward, kept]))
 
 
 def count(rows: Rows) -> Any:
     """How many rows go on, and how many stay."""
-    onward = int((rows["role"] < WAITING).sum())
+    onward = len(onward_rows(rows))
     return pd.DataFrame({"onward": [onward], "kept": [len(rows) - onward]})
 
 
 def onward_rows(rows: Rows) -> Rows:
-    return rows[rows["role"] < WAITING].reset_index(drop=True)
+    """They come first."""
+    return rows.iloc[: np.count_nonzero(rows["role"].to_numpy() < WAITING)]
 
 
 def kept_rows(rows: Rows) -> Rows:
-    return rows.loc[rows["role"] >= WAITING, ["key", "other", "role", "to"]].reset_index(drop=True)
+    """A copy, so that the onward rows can go."""
+    return rows.take(np.arange(len(onward_rows(rows)), len(rows))).reset_index(drop=True)
 
 
-def answer(kept: Rows, answers: Any, key_type: Any) -> Any:
+def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
     """`key`, `representative` and `to` for the kept rows, given the same for their leaders."""
     found = _column(kept, "other", key_type)
     is_waiting = kept["role"].to_numpy() == WAITING
     if is_waiting.any():
-        places = pc.index_in(pc.filter(found, is_waiting), _column(answers, "key", key_type))
+        answers, _ = opened(parcels, pa.schema({"key": key_type, "representative": key_type}))
+        places = pc.index_in(pc.filter(found, is_waiting), answers["key"])
         if places.null_count:
             raise RuntimeError("a partition of the frame gave other rows when Dask read it again")
-        told = _column(answers, "representative", key_type).take(places)
+        told = answers["representative"].combine_chunks().take(places)
         found = pc.replace_with_mask(found, pa.array(is_waiting), told)
     key, to = _column(kept, "key", key_type), kept["to"].to_numpy()
     return as_pandas(pa.table({"key": key, "representative": found, "to": to}))
@@ -105,10 +105,28 @@ def no_rows(key_type: Any) -> Rows:
     return as_pandas(_table(pa.array([], key_type), pa.array([], key_type), LINK, 0))
 
 
-def _announce(keys: Keys, sets: Array, least: Keys, salt: int, address: int) -> tuple[Keys, Any]:
+def _joined(a: Keys, b: Keys) -> tuple[Keys, Array, list[Array]]:
+    """The distinct keys of some pairs, the set of each, and the columns as places among them."""
+    index = _keys.index.KeyIndex()
+    pairs = numbers(index, [key_column(a), key_column(b)], add=True)
+    sets, cells = UnionFind(len(index)), np.empty(len(index), np.int64)
+    sets.union_many(*pairs)
+    cells[np.concatenate(pairs)] = np.arange(2 * len(a))
+    return pa.concat_arrays([a, b]).take(cells), sets.labels(), pairs
+
+
+def _distinct(places: Array, count: int) -> Array:
+    is_named = np.zeros(count, np.bool_)
+    is_named[places] = True
+    return np.flatnonzero(is_named)
+
+
+def _announce(keys: Keys, sets: Array, least: Keys, salt: int) -> tuple[Keys, Any]:
     """Each set's leader among these distinct keys, or null, and one row for each of the keys."""
-    hashes = pd.util.hash_array(keys.to_numpy(zero_copy_only=False), categorize=False)
-    ranks = pd.util.hash_array(hashes + np.uint64(salt))
+    words = keys.to_numpy(zero_copy_only=False)
+    if not pa.types.is_integer(keys.type):
+        words = pd.util.hash_array(words, categorize=False)
+    ranks = pd.util.hash_array(words.view(np.uint64) + np.uint64(scramble(salt)))
     best = np.full(len(least), 2**64 - 1, np.uint64)
     np.minimum.at(best, sets, ranks)
     is_best = ranks == best[sets]
@@ -118,7 +136,7 @@ def _announce(keys: Keys, sets: Array, least: Keys, salt: int, address: int) -> 
     has_links = np.bincount(sets, minlength=len(least)) > 1
     role = np.where(leads, np.where(has_links, ASK_LINKED, ASK)[sets], LINK)
     other = pc.if_else(leads, least.take(sets), led_by)
-    return leader, _table(keys, other, role, ranks.astype(np.uint32), address)
+    return leader, _table(keys, other, role, ranks.astype(np.uint32))
 
 
 def _least(keys: Keys, sets: Array, n_sets: int) -> Keys:
@@ -139,8 +157,8 @@ def _least(keys: Keys, sets: Array, n_sets: int) -> Keys:
     return found["key_min"].combine_chunks().take(pa.array(places, mask=places < 0))
 
 
-def _table(key: Keys, other: Keys, role: Any, to: Any, reply_to: Any = 0) -> Any:
-    small = {"role": (role, np.int8), "to": (to, np.uint32), "reply_to": (reply_to, np.uint32)}
+def _table(key: Keys, other: Keys, role: Any, to: Any) -> Any:
+    small = {"role": (role, np.int8), "to": (to, np.uint32)}
     filled = {name: np.full(len(key), values, kind) for name, (values, kind) in small.items()}
     return pa.table({"key": key, "other": other, **filled})
 
