@@ -38,17 +38,20 @@ def _pick_backend() -> str:
 BACKEND = _pick_backend()
 
 
-def twins(package: str, *names: str) -> Callable[[str], object]:
-    """A package's `__getattr__`, which loads each named twin on first use."""
+def on_first_use(
+    package: str, *modules: str, twins: tuple[str, ...] = ()
+) -> Callable[[str], object]:
+    """A package's `__getattr__`. An import inside a function would cost a microsecond a call."""
 
-    def load_twin(name: str) -> object:
-        if name not in names:
+    def load_member(name: str) -> object:
+        if name not in modules + twins:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        twin = load(f"{package}.{name}_{'c' if BACKEND == 'compiled' else 'py'}")
-        setattr(sys.modules[package], name, twin)
-        return twin
+        suffix = "" if name in modules else "_c" if BACKEND == "compiled" else "_py"
+        member = load(f"{package}.{name}{suffix}")
+        setattr(sys.modules[package], name, member)
+        return member
 
-    return load_twin
+    return load_member
 
 
 def share_docstrings(twin: str) -> None:

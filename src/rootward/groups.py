@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from operator import add, index, sub
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 from ._errors import brief
 from ._numbers import Exact
@@ -40,13 +40,13 @@ class Group(ABC):
 
 
 def storage_of(group: Group) -> Storage:
+    if _is_built_in(group) and type(group) is not Group:
+        return cast("_BuiltIn", group).__storage__()
     if not isinstance(group, Group):
         raise TypeError(f"group must be a Group object, such as Int() or Mod(3): {brief(group)}")
     if not hasattr(group, "identity"):
         raise TypeError(f"{type(group).__name__} must define identity")
     storage = group.__storage__() if isinstance(group, _BuiltIn) else None
-    if storage and _is_built_in(group):
-        return storage
     # A subclass of a built-in group may override its arithmetic, so it gets no shortcut.
     is_exact = type(group).equal in (Group.equal, Vector.equal) and not (
         storage and storage.tolerance

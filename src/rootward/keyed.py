@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from . import _forest, _keys
+from . import _columns, _forest
 from ._backend import share_docstrings
 from ._forest import calls
 from ._forest.partition import Joining, Partition, Relating, Step, ask, explain, grouped
@@ -31,10 +31,9 @@ class _KeyedPartition(Partition):
 
     def add_many(self, keys: Any) -> None:
         """Add the new keys of a column, set or dict, in order. A bad batch changes nothing."""
-        from ._forest import batches
         from ._keys.columns import key_collection
 
-        self.__core__.run(batches.change, lambda *_: None, [key_collection(keys)])
+        self.__core__.run(_forest.batches.change, lambda *_: None, [key_collection(keys)])
 
     def explain(self, a: Hashable, b: Hashable) -> list[Step]:
         """The accepted statements that chain `a` to `b`. Needs `record=True`."""
@@ -51,17 +50,14 @@ class _KeyedPartition(Partition):
 
     def components(self) -> Components:
         """The keys and their sets at this moment, which later changes leave alone. O(n)."""
-        from ._columns.results import integer_array
         from .clusters import Components
 
         keys, labels = self.__core__.run(lambda core: (core.keys.copy(), core.engine.labels()))
-        return Components(keys, integer_array(labels))
+        return Components(keys, _columns.results.integer_array(labels))
 
     def find_many(self, a: Any) -> Array:
         """`find` for each key of a column, as an array of objects."""
-        from ._columns.results import object_array
-
-        return object_array(
+        return _columns.results.object_array(
             ask(
                 self.__core__, lambda core, a: list(map(core.keys.key, core.engine.find_rows(a))), a
             )
@@ -79,8 +75,7 @@ class KeyedUnionFind(_forest.keyed.KeyedSets, Joining, _KeyedPartition):
     """
 
     def __init__(self, keys: Any = (), *, record: bool = False) -> None:
-        engine = calls.new_engine(0, NOTHING, bool(record))
-        self.__core__.run(calls.restart, engine, _keys.index.KeyIndex())
+        self.__core__.start(0, NOTHING, bool(record))
         if type(keys) is not tuple or keys:  # With no keys, NumPy need not be imported.
             _KeyedPartition.add_many(self, keys)
 
@@ -94,13 +89,10 @@ class KeyedUnionFind(_forest.keyed.KeyedSets, Joining, _KeyedPartition):
         >>> people.sets()
         [['ann', 'cy'], ['bo']]
         """
-        from ._columns.results import flag_array
-        from ._forest import batches
-
-        ends, leaders = batches.read_buckets(self.__core__, keys, buckets)
-        return flag_array(
+        ends, leaders = _forest.batches.read_buckets(self.__core__, keys, buckets)
+        return _columns.results.flag_array(
             self.__core__.run(
-                batches.change, lambda core, a: core.engine.union_rows(a[leaders], a), ends
+                _forest.batches.change, lambda core, a: core.engine.union_rows(a[leaders], a), ends
             )
         )
 
@@ -118,8 +110,7 @@ class KeyedRelations(_forest.keyed.KeyedOffsets, Relating, _KeyedPartition):
     """
 
     def __init__(self, group: Group = INT, *, record: bool = False) -> None:
-        engine = calls.new_engine(0, storage_of(group), bool(record))
-        self.__core__.run(calls.restart, engine, _keys.index.KeyIndex())
+        self.__core__.start(0, storage_of(group), bool(record))
 
     def values(self) -> dict[Any, Any]:
         """One solution: each set's first key has the identity. O(n)."""

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, SupportsIndex
 
 from . import _forest
 from ._backend import share_docstrings
-from ._forest import calls
 from ._forest.partition import NumberedPartition, Relating, Step, explain
 from .groups import INT, Group, storage_of
 
@@ -33,9 +32,7 @@ class Relations(_forest.numbered.NumberedOffsets, Relating, NumberedPartition):
     """
 
     def __init__(self, n: SupportsIndex = 0, group: Group = INT, *, record: bool = False) -> None:
-        self.__core__.run(
-            calls.restart, calls.new_engine(index(n), storage_of(group), bool(record))
-        )
+        self.__core__.start(index(n), storage_of(group), bool(record))
 
     def values(self) -> Array:
         """One solution: each set's lowest element has the identity. O(n)."""

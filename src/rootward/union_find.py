@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 from . import _forest
 from ._backend import share_docstrings
-from ._forest import calls
 from ._forest.partition import Joining, NumberedPartition, change
 from ._values.storage import NOTHING
 
@@ -38,7 +37,7 @@ class UnionFind(_forest.numbered.NumberedSets, Joining, NumberedPartition):
     """
 
     def __init__(self, n: SupportsIndex = 0) -> None:
-        self.__core__.run(calls.restart, calls.new_engine(index(n), NOTHING))
+        self.__core__.start(index(n), NOTHING, False)
 
     def merge_many(self, a: Any, b: Any) -> Merges:
         """As `union_many`, but says what each row that merged two sets did.
@@ -46,6 +45,4 @@ class UnionFind(_forest.numbered.NumberedSets, Joining, NumberedPartition):
         >>> [column.tolist() for column in UnionFind(3).merge_many([0, 1, 2], [1, 0, 1])]
         [[0, 2], [0, 0], [1, 2], [2, 3]]
         """
-        from ._forest import batches
-
-        return Merges(*change(self.__core__, batches.merges, a, b))
+        return Merges(*change(self.__core__, _forest.batches.merges, a, b))

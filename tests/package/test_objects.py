@@ -113,6 +113,20 @@ def test_with_init_skipped_an_object_is_empty(rw):
     assert (relations.copy().diff(1, 0), networkx["x"]) == (-2, "x")
 
 
+@pytest.mark.parametrize("change", ["add", "checkpoint", "batch"])
+def test_with_init_skipped_objects_share_nothing(rw, change):
+    first, second = (rw.KeyedRelations.__new__(rw.KeyedRelations) for _ in range(2))
+    if change == "checkpoint":
+        first.checkpoint()
+    if change == "batch":
+        first.relate_many(["a"], ["b"], [2])
+    first.add("a")
+    assert (len(second), second.n_sets, second.sets()) == (0, 0, [])
+    assert second.relate("a", "b", 3) == rw.Verdict.NEW
+    with pytest.raises(AssertionError, match="no elements yet"):
+        rw.compat.atcoder.DSU.__new__(rw.compat.atcoder.DSU).leader(0)
+
+
 def test_init_called_again_starts_afresh(rw):
     relations = rw.Relations(9, record=True)
     for group in rw.Mod(5), rw.Real(), rw.Xor(), rw.Int():

@@ -1,6 +1,6 @@
 """The modular ascent: the twins climb short numbers, and `leaps` cuts long ones down to those."""
 
-from .._backend import twins
+from .._backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,4 +8,4 @@ if TYPE_CHECKING:
 
     ascent = ascent_py
 else:
-    __getattr__ = twins(__name__, "ascent")
+    __getattr__ = on_first_use(__name__, twins=("ascent",))

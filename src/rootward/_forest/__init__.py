@@ -1,9 +1,10 @@
 """The union-find. A public class is a handle on a core, which guards a replaceable engine."""
 
-from .._backend import twins
+from .._backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from . import batches as batches
     from . import core_py, engine_py, keyed_py, numbered_py
 
     core = core_py
@@ -11,4 +12,4 @@ if TYPE_CHECKING:
     keyed = keyed_py
     numbered = numbered_py
 else:
-    __getattr__ = twins(__name__, "core", "engine", "keyed", "numbered")
+    __getattr__ = on_first_use(__name__, "batches", twins=("core", "engine", "keyed", "numbered"))

@@ -60,10 +60,9 @@ def read_buckets(core: Core, keys: Any, buckets: Any) -> tuple[list[Any], Array]
     ends = read_ends(core, keys, buckets)
     check_lengths(ends)
     try:
-        (numbered,) = numbers(_keys.index.KeyIndex(), ends[1:], add=True)
+        (numbered,) = numbers(_keys.index.KeyIndex(), ends[1:], add=True, noun="bucket")
     except TypeError as fault:
         _raise_earlier(fault, lambda: numbers(_keys.index.KeyIndex(), ends[:1], add=True))
-        fault.args = (str(fault).replace("the key is", "the bucket is"),)
         raise
     # Buckets are numbered as they first appear, so each new one is a new maximum.
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbered), prepend=-1))

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .. import _forest, _keys
+from .. import _keys
 from .._errors import NO_DEFAULT, check_elements, reentered, unrelated
 from .._verdicts import VERDICTS, Verdict
 from . import engine_py, exact
@@ -15,19 +15,10 @@ from . import engine_py, exact
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .._keys.index_py import KeyIndex
     from .._values.storage import Storage
     from .core_py import Core
 
 _Result = TypeVar("_Result")
-
-
-def new_engine(n: int, storage: Storage, record: bool = False) -> engine_py.Engine:
-    return (_forest.engine.Engine if storage.layout else engine_py.Engine)(n, storage, record)
-
-
-def restart(core: Core, engine: engine_py.Engine, keys: KeyIndex | None = None) -> None:
-    core.restart(engine, keys)
 
 
 def add(core: Core, count: int) -> int:
@@ -84,8 +75,9 @@ def judge_rows(core: Core, a: Any, b: Any, claims: Any, *, rows: Any = None) -> 
 
 def check(core: Core, a: Any, b: Any, storage: Storage, d: Any) -> Verdict:
     check_storage(core, storage)
-    if _is_known(core, a, b):
-        implied = exact.implied(core.engine, *elements(core, a, b))
+    if core.keys is None or _is_known(core, a, b):
+        x, y = elements(core, a, b)
+        implied = exact.implied(core.engine, x, y)
     else:
         strangers = _keys.index.KeyIndex()
         implied = storage.identity if strangers.number(a) == strangers.number(b) else NO_DEFAULT
@@ -95,9 +87,10 @@ def check(core: Core, a: Any, b: Any, storage: Storage, d: Any) -> Verdict:
 
 
 def diff(core: Core, a: Any, b: Any, default: Any) -> Any:
-    if default is not NO_DEFAULT and not _is_known(core, a, b):
+    if default is not NO_DEFAULT and core.keys is not None and not _is_known(core, a, b):
         return default
-    implied = exact.implied(core.engine, *elements(core, a, b))
+    x, y = elements(core, a, b)
+    implied = exact.implied(core.engine, x, y)
     if implied is not NO_DEFAULT:
         return core.engine.storage.decode(implied)
     if default is NO_DEFAULT:
@@ -115,7 +108,9 @@ def has_key(core: Core, key: Any) -> bool:
 
 def elements(core: Core, a: Any, b: Any) -> tuple[int, int]:
     if core.keys is None:
-        check_elements(core.engine.count, a, b)
+        count = core.engine.count
+        if not (0 <= a < count and 0 <= b < count):
+            check_elements(count, a, b)
         return a, b
     x = core.keys.get(a)
     y = x if b is a else core.keys.get(b)
@@ -156,4 +151,5 @@ def _admitted(core: Core, a: Any, b: Any) -> tuple[int, int]:
 
 
 def _is_known(core: Core, a: Any, b: Any) -> bool:
-    return core.keys is None or (core.keys.get(a) >= 0 and (b is a or core.keys.get(b) >= 0))
+    assert core.keys is not None
+    return core.keys.get(a) >= 0 and (b is a or core.keys.get(b) >= 0)

@@ -1,6 +1,6 @@
 cimport cython
 
-from rootward._forest.engine_c cimport Engine
+from rootward._forest.engine_c cimport Engine, Mark
 from rootward._forest.links cimport Tree
 from rootward._keys.index_c cimport KeyIndex
 from rootward._native.portable cimport Stamp, is_current, unlikely
@@ -8,7 +8,7 @@ from rootward._native.portable cimport Stamp, is_current, unlikely
 
 @cython.final
 cdef class Checkpoint:
-    cdef tuple mark
+    cdef Mark mark
     cdef object owner
     cdef bint is_block, is_orphan
 
@@ -17,15 +17,18 @@ cdef class Checkpoint:
 cdef class Core:
     cdef Tree* tree  # the engine's, if that is compiled
     cdef unsigned long holder  # the thread that is in the middle of a call, or 0
-    cdef object current_engine
+    cdef object current_engine  # or None, until it is started or asked for
+    cdef object first_storage
     cdef readonly KeyIndex keys
-    cdef object lock
+    cdef object lock  # or None, until a call needs it
     cdef list checkpoints
     cdef Stamp stamp  # While it is current, the next two hold without a look.
     cdef object caller
     cdef object admitted  # an owner whose checkpoints let the caller make changes
 
     cpdef admit(self)
+    cdef object replace(self, object engine, KeyIndex keys)
+    cdef object waiting_room(self)
     cdef object switch(self, object engine)
     cdef int claim(self) except -1
     cdef void unclaim(self) noexcept
@@ -33,7 +36,7 @@ cdef class Core:
     cdef Checkpoint open(self, bint is_block)
     cdef int close_newest(self, bint keep) except -1
     cdef int close(self, Checkpoint checkpoint, bint keep) except -1
-    cdef int undo(self, tuple mark) except -1
+    cdef int undo(self, Mark mark) except -1
     cdef int drop(self, Py_ssize_t start, Py_ssize_t end) except -1
 
 

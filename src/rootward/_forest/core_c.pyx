@@ -7,7 +7,7 @@ may run Python code sets `holder`, and one that may take long also takes `lock`,
 cimport cython
 from cpython.pythread cimport PyThread_get_thread_ident
 
-from rootward._forest.engine_c cimport Engine
+from rootward._forest.engine_c cimport Engine, Mark
 from rootward._keys.index_c cimport KeyIndex
 from rootward._native.portable cimport current_stamp, is_current
 
@@ -29,13 +29,16 @@ cdef class Checkpoint:
 @cython.final
 @cython.no_gc_clear
 cdef class Core:
-    def __cinit__(self, engine, KeyIndex keys):
-        self.lock, self.checkpoints, self.keys = RLock(), [], keys
-        self.switch(engine)
+    def __cinit__(self, storage, KeyIndex keys):
+        self.first_storage, self.checkpoints, self.keys = storage, [], keys
 
     @property
     def engine(self):
         with cython.critical_section(self):
+            if self.current_engine is None:
+                empty = Engine(0, self.first_storage, False)
+                if self.current_engine is None:  # Allocating may have let another thread in.
+                    self.switch(empty)
             return self.current_engine
 
     @engine.setter
@@ -43,7 +46,8 @@ cdef class Core:
         self.switch(engine)
 
     def run(self, function, *args):
-        self.lock.acquire()
+        lock = self.waiting_room()
+        lock.acquire()
         try:
             self.claim()
             try:
@@ -51,7 +55,7 @@ cdef class Core:
             finally:
                 self.unclaim()
         finally:
-            self.lock.release()
+            lock.release()
 
     cpdef admit(self):
         while self.checkpoints:
@@ -64,10 +68,38 @@ cdef class Core:
                 return
             self.drop(len(self.checkpoints) - 1, len(self.checkpoints))
 
-    def restart(self, engine, KeyIndex keys):
+    def start(self, n, storage, record):
+        if storage.layout is None:
+            from rootward._forest import engine_py
+
+            engine = engine_py.Engine(n, storage, record)
+        else:
+            engine = Engine.__new__(Engine, n, storage, record)
+        self.claim()
+        try:
+            is_used = self.keys is not None and self.keys.count
+            _old = self.replace(engine, KeyIndex() if is_used else self.keys)
+        finally:
+            self.unclaim()
+
+    def adopt(self, engine, KeyIndex keys):
+        self.replace(engine, keys)
+
+    cdef object replace(self, object engine, KeyIndex keys):
+        """Returns the old ones, whose finalisers must not meet half of a change."""
         self.admit()
-        _old = self.switch(engine), self.keys  # whose finalisers must not meet half of a change
-        self.keys, self.checkpoints = keys, []
+        old = self.switch(engine), self.keys
+        self.keys = keys
+        del self.checkpoints[:]
+        return old
+
+    cdef object waiting_room(self):
+        with cython.critical_section(self):
+            if self.lock is None:
+                lock = RLock()
+                if self.lock is None:  # Allocating may have let another thread in.
+                    self.lock = lock
+            return self.lock
 
     cdef object switch(self, object engine):
         with cython.critical_section(self):
@@ -85,7 +117,7 @@ cdef class Core:
                     return 0
             if holder == me:
                 raise _errors.reentered()
-            with self.lock:
+            with self.waiting_room():
                 if self.holder:  # A short call, which is running a key's own code.
                     sleep(1e-5)
 
@@ -103,7 +135,11 @@ cdef class Core:
         cdef Checkpoint checkpoint = Checkpoint.__new__(Checkpoint)
         self.admit()
         checkpoint.owner, checkpoint.is_block = self.current_caller(), is_block
-        checkpoint.mark = (<Engine>self.current_engine).mark() if self.tree else self.engine.mark()
+        if self.tree:
+            checkpoint.mark = Mark(self.tree.log_length, self.tree.count, self.tree.rows)
+        else:
+            log_length, count, rows = self.engine.mark()
+            checkpoint.mark = Mark(log_length, count, rows)
         self.checkpoints.append(checkpoint)
         self.admitted = checkpoint.owner
         if self.tree:
@@ -140,13 +176,13 @@ cdef class Core:
             self.drop(place, end)
         return True
 
-    cdef int undo(self, tuple mark) except -1:
+    cdef int undo(self, Mark mark) except -1:
         if self.tree:
-            (<Engine>self.current_engine).undo(mark)
+            (<Engine>self.current_engine).rewind(mark)
         else:
-            self.current_engine.undo(mark)
+            self.current_engine.undo((mark.log_length, mark.count, mark.rows))
         if self.keys is not None:
-            self.keys.cut(mark[1])
+            self.keys.cut(mark.count)
         return 0
 
     cdef int drop(self, Py_ssize_t start, Py_ssize_t end) except -1:

@@ -2,44 +2,47 @@
 
 from __future__ import annotations
 
-from threading import RLock
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from _thread import RLock
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 from weakref import ref
 
 from .. import _errors
+from .._keys.index_py import KeyIndex
 from . import owners
+from .engine_py import Engine
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .._keys.index_py import KeyIndex
-    from .engine_py import Engine, Mark
+    from .._values.storage import Storage
+    from .engine_py import Mark
 
 _Result = TypeVar("_Result")
 _Handle = TypeVar("_Handle", bound="Handle")
 
 
-class Checkpoint:
-    __slots__ = ("block", "mark", "owner")
+# The third is the block's transaction, if any. Where that is gone, Ctrl-C came between it and the
+# block, and nothing can close the checkpoint.
+Checkpoint: TypeAlias = "tuple[Mark, owners.Owner, ref[Any] | None]"
 
-    def __init__(self, mark: Mark, owner: owners.Owner, block: object) -> None:
-        self.mark, self.owner = mark, owner
-        self.block = None if block is None else ref(block)
 
-    def is_orphan(self) -> bool:
-        """Whether Ctrl-C came between its transaction and the block, so nothing can close it."""
-        return self.block is not None and self.block() is None
+@cache
+def _empty(storage: Storage) -> Engine:
+    """Shared by all cores until they are started or changed."""
+    return Engine(0, storage, False)
 
 
 class Core:
-    """All but `run` is for functions that `run` has called."""
+    """All but `run` and `start` is for functions that `run` has called."""
 
-    __slots__ = ("busy", "checkpoints", "engine", "keys", "lock")
+    __slots__ = ("busy", "checkpoints", "engine", "is_started", "keys", "lock")
 
-    def __init__(self, engine: Engine, keys: KeyIndex | None) -> None:
-        self.engine, self.keys = engine, keys
+    def __init__(self, storage: Storage, keys: KeyIndex | None) -> None:
+        """Empty, with the storage that it has unless `start` names another."""
+        self.engine, self.keys = _empty(storage), keys
         self.lock = RLock()
-        self.busy = False
+        self.busy = self.is_started = False
         self.checkpoints: list[Checkpoint] = []
 
     def run(self, function: Callable[..., _Result], *args: Any) -> _Result:
@@ -55,18 +58,29 @@ class Core:
 
     def admit(self) -> None:
         """Comes before any change. Raises if a checkpoint is someone else's."""
-        while self.checkpoints and (
-            self.checkpoints[-1].is_orphan() or owners.is_abandoned(self.checkpoints[-1].owner)
-        ):
-            self._drop(len(self.checkpoints) - 1, len(self.checkpoints))
+        if not self.is_started:
+            self.engine, self.is_started = Engine(0, self.engine.storage, False), True
+        while checkpoints := self.checkpoints:
+            _, owner, block = checkpoints[-1]
+            if (block is None or block() is not None) and (
+                owner is owners.thread.owner or not owners.is_abandoned(owner)
+            ):
+                return
+            self._drop(len(checkpoints) - 1, len(checkpoints))
 
-    def restart(self, engine: Engine, keys: KeyIndex | None) -> None:
-        self.admit()
-        self.engine, self.keys, self.checkpoints = engine, keys, []
+    def start(self, n: int, storage: Storage, record: bool) -> None:
+        """Begin anew, with `n` single elements."""
+        self.run(Core.adopt, Engine(n, storage, record), None if self.keys is None else KeyIndex())
 
-    def _open(self, block: object) -> Checkpoint:
-        self.admit()
-        checkpoint = Checkpoint(self.engine.mark(), owners.caller(), block)
+    def adopt(self, engine: Engine, keys: KeyIndex | None) -> None:
+        if self.checkpoints:
+            self.admit()
+        self.engine, self.keys, self.checkpoints, self.is_started = engine, keys, [], True
+
+    def _open(self, block: ref[Any] | None) -> Checkpoint:
+        if self.checkpoints or not self.is_started:
+            self.admit()
+        checkpoint = self.engine.mark(), owners.caller(), block
         self.engine.held = True
         self.checkpoints += (checkpoint,)
         return checkpoint
@@ -82,15 +96,15 @@ class Core:
         checkpoints = self.checkpoints
         place = end = len(checkpoints)
         while (place := place - 1) >= 0 and checkpoints[place] is not checkpoint:
-            if keep and checkpoints[place].block:  # Another block's, as in a generator.
+            if keep and checkpoints[place][2]:  # Another block's, as in a generator.
                 end = place
         if place < 0:
             return False
         try:
             if not keep:
-                self._undo(checkpoint.mark)
+                self._undo(checkpoint[0])
         except BaseException:  # Ctrl-C must not leave it half undone.
-            self._undo(checkpoint.mark)
+            self._undo(checkpoint[0])
             raise
         finally:
             self._drop(place, end)
@@ -118,7 +132,7 @@ class Transaction(Generic[_Handle]):
         self._checkpoints: list[Checkpoint] = []
 
     def __enter__(self) -> _Handle:
-        self._checkpoints += (self._target.__core__.run(Core._open, self),)
+        self._checkpoints += (self._target.__core__.run(Core._open, ref(self)),)
         return self._target
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
@@ -139,7 +153,11 @@ class Handle:
     @property
     def n_sets(self) -> int:
         """The number of sets."""
-        return self.__core__.run(lambda core: core.engine.n_sets)  # type: ignore[no-any-return]
+        core = self.__core__
+        with core.lock:
+            if core.busy:
+                raise _errors.reentered()
+            return core.engine.n_sets
 
     def checkpoint(self) -> None:
         """Open a checkpoint. Until it is closed, only this thread or task may change the object."""

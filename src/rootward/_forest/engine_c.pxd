@@ -1,8 +1,13 @@
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
 from rootward._forest.links cimport Entry, Tree
 from rootward._forest.passes cimport Batch, Pass
+
+
+cdef struct Mark:
+    Py_ssize_t log_length, count
+    int64_t rows
 
 
 @cython.final
@@ -14,15 +19,16 @@ cdef class Engine:
     cdef int32_t* places  # per former root, the entry that gave it a parent
     cdef Py_ssize_t placed, places_capacity
 
-    cpdef tuple mark(self)
-    cpdef undo(self, tuple mark)
+    cpdef grow(self, extra)
     cpdef release(self)
     cpdef shrink(self, Py_ssize_t least)
+    cdef void rewind(self, Mark mark) noexcept
     cdef void hold(self, bint held) noexcept
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1
     cdef int reserve_log(self, Py_ssize_t extra) except -1
     cdef int check(self, Py_ssize_t x) except -1
     cdef Entry* logged_entry(self, Py_ssize_t place) except NULL
+    cdef int check_and_relate(self, Batch* batch, Py_ssize_t start) except -1
     cdef int run(self, Pass step, Batch* batch, Py_ssize_t start=*) except -1
     cdef object as_column(self, bytearray words)
 

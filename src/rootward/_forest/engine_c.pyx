@@ -4,7 +4,7 @@ cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from rootward._forest.links cimport (
     CONFLICT, FIRST, OVERFLOW, SCRATCH_VALUES, Entry, find, join, link, link_of, locate,
@@ -75,7 +75,7 @@ cdef class Engine:
     def held(self, bint held):
         self.hold(held)
 
-    def grow(self, extra):
+    cpdef grow(self, extra):
         cdef Py_ssize_t more = clamped_index(extra)
         if not 0 <= more <= INT32_MAX - self.tree.count:
             check_growth(self.tree.count, extra)
@@ -86,17 +86,11 @@ cdef class Engine:
         while self.tree.count > max(least, 0) and not link_of(&self.tree, self.tree.count - 1)[0]:
             add_reserved(&self.tree, -1)
 
-    cpdef tuple mark(self):
+    def mark(self):
         return self.tree.log_length, self.tree.count, self.tree.rows
 
-    cpdef undo(self, tuple mark):
-        cdef Py_ssize_t log_length, count
-        log_length, count, self.tree.rows = mark
-        self.placed = min(self.placed, log_length)
-        while self.tree.log_length > log_length:
-            self.tree.log_length -= 1
-            unlink(&self.tree, self.tree.log + self.tree.log_length)
-        add_reserved(&self.tree, count - self.tree.count)
+    def undo(self, mark):
+        self.rewind(Mark(mark[0], mark[1], mark[2]))
 
     cpdef release(self):
         if self.tree.logging:
@@ -176,8 +170,7 @@ cdef class Engine:
         _views = open_pair(a, b, &batch)
         merged = blank(batch.rows)
         batch.d, batch.flags = batch.a, <uint8_t*>start_of(merged)
-        self.run(check_rows, &batch)
-        self.run(relate_rows, &batch)
+        self.check_and_relate(&batch, 0)
         return merged
 
     def relate_rows(self, a, b, d, bytearray verdicts not None, Py_ssize_t start):
@@ -191,18 +184,22 @@ cdef class Engine:
             _claims = open_like(d, &batch.d, &batch.a)
         elif not is_list:
             _claims = open_words(d, batch.rows * self.tree.math.width, &batch.claims)
-        self.run(check_rows, &batch, start)
-        while start < batch.rows and (is_list or self.run(relate_rows, &batch, start)):
-            if is_list:
-                PyErr_CheckSignals()
-            else:
-                start = batch.done
+        if is_list:
+            self.run(check_rows, &batch, start)
+        else:
+            self.check_and_relate(&batch, start)
+            start = batch.done
+        while start < batch.rows:
+            PyErr_CheckSignals()
             claimed = d[start] if is_list else self.storage.at(d, start)
             verdict = self.relate(cell(&batch.a, start), cell(&batch.b, start), claimed, False)
             if verdict is None:
                 return start
             batch.flags[start] = verdict
             start += 1
+            if not is_list:
+                self.run(relate_rows, &batch, start)
+                start = batch.done
         return batch.rows
 
     def find_rows(self, a):
@@ -312,6 +309,13 @@ cdef class Engine:
             self.placed += 1
         return self.places[x], self.logged_entry(self.places[x]).root
 
+    cdef void rewind(self, Mark mark) noexcept:
+        self.tree.rows, self.placed = mark.rows, min(self.placed, mark.log_length)
+        while self.tree.log_length > mark.log_length:
+            self.tree.log_length -= 1
+            unlink(&self.tree, self.tree.log + self.tree.log_length)
+        add_reserved(&self.tree, mark.count - self.tree.count)
+
     cdef void hold(self, bint held) noexcept:
         self.is_held = held
         self.tree.logging = held or self.record
@@ -352,14 +356,32 @@ cdef class Engine:
             raise IndexError("no such entry")
         return self.tree.log + place
 
+    cdef int check_and_relate(self, Batch* batch, Py_ssize_t start) except -1:
+        """Relate the rows up to one that is too big. A bad element anywhere changes nothing."""
+        cdef Batch rest
+        cdef size_t size = self.tree.count * self.tree.node_size
+        if self.tree.rows or batch.rows <= self.tree.count // DENSE:
+            self.run(check_rows, batch, start)
+            return self.run(relate_rows, batch, start)
+        # With no statement yet, all that a bad batch did can be wiped, so it is read only once.
+        with nogil:
+            prefault(self.tree.nodes, size)
+        try:
+            self.run(relate_rows, batch, start)
+            rest = batch[0]
+            return self.run(check_rows, &rest, batch.done)
+        except IndexError:
+            if size:
+                memset(self.tree.nodes, 0, size)
+            self.tree.n_sets = self.tree.count
+            self.tree.rows = self.tree.log_length = self.placed = 0
+            raise
+
     cdef int run(self, Pass step, Batch* batch, Py_ssize_t start=0) except -1:
         """Run a pass over the rows, without the GIL. True if it stopped at what is too big."""
         cdef Status status = FINE
         cdef Py_ssize_t stop, rows = max(SLICE // max(self.tree.math.width // 4, 1), 1)
         batch.done, batch.written = start, 0
-        if step == relate_rows and self.tree.rows == 0 and batch.rows > self.tree.count // DENSE:
-            with nogil:
-                prefault(self.tree.nodes, self.tree.count * self.tree.node_size)
         while batch.done < batch.rows and status == FINE:
             PyErr_CheckSignals()
             stop = batch.done + min(rows, batch.rows - batch.done)

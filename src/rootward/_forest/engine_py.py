@@ -48,9 +48,10 @@ class Engine:
         self.offsets: list[Any] = []
         # Per accepted statement: row, a, b, root, child, the child's size, the new size, and d.
         self.log: list[tuple[Any, ...]] = []
-        self.places: Any = array("i")  # per former root, the entry that gave it a parent
+        self.places: Any = None  # per former root, the entry that gave it a parent
         self.placed = 0  # how much of the log `places` covers
-        self.grow(n)
+        if n:
+            self.grow(n)
 
     def grow(self, extra: int) -> None:
         check_growth(self.count, extra)
@@ -73,8 +74,9 @@ class Engine:
         """Go back to a mark, since which the engine was held. It may be called again if stopped."""
         log_length, count, rows = mark
         links, log = self.links, self.log
-        self.placed = min(self.placed, log_length)
-        for _ in range(len(log) - log_length):
+        if self.placed > log_length:
+            self.placed = log_length
+        while len(log) > log_length:
             _, _, _, root, child, child_size, size, _ = log[-1]
             root_link, child_link, n_sets = child_size - size, -child_size, self.n_sets + 1
             links[root], links[child], self.n_sets = root_link, child_link, n_sets
@@ -83,7 +85,7 @@ class Engine:
 
     def release(self) -> None:
         """Free the log, if nothing needs it."""
-        if not (self.held or self.record):
+        if self.log and not (self.held or self.record):
             self.log = []
 
     def find(self, x: int) -> int:
@@ -142,11 +144,12 @@ class Engine:
         return True
 
     def union(self, a: int, b: int) -> bool:
-        root, child, rows = self.find(a), self.find(b), self.rows + 1
+        links, rows = self.links, self.rows + 1
+        root = a if links[a] < 0 else self.find(a)
+        child = b if links[b] < 0 else self.find(b)
         if root == child:
             self.rows = rows
             return False
-        links = self.links
         if links[child] < links[root]:
             root, child = child, root
         merged, n_sets = links[root] + links[child], self.n_sets - 1
@@ -224,6 +227,8 @@ class Engine:
         if self.links[x] < 0:
             return len(log), x
         if self.placed < len(log):
+            if self.places is None:
+                self.places = array("i")
             if isinstance(self.links, dict) and not isinstance(self.places, dict):
                 self.places, self.placed = {}, 0
             elif not isinstance(self.places, dict):

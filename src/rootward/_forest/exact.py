@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+    from .._values.storage import Storage
     from .engine_py import Engine
 
 CONFLICT, NEW, REDUNDANT = Verdict
@@ -26,7 +27,7 @@ def relate(engine: Engine, a: int, b: int, d: Any, required: bool = False) -> Ve
     root, offset_a = engine.locate(a)
     child, offset_b = engine.locate(b)
     if root == child:
-        implied = _between(engine, a, b, offset_a, offset_b)
+        implied = _between(storage, a, b, offset_a, offset_b)
         agrees = storage.agree(d, implied)
         if required and not agrees:
             raise Contradiction(storage.decode(d), storage.decode(implied))
@@ -43,7 +44,7 @@ def implied(engine: Engine, a: int, b: int) -> Any:
     """The stored value from `a` to `b`, or NO_DEFAULT if they are unrelated."""
     root_a, offset_a = engine.locate(a)
     root_b, offset_b = engine.locate(b)
-    return _between(engine, a, b, offset_a, offset_b) if root_a == root_b else NO_DEFAULT
+    return _between(engine.storage, a, b, offset_a, offset_b) if root_a == root_b else NO_DEFAULT
 
 
 def diffs(engine: Engine, a: Sequence[int], b: Sequence[int]) -> tuple[Any, bytearray]:
@@ -94,8 +95,7 @@ def _path(engine: Engine, x: int) -> Iterator[int]:
         yield (x := parent)
 
 
-def _between(engine: Engine, a: int, b: int, offset_a: Any, offset_b: Any) -> Any:
-    storage = engine.storage
+def _between(storage: Storage, a: int, b: int, offset_a: Any, offset_b: Any) -> Any:
     if a == b:  # In floats, x * (1 / x) need not be 1.
         return storage.identity
     return storage.canonical(storage.combine(storage.invert(offset_a), offset_b))

@@ -64,7 +64,7 @@ cdef class Keyed(Handle):
 @cython.no_gc_clear
 cdef class KeyedSets(Keyed):
     def __cinit__(self):
-        self.__core__ = Core(Engine(0, NOTHING, False), KeyIndex())
+        self.__core__ = Core.__new__(Core, NOTHING, KeyIndex())
 
     def union(self, a, b):
         cdef int merged = change(self.__core__, UNION, a, b, None)
@@ -74,7 +74,7 @@ cdef class KeyedSets(Keyed):
 @cython.no_gc_clear
 cdef class KeyedOffsets(Keyed):
     def __cinit__(self):
-        self.__core__ = Core(Engine(0, INTEGERS, False), KeyIndex())
+        self.__core__ = Core.__new__(Core, INTEGERS, KeyIndex())
 
     def relate(self, a, b, d):
         return state(self.__core__, RELATE, a, b, d)

@@ -12,7 +12,6 @@ from .._values.words import INTEGERS
 from .._verdicts import Verdict
 from . import calls
 from .core_py import Core, Handle
-from .engine_py import Engine
 
 
 class Keyed(Handle):
@@ -43,7 +42,7 @@ class KeyedSets(Keyed):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self.__core__ = Core(Engine(0, NOTHING, False), KeyIndex())
+        self.__core__ = Core(NOTHING, KeyIndex())
         return self
 
     def union(self, a: Hashable, b: Hashable) -> bool:
@@ -59,7 +58,7 @@ class KeyedOffsets(Keyed):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self.__core__ = Core(Engine(0, INTEGERS, False), KeyIndex())
+        self.__core__ = Core(INTEGERS, KeyIndex())
         return self
 
     def relate(self, a: Hashable, b: Hashable, d: Any) -> Verdict:

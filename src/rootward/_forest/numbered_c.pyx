@@ -63,7 +63,7 @@ cdef class Numbered(Handle):
 @cython.no_gc_clear
 cdef class NumberedSets(Numbered):
     def __cinit__(self):
-        self.__core__ = Core(Engine(0, NOTHING, False), None)
+        self.__core__ = Core.__new__(Core, NOTHING, None)
 
     def union(self, a, b):
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
@@ -77,7 +77,7 @@ cdef class NumberedSets(Numbered):
 @cython.no_gc_clear
 cdef class NumberedOffsets(Numbered):
     def __cinit__(self):
-        self.__core__ = Core(Engine(0, INTEGERS, False), None)
+        self.__core__ = Core.__new__(Core, INTEGERS, None)
 
     def relate(self, a, b, d):
         return state(self.__core__, a, b, d, False)

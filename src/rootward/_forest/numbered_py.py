@@ -5,13 +5,12 @@ from __future__ import annotations
 from operator import index
 from typing import Any, Self, SupportsIndex
 
-from .._errors import NO_DEFAULT, check_elements, reentered
+from .._errors import NO_DEFAULT, check_elements, no_such_element, reentered
 from .._values.storage import NOTHING
 from .._values.words import INTEGERS
 from .._verdicts import Verdict
 from . import calls, exact
 from .core_py import Core, Handle
-from .engine_py import Engine
 
 
 class Numbered(Handle):
@@ -23,8 +22,10 @@ class Numbered(Handle):
         with core.lock:
             if core.busy:
                 raise reentered()
-            check_elements(core.engine.count, a, a)
-            return core.engine.find(a)
+            engine = core.engine
+            if not 0 <= a < engine.count:
+                raise no_such_element(a, engine.count)
+            return engine.find(a)
 
     def connected(self, a: SupportsIndex, b: SupportsIndex) -> bool:
         """Whether `a` and `b` are in one set. O(log n) at worst."""
@@ -33,12 +34,15 @@ class Numbered(Handle):
             if core.busy:
                 raise reentered()
             engine = core.engine
-            check_elements(engine.count, a, b)
+            if not (0 <= a < engine.count and 0 <= b < engine.count):
+                check_elements(engine.count, a, b)
             return engine.find(a) == engine.find(b)
 
     def size(self, a: SupportsIndex) -> int:
         """The number of elements in `a`'s set. O(log n) at worst."""
-        return self.__core__.run(calls.size, index(a))
+        a, core = index(a), self.__core__
+        with core.lock:
+            return -core.engine.links[Numbered.find(self, a)]
 
     def add(self, count: SupportsIndex = 1) -> int:
         """Append `count` single elements and return the first. Amortised O(1) each."""
@@ -50,7 +54,7 @@ class NumberedSets(Numbered):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self.__core__ = Core(Engine(0, NOTHING, False), None)
+        self.__core__ = Core(NOTHING, None)
         return self
 
     def union(self, a: SupportsIndex, b: SupportsIndex) -> bool:
@@ -61,14 +65,12 @@ class NumberedSets(Numbered):
         a, b, core = index(a), index(b), self.__core__
         with core.lock:
             engine = core.engine
-            if (
-                core.busy
-                or core.checkpoints
-                or not (0 <= a < engine.count and 0 <= b < engine.count)
-            ):
+            if core.busy or not (0 <= a < engine.count and 0 <= b < engine.count):
                 return core.run(calls.union, a, b)
             core.busy = True
             try:
+                if core.checkpoints:
+                    core.admit()
                 return engine.union(a, b)
             finally:
                 core.busy = False
@@ -79,7 +81,7 @@ class NumberedOffsets(Numbered):
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self.__core__ = Core(Engine(0, INTEGERS, False), None)
+        self.__core__ = Core(INTEGERS, None)
         return self
 
     def relate(self, a: SupportsIndex, b: SupportsIndex, d: Any) -> Verdict:
@@ -112,10 +114,12 @@ def _offer(core: Core, a: int, b: int, d: Any, required: bool) -> Verdict:
     with core.lock:
         engine = core.engine
         is_plain = engine.storage is storage and 0 <= a < engine.count and 0 <= b < engine.count
-        if core.busy or core.checkpoints or not is_plain:
+        if core.busy or not is_plain:
             return core.run(calls.relate, a, b, storage, claimed, required)
         core.busy = True
         try:
+            if core.checkpoints:
+                core.admit()
             return exact.relate(engine, a, b, claimed, required)  # type: ignore[return-value]
         finally:
             core.busy = False

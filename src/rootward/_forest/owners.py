@@ -24,19 +24,19 @@ class _Thread(local):
         self.owner: Owner = ref(self.life), None
 
 
-_thread = _Thread()
+thread = _Thread()
 
 
 def caller() -> Owner:
-    task = _current_task()
-    return _thread.owner if task is None else (_thread.owner[0], ref(task))
+    task = _current_task() if "asyncio" in sys.modules else None
+    return thread.owner if task is None else (thread.owner[0], ref(task))
 
 
 def is_abandoned(owner: Owner) -> bool:
     """Whether the owner's thread has ended. Raises if the owner lives and is someone else."""
-    thread, task = owner
-    if thread is not _thread.owner[0]:
-        if thread() is None:
+    life, task = owner
+    if life is not thread.owner[0]:
+        if life() is None:
             return True
         raise foreign_checkpoint("thread")
     if task and (running := task()) and not running.done() and running is not _current_task():

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
-from .. import _forest
+from .. import _columns, _forest
 from .._backend import share_docstrings
 from .._errors import unrelated
 from .._pickles import Stored, loading, state_of
@@ -44,9 +44,7 @@ class Partition(Stored, _forest.core.Handle):
 
     def connected_many(self, a: Any, b: Any) -> Array:
         """`connected` for each row of two columns."""
-        from .._columns.results import flag_array
-
-        return flag_array(
+        return _columns.results.flag_array(
             ask(self.__core__, lambda core, *ab: core.engine.connected_rows(*ab), a, b)
         )
 
@@ -65,15 +63,13 @@ class NumberedPartition(Partition):
 
     def labels(self) -> Array:
         """Each element's place in `sets()`. O(n)."""
-        from .._columns.results import integer_array
-
-        return integer_array(self.__core__.run(lambda core: core.engine.labels()))
+        return _columns.results.integer_array(self.__core__.run(lambda core: core.engine.labels()))
 
     def find_many(self, a: Any) -> Array:
         """`find` for each element of a column."""
-        from .._columns.results import integer_array
-
-        return integer_array(ask(self.__core__, lambda core, a: core.engine.find_rows(a), a))
+        return _columns.results.integer_array(
+            ask(self.__core__, lambda core, a: core.engine.find_rows(a), a)
+        )
 
 
 class Joining(Partition):
@@ -90,9 +86,7 @@ class Joining(Partition):
 
     def union_many(self, a: Any, b: Any) -> Array:
         """`union` for each row of two columns, in order. A bad batch changes nothing."""
-        from .._columns.results import flag_array
-
-        return flag_array(
+        return _columns.results.flag_array(
             change(self.__core__, lambda core, *ab: core.engine.union_rows(*ab), a, b)
         )
 
@@ -125,36 +119,34 @@ class Relating(Partition):
 
         A bad batch changes nothing.
         """
-        from .._columns.results import verdict_array
-        from . import batches
-
         core = self.__core__
         storage = core.engine.storage
-        ends, claims = batches.read_statements(core, storage, a, b, d)
-        return verdict_array(core.run(batches.change, batches.relate, ends, storage, claims))
+        ends, claims = _forest.batches.read_statements(core, storage, a, b, d)
+        return _columns.results.verdict_array(
+            core.run(_forest.batches.change, _forest.batches.relate, ends, storage, claims)
+        )
 
     def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
         """`(diffs, related)` for each row. Where `related` is false, `diffs` has the identity."""
-        from .._columns.results import flag_array
 
         def diffs(core: Core, a: Array, b: Array) -> tuple[Array, Array]:
             found, related = core.engine.diff_rows(a, b)
-            return core.engine.storage.array(found), flag_array(related)
+            return core.engine.storage.array(found), _columns.results.flag_array(related)
 
         return ask(self.__core__, diffs, a, b)
 
 
 def ask(core: Core, question: Callable[..., _Member], *columns: Any) -> _Member:
-    from . import batches
-
-    answer: _Member = core.run(batches.ask, question, batches.read_ends(core, *columns))
+    answer: _Member = core.run(
+        _forest.batches.ask, question, _forest.batches.read_ends(core, *columns)
+    )
     return answer
 
 
 def change(core: Core, action: Callable[..., _Member], *columns: Any) -> _Member:
-    from . import batches
-
-    result: _Member = core.run(batches.change, action, batches.read_ends(core, *columns))
+    result: _Member = core.run(
+        _forest.batches.change, action, _forest.batches.read_ends(core, *columns)
+    )
     return result
 
 

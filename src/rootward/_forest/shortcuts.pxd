@@ -72,10 +72,11 @@ cdef inline object decoded(Core core):
     cdef const Tree* tree = core.tree
     cdef const uint64_t* words = tree.scratch + SECOND * tree.math.width
     cdef Py_ssize_t i
-    if tree.math.kind == FIXED and not tree.math.shift or tree.math.kind < FIXED:
+    if tree.math.kind < FIXED:
+        return as_stored(None, &tree.math, words)
+    if tree.math.kind == FIXED and not tree.math.shift:
         storage = (<Engine>core.current_engine).storage
-        stored = as_stored(storage, &tree.math, words)
-        return stored if tree.math.kind < FIXED else storage.decode(stored)
+        return storage.decode(as_stored(storage, &tree.math, words))
     if not tree.math.is_vector:
         return to_double(&tree.math, words)
     return tuple([to_double(&tree.math, words + 3 * i) for i in range(tree.math.lanes)])

@@ -35,7 +35,8 @@ def restore(core: Core, storage: Storage, state: dict[str, Any]) -> None:
     n, a, b = stored_links(state)
     keys = None if core.keys is None else stored_keys(state["keys"], n)
     given, rows = (state["given"], state["rows"]) if _counts_rows(core, storage) else (len(a), None)
-    replay = type(core)(calls.new_engine(n, storage, rows is not None), None)
+    replay = type(core)(NOTHING, None)
+    replay.start(n, storage, rows is not None)
     numbers = unpack("q", b"" if rows is None else rows)
     expect(rows is None or len(numbers) == len(a), "the columns differ in length")
     expect(type(given) is int and len(a) <= given < 2**62, "the count of rows is impossible")
@@ -48,7 +49,7 @@ def restore(core: Core, storage: Storage, state: dict[str, Any]) -> None:
         verdicts = calls.judge_rows(replay, a, b, d)
     expect(verdicts.count(Verdict.NEW) == len(a), "the links form a loop")
     replay.engine.renumber(given, numbers)
-    core.restart(replay.engine, keys)
+    core.adopt(replay.engine, keys)
 
 
 def stored_keys(keys: Any, count: int) -> KeyIndex:

@@ -15,6 +15,7 @@ from .._columns import reading
 from .._columns.results import Array, integer_array, verdict_array
 from .._errors import check_elements
 from .._pickles import export_links, stored_links
+from .._values.storage import NOTHING
 from .._verdicts import Verdict
 from ..groups import storage_of
 from . import batches, calls
@@ -52,8 +53,8 @@ class Statements:
     ) -> Statements:
         """With no `n`, the columns `a` and `b` hold keys."""
         storage, d = storage.suited_to(d)
-        keys = _keys.index.KeyIndex() if n is None else None
-        core = _forest.core.Core(calls.new_engine(n or 0, storage), keys)
+        core = _forest.core.Core(NOTHING, _keys.index.KeyIndex() if n is None else None)
+        core.start(n or 0, storage, False)
         ends, d = batches.read_statements(core, storage, a, b, d)
         if n is not None:
             _check_range(n, *ends)
@@ -61,7 +62,7 @@ class Statements:
         d, order = storage.kept(d), _permutation(order, len(a))
         verdicts, values = judge(core, a, b, d, order)
         labels = integer_array(core.engine.labels())
-        return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
+        return cls(len(labels), a, b, d, storage, order, core.keys, verdicts, labels, values)
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> Statements:

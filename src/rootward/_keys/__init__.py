@@ -1,6 +1,6 @@
 """Numbering keys: the one index, and columns of keys on their way into it."""
 
-from .._backend import twins
+from .._backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,4 +8,4 @@ if TYPE_CHECKING:
 
     index = index_py
 else:
-    __getattr__ = twins(__name__, "index")
+    __getattr__ = on_first_use(__name__, twins=("index",))

@@ -52,7 +52,9 @@ def key_collection(keys: Any) -> KeyColumn:
     return key_column(list(keys) if isinstance(keys, Set | Mapping) else keys)
 
 
-def numbers(index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool) -> list[Array]:
+def numbers(
+    index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool, noun: str = "key"
+) -> list[Array]:
     """Each column's numbers as int32, taken row by row. An error leaves the index as it was."""
     check_lengths(columns)
     width, count = len(columns), len(index)
@@ -70,7 +72,7 @@ def numbers(index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool) -> li
                 _raise_first_bad_row(index, row, pieces, add)
                 raise RuntimeError("a column or a key changed while it was being read")
         if present < len(columns[0]):
-            raise at_row(present, TypeError("the key is missing"))
+            raise at_row(present, TypeError(f"the {noun} is missing"))
         return [flat[place::width] for place in range(width)]
     except BaseException:
         if add:

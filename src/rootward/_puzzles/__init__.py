@@ -1,6 +1,6 @@
 """The judges' formats: Food Chain's referee, and the scanner of integers."""
 
-from .._backend import twins
+from .._backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -9,4 +9,4 @@ if TYPE_CHECKING:
     food = food_py
     scan = scan_py
 else:
-    __getattr__ = twins(__name__, "food", "scan")
+    __getattr__ = on_first_use(__name__, twins=("food", "scan"))

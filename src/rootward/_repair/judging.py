@@ -9,8 +9,8 @@ import numpy as np
 
 from .. import _forest, _values
 from .._columns.results import Array
-from .._forest import calls
 from .._forest.statements import judge, taken
+from .._values.storage import NOTHING
 from .._verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ def in_order(given: Statements, claims: Any) -> tuple[Array, Array, Any]:
 
 def rejudged(given: Statements, order: Array) -> Statements:
     """The same statements, taken in another order."""
-    core = _forest.core.Core(calls.new_engine(given.n, given.storage), None)
+    core = _forest.core.Core(NOTHING, None)
+    core.start(given.n, given.storage, False)
     verdicts, values = judge(core, given.a, given.b, given.d, order)
     return replace(given, verdicts=verdicts, values=values)
 

@@ -1,6 +1,6 @@
 """How each kind of value is checked, stored and handed back: one module for each storage."""
 
-from .._backend import twins
+from .._backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,4 +8,4 @@ if TYPE_CHECKING:
 
     columns = columns_py
 else:
-    __getattr__ = twins(__name__, "columns")
+    __getattr__ = on_first_use(__name__, twins=("columns",))

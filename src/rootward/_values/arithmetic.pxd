@@ -57,6 +57,11 @@ ctypedef fused Tag:
 
 
 cdef inline int describe(object layout, Arithmetic* math) except -1:
+    """Reading the layout would take most of a small object's making, so it keeps the result."""
+    cdef bytes described = layout.described
+    if described is not None:
+        memcpy(math, <const char*>described, sizeof(Arithmetic))
+        return 0
     cdef int kind = ("sets", "", "mod", "int", "xor", "vector", "fixed", "ratio").index(layout.kind)
     math.kind, math.lanes, math.width = <Kind>kind, layout.lanes, layout.width
     math.modulus, math.shift, math.places = layout.modulus, layout.shift, layout.places
@@ -67,6 +72,7 @@ cdef inline int describe(object layout, Arithmetic* math) except -1:
         math.bound[0], math.bound[1], math.bound[2] = layout.bound
     if kind == MOD and math.modulus <= UINT32_MAX:
         math.kind = SMALL_MOD
+    layout.described = (<const char*>math)[:sizeof(Arithmetic)]
     return 0
 
 

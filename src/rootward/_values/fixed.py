@@ -10,7 +10,7 @@ import sys
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from .. import _values
+from .. import _columns, _values
 from .._numbers import exact, is_float
 from .doubles import SLACK, as_printed, as_written, measurement, written_error
 from .scaled import scaled_words
@@ -68,9 +68,7 @@ class Decimals(_Scaled):
         return Fraction(top * self.one, bottom) if rest else top * factor
 
     def suited_to(self, column: Any) -> tuple[Storage, Any]:
-        from .._columns.reading import decimals
-
-        unscaled = decimals(column)
+        unscaled = _columns.reading.decimals(column)
         return (unscaled and scaled_words(self.group, *unscaled)) or (self, column)
 
     def encode_decimals(self, unscaled: Array, places: int) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from .. import _columns
 from .storage import Storage
 
 if TYPE_CHECKING:
@@ -26,26 +27,30 @@ class Objects(Storage):
         return self.base.checked(value) if self.base else value
 
     def encode_column(self, values: Cells) -> Any:
-        from .._columns.reading import as_list, check_present
-
         if not isinstance(values, list) and values.ndim > 1:
             values = list(values.copy())  # The values may be arrays themselves.
         claims = []
-        for value in as_list(values):
-            check_present(value)
+        for value in _columns.reading.as_list(values):
+            _columns.reading.check_present(value)
             claims.append(self.encode(value))
         return claims
 
     def array(self, column: list[Any]) -> Array:
         import numpy as np
 
-        from .._columns.results import integer_array, object_array
-
         if self.base and isinstance(self.identity, tuple):
             lanes = [lane for value in column for lane in value]
-            flat = np.array(lanes, np.float64) if self.base.tolerance else integer_array(lanes)
+            flat = (
+                np.array(lanes, np.float64)
+                if self.base.tolerance
+                else _columns.results.integer_array(lanes)
+            )
             return flat.reshape(len(column), len(self.identity))
         kinds = set(map(type, column)) | {type(self.identity)}
         if kinds == {int}:
-            return integer_array(column)
-        return np.array(column, np.float64) if kinds == {float} else object_array(column)
+            return _columns.results.integer_array(column)
+        return (
+            np.array(column, np.float64)
+            if kinds == {float}
+            else _columns.results.object_array(column)
+        )

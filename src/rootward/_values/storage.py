@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from operator import add, eq, neg
 
-from .. import _values
+from .. import _columns, _values
 from .._errors import BAD_INPUT, at_row
 
 TYPE_CHECKING = False
@@ -28,6 +28,7 @@ class Layout:
     shift = 0  # for "fixed": binary places, or 0 for `places` decimal ones
     places = 0
     bound: Any = 0  # the largest residual that agrees
+    described: bytes | None = None  # all this as a C struct
 
     def __init__(self, kind: str, lanes: int = 1, lane_width: int = 1, **details: Any) -> None:
         self.kind = kind
@@ -80,18 +81,16 @@ class Storage:
 
     def claims(self, column: Any) -> Any:
         """A user's column of `d`, checked and in stored form. An error names its row."""
-        from .._columns.reading import cells, check_present, decimals
-
-        unscaled = decimals(column) if self.takes_decimals else None
+        unscaled = _columns.reading.decimals(column) if self.takes_decimals else None
         if unscaled and (stored := self.encode_decimals(*unscaled)) is not None:
             return stored
-        values = cells(column)
+        values = _columns.reading.cells(column)
         try:
             return self.encode_column(values)
         except BAD_INPUT:
             for row, value in enumerate(values):
                 try:
-                    check_present(value)
+                    _columns.reading.check_present(value)
                     self.encode(value)
                 except BAD_INPUT as error:
                     raise at_row(row, error) from None
@@ -118,9 +117,7 @@ class Storage:
 
     def array(self, column: Any) -> Array:
         """A column as users get it: a new array."""
-        from .._columns.results import object_array
-
-        return object_array(list(map(self.decode, self.unpack(column))))
+        return _columns.results.object_array(list(map(self.decode, self.unpack(column))))
 
     def unpack(self, column: Any) -> list[Any]:
         """A column as a list."""

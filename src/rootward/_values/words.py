@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from operator import pos, sub, xor
 
+from .. import _columns
 from .._errors import brief
 from .._integers import integer
 from .storage import Layout, Storage
@@ -30,7 +31,7 @@ class Integers(Storage):
 
     def encode(self, value: Any) -> int:
         try:
-            return integer(value)
+            return value if type(value) is int else integer(value)
         except TypeError as error:
             return _whole_decimal(value, error)
 
@@ -38,14 +39,12 @@ class Integers(Storage):
         return [stored % WORD] if -SIGN <= stored < SIGN else None
 
     def encode_column(self, values: Cells) -> Any:
-        from .._columns.reading import integers
-
         try:
-            numbers = integers(values)
+            numbers = _columns.reading.integers(values)
         except TypeError:
             if not isinstance(values, list):
                 raise
-            numbers = integers(values, INTEGERS.encode)  # which takes decimals too
+            numbers = _columns.reading.integers(values, INTEGERS.encode)  # which takes decimals too
         return self.fitted(numbers)
 
     def fitted(self, numbers: Array) -> Any:
@@ -60,10 +59,8 @@ class Integers(Storage):
         return claims if isinstance(claims, list) else claims.astype(self.code)
 
     def array(self, column: Any) -> Array:
-        from .._columns.results import integer_array
-
         # An engine's buffer is new, but an array has an owner.
-        return integer_array(column.copy() if hasattr(column, "dtype") else column)
+        return _columns.results.integer_array(column.copy() if hasattr(column, "dtype") else column)
 
     def unpack(self, column: Any) -> list[int]:
         stored: list[int] = column if isinstance(column, list) else column.tolist()
@@ -117,7 +114,7 @@ class Residues(Integers):
 
     def encode(self, value: Any) -> int:
         try:
-            return integer(value) % self.modulus
+            return (value if type(value) is int else integer(value)) % self.modulus
         except TypeError as error:
             return _whole_decimal(value, error) % self.modulus
 

@@ -1,6 +1,6 @@
 """Drop-ins for the union-finds of SciPy, NetworkX and ac-library-python. None imports those."""
 
-from .._backend import share_docstrings, twins
+from .._backend import on_first_use, share_docstrings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,6 +8,6 @@ if TYPE_CHECKING:
 
     _calls = _calls_py
 else:
-    __getattr__ = twins(__name__, "_calls")
+    __getattr__ = on_first_use(__name__, twins=("_calls",))
 
 share_docstrings(f"{__name__}._calls")

@@ -47,15 +47,16 @@ cdef class Members:
             return self.number(key) >= 0
 
     def reset(self, keys):
-        cdef Members fresh = Members()
         keys = list(keys)
         with self.lock:
             with cython.critical_section(self):
                 if self.inserting:
                     raise reentered()
-                # Old keys may have finalisers, which must not meet a half-reset object.
-                self.engine, fresh.engine = fresh.engine, self.engine
-                self.keys, fresh.keys = fresh.keys, self.keys
+                if self.keys.count:
+                    # Old keys may have finalisers, which must not meet a half-reset object.
+                    fresh = Members()
+                    self.engine, fresh.engine = fresh.engine, self.engine
+                    self.keys, fresh.keys = fresh.keys, self.keys
                 for key in keys:
                     self.insert_locked(key)
 
@@ -245,7 +246,7 @@ cdef class AtCoderSets:
     cdef readonly Core __core__
 
     def __cinit__(self):
-        self.__core__ = Core(Engine(0, NOTHING, False), None)
+        self.__core__ = Core.__new__(Core, NOTHING, None)
 
     def merge(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
@@ -274,6 +275,8 @@ cdef class AtCoderSets:
 
 
 cdef inline Tree* read_pair(Core core, a, b, Py_ssize_t* x, Py_ssize_t* y) except NULL:
+    if not core.tree:  # `__init__` has not run.
+        raise failed_assertion(a, 0)
     if not (small_int(a, x) and small_int(b, y)):
         count = core.tree.count
         for element in a, b:  # The original compares first, so the range decides the error.

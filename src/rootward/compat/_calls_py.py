@@ -30,11 +30,13 @@ class Members:
         return key in self._keys.numbers
 
     def reset(self, keys: Iterable[Hashable]) -> None:
-        keys, fresh = list(keys), Members()
+        keys = list(keys)
         with self._lock:
             if self._inserting:
                 raise _errors.reentered()
-            self._engine, self._keys, self._ring = fresh._engine, fresh._keys, fresh._ring
+            if self._ring:
+                fresh = Members()
+                self._engine, self._keys, self._ring = fresh._engine, fresh._keys, fresh._ring
             for key in keys:
                 self._insert(key)
 
@@ -192,7 +194,7 @@ class AtCoderSets:
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         self = super().__new__(cls)
-        self.__core__ = Core(Engine(0, NOTHING, False), None)
+        self.__core__ = Core(NOTHING, None)
         return self
 
     def merge(self, a: int, b: int) -> int:

@@ -4,7 +4,7 @@ from array import array
 from operator import index
 from typing import Any
 
-from .._forest import calls, snapshots
+from .._forest import snapshots
 from .._pickles import Stored, loading, state_of
 from .._values.storage import NOTHING
 from . import _calls
@@ -21,7 +21,7 @@ class DSU(Stored, _calls.AtCoderSets):
     """
 
     def __init__(self, n: int = 0) -> None:
-        self.__core__.run(calls.restart, calls.new_engine(max(index(n), 0), NOTHING))
+        self.__core__.start(max(index(n), 0), NOTHING, False)
 
     def groups(self) -> list[list[int]]:
         """The groups, ordered by leader, each ascending. O(n)."""

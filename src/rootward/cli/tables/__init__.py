@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from ..._backend import twins
+from ..._backend import on_first_use
 
 if TYPE_CHECKING:
     from . import plain_py
 
     plain = plain_py
 else:
-    __getattr__ = twins(__name__, "plain")
+    __getattr__ = on_first_use(__name__, twins=("plain",))
