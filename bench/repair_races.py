@@ -41,7 +41,7 @@ def consistent():
 def growth(work, rows, goal, table_of, run):
     tenths = f"ten tables of {power(rows // 10)}"
 
-    @race(REPAIR, work, {tenths: goal}, rounds=2 + 2 * bool(goal), answer=None)
+    @race(REPAIR, work, {tenths: goal}, rounds=11 if goal else 2, answer=None)
     def tenfold():
         large, small = table_of(rows), table_of(rows // 10)
         return {

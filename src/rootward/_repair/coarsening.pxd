@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from rootward._native.portable cimport prefetch
+from rootward._native.portable cimport prefetch, prefetch_outer
 from rootward._repair.kernels cimport scramble, spend
 from rootward._repair.levels cimport (
     AHEAD, Exact, Graph, Link, Shape, agree, claim_at, copy, lanes_of, link_at, look_ahead, minus,
@@ -17,18 +17,19 @@ cdef enum:
 cdef enum:
     BUNDLES = 16
     GREEDY_SIZE = 64
+    UNCACHED = 1 << 19  # arcs, beyond which waiting for them would clog the inner cache
 
 
 cdef struct Bundles:  # where one cluster's arcs to another are
-    int64_t agreeing
-    int64_t newest  # of those that disagree
+    int32_t agreeing
+    int32_t newest  # of those that disagree
 
 cdef struct Clusters:
     int32_t* of  # per element, or -1
     int32_t* sizes
     int32_t* members
     Bundles* towards
-    int64_t* older  # per disagreeing arc of one cluster, the one before it to the same place
+    int32_t* older  # per disagreeing arc of one cluster, the one before it to the same place
 
 
 cdef inline Py_ssize_t gather(
@@ -78,12 +79,13 @@ cdef inline int contract(
     cdef int32_t* sizes = clusters.sizes
     cdef int32_t* members = clusters.members
     cdef Bundles* towards = clusters.towards
-    cdef int64_t* older = clusters.older
+    cdef int32_t* older = clusters.older
     cdef Py_ssize_t x, c, to, lane, line, _tries, place = 0, placed = 0
     cdef int64_t arc, weight, found, start, end = 0, work = 0
     cdef const uint64_t* identity = coarse.values
     cdef uint64_t* claim
     cdef Link* link
+    cdef bint is_large = fine.first[fine.n] > UNCACHED
     for c in range(coarse.n):
         sizes[c], placed = placed, placed + sizes[c]
         towards[c] = Bundles(-1, -1)
@@ -94,14 +96,17 @@ cdef inline int contract(
     for c in range(coarse.n):
         start = coarse.first[c] = end
         while place < sizes[c]:
-            if place + 16 < placed:
-                prefetch(fine.first + members[place + 16])
-                x = members[place + 8]
+            if place + 32 < placed:
+                prefetch(fine.first + members[place + 32])
+                x = members[place + 16]
                 prefetch(value_at(shape, fine, x))
                 for line in range(4):
                     arc = min(fine.first[x] + 4 * line, fine.first[x + 1] - 1)
-                    prefetch(link_at(shape, fine, arc))
-                x = members[place + 2]
+                    if is_large:
+                        prefetch_outer(link_at(shape, fine, arc))
+                    else:
+                        prefetch(link_at(shape, fine, arc))
+                x = members[place + 4]
                 for arc in range(fine.first[x], min(fine.first[x + 1], fine.first[x] + AHEAD)):
                     prefetch(cluster + link_at(shape, fine, arc).to)
                     prefetch(value_at(shape, fine, link_at(shape, fine, arc).to))

@@ -56,6 +56,9 @@ def root_forest(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const 
     with nogil:
         for i in range(rows.shape[0]):
             spend(&work, 2)
+            if i + AHEAD < rows.shape[0]:
+                prefetch(nodes + a[rows[i + AHEAD]])
+                prefetch(nodes + b[rows[i + AHEAD]])
             x, y = a[rows[i]], b[rows[i]]
             nodes[x] = Node(nodes[x].degree + 1, nodes[x].parent ^ y, nodes[x].row ^ rows[i], 0)
             nodes[y] = Node(nodes[y].degree + 1, nodes[y].parent ^ x, nodes[y].row ^ rows[i], 0)
@@ -81,6 +84,8 @@ def root_forest(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const 
             if up.degree == 1:
                 leaves[found], found = nodes[x].parent, found + 1
         for i in range(n - 1, -1, -1):
+            if i >= AHEAD:
+                prefetch(nodes + leaves[i - AHEAD])
             x = leaves[i]
             if nodes[x].parent >= 0:
                 place[x] += place[nodes[x].parent]

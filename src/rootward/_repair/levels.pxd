@@ -138,9 +138,11 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
             continue
         # For now, an arc's weight says whose it is.
         arc, ends[y >> shift] = ends[y >> shift], ends[y >> shift] + 1
+        prefetch(link_at(shape, graph, min(arc + AHEAD // 2, ends[RANGES])))
         link_at(shape, graph, arc)[0] = Link(x, y)
         copy(shape, claim_at(shape, graph, arc), given.d + row * lanes)
         arc, ends[x >> shift] = ends[x >> shift], ends[x >> shift] + 1
+        prefetch(link_at(shape, graph, min(arc + AHEAD // 2, ends[RANGES])))
         link_at(shape, graph, arc)[0] = Link(y, x)
         for lane in range(lanes):
             claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])

@@ -111,10 +111,10 @@ cdef class WordLevel:
         cdef Job job = job_of(GATHER, haste, salt)
         cdef Py_ssize_t n = self.graph.n
         self.cluster, lists = np.full(n, -1, np.int32), np.empty(2 * n, np.int32)
-        places = np.empty(2 * n + self.arcs, np.int64)  # Only the start is ever touched.
+        places = np.empty(2 * n + self.arcs, np.int32)  # Only the start is ever touched.
         job.clusters = Clusters(
             <int32_t*>memory(self.cluster), <int32_t*>memory(lists), <int32_t*>memory(lists) + n,
-            <Bundles*>memory(places), <int64_t*>memory(places) + 2 * n,
+            <Bundles*>memory(places), <int32_t*>memory(places) + 2 * n,
         )
         cdef WordLevel coarse = WordLevel.__new__(WordLevel)
         coarse.is_exact, coarse.modulus, coarse.reach = self.is_exact, self.modulus, self.reach

@@ -6,6 +6,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from rootward._native.buffers cimport (
     Column, blank, cell, open_column, open_like, open_words, start_of, typed,
 )
+from rootward._native.portable cimport prefetch
 from rootward._values.arithmetic cimport (
     AnyKind, Arithmetic, combine, describe, difference, double_of, set_identity,
 )
@@ -17,6 +18,10 @@ import numpy as np
 
 from rootward._columns.reading import as_list
 from rootward._values import columns_py
+
+cdef enum:
+    AHEAD = 16  # rows
+    CACHED = 1 << 16  # values that are close enough without prefetching
 
 
 def encoded(storage, values):
@@ -82,6 +87,10 @@ def residuals(storage, values, a, b, claims, rows):
     cdef uint64_t* found = <uint64_t*>start_of(words)
     with nogil:
         for row in range(starts.rows):
+            if row + AHEAD < starts.rows and count > CACHED:
+                x, y = cell(&starts, row + AHEAD), cell(&ends, row + AHEAD)
+                prefetch(known + min(<uint64_t>x, <uint64_t>count) * math.width)
+                prefetch(known + min(<uint64_t>y, <uint64_t>count) * math.width)
             x, y = cell(&starts, row), cell(&ends, row)
             set_identity(tag, &math, found)
             if not (0 <= x < count and 0 <= y < count):
