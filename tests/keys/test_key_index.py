@@ -161,3 +161,16 @@ def test_a_key_that_refers_to_its_index_is_collected(new_index):
     del key
     gc.collect()
     assert alive() is None
+
+
+@pytest.mark.parametrize("stranger", [5 + 2**61 - 1, -1, 5.5, "5"])
+def test_small_integers_beside_a_key_that_may_share_a_hash(new_index, stranger):
+    index = new_index()
+    keys = np.random.default_rng(0).choice(2**29, 200_000, replace=False) * 2
+    assert [index.number(key) for key in keys.tolist()] == list(range(len(keys)))
+    # Among so many, 32 bits of an ordinary hash would tie a few times.
+    assert {index.get(key + 1) for key in keys.tolist()} == {-1}
+    index.truncate(3)
+    assert index.number(stranger) == 3
+    for copy in index, index.copy():
+        assert [copy.get(key) for key in (5, -2, stranger, int(keys[2]))] == [-1, -1, 3, 2]

@@ -12,6 +12,7 @@ cdef class KeyIndex:
     cdef Packed first  # the first keys, for as long as they are all integers or all text
     cdef Table rest  # the later keys, by Python's hash
     cdef list identities  # of the later keys
+    cdef Py_ssize_t small_ints  # how many of them, from the first on, `tag_of` tells apart
     cdef list objects  # the later keys, as they come back
     cdef Table mirror  # the packed keys by Python's hash, once some other object may equal one
     cdef Bytes scratch

@@ -131,6 +131,7 @@ cdef class KeyIndex:
         if self.first.text.size:
             memcpy(twin.first.text.start, self.first.text.start, self.first.text.size)
         twin.first.text.size, twin.count = self.first.text.size, self.count
+        twin.small_ints = self.small_ints
         twin.first.kind, twin.first.first_signed = self.first.kind, self.first.first_signed
         return twin
 
@@ -248,6 +249,7 @@ cdef class KeyIndex:
             finally:
                 self.activity = IDLE
         shorten(self, &self.rest, kept)
+        self.small_ints = min(self.small_ints, kept)
         shorten(self, &self.mirror, count)
         while self.first.table.count > count:
             unpack_newest(&self.first)
@@ -282,7 +284,7 @@ cdef class KeyIndex:
         """The key's number, UNKNOWN, or MOVED if a comparison changed the index."""
         if table.count == 0:
             return UNKNOWN
-        cdef uint32_t tag = word_tag(&self.first, hashed)
+        cdef uint32_t tag = tag_of(self, hashed)
         cdef size_t place = home(table, tag), version = self.version
         cdef Py_ssize_t number, count = self.count
         cdef bint equal
@@ -309,6 +311,7 @@ cdef class KeyIndex:
     cdef Py_ssize_t insert_object(self, object key) except -1:
         cdef Key plain
         cdef Py_hash_t hashed = 0
+        cdef Py_ssize_t value = 0
         known_by = identity_of(self, key)
         cdef Py_ssize_t number = self.find_object(known_by, &hashed)
         if number != UNKNOWN:
@@ -328,6 +331,8 @@ cdef class KeyIndex:
             except MemoryError:
                 self.identities.pop()
                 raise
+            if self.small_ints == self.rest.count and small_int(known_by, &value) and value >= 0:
+                self.small_ints += 1
             enter(self, &self.rest, hashed)
         self.count += 1
         return self.count - 1
@@ -376,6 +381,15 @@ cdef class KeyIndex:
             PyMem_Free(sources)
 
 
+cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:
+    """No two hashes of 32 bits share one, since each step of their mixing can be undone."""
+    if hashed >> 32:
+        return word_tag(&index.first, hashed)
+    cdef uint32_t mixed = <uint32_t>(hashed * index.first.seeds[0] + index.first.seeds[1])
+    mixed = (mixed ^ mixed >> 16) * <uint32_t>index.first.seeds[1]
+    return (mixed ^ mixed >> 15) * <uint32_t>index.first.seeds[2]
+
+
 cdef inline Py_ssize_t recognise(KeyIndex index, object key) except -2:
     """A known str or small int, found without Python's general comparison; else UNKNOWN."""
     cdef const Table* table = &index.rest
@@ -387,13 +401,15 @@ cdef inline Py_ssize_t recognise(KeyIndex index, object key) except -2:
         return UNKNOWN
     if table.count == 0 or table.count != PyList_GET_SIZE(index.identities):
         return UNKNOWN
-    cdef uint32_t tag = word_tag(&index.first, value)
+    cdef uint32_t tag = tag_of(index, value)
     cdef size_t place = home(table, tag)
     while table.slots[place] and tag_in(table.slots[place]) != tag:
         place = (place + 1) & table.mask
     number = number_in(table.slots[place])
     if number == UNKNOWN:
         return UNKNOWN
+    if index.small_ints == table.count and not is_text and value >= 0:
+        return number  # Fetching the key to compare it would miss the cache twice more.
     cdef PyObject* held = PyList_GET_ITEM(index.identities, number)
     if held == <PyObject*>key:
         return number
@@ -411,13 +427,13 @@ cdef inline bint same_str(PyObject* x, PyObject* y) noexcept:
 
 
 cdef inline void enter(KeyIndex index, Table* table, Py_hash_t hashed) noexcept:
-    cdef uint32_t tag = word_tag(&index.first, hashed)
+    cdef uint32_t tag = tag_of(index, hashed)
     put(table, vacancy(table, tag), tag, hashed)
 
 
 cdef void shorten(KeyIndex index, Table* table, Py_ssize_t count) noexcept:
     while table.count > count:
-        pop(table, word_tag(&index.first, table.words[table.count - 1]))
+        pop(table, tag_of(index, table.words[table.count - 1]))
 
 
 cdef int open_source(object piece, Source* source, list held) except -1:
