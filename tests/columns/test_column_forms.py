@@ -175,3 +175,10 @@ def test_results_are_int64_when_all_fit(rw):
     bits.relate_many([1], [2], np.array([2**64 - 2], np.uint64))
     assert (bits.values().dtype, bits.values()[2]) == (object, 2**64 - 1)
     assert bits.diff_many([0], [1])[0].dtype == np.int64
+
+
+@pytest.mark.parametrize("group", ["Int", "Xor", "Real", "Ratio"])
+@pytest.mark.parametrize("make", [np.array, pd.DataFrame])
+def test_a_table_where_one_column_of_values_is_due(rw, group, make):
+    with pytest.raises(TypeError, match=r"one column, not a table of shape \(2, 1\)"):
+        rw.solve(3, [0, 1], [1, 2], make([[1], [2]]), getattr(rw, group)())

@@ -120,6 +120,8 @@ def test_floats_never_become_infinite(rw):
         ("Vector(2)", (1, 2, 3), ValueError),
         ("Vector(2)", (1, 2.0), TypeError),
         ("Vector(2)", {1, 2}, TypeError),
+        ("Vector(2)", np.array([1, 2], "m8[ns]"), TypeError),
+        ("Vector(2, 1)", np.array([1, 2], "M8[ns]"), TypeError),
         ("Vector(2, 1)", (1, float("nan")), ValueError),
         ("Vector(2, 1)", "12", TypeError),
         ("Vector(2, 1)", (1.5,), ValueError),

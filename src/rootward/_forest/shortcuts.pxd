@@ -31,7 +31,7 @@ cdef inline object plain_form(Core core, object d):
         is_vector = core.tree.math.is_vector
     if not is_vector:
         return PyNumber_Index(d) if PyIndex_Check(d) and not is_a(d, "numpy.bool_") else d
-    if is_a(d, "numpy.ndarray"):
+    if is_a(d, "numpy.ndarray") and d.dtype.kind in "iuf":  # Times would turn into integers.
         d = d.tolist()
     return tuple(d) if type(d) is list else d
 

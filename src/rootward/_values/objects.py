@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class Objects(Storage):
     fallible = True
+    takes_tables = True
 
     def __init__(self, group: Any, *, regroups: bool, base: Storage | None) -> None:
         """`base` serves the built-in group that this one extends, and still checks its values."""
@@ -38,19 +39,13 @@ class Objects(Storage):
     def array(self, column: list[Any]) -> Array:
         import numpy as np
 
+        from .._columns.results import integer_array, object_array
+
         if self.base and isinstance(self.identity, tuple):
             lanes = [lane for value in column for lane in value]
-            flat = (
-                np.array(lanes, np.float64)
-                if self.base.tolerance
-                else _columns.results.integer_array(lanes)
-            )
+            flat = np.array(lanes, np.float64) if self.base.tolerance else integer_array(lanes)
             return flat.reshape(len(column), len(self.identity))
         kinds = set(map(type, column)) | {type(self.identity)}
         if kinds == {int}:
-            return _columns.results.integer_array(column)
-        return (
-            np.array(column, np.float64)
-            if kinds == {float}
-            else _columns.results.object_array(column)
-        )
+            return integer_array(column)
+        return np.array(column, np.float64) if kinds == {float} else object_array(column)

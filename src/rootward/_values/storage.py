@@ -44,6 +44,7 @@ class Storage:
     identity: Any = 0
     regroups = True  # whether a path may be compressed, which would change a rounded result
     fallible = False  # whether the arithmetic can raise
+    takes_tables = False  # whether a value may be a row of several numbers
     takes_decimals = False  # whether a column of decimals is read whole
 
     def __init__(self, group: Any) -> None:
@@ -85,6 +86,8 @@ class Storage:
         if unscaled and (stored := self.encode_decimals(*unscaled)) is not None:
             return stored
         values = _columns.reading.cells(column)
+        if not (self.takes_tables or isinstance(values, list) or values.ndim == 1) and len(values):
+            raise at_row(0, TypeError(f"expected one column, not a table of shape {values.shape}"))
         try:
             return self.encode_column(values)
         except BAD_INPUT:

@@ -20,6 +20,7 @@ class Vectors(Storage):
     """`k` integers, which are `k` words in C."""
 
     noun = "integers"
+    takes_tables = True
 
     def __init__(self, group: Any, k: int) -> None:
         super().__init__(group)
