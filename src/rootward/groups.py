@@ -40,7 +40,7 @@ class Group(ABC):
 
 
 def storage_of(group: Group) -> Storage:
-    if _is_built_in(group) and type(group) is not Group:
+    if _is_built_in(group):
         return cast("_BuiltIn", group).__storage__()
     if not isinstance(group, Group):
         raise TypeError(f"group must be a Group object, such as Int() or Mod(3): {brief(group)}")

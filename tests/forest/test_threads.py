@@ -42,6 +42,26 @@ def test_batches_beside_single_calls_lose_nothing(rw, in_threads, step, keyed):
     assert len({step.row for step in shared.explain(0, n - 1)}) == n - 1
 
 
+def test_two_threads_make_the_first_calls_on_the_same_objects(rw, in_threads):
+    keyed = [rw.KeyedUnionFind() for _ in range(5000)]
+    unstarted = [rw.UnionFind.__new__(rw.UnionFind) for _ in keyed]
+    reached = [0, 0]
+
+    def job(me):
+        for place, (ids, sets) in enumerate(zip(keyed, unstarted, strict=True)):
+            reached[me] = place
+            for _ in range(300):  # In step, where there is no GIL.
+                if reached[1 - me] >= place:
+                    break
+            ids.union(me, 2)
+            sets.add(5 * me)
+            len(sets)
+
+    in_threads(lambda: job(0), lambda: job(1))
+    assert {(len(ids), ids.n_sets) for ids in keyed} == {(3, 1)}
+    assert set(map(len, unstarted)) == {5}
+
+
 def test_threads_insert_keys_whose_hash_lets_others_in(rw, in_threads):
     class Key(int):
         def __hash__(self):

@@ -127,6 +127,21 @@ def test_with_init_skipped_objects_share_nothing(rw, change):
         rw.compat.atcoder.DSU.__new__(rw.compat.atcoder.DSU).leader(0)
 
 
+def test_a_keys_finaliser_cannot_use_the_object_during_init(rw):
+    sets, refusals = rw.KeyedUnionFind(), []
+
+    class Key:
+        def __del__(self):
+            try:
+                sets.add("late")
+            except RuntimeError as error:
+                refusals.append(error)
+
+    sets.add(Key())
+    sets.__init__()
+    assert (sets.sets(), len(refusals)) == ([], 1)
+
+
 def test_init_called_again_starts_afresh(rw):
     relations = rw.Relations(9, record=True)
     for group in rw.Mod(5), rw.Real(), rw.Xor(), rw.Int():

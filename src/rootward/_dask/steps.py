@@ -59,8 +59,9 @@ def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
     survivors = _distinct(partners[:0] if is_last else partners[role != ASK], len(keys))
     leader, onward = _announce(keys.take(survivors), sets[survivors], least, number)
 
+    to: Array | int
     if number == 1:  # Each of the user's keys is in just one partition now, and needs an answer.
-        askers, to = _distinct(own, len(keys)), senders[0]
+        askers, to = _distinct(own, len(keys)), 0
     else:
         asks = np.flatnonzero(role != LINK)
         askers, to = own[asks], senders[asks]

@@ -7,18 +7,27 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .. import _keys
+from .. import _forest, _keys
 from .._errors import NO_DEFAULT, check_elements, reentered, unrelated
+from .._values.storage import NOTHING
 from .._verdicts import VERDICTS, Verdict
 from . import engine_py, exact
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from .._keys.index_py import KeyIndex
     from .._values.storage import Storage
     from .core_py import Core
 
 _Result = TypeVar("_Result")
+
+
+def new_core(n: int, storage: Storage, record: bool = False, keys: KeyIndex | None = None) -> Core:
+    """One that no handle holds."""
+    core = _forest.core.Core(NOTHING, keys)
+    core.start(n, storage, record)
+    return core
 
 
 def add(core: Core, count: int) -> int:

@@ -1,4 +1,5 @@
 cimport cython
+from cpython.pythread cimport PyThread_get_thread_ident
 
 from rootward._forest.engine_c cimport Engine, Mark
 from rootward._forest.links cimport Tree
@@ -27,7 +28,7 @@ cdef class Core:
     cdef object admitted  # an owner whose checkpoints let the caller make changes
 
     cpdef admit(self)
-    cdef object replace(self, object engine, KeyIndex keys)
+    cpdef adopt(self, engine, KeyIndex keys)
     cdef object waiting_room(self)
     cdef object switch(self, object engine)
     cdef int claim(self) except -1
@@ -62,6 +63,12 @@ cdef inline Tree* writable(Core core) except? NULL:
         if tree.log_length == tree.log_capacity:
             (<Engine>core.current_engine).reserve_log(1)
     return tree
+
+
+cdef inline void occupy(Core core, bint is_busy) noexcept:
+    """`claim` or `unclaim`, for a call that has a tree. Python 3.13 would let go of its critical
+    section to enter another."""
+    core.holder = PyThread_get_thread_ident() if is_busy else 0
 
 
 cdef inline Checkpoint newest(Core core):

@@ -38,7 +38,7 @@ cdef class Core:
             if self.current_engine is None:
                 empty = Engine(0, self.first_storage, False)
                 if self.current_engine is None:  # Allocating may have let another thread in.
-                    self.switch(empty)
+                    self.current_engine, self.tree = empty, &(<Engine>empty).tree
             return self.current_engine
 
     @engine.setter
@@ -78,20 +78,15 @@ cdef class Core:
         self.claim()
         try:
             is_used = self.keys is not None and self.keys.count
-            _old = self.replace(engine, KeyIndex() if is_used else self.keys)
+            self.adopt(engine, KeyIndex() if is_used else self.keys)
         finally:
             self.unclaim()
 
-    def adopt(self, engine, KeyIndex keys):
-        self.replace(engine, keys)
-
-    cdef object replace(self, object engine, KeyIndex keys):
-        """Returns the old ones, whose finalisers must not meet half of a change."""
+    cpdef adopt(self, engine, KeyIndex keys):
         self.admit()
-        old = self.switch(engine), self.keys
+        _old = self.switch(engine), self.keys  # whose finalisers must not meet half of a change
         self.keys = keys
         del self.checkpoints[:]
-        return old
 
     cdef object waiting_room(self):
         with cython.critical_section(self):

@@ -6,7 +6,7 @@ A call holds the core throughout, since a key's own code may use the object or l
 cimport cython
 from libc.stdint cimport INT32_MAX
 
-from rootward._forest.core_c cimport Core, Handle, readable, writable
+from rootward._forest.core_c cimport Core, Handle, occupy, readable, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport NEW, OVERFLOW, find, join, size_of
 from rootward._forest.shortcuts cimport between, decoded, foresee, offer, plain_form
@@ -118,7 +118,7 @@ cdef int change(Core core, Change kind, object a, object b, object d) except -2:
             return OVERFLOW
         if tree.capacity - count < 2:
             (<Engine>core.current_engine).reserve_nodes(2)
-        core.claim()
+        occupy(core, True)
         try:
             x = core.keys.insert(a)
             y = x if kind == ADD else core.keys.insert(b)
@@ -132,7 +132,7 @@ cdef int change(Core core, Change kind, object a, object b, object d) except -2:
             if verdict == OVERFLOW:
                 add_reserved(tree, count - tree.count)
                 core.keys.cut(count)
-            core.unclaim()
+            occupy(core, False)
 
 
 cdef object ask(Core core, Question question, object a, object b, object extra):
@@ -143,7 +143,7 @@ cdef object ask(Core core, Question question, object a, object b, object extra):
         tree = readable(core)
         if not tree or question == CHECK and not read_plain(&tree.math, extra, tree.scratch):
             return NO_DEFAULT
-        core.claim()
+        occupy(core, True)
         try:
             x = core.keys.find(a)
             y = x if b is a or x < 0 else core.keys.find(b)
@@ -162,4 +162,4 @@ cdef object ask(Core core, Question question, object a, object b, object extra):
                 return VERDICTS[outcome]
             return decoded(core) if outcome else extra
         finally:
-            core.unclaim()
+            occupy(core, False)

@@ -7,7 +7,7 @@ cimport cython
 from cpython.number cimport PyNumber_Index
 from libc.stdint cimport INT32_MAX
 
-from rootward._forest.core_c cimport Core, Handle, readable, writable
+from rootward._forest.core_c cimport Core, Handle, occupy, readable, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport APART, OVERFLOW, RELATED, Tree, find, join, size_of
 from rootward._forest.shortcuts cimport between, decoded, foresee, is_plain, offer, plain_form
@@ -111,11 +111,11 @@ cdef class NumberedOffsets(Numbered):
             if related == RELATED and is_plain(tree):
                 return decoded(core)
             if related == RELATED:
-                core.claim()
+                occupy(core, True)
                 try:
                     return decoded(core)
                 finally:
-                    core.unclaim()
+                    occupy(core, False)
         return core.run(calls.diff, number(a, x), number(b, y), default)
 
 

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _forest, _keys, _values
+from .. import _keys, _values
 from .._columns import reading
 from .._columns.results import Array, integer_array, verdict_array
 from .._errors import check_elements
 from .._pickles import export_links, stored_links
-from .._values.storage import NOTHING
 from .._verdicts import Verdict
 from ..groups import storage_of
 from . import batches, calls
@@ -53,8 +52,7 @@ class Statements:
     ) -> Statements:
         """With no `n`, the columns `a` and `b` hold keys."""
         storage, d = storage.suited_to(d)
-        core = _forest.core.Core(NOTHING, _keys.index.KeyIndex() if n is None else None)
-        core.start(n or 0, storage, False)
+        core = calls.new_core(n or 0, storage, keys=_keys.index.KeyIndex() if n is None else None)
         ends, d = batches.read_statements(core, storage, a, b, d)
         if n is not None:
             _check_range(n, *ends)

@@ -20,7 +20,7 @@ cdef enum:
     UNCACHED = 1 << 19  # arcs, beyond which waiting for them would clog the inner cache
 
 
-cdef struct Bundles:  # where one cluster's arcs to another are
+cdef struct Bundles:  # where one cluster's arcs to another are; findings.py keeps that to 32 bits
     int32_t agreeing
     int32_t newest  # of those that disagree
 

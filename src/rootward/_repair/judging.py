@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import _forest, _values
+from .. import _values
 from .._columns.results import Array
+from .._forest import calls
 from .._forest.statements import judge, taken
-from .._values.storage import NOTHING
 from .._verdicts import Verdict
 
 if TYPE_CHECKING:
@@ -29,8 +29,7 @@ def in_order(given: Statements, claims: Any) -> tuple[Array, Array, Any]:
 
 def rejudged(given: Statements, order: Array) -> Statements:
     """The same statements, taken in another order."""
-    core = _forest.core.Core(NOTHING, None)
-    core.start(given.n, given.storage, False)
+    core = calls.new_core(given.n, given.storage)
     verdicts, values = judge(core, given.a, given.b, given.d, order)
     return replace(given, verdicts=verdicts, values=values)
 

@@ -275,8 +275,8 @@ cdef class AtCoderSets:
 
 
 cdef inline Tree* read_pair(Core core, a, b, Py_ssize_t* x, Py_ssize_t* y) except NULL:
-    if not core.tree:  # `__init__` has not run.
-        raise failed_assertion(a, 0)
+    if not core.tree:  # `__init__` has not run, so the engine is still to be made.
+        _engine = core.engine
     if not (small_int(a, x) and small_int(b, y)):
         count = core.tree.count
         for element in a, b:  # The original compares first, so the range decides the error.
