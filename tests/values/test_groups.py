@@ -217,3 +217,8 @@ def test_unknown_keys(rw):
     with pytest.raises(rw.Contradiction):
         keyed.require("z", "z", 1)
     assert list(keyed) == ["a", "b", "c", "d"]
+
+
+def test_a_float_in_the_default_group_is_pointed_to_another(rw):
+    with pytest.raises(TypeError, match=r"row 0: .* integers, not the float\w* 1.5; .*Real"):
+        rw.solve_keyed(["a"], ["b"], np.array([1.5]))

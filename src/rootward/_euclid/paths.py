@@ -92,7 +92,11 @@ def checked_steps(steps: SupportsIndex, depth: int) -> int:
 def checked_limits(
     max_denominator: SupportsIndex, max_numerator: SupportsIndex | None
 ) -> tuple[int, int | None]:
-    bottom, top = index(max_denominator), None if max_numerator is None else index(max_numerator)
+    try:
+        bottom = index(max_denominator)
+        top = None if max_numerator is None else index(max_numerator)
+    except TypeError as error:
+        raise TypeError(f"max_denominator and max_numerator must be integers: {error}") from None
     if bottom < 1:
         raise ValueError(f"max_denominator must be at least 1, not {brief(bottom)}")
     if top is not None and top < 1:

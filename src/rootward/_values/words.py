@@ -32,8 +32,8 @@ class Integers(Storage):
     def encode(self, value: Any) -> int:
         try:
             return value if type(value) is int else integer(value)
-        except TypeError as error:
-            return _whole_decimal(value, error)
+        except TypeError:
+            return _whole_decimal(value)
 
     def to_words(self, stored: int) -> list[int] | None:
         return [stored % WORD] if -SIGN <= stored < SIGN else None
@@ -115,8 +115,8 @@ class Residues(Integers):
     def encode(self, value: Any) -> int:
         try:
             return (value if type(value) is int else integer(value)) % self.modulus
-        except TypeError as error:
-            return _whole_decimal(value, error) % self.modulus
+        except TypeError:
+            return _whole_decimal(value) % self.modulus
 
     def kept(self, claims: Any) -> Any:
         if self.layout is None:
@@ -144,8 +144,8 @@ class Bits(Integers):
     def encode(self, value: Any) -> int:
         try:
             bits = integer(value)
-        except TypeError as error:
-            bits = _whole_decimal(value, error)
+        except TypeError:
+            bits = _whole_decimal(value)
         if bits < 0:
             raise ValueError(f"Xor takes non-negative integers, not {brief(bits)}")
         return bits
@@ -158,14 +158,16 @@ class Bits(Integers):
         return super().fitted(numbers)
 
 
-def _whole_decimal(value: Any, refusal: TypeError) -> int:
-    """A Decimal with no places, as a database's `SUM` gives. For anything else, the refusal."""
+def _whole_decimal(value: Any) -> int:
+    """A Decimal with no places, as a database's `SUM` gives. Anything else is refused."""
     from decimal import Decimal
 
-    from .._numbers import exact
+    from .._numbers import exact, is_float
 
     if not isinstance(value, Decimal):
-        raise refusal
+        advice = "; for decimals, choose a group such as Real(tolerance=0.001)"
+        shown = f"{type(value).__name__} {brief(value)}{advice * is_float(value)}"
+        raise TypeError(f"the group takes integers, not the {shown}") from None
     number = exact(value)
     if int(value.as_tuple().exponent) < 0:
         raise TypeError(f"expected an integer, but {brief(value)} has decimal places") from None
