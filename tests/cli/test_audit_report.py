@@ -6,6 +6,7 @@ import re
 from itertools import combinations
 from pathlib import Path
 
+import planted
 import pytest
 from commands import audit
 
@@ -171,6 +172,7 @@ def test_a_mistyped_key_is_shown(command, key, other):
         ("real", "a,b,0.33\nb,c,0.33\na,c,0.67", 0),
         ("real", "a,b,0.1\nb,c,0.2\na,c,0.30000000000000004", 0),
         ("real", "a,b,5.001\na,b,5.002\na,b,5.003\na,b,50.02", 1),
+        ("real", "a,b,400.001\na,b,400.002\na,b,400.003\na,b,401.002", 1),
     ],
 )
 def test_the_suggested_tolerance_works(command, group, table, left):
@@ -183,6 +185,15 @@ def test_the_suggested_tolerance_works(command, group, table, left):
 @pytest.mark.parametrize("table", ["a,b,1000\na,b,1001", "a,b,5.25\na,b,52.5"])
 def test_a_blunder_gets_no_tolerance(command, table):
     assert "--tolerance" not in command("audit", table, "--group", "real").out
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_suggested_tolerance_leaves_just_the_typos(command, seed):
+    rates = planted.exchange_rates(seed)
+    table = "".join(f"{a},{b},{d}\n" for a, b, d in zip(rates.a, rates.b, rates.d, strict=True))
+    [tolerance] = re.findall(r"--tolerance (\S+),", command("audit", table, "--group", "ratio").out)
+    report = audit(command, table, "--tolerance", tolerance, group="ratio")
+    assert {row["line"] - 1 for row in report["details"]} == set(rates.faulty.nonzero()[0])
 
 
 def test_a_long_fraction_is_shown_to_where_it_differs(command):

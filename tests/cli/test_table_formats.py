@@ -109,6 +109,30 @@ def test_a_typed_number_is_never_taken_for_thousands(command):
     assert (detail["implied"], detail["claimed"]) == ("1.234", "1234.5")
 
 
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (["#REF!"] * 3, "A5 holds the error '#REF!'"),
+        (["start", "tank", "#DIV/0!"], "C5 holds the error '#DIV/0!'"),
+        (["=A2", "=B3", "=C2+C3+1"], "A5 holds a formula with no saved result"),
+    ],
+)
+@pytest.mark.parametrize("below", [[], [ROWS[0]]])
+def test_a_broken_cell_is_not_taken_for_an_empty_one(command, row, cause, below):
+    book = workbook(Notes=[["#N/A"]], Data=[HEADER, *ROWS, row, *below])
+    options = "--sheet", "Data"
+    assert f":5: the cell {cause}" in refusal(command, "audit", book, "--group", "real", *options)
+    report = audit(command, book, *options, "--drop-invalid")
+    assert (report["statements"], report["invalid"]) == (3 + len(below), 1)
+
+
+def test_a_broken_cell_counts_only_where_it_is_read(command):
+    book = workbook(One=[[*HEADER, "note"], *([*row, "#N/A"] for row in ROWS)])
+    assert audit(command, book, "--columns", "1,2,3")["statements"] == 3
+    matrix = workbook(One=[[None, "A", "B"], ["A", 0, "=1+1"], ["B", -1, 0]])
+    assert ":2: the cell C2" in refusal(command, "audit", matrix, "--group", "real", "--matrix")
+
+
 def test_missing_values_in_parquet(command):
     table = parquet(a=["x", None, "y", "", "x"], b=["y"] * 5, d=[1, 1, float("nan"), 1, 2])
     err = refusal(command, "audit", table, "--group", "int")

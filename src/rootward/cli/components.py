@@ -9,9 +9,11 @@ import numpy as np
 
 from .. import Components, KeyedUnionFind
 from . import output
+from .doubtful_keys import notes_on, refuse_ids_saved_as_floats
 from .source import Source
 from .tables.formats import open_table
 from .tables.hints import hints_from
+from .tables.parquet import ParquetTable
 from .tables.table import Table, extra_module
 from .terminal import InputError, Progress, warn
 from .wording import many
@@ -32,10 +34,14 @@ def run(options: Namespace) -> int:
             writer = _parquet_writer(path) if is_parquet else _write_csv
             table = open_table(source, hints)
             found, pairs = _connect(table, progress)
+            spellings = [] if isinstance(table, ParquetTable) else found.keys
+            refuse_ids_saved_as_floats(source, spellings)
         output.write_files({path: partial(writer, found)})
     warn(f"{source.name}: each row joins {' and '.join(table.names)}")
     for note in table.notes(_LINES_LISTED):
         warn(f"    {note}")
+    for note in notes_on(spellings, _LINES_LISTED):
+        warn(note)
     warn(
         f"{many(pairs, 'pair')}: {many(len(found.labels), 'key')} in {many(found.n_sets, 'set')}, "
         f"the largest of {many(found.sizes.max(), 'key')}."

@@ -1,6 +1,6 @@
 """Users' text and lists of lines, as the reports show them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 _LONGEST_TEXT = 200
 
@@ -18,6 +18,11 @@ def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
 def joined(parts: Sequence[str]) -> str:
     """a, b and c."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def not_shown(count: int, advice: str) -> Iterator[str]:
+    if count > 0:
+        yield f"    ... and {count:,} more{advice}"
 
 
 def line_list(first: Sequence[int], count: int) -> str:

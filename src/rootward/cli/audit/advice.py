@@ -1,46 +1,21 @@
-"""What else a reader should know: keys that look alike, and rows that look rounded."""
+"""A tolerance to try, where rows look rounded."""
 
 import math
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
 
 import numpy as np
 
-from ..tables.texts import Texts
 from . import claims
 from .findings import Findings
 from .measures import Measures, Ratios
 
-_KEYS_AT_ONCE = 1 << 14
 _SMALL = Fraction(1, 50)  # of a typical number: rounding leaves less, and a blunder more
+_FAR_OUT = 30  # times the median of the small errors: that is a blunder too
 _NOISY = 0.1  # Rounding breaks at least this share of the loops; a few typos do not.
 _MOST_ROWS_TO_RETRY = 20_000
 _MOST_TRIES = 6
-
-
-def lookalikes(keys: Texts) -> list[list[str]]:
-    """The groups of keys that differ only in case or spacing, in order of first appearance."""
-    # Hashes find the few candidates without an object for every key.
-    folded = chain.from_iterable(map(_folded, keys.parts(_KEYS_AT_ONCE)))
-    hashes = np.fromiter(map(hash, folded), np.int64, len(keys))
-    ordered = np.sort(hashes)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    candidates = [keys[place] for place in np.flatnonzero(np.isin(hashes, repeated)).tolist()]
-    groups: dict[str, list[str]] = {}
-    for plain, key in zip(_folded(candidates), candidates, strict=True):
-        groups.setdefault(plain, []).append(key)
-    return [group for group in groups.values() if len(group) > 1]
-
-
-def _folded(keys: Sequence[str]) -> list[str]:
-    text = "".join(keys)
-    if text.isascii() and text.isprintable() and " " not in text:
-        return list(map(str.lower, keys))
-    plain = (unicodedata.normalize("NFKC", key).replace("\u200b", "") for key in keys)
-    return ["".join(key.casefold().split()) for key in plain]
 
 
 @dataclass
@@ -59,13 +34,18 @@ def suggest_tolerance(findings: Findings) -> Suggestion | None:
     if counts["conflicts"] < enough:
         return None
     small = sorted(_small_errors(findings))
+    small = [error for error in small if error <= _FAR_OUT * small[(len(small) - 1) // 2]]
     if len(small) < enough:
         return None
     # The kept rows agree exactly, so the largest small error is enough. Spread around its loop,
     # less will often do.
     best, *smaller = _round_numbers_down_from(small[-1])
     left = counts["conflicts"] - len(small)
-    for tolerance in smaller if len(statements) <= _MOST_ROWS_TO_RETRY else ():
+    if len(statements) > _MOST_ROWS_TO_RETRY:
+        return Suggestion(best, left)
+    # Where no rows agree exactly, the exact repair may have kept a blunder and dropped many for it.
+    left = min(left, _wrong_rows(findings, type(kind), best))
+    for tolerance in smaller:
         if _wrong_rows(findings, type(kind), tolerance) > left:
             break
         best = tolerance

@@ -5,13 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..._errors import brief
-from ..wording import joined, line_list, many, shortened
+from ..doubtful_keys import notes_on
+from ..wording import joined, line_list, many, not_shown, shortened
 from . import claims
-from .advice import lookalikes, suggest_tolerance
+from .advice import suggest_tolerance
 from .figures import rounded
 from .findings import Conflict, Findings
 from .measures import Measures
+
+_SEE_MORE = "; raise --limit to see them"
 
 
 def text_report(findings: Findings) -> Iterator[str]:
@@ -35,7 +37,7 @@ def _summary(findings: Findings) -> Iterator[str]:
     """How the file was read, and how far to trust the result."""
     yield from _reading(findings)
     yield ""
-    if lines := list(_lookalike_lines(findings)):
+    if lines := list(notes_on(findings.statements.keys, findings.limit, _SEE_MORE)):
         yield from (*lines, "")
     counts = findings.counts()
     yield (
@@ -108,16 +110,6 @@ def _reading(findings: Findings) -> Iterator[str]:
         yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
 
 
-def _lookalike_lines(findings: Findings) -> Iterator[str]:
-    if groups := lookalikes(findings.statements.keys):
-        yield "These keys differ only in case or spacing, and count as different:"
-        for group in groups[: findings.limit]:
-            shown = max(findings.limit, 2)
-            more = [f"{len(group) - shown:,} more"] * (len(group) > shown)
-            yield f"    {joined([*map(brief, group[:shown]), *more])}"
-        yield from _cut(len(groups) - findings.limit)
-
-
 def _tolerance_lines(findings: Findings) -> Iterator[str]:
     kind = findings.statements.kind
     if isinstance(kind, Measures) and (suggestion := suggest_tolerance(findings)):
@@ -156,9 +148,4 @@ def _unchecked_lines(findings: Findings) -> Iterator[str]:
     yield f"{many(len(rows), unit)} {verb} on no loop, and so unchecked:"
     for row in rows[: findings.limit].tolist():
         yield f"    line {findings.statements.lines[row]}: {_says(findings, row)}"
-    yield from _cut(len(rows) - findings.limit)
-
-
-def _cut(count: int) -> Iterator[str]:
-    if count > 0:
-        yield f"    ... and {count:,} more; raise --limit to see them"
+    yield from not_shown(len(rows) - findings.limit, _SEE_MORE)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ... import Group, Solution, components, solve
 from ..._errors import brief
+from ..doubtful_keys import refuse_ids_saved_as_floats
 from ..tables.numerals import Numbers, Numerals, UnclearMark
 from ..tables.table import Table
 from ..tables.texts import Array, Texts
@@ -46,7 +47,9 @@ def read_statements(table: Table, kind: Kind) -> Statements:
         lines, numbers = lines[valid], numbers.kept(valid)
         batch.columns = [column.kept(valid) for column in batch.columns]
     lines = lines.astype(np.min_scalar_type(-lines.max(initial=0) - 1))  # signed, and no wider
-    return Statements(kind, lines, *_numbered(*batch.keys()), numbers, doubt)
+    keys, a, b = _numbered(*batch.keys())
+    refuse_ids_saved_as_floats(table.source, keys)
+    return Statements(kind, lines, keys, a, b, numbers, doubt)
 
 
 def _numbered(a: Any, b: Any) -> tuple[Texts, Array, Array]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..source import Source
@@ -14,6 +14,7 @@ SAMPLE_ROWS = 200
 class Grid(ABC):
     delimiters: list[str]  # those that it might have
     notes: list[str]  # for the report
+    broken: Mapping[int, dict[int, str]] = {}  # by line and column, why a cell reads as empty
     skipped = 0  # lines that were passed over before the first row
 
     @abstractmethod

@@ -48,6 +48,9 @@ class MatrixTable(Table):
                     elif cell:
                         side = "column" if key else "row"
                         self.refuse(row.line, f"the {side} of {brief(cell)} has no label")
+        for line, causes in self._grid.broken.items():
+            if line > max(self.titles, default=self._grid.skipped):
+                self.refuse(line, next(iter(causes.values())), len(causes))
         return Batch.released(gathered)
 
     def description(self) -> Iterator[str]:

@@ -116,7 +116,8 @@ class Preamble:
         keys = self._layout.keys(first.cells)
         if all(map(is_number, keys)) or any(self._named[key] > 1 for key in keys):
             return None
-        if later and all(is_number(key) for row in later for key in self._keys(row)):
+        is_all_numbers = all(is_number(key) for row in later for key in self._keys(row))
+        if later and is_all_numbers and not any(map(is_number, keys)):
             return first
         self._unsettled = first
         return None

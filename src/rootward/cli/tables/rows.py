@@ -12,6 +12,7 @@ from .cells import MalformedRow, Row, split_by, split_loosely, trimmed
 from .grid import Grid
 from .hints import Hints
 from .layout import best_reading
+from .numerals import looks_numeric
 from .preamble import Preamble
 from .table import BATCH_ROWS, Table, columns_note, doubtful_comment
 from .texts import Batch
@@ -89,7 +90,13 @@ class RowTable(Table):
             return None
         if "\n" in row.text and layout.delimiter:
             self._check_quotes(row)
-        if not row.cells or row.line <= self._preamble.last_line:
+        if row.line <= self._preamble.last_line:
+            return None
+        broken = self._grid.broken.get(row.line, {})
+        if causes := [broken[place] for place in layout.columns if place in broken]:
+            self.refuse(row.line, causes[0])
+            return None
+        if not row.cells:
             return None
         if 0 < layout.width < len(row.cells):
             raise self.source.error(row.line, self._too_wide(row))
@@ -105,9 +112,15 @@ class RowTable(Table):
     def _skip_comment(self, row: Row) -> None:
         # Any two words make a pair, so there only a key such as #1 casts doubt.
         is_settled = self.hints.comments is not None or (row.is_prose and not self.hints.numbered)
-        if not is_settled and self._layout.reads_as_statement(row.cells):
+        if not is_settled and (self._layout.reads_as_statement(row.cells) or self._has_typo(row)):
             raise self.source.error(row.line, doubtful_comment(row, self.hints.noun))
         self.comments += 1
+
+    def _has_typo(self, row: Row) -> bool:
+        """Whether a comment among the statements would be one of them, but for a bad number."""
+        if not (self.hints.numbered and self._layout.fits(row.cells)) or row.is_prose:
+            return False
+        return bool(self._first_width) and looks_numeric(row.cells[self._layout.columns[2]][:1])
 
     def _check_quotes(self, row: Row) -> None:
         """Two stray quotes, such as ditto or inch marks, make one cell of all the rows between."""

@@ -8,14 +8,19 @@ from decimal import Decimal
 from io import BytesIO
 from math import isfinite
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 from ..._errors import brief
 from ..source import Source
 from ..wording import joined
+from .broken_cells import broken_cells
 from .cells import Row, trimmed
 from .grid import Grid
 from .hints import Hints
 from .table import extra_module
+
+_DAMAGE = BadZipFile, ParseError, KeyError, StopIteration, ValueError
 
 
 class SheetGrid(Grid):
@@ -29,12 +34,13 @@ class SheetGrid(Grid):
                 name = _chosen_sheet(source, book.sheets_metadata, hints.sheet, calamine)
                 self._values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
                 others = [each for each in book.sheet_names if each != name]
+            self.broken = broken_cells(content, name)
         except calamine.PasswordError:
             raise source.error(None, "the workbook has a password; save it without one") from None
         except BaseException as error:
             # On a damaged file the library may panic, which is no Exception.
             is_panic = type(error).__name__ == "PanicException"
-            if not (is_panic or isinstance(error, calamine.CalamineError)):
+            if not (is_panic or isinstance(error, (calamine.CalamineError, *_DAMAGE))):
                 raise
             cause = f"this is an archive or a document, but no workbook that can be read ({error})"
             raise source.error(None, f"{cause}; unpack it, or save the table as CSV") from None
@@ -53,6 +59,7 @@ class SheetGrid(Grid):
             cells = trimmed([cell_text(value, decimal) for value in values])
             text = " ".join(cells).lstrip()
             yield Row(line, cells, len(values), text, bool(cells) and cells[0].startswith(marks))
+        yield from (Row(line, [], 0, "") for line in self.broken if line > len(self._values))
 
 
 def cell_text(value: object, decimal: str = ".") -> str:
