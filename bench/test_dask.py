@@ -1,6 +1,6 @@
 """Components from Parquet to Parquet on two workers, neither of which could do it in memory.
 
-It needs Linux and a quarter of an hour of CPU time, so it runs only with ROOTWARD_BENCH_DASK=1.
+It needs Linux and about six minutes, so it runs only with ROOTWARD_BENCH_DASK=1.
 """
 
 import json
@@ -86,7 +86,9 @@ def measure(rw, folder, shape, rows):
 def test_two_workers(results, tmp_path, caplog, shape):
     caplog.set_level(logging.INFO, "rootward.dask")
     with using("compiled") as rw:
-        _, tenth = measure(rw, tmp_path / "tenth", shape, PAIRS // 10)
+        # A run of a few seconds varies by a third, so the median of five stands for it.
+        tenths = [measure(rw, tmp_path / "tenth", shape, PAIRS // 10)[1] for _ in range(5)]
+        tenth = {clock: np.median([cost[clock] for cost in tenths]) for clock in ("wall", "cpu")}
         caplog.clear()
         alone, spread = measure(rw, tmp_path / "whole", shape, PAIRS)
     assert spread["peak"] < LIMIT < alone["peak"]

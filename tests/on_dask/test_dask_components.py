@@ -163,6 +163,18 @@ def test_one_giant_set_takes_few_rounds_and_no_large_task(rw, monkeypatch, round
     assert 2 <= len(rounds()) <= 2 + math.log(partitions, 1.5)
 
 
+@pytest.mark.parametrize(("partitions", "senders"), [(1, 3), (4, 1), (257, 2)])
+def test_parcels_go_where_they_are_addressed(rw, partitions, senders):
+    rows = pd.DataFrame({"key": range(900), "to": np.arange(900, dtype="u4") ** 2 // 7})
+    sent = rw._dask.parcels.sent(split(rows, 3), partitions, senders)
+    for place, parcels in enumerate(dask.compute(*sent.to_delayed())):
+        table, sources = rw._dask.parcels.opened(parcels, pa.schema({"key": pa.int64()}))
+        keys = table["key"].to_pylist()
+        assert sorted(keys) == rows["key"][rows["to"] % partitions == place].tolist()
+        assert sources.tolist() == [key // 300 for key in keys]
+    assert sent.npartitions == partitions
+
+
 def test_rounds_wait_on_disk_and_go_with_the_result(rw, tmp_path):
     found = rw.dask.components(split(graph("random", 600), 5), "a", "b")
     keys = found["key"] + 0

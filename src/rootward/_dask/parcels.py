@@ -14,9 +14,14 @@ from .._columns.results import Array
 from .keys import as_arrow
 
 
-def sent(rows: Any, partitions: int) -> Any:
-    """A Dask frame of parcels, with each row in the partition `to` modulo their number."""
+def sent(rows: Any, partitions: int, senders: int) -> Any:
+    """A Dask frame of parcels, with each row in the partition `to` modulo their number.
+
+    Dask writes a piece for each sender and receiver, so small partitions share one of `senders`.
+    """
     parcels = rows.map_partitions(_packed, partitions, meta=_parcels([], 0, []))
+    if senders < parcels.npartitions:
+        parcels = parcels.repartition(npartitions=senders)
     # Unlike `shuffle`, this does not hash the addresses, which would take several to one place.
     return parcels.set_index("to", divisions=list(range(partitions + 1))).clear_divisions()
 

@@ -11,6 +11,7 @@ from .storage import stored
 _log = logging.getLogger("rootward.dask")
 
 FEWEST_ROWS = 2**18  # Smaller partitions would cost more to schedule than to work on.
+_BEFORE_A_SPILL = 1  # the priority of what should read each partition as soon as it is made
 
 
 def representatives(pairs: Any, key_type: Any) -> Any:
@@ -20,20 +21,32 @@ def representatives(pairs: Any, key_type: Any) -> Any:
     name = f"rootward-pairs-{uuid4().hex}"
     rows = stored(pairs.map_partitions(steps.first_round, key_type, meta=meta, token=name))
     counts = _counts(rows)
-    size = max(FEWEST_ROWS, counts["onward"].max())
-    kept = []
+    size = max(FEWEST_ROWS, int(counts["onward"].max()))
+
+    def partitions_for(rows: int) -> int:
+        return max(1, -(-rows // size))
+
+    kept: list[Any] = []
+    returning = []
     for number in count(1):
         sent = int(counts["onward"].sum())
-        partitions = max(1, -(-sent // int(size)))
-        received = parcels.sent(rows.map_partitions(steps.onward_rows, meta=meta), partitions)
+        partitions = partitions_for(sent)
+        onward = rows.map_partitions(steps.onward_rows, meta=meta)
+        # Only the user's partitions may be so uneven that joining some would make a huge one.
+        received = parcels.sent(onward, partitions, partitions if kept else onward.npartitions)
         rows = stored(
             received.map_partitions(steps.next_round, key_type, number, partitions == 1, meta=meta)
         )
-        del received
+        del onward, received
+        kept.append(stored(rows.map_partitions(steps.kept_rows, meta=meta), _BEFORE_A_SPILL))
         counts = _counts(rows)
-        kept.append(stored(rows.map_partitions(steps.kept_rows, meta=steps.kept_rows(meta))))
-        report = {"round": number, "partitions": partitions, "sent": sent}
-        report["returned"] = int(counts["kept"].sum()) if number > 1 else 0
+        returning.append(int(counts["kept"].sum()) if number > 1 else 0)
+        report = {
+            "round": number,
+            "partitions": partitions,
+            "sent": sent,
+            "returned": returning[-1],
+        }
         _log.info(
             "round %(round)d: %(sent)d rows to %(partitions)d partitions, %(returned)d to return",
             report,
@@ -45,11 +58,11 @@ def representatives(pairs: Any, key_type: Any) -> Any:
     meta = steps.answer(meta, None, key_type)
     answers = kept.pop().map_partitions(steps.answer, None, key_type, meta=meta)
     while kept:
-        answers = parcels.sent(answers, kept[-1].npartitions)
+        answers = parcels.sent(answers, kept[-1].npartitions, partitions_for(returning.pop()))
         answers = kept.pop().map_partitions(steps.answer, answers, key_type, meta=meta)
     return answers[["key", "representative"]]
 
 
 def _counts(rows: Any) -> Any:
     counts = rows.map_partitions(steps.count, meta={"onward": "int64", "kept": "int64"})
-    return counts.compute(priority=1)  # Count each partition as it is made, before it is spilled.
+    return counts.compute(priority=_BEFORE_A_SPILL)

@@ -34,6 +34,10 @@ ASK = 2  # the same, where no link from this partition does
 WAITING = 3  # the leader whose answer holds for `key` too
 SETTLED = 4  # the representative of `key`
 
+# Keys that stay in the lead gather more, which saves up to 5% of the rows where pairs close loops.
+# On a chain they cost 7% more, and without a new salt now and then, ever more rounds.
+_ROUNDS_OF_A_SALT = 4
+
 
 def first_round(pairs: Any, key_type: Any, partition_info: Any = None) -> Rows:
     """The links and questions for a partition of the user's pairs."""
@@ -57,7 +61,8 @@ def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
 
     # Only a leader can be linked to from another partition. A set without one is complete.
     survivors = _distinct(partners[:0] if is_last else partners[role != ASK], len(keys))
-    leader, onward = _announce(keys.take(survivors), sets[survivors], least, number)
+    salt = number // _ROUNDS_OF_A_SALT
+    leader, onward = _announce(keys.take(survivors), sets[survivors], least, salt)
 
     to: Array | int
     if number == 1:  # Each of the user's keys is in just one partition now, and needs an answer.
@@ -93,9 +98,14 @@ def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
     is_waiting = kept["role"].to_numpy() == WAITING
     if is_waiting.any():
         answers, _ = opened(parcels, pa.schema({"key": key_type, "representative": key_type}))
-        places = pc.index_in(pc.filter(found, is_waiting), answers["key"])
-        if places.null_count:
-            raise RuntimeError("a partition of the frame gave other rows when Dask read it again")
+        leaders = _keys.index.KeyIndex()  # No answer comes twice, so each is numbered by its row.
+        numbers(leaders, [key_column(answers["key"].combine_chunks())], add=True)
+        try:
+            (places,) = numbers(leaders, [key_column(pc.filter(found, is_waiting))], add=False)
+        except KeyError:
+            raise RuntimeError(
+                "a partition of the frame gave other rows when Dask read it again"
+            ) from None
         told = answers["representative"].combine_chunks().take(places)
         found = pc.replace_with_mask(found, pa.array(is_waiting), told)
     key, to = _column(kept, "key", key_type), kept["to"].to_numpy()

@@ -15,7 +15,7 @@ from dask.callbacks import Callback
 from partd.core import Interface  # type: ignore[import-untyped]
 
 
-def stored(frame: Any) -> Any:
+def stored(frame: Any, priority: int = 0) -> Any:
     """The frame, computed, and held for as long as it or a frame made from it is in use.
 
     A cluster holds it, and spills as it must. With Dask's local schedulers, `persist` would
@@ -23,7 +23,7 @@ def stored(frame: Any) -> Any:
     """
     scheduler = get_scheduler(collections=[frame])  # type: ignore[no-untyped-call]
     if scheduler not in (threaded.get, local.get_sync, multiprocessing.get):
-        return frame.persist()
+        return frame.persist(priority=priority)
     folder = _Folder()
     _compute_tidily(frame.map_partitions(_save, folder.path, meta=(None, "int64")))
     return dd.from_map(  # type: ignore[no-untyped-call]
