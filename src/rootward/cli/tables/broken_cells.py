@@ -12,7 +12,7 @@ _MAY_BE_BROKEN = re.compile(rb"""t=["']e["']|[<:]f[ >]""")
 _PLACE = re.compile(r"([A-Z]{1,3})([0-9]+)")
 
 
-def broken_cells(content: bytes, sheet: str) -> dict[int, dict[int, str]]:
+def broken_cells(content: bytes, sheet: int) -> dict[int, dict[int, str]]:
     """By line and column, what is wrong: an error, or a formula that was never worked out."""
     data, found = _sheet_xml(content, sheet), dict[int, dict[int, str]]()
     if not _MAY_BE_BROKEN.search(data):
@@ -31,7 +31,7 @@ def broken_cells(content: bytes, sheet: str) -> dict[int, dict[int, str]]:
     return found
 
 
-def _sheet_xml(content: bytes, name: str) -> bytes:
+def _sheet_xml(content: bytes, place: int) -> bytes:
     """Nothing, for a workbook in another format."""
     if not content.startswith(b"PK"):
         return b""
@@ -43,9 +43,9 @@ def _sheet_xml(content: bytes, name: str) -> bytes:
             ElementTree.fromstring(book.read(parts[part]))
             for part in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
         )
-        sheet = next(each for each in sheets.iterfind(".//{*}sheet") if each.get("name") == name)
-        link = next(value for key, value in sheet.items() if key.endswith("}id"))
-        target = next(each.attrib["Target"] for each in links if each.get("Id") == link).lower()
+        sheet = sheets.findall("{*}sheets/{*}sheet")[place]
+        [link] = (value for key, value in sheet.items() if key.endswith("}id"))
+        target = {each.get("Id"): each.get("Target", "") for each in links}[link].lower()
         return book.read(parts.get(join("/xl", target)[1:], target))
 
 

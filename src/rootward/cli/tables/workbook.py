@@ -2,6 +2,7 @@
 
 import unicodedata
 import warnings
+import zlib
 from collections.abc import Iterator
 from datetime import date, time
 from decimal import Decimal
@@ -20,7 +21,7 @@ from .grid import Grid
 from .hints import Hints
 from .table import extra_module
 
-_DAMAGE = BadZipFile, ParseError, KeyError, StopIteration, ValueError
+_DAMAGE = BadZipFile, ParseError, LookupError, ValueError, zlib.error
 
 
 class SheetGrid(Grid):
@@ -34,7 +35,7 @@ class SheetGrid(Grid):
                 name = _chosen_sheet(source, book.sheets_metadata, hints.sheet, calamine)
                 self._values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
                 others = [each for each in book.sheet_names if each != name]
-            self.broken = broken_cells(content, name)
+                self.broken = broken_cells(content, book.sheet_names.index(name))
         except calamine.PasswordError:
             raise source.error(None, "the workbook has a password; save it without one") from None
         except BaseException as error:
