@@ -21,7 +21,8 @@ from .grid import Grid
 from .hints import Hints
 from .table import extra_module
 
-_DAMAGE = BadZipFile, ParseError, LookupError, ValueError, zlib.error
+# What zipfile and the XML parser raise.
+_DAMAGE = BadZipFile, EOFError, LookupError, ParseError, RuntimeError, ValueError, zlib.error
 
 
 class SheetGrid(Grid):
