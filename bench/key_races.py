@@ -72,6 +72,38 @@ for kind in TEXT, SPARSE:
             }
 
 
+NGROUP, ENCODE = "`groupby().ngroup()` and SciPy", "`dictionary_encode` and SciPy"
+
+
+@race(
+    KEYS, "`components`, 10⁶ pairs of `(source, id)`, from pandas", {NGROUP: 1.5}, answer=set_sizes
+)
+def composite_keys(n=500_000):
+    sources = np.array(["crm", "billing", "web"])[np.arange(n) % 3]
+    records = pd.DataFrame({"source": sources, "id": np.arange(n) // 3 * 7919})
+    a, b = (records.take(ends).reset_index(drop=True) for ends in workloads.statements(n)[:2])
+
+    def theirs(_):
+        codes = pd.concat([a, b]).groupby(["source", "id"], sort=False).ngroup().to_numpy()
+        return scipy_labels(codes.max() + 1, codes[: len(a)], codes[len(a) :])
+
+    return {OURS: lambda rw: rw.components(a, b).labels, NGROUP: theirs}
+
+
+@race(KEYS, "`components`, 10⁶ pairs of Arrow UUIDs", {ENCODE: 1.5}, answer=set_sizes)
+def binary_uuids(n=500_000):
+    raw = pa.py_buffer(np.random.default_rng(0).bytes(16 * n))
+    uuids = pa.Array.from_buffers(pa.uuid(), n, [None, raw])
+    a, b = (uuids.take(ends) for ends in workloads.statements(n)[:2])
+
+    def theirs(_):
+        encoded = pa.concat_arrays([a.storage, b.storage]).dictionary_encode()
+        codes = encoded.indices.to_numpy()
+        return scipy_labels(len(encoded.dictionary), codes[: len(a)], codes[len(a) :])
+
+    return {OURS: lambda rw: rw.components(a, b).labels, ENCODE: theirs}
+
+
 @race(
     KEYS,
     f"`solve_keyed`, `Int()`, 2·10⁶ statements on 10⁶ keys, {TEXT} from pandas",

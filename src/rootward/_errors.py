@@ -58,6 +58,20 @@ def at_row(row: int, error: Exception) -> Exception:
     return error
 
 
+class in_column:
+    """A `with` block whose errors say which column they are about."""
+
+    def __init__(self, name: object) -> None:
+        self.name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, (*BAD_INPUT, KeyError)):
+            error.add_note(f"in the column {brief(self.name)}")
+
+
 def no_such_element(element: object, count: int, row: int | None = None) -> Exception:
     valid = f"the elements are 0..{count - 1}" if count else "there are no elements yet"
     error = IndexError(f"no element {brief(element)}: {valid}")

@@ -29,8 +29,9 @@ distance = _euclid.ascent.distance
 
 def distance_many(starts: Any, goals: Any) -> Array:
     """`distance` for each row of two `(q, 3)` arrays, with -1 where there is no way."""
-    from ._columns import reading, results
+    from ._columns import queries, reading, results
 
+    queries.refuse_queries((starts, goals))
     starts, goals = reading.integer_table(starts, 3), reading.integer_table(goals, 3)
     if len(starts) != len(goals):
         raise ValueError(f"there are {len(starts)} starts but {len(goals)} goals")

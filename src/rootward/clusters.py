@@ -2,36 +2,78 @@
 
 from __future__ import annotations
 
-from threading import RLock
-from typing import TYPE_CHECKING, Any
-
-from . import _keys
-from .union_find import UnionFind
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 if TYPE_CHECKING:
+    from ._clustering.labelling import Labelling
     from ._columns.results import Array
-    from ._keys.index_py import KeyIndex
+    from ._keys.column_types import FieldNames
+    from ._keys.known import KnownKeys
+
+_Result = TypeVar("_Result")
 
 
-class _Clustering:
-    def __init__(self, index: KeyIndex, labels: Array, example: int | str | None) -> None:
-        self.index, self.labels = index, labels
-        self.example = example  # If there are no keys, one of the type that they would have had.
-        self.n_sets = int(labels.max(initial=-1)) + 1
-        self.lock = RLock()
-        self.handed_out: dict[str, Any] = {}  # The user may change these, so nothing reads them.
+def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Components:
+    """The connected components of pairs of keys, in near-linear time.
+
+    Parameters
+    ----------
+    a, b : column
+        One pair of keys a row. With `data`, a column's name, or a list of names for a composite
+        key.
+    keys : column, optional
+        Keys that come first, so that those in no pair get a set too. A set's first key is its
+        representative. This is a column even with `data`.
+    data : table, optional
+        A pandas, polars or Arrow table, a DuckDB relation, a lazy frame, a reader of record batches
+        or a dict of columns. It is read once.
+
+    Returns
+    -------
+    Components
+
+    Raises
+    ------
+    TypeError
+        If a key is missing, if `a` or `b` is a query that has not run, or if `keys` is a column of
+        text and the pairs are of numbers, or the reverse.
+    KeyError
+        If `data` has no such column.
+    ValueError
+        If the columns differ in length.
+
+    Examples
+    --------
+    >>> found = components(["ann", "cy"], ["bo", "di"], keys=["eve", "di"])
+    >>> found.keys, found.labels.tolist()
+    (['eve', 'di', 'ann', 'bo', 'cy'], [0, 1, 2, 2, 1])
+    >>> components("left", "right", data={"left": [1, 2], "right": [2, 3]})
+    <Components: 3 keys, 1 sets>
+    """
+    from ._clustering.labelling import labels_from_pairs
+    from ._columns.tables import row_arguments
+    from ._keys.known import number_pairs
+
+    a, b = row_arguments(data, a=a, b=b)
+    known, a, b, _ = number_pairs(a, b, keys)
+    return Components(known, labels_from_pairs(len(known), a, b))
 
 
 class Components:
     """Keys and their sets at one moment, from `components` or a keyed class.
 
-    It is also a table of `key`, `set` and `representative`, which polars, pyarrow and pandas take.
+    It never changes, and can be pickled and shared between threads. It is also a table of `key`,
+    `set` and `representative`, which polars, pyarrow, pandas and DuckDB take.
     """
 
     __slots__ = ("__core__", "__weakref__")
+    __core__: Labelling
 
-    def __init__(self, index: KeyIndex, labels: Array, example: int | str | None = None) -> None:
-        self.__core__ = _Clustering(index, labels, example)
+    def __init__(self, keys: KnownKeys, labels: Array) -> None:
+        from ._clustering.labelling import Labelling
+
+        self.__core__ = Labelling(keys, labels)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} keys, {self.n_sets} sets>"
@@ -40,40 +82,23 @@ class Components:
         return len(self.__core__.labels)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        core = self.__core__
-        example = () if core.example is None else (core.example,)
-        with core.lock:
-            return _restore, (core.index.keys(), core.labels, *example)
+        keys = self.__core__.keys
+        return _restore, (keys.tolist(), self.__core__.labels, keys.example, keys.names)
 
     @property
     def keys(self) -> list[Any]:
         """The keys, in order of first appearance. O(n) when first read."""
-        core = self.__core__
-        with core.lock:
-            if "keys" not in core.handed_out:
-                core.handed_out["keys"] = core.index.keys()
-        keys: list[Any] = core.handed_out["keys"]
-        return keys
+        return handed_out(self, "keys", self.__core__.keys.tolist)
 
     @property
     def labels(self) -> Array:
         """Per key, its set. Sets are numbered by their first key."""
-        core = self.__core__
-        if "labels" not in core.handed_out:
-            core.handed_out["labels"] = core.labels.copy()
-        labels: Array = core.handed_out["labels"]
-        return labels
+        return handed_out(self, "labels", self.__core__.labels.copy)
 
     @property
     def sizes(self) -> Array:
         """Per set, its number of keys."""
-        import numpy as np
-
-        core = self.__core__
-        if "sizes" not in core.handed_out:
-            core.handed_out["sizes"] = np.bincount(core.labels).astype(np.int64, copy=False)
-        sizes: Array = core.handed_out["sizes"]
-        return sizes
+        return handed_out(self, "sizes", self.__core__.sizes)
 
     @property
     def n_sets(self) -> int:
@@ -81,53 +106,131 @@ class Components:
         return self.__core__.n_sets
 
     def labels_of(self, column: Any) -> Array:
-        """The set of each key in a column. An unknown key is a `KeyError` that names its row."""
-        from ._keys.columns import key_column, numbers
+        """The set of each key in a column.
 
-        core, keys = self.__core__, key_column(column)
-        with core.lock:
-            (found,) = numbers(core.index, [keys], add=False)
-        labels: Array = core.labels[found]
+        Parameters
+        ----------
+        column : column of keys
+
+        Returns
+        -------
+        ndarray of int64
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown. The message names its row.
+
+        Examples
+        --------
+        >>> components(["ann", "cy"], ["bo", "di"]).labels_of(["di", "ann"]).tolist()
+        [1, 0]
+        """
+        (numbers,) = self.__core__.keys.numbers_of(column)
+        labels: Array = self.__core__.labels[numbers]
         return labels
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        from ._keys.export import table_stream
+    def representatives_of(self, column: Any) -> Array:
+        """The representative of each key in a column: the first key of its set.
 
+        Parameters
+        ----------
+        column : column of keys
+
+        Returns
+        -------
+        ndarray
+            Of int64 if they are all such integers, and otherwise of objects.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown. The message names its row.
+
+        Examples
+        --------
+        >>> components(["ann", "cy"], ["bo", "di"]).representatives_of(["di", "ann"]).tolist()
+        ['cy', 'ann']
+        """
         core = self.__core__
-        with core.lock:
-            return table_stream(core.index, core.labels, core.example)
+        return core.keys.array(core.first_keys[Components.labels_of(self, column)])
+
+    def members(self, key: Hashable) -> list[Any]:
+        """The keys in the set of `key`, in the order of `keys`.
+
+        The first call sorts all the keys by set. After that, a call costs the size of its set.
+
+        Raises
+        ------
+        KeyError
+            If the key is unknown.
+
+        Examples
+        --------
+        >>> components(["ann", "cy"], ["bo", "di"]).members("di")
+        ['cy', 'di']
+        """
+        core = self.__core__
+        return core.keys.tolist(core.members.of(core.labels[core.keys.number_of(key)]))
+
+    def stable_ids(self, old_keys: Any, old_ids: Any, next_id: SupportsIndex) -> tuple[Array, int]:
+        """An id for each set, which is the one that it had in an earlier run wherever it can be.
+
+        Pairs of an old id and a set are matched by the most keys in common, then the lower id, then
+        the lower label. Each id and each set is matched at most once. The other sets get new ids in
+        the order of their labels, so an id that has gone is never used again.
+
+        Parameters
+        ----------
+        old_keys, old_ids : column
+            The earlier run's keys, and the integer id of each. Keys that are gone are ignored. Both
+            are empty in the first run.
+        next_id : int
+            The lowest id that was never used.
+
+        Returns
+        -------
+        ids : ndarray of int64
+            Per key, in the order of `keys`, the id of its set.
+        next_id : int
+            To be stored for the next run.
+
+        Raises
+        ------
+        ValueError
+            If an old id is `next_id` or more, or an old key has two ids.
+        TypeError
+            If an old key or id is missing, or the old keys are text and these are numbers, or the
+            reverse.
+
+        Examples
+        --------
+        >>> today = components(["ann", "cy"], ["bo", "di"])
+        >>> ids, next_id = today.stable_ids(["cy", "gone"], [7, 8], 9)
+        >>> ids.tolist(), next_id
+        ([9, 9, 7, 7], 10)
+        """
+        from ._clustering.stable_ids import stable_ids
+
+        return stable_ids(self.__core__, old_keys, old_ids, next_id)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.__core__.table().__arrow_c_stream__()
 
 
-def components(a: Any, b: Any, *, keys: Any = None) -> Components:
-    """The connected components of the pairs in two columns of keys. Near-linear time.
-
-    `keys` is a column of keys that come first, so that those in no pair get a set too.
-
-    >>> found = components(["ann", "cy"], ["bo", "di"], keys=["eve", "di"])
-    >>> found.keys, found.labels.tolist()
-    (['eve', 'di', 'ann', 'bo', 'cy'], [0, 1, 2, 2, 1])
-    """
-    from ._keys.columns import key_collection, key_column, numbers
-
-    index, first = _keys.index.KeyIndex(), []
-    if keys is not None:
-        try:
-            numbers(index, first := [key_collection(keys)], add=True)
-        except TypeError as error:
-            error.add_note("in the column `keys`")
-            raise
-    pairs = numbers(index, ends := [key_column(a), key_column(b)], add=True)
-    sets = UnionFind(len(index))
-    sets.union_many(*pairs)
-    examples = (column.example for column in first + ends if column.example is not None)
-    return Components(index, sets.labels(), None if len(index) else next(examples, None))
+def handed_out(result: Components, name: str, make: Callable[[], _Result]) -> _Result:
+    """A member that is made when first read. The user may change it, so nothing else reads it."""
+    made = result.__core__.handed_out
+    member: _Result = made[name] if name in made else made.setdefault(name, make())
+    return member
 
 
-def _restore(keys: list[Any], labels: Array, example: int | str | None = None) -> Components:
+def _restore(
+    keys: list[Any], labels: Array, example: Any = None, names: FieldNames = None
+) -> Components:
     """Pickles name this function."""
-    index = _keys.index.KeyIndex()
-    for key in keys:
-        index.number(key)
-    if len(index) != len(labels):
+    from ._keys.known import from_list
+
+    if len(keys) != len(labels):
         raise ValueError("the keys do not match the labels")
-    return Components(index, labels, None if keys else example)
+    return Components(from_list(keys, example, names), labels)

@@ -50,10 +50,11 @@ class _KeyedPartition(Partition):
 
     def components(self) -> Components:
         """The keys and their sets at this moment, which later changes leave alone. O(n)."""
+        from ._keys.known import KnownKeys
         from .clusters import Components
 
         keys, labels = self.__core__.run(lambda core: (core.keys.copy(), core.engine.labels()))
-        return Components(keys, _columns.results.integer_array(labels))
+        return Components(KnownKeys(keys), _columns.results.integer_array(labels))
 
     def find_many(self, a: Any) -> Array:
         """`find` for each key of a column, as an array of objects."""

@@ -70,11 +70,13 @@ def closest_many(
     >>> closest_many([1920, 1366], 20, denominators=[1080, 768])
     (array([16, 16]), array([9, 9]))
     """
+    from ._columns.queries import refuse_queries
     from ._euclid import columns
 
     limits = checked_limits(max_denominator, max_numerator)
     if denominators is None:
         return columns.closest_to_numbers(x, *limits)
+    refuse_queries((x, denominators))
     return columns.closest_to_quotients(x, denominators, *limits)
 
 

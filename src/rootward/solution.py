@@ -35,10 +35,22 @@ def solve(
     return Solution(Statements.judged(index(n), a, b, d, storage_of(group), order))
 
 
-def solve_keyed(a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None) -> Solution:
-    """`solve` for columns of hashable keys: each row says `value[b] = value[a] + d`."""
+def solve_keyed(
+    a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None, data: Any = None
+) -> Solution:
+    """`solve` for columns of hashable keys: each row says `value[b] = value[a] + d`.
+
+    With a table as `data`, `a`, `b` and `d` are names of its columns. A list of names is a
+    composite key, or the coordinates of `d`.
+
+    >>> rises = {"from": ["p", "q"], "to": ["q", "r"], "rise": [5, 2]}
+    >>> solve_keyed("from", "to", "rise", data=rises).values.tolist()
+    [0, 5, 7]
+    """
+    from ._columns.tables import row_arguments
     from ._forest.statements import Statements
 
+    a, b, d = row_arguments(data, a=a, b=b, d=d)
     return Solution(Statements.judged(None, a, b, d, storage_of(group), order))
 
 

@@ -253,7 +253,7 @@ def test_a_missing_field_or_number_is_found_in_any_encoding(rw):
 
 
 def test_chunks_that_share_a_dictionary_share_its_keys(rw):
-    names = pa.array([b"name %d" % i for i in range(3000)])
+    names = pa.array(range(3000), pa.timestamp("s"))
     whole = pa.DictionaryArray.from_arrays(np.arange(3000), names)
     other = pa.DictionaryArray.from_arrays([0], names[7:])
     column = pa.chunked_array([*(whole[i : i + 30] for i in range(0, 3000, 30)), other])

@@ -4,34 +4,56 @@ nanoarrow takes the capsules. The buffers are read here, since its own conversio
 nanoseconds and refuse polars' 128-bit integers.
 """
 
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from typing import Any
-from uuid import UUID
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import nanoarrow  # type: ignore[import-untyped]
 import numpy as np
 
 from .._times import DAY, NANOSECONDS, ExactTime, time_of
-from .chunks import Chunk, Decimals, Fields, Layout, Numbers, Objects, categorical, native
+from .chunks import (
+    Chunk,
+    Decimals,
+    Fields,
+    FixedBytes,
+    Layout,
+    Numbers,
+    Objects,
+    ReadColumn,
+    Uuids,
+    categorical,
+    native,
+    side_by_side,
+)
 from .results import Array, object_array
 
 _NUMBERS = {"c": "i1", "s": "i2", "i": "i4", "l": "i8", "C": "u1", "S": "u2", "I": "u4", "L": "u8"}
 _NUMBERS |= {"e": "f2", "f": "f4", "g": "f8"}
 _TEXTS = "u", "U", "vu"
+_BINARIES = "z", "Z", "vz"
 _TIMES = {"td": "date", "tt": "time", "ts": "datetime", "tD": "duration"}
 _UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
 
 Dictionaries = dict[tuple[Any, ...], tuple[Any, Chunk]]  # those read so far, by where they lie
 
 
-class ForeignType(Exception):
-    """An extension type, whose values only its own library knows."""
+class NotUtf8:
+    """Stands for a cell that cannot be decoded, so that the error comes in its row's turn."""
+
+    def __hash__(self) -> int:
+        raise ValueError("the text is not valid UTF-8")
+
+    def __repr__(self) -> str:
+        return "text that is not valid UTF-8"
 
 
-class Text(Chunk):
-    """Strings of any Arrow type. `values` are their places in `source`."""
+class Strings(Chunk):
+    """Text or bytes of any length, in any Arrow type. `values` are their places in `source`."""
 
     values: range
 
@@ -45,12 +67,18 @@ class Text(Chunk):
 
     def _objects(self) -> list[Any]:
         layout = self.layout()
-        if layout.name == "offsets" and layout.data is not None:
+        if (layout.name, layout.holds) == ("offsets", "text") and layout.data is not None:
             data = layout.data[layout.cells[0] : layout.cells[-1]].tobytes()
             if data.isascii():  # Then one decoding serves all the rows.
                 text, ends = data.decode(), (layout.cells - layout.cells[0]).tolist()
                 return [text[start:end] for start, end in pairwise(ends)]
-        return _listed(self.source, self.values)
+        try:
+            return _listed(self.source, self.values)
+        except UnicodeDecodeError:
+            if len(self) == 1:
+                return [NotUtf8()]
+        half = len(self) // 2
+        return self.cut(0, half)._objects() + self.cut(half, len(self))._objects()
 
 
 class _Buffer:
@@ -74,9 +102,32 @@ def chunks_of(column: Any) -> list[Chunk]:
     return chunks or _empty(schema)
 
 
+def columns_of(table: Any, choose: Callable[[list[str]], Sequence[int]]) -> list[ReadColumn]:
+    """Some columns of a table, in one pass. `choose` gets the names, and gives the places."""
+    with nanoarrow.c_array_stream(table) as stream:
+        schema = stream.get_schema()
+        if schema.format != "+s":
+            raise TypeError(f"data must be a table, not a {type(table).__name__} of one column")
+        places = choose([field.name for field in schema.children])
+        known: Dictionaries = {}
+        columns: list[list[Chunk]] = [[] for _ in places]
+        for batch in filter(len, stream):
+            rows = range(batch.offset, batch.offset + len(batch))
+            missing = _nulls(batch, range(len(batch)))
+            for chunks, place in zip(columns, places, strict=True):
+                chunks.append(_read(batch.child(place), rows, known).without(missing))
+    return [
+        ReadColumn(chunks or _empty(schema.child(place)))
+        for chunks, place in zip(columns, places, strict=True)
+    ]
+
+
 def _empty(schema: Any) -> list[Chunk]:
-    """No rows, but the type if it is of numbers or text."""
+    """No rows, but the type if it is of numbers or text, or a struct of them."""
     form = (schema if schema.dictionary is None else schema.dictionary).format
+    if form == "+s" and schema.dictionary is None and schema.n_children:
+        names = [field.name for field in schema.children]
+        return side_by_side(list(map(_empty, schema.children)), names)
     dtype = "U1" if form in _TEXTS else _NUMBERS.get(form)
     return [Numbers(np.empty(0, dtype))] if dtype else []
 
@@ -101,17 +152,22 @@ def _read(array: Any, rows: range, known: Dictionaries) -> Chunk:
         return Objects([None] * len(rows))
     if form.startswith(("+u", "+r")):  # These have no bitmap of nulls.
         return _runs(array, rows, known) if form == "+r" else _union(array, form, rows, known)
-    missing = ~_bits(array, 0, rows) if array.null_count and array.buffers[0] else None
+    missing = _nulls(array, rows)
     extension = dict((array.schema.metadata or {}).items()).get(b"ARROW:extension:name")
     if extension == b"arrow.uuid":
-        cells = _cells(array, "V16", rows).tolist()
-        return Objects([UUID(bytes=cell) for cell in cells]).without(missing)
-    if extension:
-        raise ForeignType(extension.decode())
+        return Uuids(_cells(array, "V16", rows)).without(missing)
+    if extension and (pyarrow := sys.modules.get("pyarrow")):
+        # Extension types say what their values are by registering with pyarrow. Where it is not in
+        # use none has, and Arrow's rule for an unknown type applies: it is read as its storage.
+        return Objects(pyarrow.array(array)[rows.start : rows.stop].to_pylist()).without(missing)
     if array.dictionary is not None:
         categories = _categories(array.dictionary, known)
         return categorical(_cells(array, _NUMBERS[form], rows), missing, categories)
     return _values(array, form, rows, known).without(missing)
+
+
+def _nulls(array: Any, rows: range) -> Array | None:
+    return ~_bits(array, 0, rows) if array.null_count and array.buffers[0] else None
 
 
 def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
@@ -119,8 +175,10 @@ def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
         return Numbers(_cells(array, _NUMBERS[form], rows))
     if form == "b":
         return Numbers(_bits(array, 1, rows))
-    if form in _TEXTS:
-        return Text(array, rows, _text_layout(array, form))
+    if form in _TEXTS or form in _BINARIES:
+        return Strings(array, rows, _string_layout(array, form))
+    if form.startswith("w:") and form != "w:0":
+        return FixedBytes(_cells(array, f"V{form[2:]}", rows))
     if form.startswith("d:"):
         _, scale, bits = map(int, f"{form[2:]},128".split(",")[:3])
         return Decimals(_words(array, bits, rows), scale)
@@ -131,9 +189,8 @@ def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
         return _times(array, form, rows)
     start, stop = array.offset + rows.start, array.offset + rows.stop
     if form == "+s":
-        return Fields(
-            [_read(child, range(start, stop), known) for child in array.children], len(rows)
-        )
+        parts = [_read(child, range(start, stop), known) for child in array.children]
+        return Fields(parts, len(rows), [field.name for field in array.schema.children])
     if form.startswith("+w:"):
         width = int(form[3:])
         items = _read(array.child(0), range(start * width, stop * width), known)
@@ -189,14 +246,14 @@ def _words(array: Any, bits: int, rows: range) -> Array:
     return np.stack([low, low >> 63], axis=1).view(np.uint64)
 
 
-def _text_layout(array: Any, form: str) -> Layout:
-    end = array.offset + len(array)
-    if form != "vu":
-        offsets = _buffer(array, 1, "i4" if form == "u" else "i8", end + 1)
-        return Layout("offsets", offsets, _buffer(array, 2, "u1", int(offsets[-1])))
+def _string_layout(array: Any, form: str) -> Layout:
+    end, holds = array.offset + len(array), "text" if form in _TEXTS else "bytes"
+    if not form.startswith("v"):
+        offsets = _buffer(array, 1, "i4" if form.islower() else "i8", end + 1)
+        return Layout("offsets", holds, offsets, _buffer(array, 2, "u1", int(offsets[-1])))
     addresses = np.array(array.buffers[2:-1], np.uint64)
     buffers = np.stack([addresses, _buffer(array, -1, "u8", len(addresses))], axis=1)
-    return Layout("views", _buffer(array, 1, "u1", 16 * end).reshape(end, 16), buffers)
+    return Layout("views", holds, _buffer(array, 1, "u1", 16 * end).reshape(end, 16), buffers)
 
 
 def _times(array: Any, form: str, rows: range) -> Chunk:
@@ -218,9 +275,13 @@ def _times(array: Any, form: str, rows: range) -> Chunk:
 
 
 def _zone(name: str) -> tzinfo | None:
-    if name == "UTC":
-        return UTC
-    return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+    """A key is known by its instant, so a zone that Python cannot look up is shown as UTC."""
+    if name != "UTC":
+        with suppress(ValueError):
+            return datetime.strptime(name, "%z").tzinfo
+        with suppress(ValueError, OSError, ZoneInfoNotFoundError):
+            return ZoneInfo(name)
+    return UTC
 
 
 def _local(instant: Any, zone: tzinfo | None) -> Any:

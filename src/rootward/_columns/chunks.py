@@ -1,8 +1,11 @@
 """A run of a column's rows, in one of the few forms that all libraries' columns come down to."""
 
+from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
+from uuid import UUID
 
 import numpy as np
 
@@ -10,9 +13,10 @@ from .results import Array, too_wide
 
 
 class Layout(NamedTuple):
-    """Integers or text in memory, as `_keys/sources.pxd` reads them: aligned and native."""
+    """Keys in memory, as `_keys/sources.pxd` reads them: aligned and native."""
 
-    name: str
+    name: str  # how the cells lie: "integers", "offsets", "views", "padded" or "fixed"
+    holds: str  # what they are: "integers", "text", "bytes" or "uuids"
     cells: Array
     data: Array | None = None
     codes: Array | None = None
@@ -43,7 +47,8 @@ class Chunk:
         chunk = copy(self)
         chunk._narrow(start, stop)
         if self.missing is not None:
-            chunk.missing = self.missing[start:stop]
+            missing = self.missing[start:stop]
+            chunk.missing = missing if missing.any() else None
         return chunk
 
     def tolist(self) -> list[Any]:
@@ -86,7 +91,9 @@ class Numbers(Chunk):
         kind = self.values.dtype.kind
         if self.values.ndim != 1 or kind not in "iuU" or not self.values.itemsize:
             return None
-        return Layout("padded" if kind == "U" else "integers", native(self.values))
+        if kind == "U":
+            return Layout("padded", "text", native(self.values))
+        return Layout("integers", "integers", native(self.values))
 
     def _objects(self) -> list[Any]:
         # Python's own times would drop the nanoseconds.
@@ -119,11 +126,31 @@ class Decimals(Chunk):
 
     def layout(self) -> Layout | None:
         integers = self._array()
-        return None if integers is None else Layout("integers", native(integers))
+        return None if integers is None else Layout("integers", "integers", native(integers))
+
+
+class FixedBytes(Chunk):
+    """Byte strings of one length, as NumPy's type `V`."""
+
+    values: Array
+
+    def layout(self) -> Layout | None:
+        return Layout("fixed", "bytes", self.values)
+
+    def _objects(self) -> list[Any]:
+        return list(self.values.tolist())
+
+
+class Uuids(FixedBytes):
+    def layout(self) -> Layout | None:
+        return Layout("fixed", "uuids", self.values)
+
+    def _objects(self) -> list[Any]:
+        return [UUID(bytes=cell) for cell in self.values.tolist()]
 
 
 class Coded(Chunk):
-    """A categorical: each row is a place in `categories`, which are integers or text."""
+    """A categorical: each row is a place in `categories`, which have a layout."""
 
     values: Array
 
@@ -156,8 +183,8 @@ class Fields(Chunk):
 
     values: range
 
-    def __init__(self, parts: list[Chunk], rows: int) -> None:
-        self.values, self.parts = range(rows), parts
+    def __init__(self, parts: list[Chunk], rows: int, names: Sequence[Any] | None = None) -> None:
+        self.values, self.parts, self.names = range(rows), parts, names
 
     def _narrow(self, start: int, stop: int) -> None:
         self.values = range(stop - start)
@@ -177,6 +204,40 @@ class Fields(Chunk):
         return np.stack(arrays, axis=1) if len(kinds) == 1 else None
 
 
+@dataclass(frozen=True)
+class ReadColumn:
+    """A column that has been read, and can stand wherever a user's column can."""
+
+    chunks: list[Chunk]
+    is_table: bool = False  # Its rows are tuples because it has columns, and not a struct type.
+
+    def __len__(self) -> int:
+        return sum(map(len, self.chunks))
+
+
+def aligned(columns: Sequence[list[Chunk]], rows: int, longest: int) -> Iterator[list[Chunk]]:
+    """The first rows of some columns, in runs that lie within one chunk of every column."""
+    upcoming = [filter(len, chunks) for chunks in columns]
+    current: list[Chunk] = [Objects([])] * len(columns)
+    used = [0] * len(columns)
+    while rows:
+        for place, chunk in enumerate(current):
+            if used[place] == len(chunk):
+                current[place], used[place] = next(upcoming[place]), 0
+        places = list(zip(current, used, strict=True))
+        size = min(longest, rows, *(len(chunk) - start for chunk, start in places))
+        yield [chunk.cut(start, start + size) for chunk, start in places]
+        rows, used = rows - size, [start + size for start in used]
+
+
+def side_by_side(columns: list[list[Chunk]], names: Sequence[Any] | None) -> list[Chunk]:
+    """Equally long columns as one column of tuples, with no row copied."""
+    rows = sum(map(len, columns[0]))
+    if not rows:  # An empty chunk still tells its type.
+        return [Fields([chunks[0] if chunks else Objects([]) for chunks in columns], 0, names)]
+    return [Fields(parts, len(parts[0]), names) for parts in aligned(columns, rows, rows)]
+
+
 def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk:
     if not len(categories):
         return Objects([None] * len(codes))
@@ -184,14 +245,23 @@ def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk
         codes = np.where(missing, 0, codes)
     if isinstance(categories, Fields):  # A field may be missing on its own.
         parts = [categorical(codes, None, part) for part in categories.parts]
-        chunk: Chunk = Fields(parts, len(codes))
+        chunk: Chunk = Fields(parts, len(codes), categories.names)
+    elif isinstance(categories, Coded):
+        chunk = Coded(categories.values[codes], categories.categories)
     else:
         chunk = Coded(codes, categories)
-        if isinstance(categories, Coded) or categories.layout() is None:
+        if categories.layout() is None:
             array = chunk.array()
             chunk = Objects(chunk.tolist()) if array is None else Numbers(array)
     gaps = None if categories.missing is None else categories.missing[codes]
     return chunk.without(missing).without(gaps)
+
+
+def only_field(chunk: Chunk) -> Chunk:
+    """A table of one column stands for that column."""
+    if isinstance(chunk, Fields) and len(chunk.parts) == 1:
+        return chunk.parts[0].without(chunk.missing)
+    return chunk
 
 
 def joined(chunks: list[Chunk]) -> Chunk:

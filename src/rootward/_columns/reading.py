@@ -1,19 +1,30 @@
 """One column or table from any library, as an array or a list, with no value altered."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from operator import index
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._errors import at_row, brief
 from .._integers import integer
-from .chunks import Chunk, Decimals, Fields, Numbers, Objects, categorical, joined
+from .._missing import MISSING_TYPES, is_missing
+from . import queries
+from .chunks import (
+    Chunk,
+    Decimals,
+    Fields,
+    Numbers,
+    Objects,
+    ReadColumn,
+    categorical,
+    joined,
+    only_field,
+    side_by_side,
+)
 from .results import Array, integer_array, too_wide
 
 Cells: TypeAlias = list[Any] | Array
-
-MISSING_TYPES = frozenset({"NoneType", "NAType", "NaTType", "MaskedConstant"})
 
 
 def cells(column: Any) -> Cells:
@@ -27,21 +38,32 @@ def cells(column: Any) -> Cells:
     return whole.tolist() if array is None else array
 
 
+def read_column(column: Any) -> ReadColumn:
+    """Read a column now, so that it can be used again even if it is a stream."""
+    if isinstance(column, ReadColumn):
+        return column
+    # Asked of the class, since a pandas Series offers its labels as attributes.
+    kind = type(column)
+    has_columns = hasattr(kind, "columns") or hasattr(kind, "schema") or queries.is_query(column)
+    return ReadColumn(chunks_of(column), has_columns or getattr(column, "ndim", 1) == 2)
+
+
 def chunks_of(column: Any) -> list[Chunk]:
     """A column's rows, in place wherever its memory can be read as it is."""
+    if isinstance(column, ReadColumn):
+        return column.chunks
     if isinstance(column, range):
         ends = column.start, column.stop, column.step
         if max(map(abs, ends)) < 2**52:  # NumPy works out a range's length in floats.
             return [Numbers(np.arange(*ends))]
-    if _is_pandas(column):
+    if queries.is_query(column):
+        column = queries.result_of(column)
+    if is_pandas(column):
         return _pandas_chunks(column)
-    if _is_arrow(column):
+    if is_arrow(column):
         from . import arrow
 
-        with suppress(arrow.ForeignType):
-            if not _holds_objects(column):
-                return arrow.chunks_of(column)
-        return [_foreign_chunk(column)]
+        return _polars_objects(column) if _holds_objects(column) else arrow.chunks_of(column)
     if hasattr(column, "__array__") or hasattr(column, "itemsize"):
         return [_numpy_chunk(np.asanyarray(column))]
     if isinstance(column, str | Set | Mapping) or not isinstance(column, Iterable):
@@ -51,8 +73,9 @@ def chunks_of(column: Any) -> list[Chunk]:
 
 def decimals(column: Any) -> tuple[Array, int] | None:
     """A decimal column with no nulls, as (low, high) words of unscaled integers, and its scale."""
-    # A bare Arrow array names no type, but unlike a stream it can be read again.
-    unnamed = "decimal" if hasattr(column, "__arrow_c_array__") else ""
+    # These two name no type, but unlike a stream they can be read again.
+    can_be_tried = isinstance(column, ReadColumn) or hasattr(column, "__arrow_c_array__")
+    unnamed = "decimal" if can_be_tried else ""
     kind = str(getattr(column, "type", getattr(column, "dtype", unnamed)))
     if not kind.lower().startswith("decimal"):
         return None
@@ -77,6 +100,58 @@ def integers(column: Cells, read: Callable[[Any], int] = integer) -> Array:
     if column.ndim != 1 or column.dtype.kind not in ("iub" if read is integer else "iu"):
         raise TypeError(f"expected one column of integers, not {column.dtype} {column.shape}")
     return column.astype(object) if too_wide(column) else _native(column)
+
+
+def checked_integers(column: Any, noun: str) -> Array:
+    """A user's column as `integers` gives it. An error names the first row that holds none."""
+    values = _one_column(column, noun)
+    try:
+        return integers(values, strict_index)
+    except TypeError:
+        _check_each(values, noun, strict_index)
+        raise
+
+
+def checked_floats(column: Any, noun: str) -> Array:
+    """A user's column of real numbers, as a new float64 array. NaN counts as missing."""
+    values = _one_column(column, noun)
+    if isinstance(values, list) and not set(map(type, values)) <= {float}:
+        return np.array(_check_each(values, noun, _real), np.float64)
+    floats = np.array(values, np.float64)
+    if (is_nan := np.isnan(floats)).any():
+        raise at_row(int(is_nan.argmax()), TypeError(f"the {noun} is missing"))
+    return floats
+
+
+def _one_column(column: Any, noun: str) -> Cells:
+    read = read_column(column)
+    values = cells(ReadColumn(list(map(only_field, read.chunks))) if read.is_table else read)
+    if not isinstance(values, list) and values.ndim != 1:
+        if values.shape[1:] != (1,):
+            raise TypeError(f"expected one {noun} a row, not a table of shape {values.shape}")
+        return values[:, 0]
+    return values
+
+
+def _check_each(values: Cells, noun: str, convert: Callable[[Any], Any]) -> list[Any]:
+    converted = []
+    for row, value in enumerate(as_list(values)):
+        try:
+            if is_missing(value):
+                raise TypeError(f"the {noun} is missing")
+            converted.append(convert(value))
+        except (TypeError, ValueError) as error:
+            raise at_row(row, error) from None
+    return converted
+
+
+def _real(value: Any) -> float:
+    if isinstance(value, str | bytes | complex) or not hasattr(value, "__float__"):
+        raise TypeError(f"expected a number, not {brief(value)}")
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"{brief(value)} is too large for a float") from None
 
 
 def integer_table(table: Any, width: int) -> Cells:
@@ -126,7 +201,7 @@ def check_present(cell: Any) -> None:
         raise TypeError("the value is missing")
 
 
-def _is_arrow(column: Any) -> bool:
+def is_arrow(column: Any) -> bool:
     return hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
 
 
@@ -137,25 +212,25 @@ def _holds_objects(column: Any) -> bool:
     return any(getattr(kind, "__name__", type(kind).__name__) == "Object" for kind in types)
 
 
-def _foreign_chunk(column: Any) -> Chunk:
-    if hasattr(column, "columns"):
-        parts = column.get_columns() if hasattr(column, "get_columns") else column.columns
-        return _table(parts, len(column))
-    return Objects(column.to_pylist() if hasattr(column, "to_pylist") else list(column))
+def _polars_objects(column: Any) -> list[Chunk]:
+    if hasattr(column, "get_columns"):
+        return _table(column.get_columns(), len(column), column.columns)
+    return [Objects(list(column))]
 
 
-def _table(columns: list[Any], rows: int) -> Chunk:
-    return Fields([joined(chunks_of(column)) for column in columns], rows)
+def _table(columns: list[Any], rows: int, names: Sequence[Any] | None = None) -> list[Chunk]:
+    return side_by_side(list(map(chunks_of, columns)), names) if columns else [Fields([], rows)]
 
 
 def _numpy_chunk(array: Array) -> Chunk:
     if array.ndim == 0:
         raise TypeError("expected a column, such as a list or array, not a single value")
     if array.dtype.names:
-        return _table([array[name] for name in array.dtype.names], len(array))
+        fields = [_numpy_chunk(array[name]) for name in array.dtype.names]
+        return Fields(fields, len(array), array.dtype.names)
     masked = type(array) is not np.ndarray and np.ma.is_masked(array)
     if array.ndim == 2 and (masked or array.dtype.kind not in "iubf"):
-        return _table(list(array.T), len(array))
+        return Fields(list(map(_numpy_chunk, array.T)), len(array))
     if masked:
         missing = np.asarray(np.ma.getmaskarray(array).reshape(len(array), -1).any(axis=1))
         return _numpy_chunk(np.asarray(array)).without(missing)
@@ -164,7 +239,7 @@ def _numpy_chunk(array: Array) -> Chunk:
     return Objects(array.tolist())
 
 
-def _is_pandas(column: Any) -> bool:
+def is_pandas(column: Any) -> bool:
     homes = (kind.__module__.partition(".")[0] for kind in type(column).__mro__)
     return "pandas" in homes and hasattr(column, "isna")
 
@@ -172,9 +247,10 @@ def _is_pandas(column: Any) -> bool:
 def _pandas_chunks(column: Any) -> list[Chunk]:
     """pandas's own export needs pyarrow, converts objects, and adds the index as a column."""
     if column.ndim == 2:
-        return [_table([part for _, part in column.items()], len(column))]
+        return _table([part for _, part in column.items()], len(column), list(column.columns))
     if hasattr(type(column), "levels"):
-        return [_table(list(map(column.get_level_values, range(column.nlevels))), len(column))]
+        levels = list(map(column.get_level_values, range(column.nlevels)))
+        return _table(levels, len(column), list(column.names))
     array = getattr(column, "array", column)
     if getattr(array.dtype, "storage", "").startswith("pyarrow"):
         return chunks_of(array.__arrow_array__())

@@ -45,6 +45,12 @@ def verdict_array(verdicts: bytearray) -> NDArray[np.uint8]:
     return np.frombuffer(verdicts, np.uint8)
 
 
+def first_places(labels: Array) -> Array:
+    """Where each label first stands, for labels that are numbered by first appearance."""
+    # Each new label is then the highest so far.
+    return np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
+
+
 def too_wide(array: Array) -> bool:
     # NumPy 1 would compare a uint64 with an int as floats.
     return array.dtype.kind == "u" and int(array.max(initial=0)) > _INT64_MAX

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from .. import _keys
+from .._columns.queries import refuse_queries
 from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
+from .._columns.results import first_places
 from .._errors import BAD_INPUT, at_row, check_elements
 from .._keys.columns import key_column, numbers
 from . import calls
@@ -28,6 +30,8 @@ _Result = TypeVar("_Result")
 
 def read_ends(core: Core, *columns: Any) -> list[Any]:
     """Columns of elements or of keys, for `ask` or `change`."""
+    if len(columns) > 1:
+        refuse_queries(columns)
     if core.keys is not None:
         return list(map(key_column, columns))
     ends = list(map(cells, columns))
@@ -41,6 +45,7 @@ def read_ends(core: Core, *columns: Any) -> list[Any]:
 
 def read_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tuple[list[Any], Any]:
     """As `read_ends`, and the column `d` in stored form."""
+    refuse_queries((a, b, d))
     try:
         claims = storage.claims(d)
     except BAD_INPUT as fault:
@@ -64,9 +69,7 @@ def read_buckets(core: Core, keys: Any, buckets: Any) -> tuple[list[Any], Array]
     except TypeError as fault:
         _raise_earlier(fault, lambda: numbers(_keys.index.KeyIndex(), ends[:1], add=True))
         raise
-    # Buckets are numbered as they first appear, so each new one is a new maximum.
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(numbered), prepend=-1))
-    return ends[:1], firsts[numbered]
+    return ends[:1], first_places(numbered)[numbered]
 
 
 def ask(core: Core, question: Callable[..., _Result], ends: list[Any]) -> _Result:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _forest, _keys
 from .._errors import NO_DEFAULT, check_elements, reentered, unrelated
+from .._missing import NEVER_MISSING, check_key
 from .._values.storage import NOTHING
 from .._verdicts import VERDICTS, Verdict
 from . import engine_py, exact
@@ -153,6 +154,9 @@ def check_storage(core: Core, storage: Storage) -> None:
 def _admitted(core: Core, a: Any, b: Any) -> tuple[int, int]:
     if core.keys is None:
         return elements(core, a, b)
+    if type(a) not in NEVER_MISSING or type(b) not in NEVER_MISSING:
+        check_key(a)
+        check_key(b)
     pair = core.keys.number(a), core.keys.number(b)
     if extra := len(core.keys) - core.engine.count:
         core.engine.grow(extra)

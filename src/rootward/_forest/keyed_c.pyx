@@ -4,6 +4,8 @@ A call holds the core throughout, since a key's own code may use the object or l
 """
 
 cimport cython
+from cpython.float cimport PyFloat_AS_DOUBLE
+from libc.math cimport isnan
 from libc.stdint cimport INT32_MAX
 
 from rootward._forest.core_c cimport Core, Handle, occupy, readable, writable
@@ -15,6 +17,7 @@ from rootward._values.numbers cimport read_plain
 
 from rootward import _errors, _verdicts
 from rootward._forest import calls
+from rootward._missing import check_key, may_be_missing
 from rootward._values.storage import NOTHING
 from rootward._values.words import INTEGERS
 
@@ -105,10 +108,31 @@ cdef inline object state(Core core, Change kind, object a, object b, object d):
     return core.run(calls.relate, a, b, storage, storage.encode(d), kind == REQUIRE)
 
 
+cdef inline bint is_surely_present(object key) except -1:
+    """Spares the common keys a call of `check_key`."""
+    if type(key) is not tuple:
+        return is_present_value(key)
+    for field in <tuple>key:
+        if not is_present_value(field):
+            return False
+    return True
+
+
+cdef inline bint is_present_value(object key) except -1:
+    if type(key) is str or type(key) is int:
+        return True
+    if type(key) is float:
+        return not isnan(PyFloat_AS_DOUBLE(key))
+    return not may_be_missing(type(key))
+
+
 cdef int change(Core core, Change kind, object a, object b, object d) except -2:
     """The verdict; or OVERFLOW, with nothing changed, to leave the call to its general form."""
     cdef int verdict = OVERFLOW
     cdef Py_ssize_t x, y, count
+    if not (is_surely_present(a) and is_surely_present(b)):
+        check_key(a)
+        check_key(b)
     with cython.critical_section(core):
         tree = writable(core)
         if not tree or kind >= RELATE and not read_plain(&tree.math, d, tree.scratch):

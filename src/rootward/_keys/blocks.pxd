@@ -3,13 +3,12 @@
 # A look-up in a large index is two or three cache misses, each needing the one before. So a block
 # takes each step for all of its keys, with no branch that waits for memory, and the misses overlap.
 
-from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 
 from rootward._keys.packed cimport (
-    TEXT, UNKNOWN, Bytes, Key, Packed, fits, look_up, pack, same_text
+    UNKNOWN, Bytes, Key, Packed, fits, is_string, look_up, pack, same_text, set_tag
 )
-from rootward._keys.sources cimport INTEGERS, OBJECTS, Source, foresee, read_cell, read_object
+from rootward._keys.sources cimport INTEGERS, Source, foresee, read_cell
 from rootward._keys.table cimport Table, home, number_in, tag_in
 from rootward._native.portable cimport prefetch
 
@@ -58,8 +57,6 @@ cdef inline Py_ssize_t read_block(
 ) noexcept nogil:
     """Read and hash up to `size` cells, and return how many."""
     cdef Py_ssize_t place, row, column
-    cdef const Source* source
-    cdef bint readable
     for column in range(width):
         if sources[column].layout != INTEGERS or sources[column].codes.start != NULL:
             for row in range(first // width, (first + size) // width):
@@ -67,15 +64,9 @@ cdef inline Py_ssize_t read_block(
     row, column = first // width, first % width
     scratch.size = 0
     for place in range(size):
-        source = &sources[column]
-        if source.layout == OBJECTS:
-            readable = read_object(
-                keys, &block[place], (<PyObject**>source.cells.start)[row], scratch
-            )
-        else:
-            readable = read_cell(keys, &block[place], source, row, scratch)
-        if not readable:
+        if not read_cell(&block[place], &sources[column], row, scratch):
             return place
+        set_tag(keys, &block[place])
         if keys.table.count:
             prefetch(&keys.table.slots[home(&keys.table, block[place].tag)])
         column += 1
@@ -103,7 +94,7 @@ cdef inline void guess_numbers(
     for place in range(size):
         slot = at_home[place] if tag_in(at_home[place]) == block[place].tag else beside[place]
         numbers[place] = <int>number_in(slot if tag_in(slot) == block[place].tag else 0)
-    if keys.kind == TEXT:
+    if is_string(keys.kind):
         confirm_texts(keys, block, size, numbers)
     else:
         confirm_integers(table, block, size, numbers)
@@ -134,7 +125,7 @@ cdef inline void confirm_texts(
         _loaded = keys.text.start[starts[place]] ^ keys.text.start[ends[place]]
     for place in range(size):
         if numbers[place] != UNKNOWN and not (
-            block[place].kind == TEXT
+            block[place].kind == keys.kind
             and block[place].word == ends[place] - starts[place]
             and same_text(keys.text.start + starts[place], block[place].text, block[place].word)
         ):

@@ -9,7 +9,7 @@ from rootward._keys.table cimport Table
 @cython.no_gc_clear  # The two lists break any cycle.
 cdef class KeyIndex:
     cdef Py_ssize_t count
-    cdef Packed first  # the first keys, for as long as they are all integers or all text
+    cdef Packed first  # the first keys, for as long as they can be packed together
     cdef Table rest  # the later keys, by Python's hash
     cdef list identities  # of the later keys
     cdef Py_ssize_t small_ints  # how many of them, from the first on, `tag_of` tells apart

@@ -1,7 +1,7 @@
 """Keys, numbered by first appearance. Twin of index_py.
 
-While the keys are all integers or all text, they are packed. From the first that is not, keys are
-held as objects, and truncating to before it makes the index a packed one again.
+While the keys are all of one family in `packed.pxd`, they are packed. From the first that is not,
+keys are held as objects, and truncating to before it makes the index a packed one again.
 """
 
 cimport cython
@@ -10,28 +10,22 @@ from cpython.datetime cimport (
     import_datetime
 )
 from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
-from cpython.long cimport PyLong_FromLongLong, PyLong_FromUnsignedLongLong
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
 from cpython.object cimport Py_EQ, Py_TYPE, PyObject, PyObject_RichCompareBool
-from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
-from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, strncmp
 
 from rootward._keys.blocks cimport BLOCK, number_cells
+from rootward._keys.objects cimport data_of, is_int, is_str, length_of, read_object, width_of
 from rootward._keys.packed cimport (
-    HUGE, NO_ROOM, NOTHING, TEXT, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes,
-    same_text, text_start, unpack_newest, word_tag
+    ENCODED, NO_ROOM, NOTHING, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes, same_text,
+    set_tag, unpack_newest, word_tag
 )
-from rootward._keys.sources cimport (
-    INTEGERS, OBJECTS, OFFSETS, PADDED, VIEWS, Cells, data_of, is_int, is_str, length_of,
-    read_object, width_of
-)
+from rootward._keys.sources cimport holds_objects, open_sources
 from rootward._keys.table cimport (
     copy_table, free_table, home, number_in, pop, put, reserve, tag_in, vacancy
 )
+from rootward._keys.unpacking cimport as_arrow_buffers, as_object
 from rootward._native.portable cimport small_int
 
 from os import urandom
@@ -44,12 +38,10 @@ import_datetime()
 cdef enum:
     IDLE
     INSERTING
-    DETACHED  # A batch is running without the GIL.
+    DETACHED  # A loop is reading or writing the packed keys, perhaps without the GIL.
 
 cdef enum:
     MOVED = -2
-
-cdef dict LAYOUTS = {"integers": INTEGERS, "offsets": OFFSETS, "views": VIEWS, "padded": PADDED}
 
 # Numbers follow first appearance, so no result depends on the seeds.
 cdef uint64_t[3] SEEDS
@@ -157,28 +149,17 @@ cdef class KeyIndex:
         return True
 
     def packed(self, const int64_t[::1] numbers):
-        cdef const Packed* keys = &self.first
-        cdef Py_ssize_t rows = numbers.shape[0], row
-        cdef size_t size = 0, start
-        cdef bint text = keys.kind == TEXT
-        if self.rest.count or keys.kind == NOTHING or self.activity:
+        cdef Py_ssize_t row
+        if self.rest.count or self.first.kind == NOTHING or self.activity or not len(numbers):
             return None
-        cdef bytearray words = bytearray(8 * (rows + text))
-        cdef uint64_t* word = <uint64_t*><char*>words
-        for row in range(rows):
+        for row in range(numbers.shape[0]):
             if not 0 <= numbers[row] < self.count:
                 raise IndexError(f"no key has the number {numbers[row]}")
-            if text:
-                size += keys.table.words[numbers[row]] - text_start(keys, numbers[row])
-            word[row + text] = size if text else keys.table.words[numbers[row]]
-        if not text:
-            return "L" if keys.kind == HUGE else "l", [words]
-        cdef bytearray data = bytearray(size)
-        cdef char* target = data
-        for row in range(rows):
-            start = text_start(keys, numbers[row])
-            memcpy(target + word[row], keys.text.start + start, word[row + 1] - word[row])
-        return "U", [words, data]
+        self.activity = DETACHED  # A finaliser must not move the keys meanwhile.
+        try:
+            return as_arrow_buffers(&self.first, &numbers[0], numbers.shape[0])
+        finally:
+            self.activity = IDLE
 
     cdef Py_ssize_t find(self, object key) except -2:
         cdef Key plain
@@ -215,7 +196,6 @@ cdef class KeyIndex:
 
     cdef object key_at(self, Py_ssize_t number):
         cdef const Packed* keys = &self.first
-        cdef size_t start
         if self.activity == DETACHED:
             raise reentered()
         if not 0 <= number < self.count:
@@ -223,14 +203,7 @@ cdef class KeyIndex:
         if number >= keys.table.count:
             with cython.boundscheck(True):
                 return self.objects[number - keys.table.count]
-        if keys.kind == TEXT:
-            start = text_start(keys, number)
-            return PyUnicode_DecodeUTF8(
-                keys.text.start + start, keys.table.words[number] - start, "surrogatepass"
-            )
-        if keys.kind == HUGE:
-            return PyLong_FromUnsignedLongLong(keys.table.words[number])
-        return PyLong_FromLongLong(<int64_t>keys.table.words[number])
+        return as_object(keys, number)
 
     cdef int cut(self, Py_ssize_t count) except -1:
         if self.activity:
@@ -259,7 +232,10 @@ cdef class KeyIndex:
 
     cdef inline bint read(self, object key, Key* plain) noexcept:
         self.scratch.size = 0
-        return not self.verbatim and read_object(&self.first, plain, <PyObject*>key, &self.scratch)
+        if self.verbatim or not read_object(plain, <PyObject*>key, &self.scratch):
+            return False
+        set_tag(&self.first, plain)
+        return True
 
     cdef Py_ssize_t find_object(self, object key, Py_hash_t* hashed) except -2:
         """Look up an identity, and leave its hash."""
@@ -270,7 +246,7 @@ cdef class KeyIndex:
             if self.activity == DETACHED:
                 raise reentered()
             number = UNKNOWN
-            if self.first.table.count and type(key) is not tuple:
+            if self.first.table.count and (self.first.kind == ENCODED or type(key) is not tuple):
                 if self.read(key, &plain):
                     number = look_up(&self.first, &plain)
                 else:
@@ -297,7 +273,9 @@ cdef class KeyIndex:
                     if held is key:
                         return self.first.table.count + number
                 else:
-                    held = self.key_at(number)
+                    held = self.key_at(number)  # Making a tuple may run finalisers.
+                    if version != self.version or count != self.count:
+                        return MOVED
                 if table.words[number] == <uint64_t>hashed:
                     equal = PyObject_RichCompareBool(held, key, Py_EQ)
                     held = None
@@ -338,11 +316,16 @@ cdef class KeyIndex:
         return self.count - 1
 
     cdef int fill_mirror(self) except -1:
+        cdef size_t version
+        cdef Py_hash_t hashed
         while self.mirror.count < self.first.table.count:
             self.version += 1
-            if not reserve(&self.mirror, self.first.table.count - self.mirror.count):
-                raise MemoryError
-            enter(self, &self.mirror, hash(self.key_at(self.mirror.count)))
+            version = self.version
+            hashed = hash(self.key_at(self.mirror.count))  # Other code may run meanwhile.
+            if version == self.version:
+                if not reserve(&self.mirror, self.first.table.count - self.mirror.count):
+                    raise MemoryError
+                enter(self, &self.mirror, hashed)
         return 0
 
     cdef int refuse(self) except -1:
@@ -353,32 +336,23 @@ cdef class KeyIndex:
         self, list pieces, int* out, Py_ssize_t cells, bint add
     ) except -1:
         """Number cells until one is unknown or cannot be packed, and say how many that was."""
-        cdef Py_ssize_t width = len(pieces), place, done
-        cdef bint objects = False
+        cdef Py_ssize_t width = len(pieces), done
         cdef list held = []
-        cdef Source* sources = <Source*>PyMem_Calloc(width, sizeof(Source))
-        if sources == NULL:
+        cdef Source* sources = open_sources(pieces, held)
+        self.scratch.size = 0
+        if not reserve_bytes(&self.scratch, min(cells, BLOCK) * 64):
             raise MemoryError
-        try:
-            for place in range(width):
-                open_source(pieces[place], &sources[place], held)
-                objects |= sources[place].layout == OBJECTS
-            self.scratch.size = 0
-            if not reserve_bytes(&self.scratch, min(cells, BLOCK) * 64):
-                raise MemoryError
-            if self.activity or self.rest.count:
-                return 0
-            self.activity = DETACHED
-            if objects or cells < BLOCK:
+        if self.activity or self.rest.count:
+            return 0
+        self.activity = DETACHED
+        if cells < BLOCK or holds_objects(sources, width):
+            done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
+        else:
+            with nogil:
                 done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
-            else:
-                with nogil:
-                    done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
-            self.activity = IDLE
-            self.count = self.first.table.count
-            return done
-        finally:
-            PyMem_Free(sources)
+        self.activity = IDLE
+        self.count = self.first.table.count
+        return done
 
 
 cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:
@@ -434,32 +408,3 @@ cdef inline void enter(KeyIndex index, Table* table, Py_hash_t hashed) noexcept:
 cdef void shorten(KeyIndex index, Table* table, Py_ssize_t count) noexcept:
     while table.count > count:
         pop(table, tag_of(index, table.words[table.count - 1]))
-
-
-cdef int open_source(object piece, Source* source, list held) except -1:
-    """Describe a piece of a column. The description is valid while `held` lives."""
-    layout = piece.layout()
-    if layout is None:
-        objects = tuple(piece.tolist())
-        if len(objects) != len(piece):
-            raise ValueError("the pieces differ in length")
-        held.append(objects)
-        source.layout, source.cells.start = OBJECTS, <const char*>PySequence_Fast_ITEMS(objects)
-        return 0
-    held.append(layout)
-    source.layout = LAYOUTS[layout.name]
-    open_cells(layout.cells, &source.cells)
-    if layout.data is not None:
-        open_cells(layout.data, &source.data)
-    if layout.codes is not None:
-        open_cells(layout.codes, &source.codes)
-    return 0
-
-
-cdef int open_cells(object array, Cells* cells) except -1:
-    view = PyMemoryView_FromObject(array)
-    cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(view)
-    cells.start, cells.size = <const char*>buffer.buf, buffer.itemsize
-    cells.count, cells.stride = buffer.shape[0], buffer.strides[0]
-    cells.signed_ = array.dtype.kind == "i"
-    return 0

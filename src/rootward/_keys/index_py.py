@@ -96,8 +96,11 @@ class KeyIndex:
         out[:] = found
         return add or -1 not in found
 
-    def packed(self, numbers: Array) -> tuple[str, list[bytearray]] | None:
-        """These keys as an Arrow format and its buffers, or None if they are held as objects."""
+    def packed(self, numbers: Array) -> tuple[str, list[Any]] | None:
+        """These keys as an Arrow format and its buffers; for a struct, its fields in that form.
+
+        None if there are none, or they are held as objects, or differ in type.
+        """
         return None
 
     def _number_plain(self, keys: list[Any]) -> list[int]:

@@ -1,7 +1,13 @@
-# Keys held with no Python object: all 64-bit integers, or all text as UTF-8.
+# Keys held with no Python object. They are all of one of three families:
+#
+# - 64-bit integers, which lie in the table's words;
+# - text, as UTF-8;
+# - bytes, UUIDs and tuples, in the form that `encoding.pxd` gives them.
+#
+# The last two are strings of bytes. They lie end to end in `text`, and a word says where one ends.
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
-from libc.stdint cimport INT32_MAX, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from rootward._keys.table cimport Table, home, number_in, pop, put, reserve, tag_in
@@ -14,6 +20,7 @@ cdef enum Kind:
     NEGATIVE
     HUGE  # from 2**63 to 2**64 - 1
     TEXT
+    ENCODED
 
 
 cdef enum:
@@ -57,32 +64,6 @@ cdef inline bint reserve_bytes(Bytes* data, size_t extra) noexcept nogil:
 cdef inline void free_bytes(Bytes* data) noexcept nogil:
     PyMem_RawFree(data.start)
     data.start, data.size, data.capacity = NULL, 0, 0
-
-
-cdef inline size_t encode(const char* source, int width, size_t length, char* out) noexcept nogil:
-    """Code points of `width` bytes as UTF-8, lone surrogates too. Needs 4 bytes for each."""
-    cdef size_t place, size = 0
-    cdef uint32_t point
-    cdef int more
-    for place in range(length):
-        if width == 4:
-            point = (<const uint32_t*>source)[place]
-        elif width == 2:
-            point = (<const uint16_t*>source)[place]
-        else:
-            point = (<const uint8_t*>source)[place]
-        if point < 0x80:
-            out[size] = <char>point
-            size += 1
-            continue
-        more = 1 + (point >= 0x800) + (point >= 0x10000)
-        out[size] = <char>(0xFF80 >> more | point >> 6 * more)
-        size += 1
-        while more:
-            more -= 1
-            out[size] = <char>(0x80 | point >> 6 * more & 0x3F)
-            size += 1
-    return size
 
 
 cdef inline uint64_t fold(uint64_t x, uint64_t y) noexcept nogil:
@@ -129,22 +110,32 @@ cdef inline bint same_text(const char* x, const char* y, size_t size) noexcept n
     return load_eight(x + size - 8) == load_eight(y + size - 8)
 
 
-cdef inline void set_integer(const Packed* keys, Key* key, uint64_t word, Kind top) noexcept nogil:
+cdef inline void set_integer(Key* key, uint64_t word, Kind top) noexcept nogil:
     """`top` is what the word's top bit would mean."""
-    key.word, key.tag, key.kind = word, word_tag(keys, word), top if word >> 63 else INTEGER
+    key.word, key.kind = word, top if word >> 63 else INTEGER
 
 
-cdef inline void set_text(
-    const Packed* keys, Key* key, const char* text, size_t size
-) noexcept nogil:
-    key.word, key.text, key.tag, key.kind = size, text, text_tag(keys, text, size), TEXT
+cdef inline void set_string(Key* key, const char* text, size_t size, Kind kind) noexcept nogil:
+    key.word, key.text, key.kind = size, text, kind
+
+
+cdef inline bint is_string(Kind kind) noexcept nogil:
+    return kind >= TEXT
+
+
+cdef inline void set_tag(const Packed* keys, Key* key) noexcept nogil:
+    """Hash a key that has been read."""
+    if is_string(key.kind):
+        key.tag = text_tag(keys, key.text, key.word)
+    else:
+        key.tag = word_tag(keys, key.word)
 
 
 cdef inline bint fits(Kind held, Kind kind) noexcept nogil:
     """Whether keys of these two kinds can be packed together."""
     if held == kind or held == NOTHING:
         return True
-    return held != TEXT and kind != TEXT and (held == INTEGER or kind == INTEGER)
+    return not is_string(held) and not is_string(kind) and (held == INTEGER or kind == INTEGER)
 
 
 cdef inline size_t text_start(const Packed* keys, Py_ssize_t number) noexcept nogil:
@@ -159,7 +150,7 @@ cdef inline Py_ssize_t probe(const Packed* keys, const Key* key, size_t* vacant)
     while slot:
         if tag_in(slot) == key.tag:
             number = number_in(slot)
-            if key.kind != TEXT:
+            if not is_string(key.kind):
                 if keys.table.words[number] == key.word:
                     return number
             else:
@@ -192,7 +183,7 @@ cdef inline Py_ssize_t pack(Packed* keys, const Key* key) noexcept nogil:
         return number
     if keys.table.count == INT32_MAX:
         return NO_ROOM
-    if key.kind == TEXT:
+    if is_string(key.kind):
         if not reserve_bytes(&keys.text, key.word):
             return NO_ROOM
         memcpy(keys.text.start + keys.text.size, key.text, key.word)
@@ -206,7 +197,7 @@ cdef inline Py_ssize_t pack(Packed* keys, const Key* key) noexcept nogil:
 cdef inline void unpack_newest(Packed* keys) noexcept nogil:
     cdef Py_ssize_t number = keys.table.count - 1
     cdef size_t start
-    if keys.kind == TEXT:
+    if is_string(keys.kind):
         start = text_start(keys, number)
         pop(&keys.table, text_tag(keys, keys.text.start + start, keys.text.size - start))
         keys.text.size = start

@@ -1,42 +1,34 @@
-# Python objects and the cells of columns, read as keys that can be packed.
+# The cells of columns, read in place as keys that can be packed.
 
+from cpython.bytearray cimport PyByteArray_AS_STRING
+from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
 from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.stdint cimport (
     int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 )
 from libc.string cimport memcpy
 
-from rootward._keys.packed cimport (
-    HUGE, NEGATIVE, Bytes, Key, Packed, encode, reserve_bytes, set_integer, set_text
+from rootward._keys.encoding cimport (
+    BYTES, CLOSE, DEEPEST, OPEN, STR, UUID, UUID_SIZE, Marker, Writer, write, write_plain,
+    write_string
 )
+from rootward._keys.objects cimport read_object, read_points, write_object, write_points
+from rootward._keys.packed cimport (
+    ENCODED, HUGE, NEGATIVE, TEXT, Bytes, Key, set_integer, set_string
+)
+from rootward._keys.utf8 cimport is_utf8
 from rootward._native.portable cimport prefetch
-
-
-# Declared nogil so that one loop serves objects, with the GIL held, and other cells without it.
-cdef extern from "Python.h" nogil:
-    bint is_str "PyUnicode_CheckExact" (PyObject* value)
-    bint is_int "PyLong_CheckExact" (PyObject* value)
-    bint is_ascii "PyUnicode_IS_ASCII" (PyObject* text)
-    int width_of "PyUnicode_KIND" (PyObject* text)
-    void* data_of "PyUnicode_DATA" (PyObject* text)
-    Py_ssize_t length_of "PyUnicode_GET_LENGTH" (PyObject* text)
-    bint is_compact "PyUnicode_IS_COMPACT" (PyObject* text)
-    Py_ssize_t ready_length "PyUnicode_GetLength" (PyObject* text)
-    long long as_signed "PyLong_AsLongLongAndOverflow" (PyObject* value, int* overflow) noexcept
-    unsigned long long as_unsigned "PyLong_AsUnsignedLongLong" (PyObject* value) noexcept
-    PyObject* PyErr_Occurred()
-    void PyErr_Clear()
-
-cdef extern from "portable.h" nogil:
-    bint small_int "rw_small_int" (PyObject* value, Py_ssize_t* result)
 
 
 cdef enum Layout:
     OBJECTS
     INTEGERS
-    OFFSETS  # Arrow's string and large_string
-    VIEWS  # Arrow's string_view
+    OFFSETS  # Arrow's string, binary and their large forms
+    VIEWS  # Arrow's string_view and binary_view
     PADDED  # NumPy's fixed-width text
+    FIXED  # Arrow's fixed_size_binary, and its UUIDs
+    FIELDS  # a table or a struct
 
 
 cdef struct Cells:
@@ -49,9 +41,12 @@ cdef struct Cells:
 
 cdef struct Source:
     Layout layout
-    Cells cells  # the objects, integers, offsets, views or padded texts
+    Marker holds  # STR, BYTES or UUID, where the cells are strings of bytes
+    Cells cells  # the objects, integers, offsets, views or strings of one width
     Cells data  # for OFFSETS the bytes; for VIEWS each buffer's address and size
     Cells codes  # if it has a start: for each row, which cell
+    Source* fields
+    Py_ssize_t field_count
 
 
 cdef inline uint64_t integer_at(const Cells* cells, Py_ssize_t row) noexcept nogil:
@@ -65,57 +60,55 @@ cdef inline uint64_t integer_at(const Cells* cells, Py_ssize_t row) noexcept nog
     return <int64_t>(<const int8_t*>cell)[0] if cells.signed_ else (<const uint8_t*>cell)[0]
 
 
-cdef inline bint read_points(
-    const Packed* keys, Key* key, const char* points, int width, size_t length, Bytes* scratch
-) noexcept nogil:
-    """Encode into `scratch`, which can move only while no earlier key lies in it."""
-    if scratch.size == 0:
-        if not reserve_bytes(scratch, 4 * length):
-            return False
-    elif scratch.size + 4 * length > scratch.capacity:
-        return False
-    cdef char* text = scratch.start + scratch.size
-    set_text(keys, key, text, encode(points, width, length, text))
-    scratch.size += key.word
-    return True
-
-
-cdef inline bint read_object(
-    const Packed* keys, Key* key, PyObject* value, Bytes* scratch
-) noexcept nogil:
-    """True for a plain str, or a plain int of 64 bits. Needs the GIL; runs no user code."""
-    cdef Py_ssize_t small = 0
-    cdef int overflow = 0
-    cdef uint64_t word
-    if is_str(value):
-        if not is_compact(value) and ready_length(value) < 0:  # 3.11 may have to ready it.
-            PyErr_Clear()
-            return False
-        if is_ascii(value):
-            set_text(keys, key, <const char*>data_of(value), length_of(value))
-            return True
-        return read_points(
-            keys, key, <const char*>data_of(value), width_of(value), length_of(value), scratch
-        )
-    if small_int(value, &small):
-        set_integer(keys, key, <uint64_t><int64_t>small, NEGATIVE)
-        return True
-    if not is_int(value):
-        return False
-    word = <uint64_t>as_signed(value, &overflow)
-    if overflow:
-        word = as_unsigned(value)
-        if PyErr_Occurred():
-            PyErr_Clear()
-            return False
-    set_integer(keys, key, word, HUGE if overflow else NEGATIVE)
-    return True
-
-
 cdef inline bint read_cell(
-    const Packed* keys, Key* key, const Source* source, Py_ssize_t row, Bytes* scratch
+    Key* key, const Source* source, Py_ssize_t row, Bytes* scratch
 ) noexcept nogil:
-    """False for a cell that points outside its column, or that `scratch` has no room for."""
+    """False for a cell that is damaged or cannot be packed, or that `scratch` has no room for."""
+    cdef Writer writer
+    if source.layout == OBJECTS:
+        return read_object(key, (<PyObject**>source.cells.start)[row], scratch)
+    if source.layout == INTEGERS or source.holds == STR:
+        if not view_cell(key, source, row):
+            return False
+        return source.layout != PADDED or read_points(key, key.text, 4, key.word, scratch)
+    writer = Writer(scratch, scratch.size)
+    if not write_cell(&writer, source, row, 0):
+        return False
+    set_string(key, scratch.start + writer.start, scratch.size - writer.start, ENCODED)
+    return True
+
+
+cdef inline bint write_cell(
+    Writer* writer, const Source* source, Py_ssize_t row, int depth
+) noexcept nogil:
+    """Append the encoding that `write_object` would give the cell's value."""
+    cdef Key cell
+    cdef Py_ssize_t place
+    if source.layout == OBJECTS:
+        return write_object(writer, (<PyObject**>source.cells.start)[row], depth)
+    if source.layout == FIELDS:
+        if depth == DEEPEST or not write(writer, OPEN, NULL, 0):
+            return False
+        for place in range(source.field_count):
+            if not write_cell(writer, &source.fields[place], row, depth + 1):
+                return False
+        return write(writer, CLOSE, NULL, 0)
+    if not view_cell(&cell, source, row):
+        return False
+    if source.layout == INTEGERS:
+        return write_plain(writer, &cell)
+    if source.layout == PADDED:
+        return write_points(writer, cell.text, 4, cell.word)
+    if source.holds == UUID:
+        return write(writer, UUID, cell.text, UUID_SIZE)
+    return write_string(writer, source.holds, cell.text, cell.word)
+
+
+cdef inline bint view_cell(Key* key, const Source* source, Py_ssize_t row) noexcept nogil:
+    """A cell's integer, or its bytes in place; for PADDED, its code points and their number.
+
+    False for a cell that points outside its column, and for text that is not UTF-8.
+    """
     cdef uint64_t start, end
     cdef uint32_t view[4]
     cdef const uint64_t* buffer
@@ -126,30 +119,32 @@ cdef inline bint read_cell(
         row = <Py_ssize_t>start
     cdef const char* cell = source.cells.start + row * source.cells.stride
     if source.layout == INTEGERS:
-        start = integer_at(&source.cells, row)
-        set_integer(keys, key, start, NEGATIVE if source.cells.signed_ else HUGE)
-    elif source.layout == OFFSETS:
+        set_integer(key, integer_at(&source.cells, row), NEGATIVE if source.cells.signed_ else HUGE)
+        return True
+    if source.layout == OFFSETS:
         start, end = integer_at(&source.cells, row), integer_at(&source.cells, row + 1)
         if not start <= end <= <uint64_t>source.data.count:
             return False
-        set_text(keys, key, source.data.start + start, end - start)
+        set_string(key, source.data.start + start, end - start, TEXT)
     elif source.layout == VIEWS:
         memcpy(view, cell, 16)  # size, prefix, buffer, offset
-        if view[0] <= 12:
-            set_text(keys, key, cell + 4, view[0])
-            return True
-        if view[2] >= source.data.count:
-            return False
-        buffer = <const uint64_t*>(source.data.start + view[2] * source.data.stride)
-        if <uint64_t>view[3] + view[0] > buffer[1]:
-            return False
-        set_text(keys, key, <const char*><uintptr_t>buffer[0] + view[3], view[0])
+        set_string(key, cell + 4, view[0], TEXT)
+        if view[0] > 12:  # Only shorter strings lie in the view itself.
+            if view[2] >= source.data.count:
+                return False
+            buffer = <const uint64_t*>(source.data.start + view[2] * source.data.stride)
+            if <uint64_t>view[3] + view[0] > buffer[1]:
+                return False
+            key.text = <const char*><uintptr_t>buffer[0] + view[3]
+    elif source.layout == FIXED:
+        set_string(key, cell, source.cells.size, TEXT)
     else:
         end = source.cells.size // 4
         while end and (<const uint32_t*>cell)[end - 1] == 0:
             end -= 1
-        return read_points(keys, key, cell, 4, end, scratch)
-    return True
+        set_string(key, cell, end, TEXT)
+        return True
+    return source.holds != STR or is_utf8(key.text, key.word)
 
 
 cdef inline void foresee(const Source* source, Py_ssize_t row) noexcept nogil:
@@ -171,3 +166,64 @@ cdef inline void foresee(const Source* source, Py_ssize_t row) noexcept nogil:
             code = (<const uint64_t*>(source.data.start + view[2] * source.data.stride))[0]
             prefetch(<const char*><uintptr_t>(code + view[3]))
             prefetch(<const char*><uintptr_t>(code + view[3] + view[0] - 1))
+
+
+cdef inline bint holds_objects(const Source* sources, Py_ssize_t count) noexcept:
+    """Whether reading any of these needs the GIL."""
+    cdef Py_ssize_t place
+    for place in range(count):
+        if sources[place].layout == OBJECTS:
+            return True
+        if holds_objects(sources[place].fields, sources[place].field_count):
+            return True
+    return False
+
+
+cdef inline Source* open_sources(list chunks, list held) except NULL:
+    """Describe equally long chunks of `_columns`. The descriptions last while `held` does."""
+    cdef Py_ssize_t place
+    memory = bytearray(len(chunks) * sizeof(Source))
+    held.append(memory)
+    cdef Source* sources = <Source*>PyByteArray_AS_STRING(memory)
+    for place in range(len(chunks)):
+        if len(chunks[place]) != len(chunks[0]):
+            raise ValueError("the pieces differ in length")
+        open_source(chunks[place], &sources[place], held)
+    return sources
+
+
+cdef inline int open_source(object chunk, Source* source, list held) except -1:
+    parts = getattr(chunk, "parts", None) if chunk.missing is None else None
+    if parts and len(parts[0]) == len(chunk):
+        source.layout, source.field_count = FIELDS, len(parts)
+        source.fields = open_sources(list(parts), held)
+        return 0
+    layout = chunk.layout() if chunk.missing is None else None
+    if layout is None:
+        objects = tuple(chunk.tolist())
+        if len(objects) != len(chunk):
+            raise ValueError("the pieces differ in length")
+        held.append(objects)
+        source.layout, source.cells.start = OBJECTS, <const char*>PySequence_Fast_ITEMS(objects)
+        return 0
+    held.append(layout)
+    source.layout = {
+        "integers": INTEGERS, "offsets": OFFSETS, "views": VIEWS, "padded": PADDED, "fixed": FIXED
+    }[layout.name]
+    if source.layout != INTEGERS:
+        source.holds = {"text": STR, "bytes": BYTES, "uuids": UUID}[layout.holds]
+    open_cells(layout.cells, &source.cells)
+    if layout.data is not None:
+        open_cells(layout.data, &source.data)
+    if layout.codes is not None:
+        open_cells(layout.codes, &source.codes)
+    return 0
+
+
+cdef inline int open_cells(object array, Cells* cells) except -1:
+    view = PyMemoryView_FromObject(array)
+    cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(view)
+    cells.start, cells.size = <const char*>buffer.buf, buffer.itemsize
+    cells.count, cells.stride = buffer.shape[0], buffer.strides[0]
+    cells.signed_ = array.dtype.kind == "i"
+    return 0

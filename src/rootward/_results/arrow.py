@@ -1,20 +1,26 @@
-"""Keys and their sets as an Arrow table."""
+"""Keys, arrays and Python's values as Arrow arrays, in memory of their own."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import UUID
 
 import nanoarrow as na  # type: ignore[import-untyped]
 import numpy as np
 
 from .._columns.results import Array
+from .._keys.column_types import FieldNames
+from .._keys.identity import identity
+from .._keys.known import KnownKeys
 from .._times import NANOSECONDS, measure
-from .identity import identity
 
-if TYPE_CHECKING:
-    from .index_py import KeyIndex
-
-_PACKED = {"l": na.int64(), "L": na.uint64(), "U": na.large_string()}
+_UUID = na.extension_type(na.fixed_size_binary(16), "arrow.uuid", b"")
+_PACKED = {
+    "l": na.int64(),
+    "L": na.uint64(),
+    "U": na.large_string(),
+    "Z": na.large_binary(),
+    "uuid": _UUID,
+}
 _SIMPLE = {
     (bool, np.bool_): na.bool_(),
     (str,): na.large_string(),
@@ -22,36 +28,57 @@ _SIMPLE = {
 }
 
 
-def table_stream(index: "KeyIndex", labels: Array, example: int | str | None) -> object:
-    """A capsule of the columns `key`, `set` and `representative`, in memory of their own.
+def stream_of(fields: dict[str, Any], rows: int) -> object:
+    """The capsule that `__arrow_c_stream__` returns."""
+    return na.c_array_stream(_struct(fields, rows)).__arrow_c_stream__()
 
-    With no keys, they have the type of `example`, so that a join finds the type it expects.
+
+def from_keys(known: KnownKeys, chosen: Array) -> Any:
+    """The keys with these numbers, in the one type that holds all the known keys.
+
+    If there are none, that is the type of their example, so that a join finds the type it expects.
     """
-    # Sets are numbered by their first key, so each first key raises the highest label so far.
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(labels), prepend=-1))
-    leaders = firsts[labels].astype(np.int64, copy=False)
-    keys = _packed_column(index, np.arange(len(labels), dtype=np.int64))
-    if example is not None:
-        keys, representatives = _column([example], []), _column([example], [])
-    elif keys is None:
-        listed = index.keys()
-        keys = _column(listed)
-        representatives = _column(listed, leaders.tolist())
-    else:
-        representatives = _packed_column(index, leaders)
-    sets = _array(na.int64(), labels.copy())
-    table = _struct({"key": keys, "set": sets, "representative": representatives}, len(labels))
-    return na.c_array_stream(table).__arrow_c_stream__()
+    if known.example is not None:
+        return from_objects([known.example], [], known.names)
+    # Some keys always share a type if all do, but not the reverse.
+    everything = known.packed(np.arange(len(known)))
+    if everything is not None and len(chosen):
+        is_everything = np.array_equal(chosen, np.arange(len(known)))
+        packed = everything if is_everything else known.packed(chosen)
+        return _from_packed(packed, len(chosen), known.names)
+    return from_objects(known.tolist(), chosen.tolist(), known.names)
 
 
-def _packed_column(index: "KeyIndex", numbers: Array) -> Any:
-    packed = index.packed(numbers)
-    if packed is None:
-        return None
-    form, buffers = packed
-    if form == "U" and b"\xed" in buffers[1]:  # Every surrogate starts so.
-        _check_unicode(buffers[1].decode(errors="surrogatepass"))
-    return na.c_array_from_buffers(_PACKED[form], len(numbers), [None, *buffers])
+def from_array(values: Array) -> Any:
+    """Integers become int64 and floats float64. A row of several values is a fixed-size list."""
+    if values.ndim == 2:
+        items = from_array(values.reshape(-1))
+        schema = na.fixed_size_list(items.schema, values.shape[1])
+        return na.c_array_from_buffers(schema, len(values), [None], children=[items])
+    if values.dtype.kind == "b":
+        bits = np.packbits(values, bitorder="little")
+        return na.c_array_from_buffers(na.bool_(), len(values), [None, bits])
+    if values.dtype.kind == "i":
+        return _array(na.int64(), values.astype(np.int64))
+    if values.dtype.kind == "f":
+        return _array(na.float64(), values.astype(np.float64))
+    return from_objects(values.tolist())
+
+
+def _from_packed(packed: Any, rows: int, names: FieldNames) -> Any:
+    form, contents = packed
+    if form == "+s":
+        fields = zip(_names_for(len(contents), names), contents, strict=True)
+        return _struct({name: _from_packed(x, rows, inner) for (name, inner), x in fields}, rows)
+    if form == "U" and b"\xed" in contents[1]:  # Every surrogate starts so.
+        _check_unicode(contents[1].decode(errors="surrogatepass"))
+    return na.c_array_from_buffers(_PACKED[form], rows, [None, *contents])
+
+
+def _names_for(width: int, names: FieldNames) -> tuple[tuple[str, FieldNames], ...]:
+    if names is not None and len(names) == width:
+        return names
+    return tuple((f"f{place}", None) for place in range(width))
 
 
 def _check_unicode(text: str) -> None:
@@ -65,7 +92,7 @@ def _no_arrow_type(reason: str) -> TypeError:
     return TypeError(f"the keys fit no one Arrow type, as {reason}; use `keys` and `labels`")
 
 
-def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
+def from_objects(keys: list[Any], rows: list[int] | None = None, names: FieldNames = None) -> Any:
     """The keys, or those in `rows`, in the one Arrow type that holds all of the keys exactly."""
     kinds = set(map(type, keys))
 
@@ -75,24 +102,27 @@ def _column(keys: list[Any], rows: list[int] | None = None) -> Any:
     def chosen(values: list[Any]) -> list[Any]:
         return values if rows is None else [values[row] for row in rows]
 
-    if not keys:
-        return na.c_array([], na.null())
+    count = len(keys if rows is None else rows)
+    if all_are(type(None)):
+        return na.c_array_from_buffers(na.null(), count, [], null_count=count)
     if all_are(str):
         _check_unicode("".join(keys))
     for bases, schema in _SIMPLE.items():
         if all_are(*bases):
             return na.c_array(chosen(keys), schema)
     if all_are(tuple) and len(widths := set(map(len, keys))) == 1:
-        fields = {f"f{i}": _column([key[i] for key in keys], rows) for i in range(widths.pop())}
-        return _struct(fields, len(keys))
+        fields = {
+            name: from_objects([key[place] for key in keys], rows, inner)
+            for place, (name, inner) in enumerate(_names_for(widths.pop(), names))
+        }
+        return _struct(fields, count)
     if all_are(UUID):
-        schema = na.extension_type(na.fixed_size_binary(16), "arrow.uuid", b"")
-        return _array(schema, np.array([key.bytes for key in chosen(keys)], "S16"))
+        return _array(_UUID, np.array([key.bytes for key in chosen(keys)], "S16"))
     numbers = int, float, Decimal, np.floating, np.bool_
     fixed = _numbers(keys, kinds) if all_are(*numbers) else _times(keys)
     if fixed is None:
-        names = ", ".join(sorted(kind.__name__ for kind in kinds))
-        raise _no_arrow_type(f"none holds all these values of {names}")
+        listed = ", ".join(sorted(kind.__name__ for kind in kinds))
+        raise _no_arrow_type(f"none holds all these values of {listed}")
     schema, values = fixed
     return _array(schema, values if rows is None else values[rows])
 

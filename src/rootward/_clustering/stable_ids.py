@@ -1,0 +1,103 @@
+"""Carrying the ids of sets over from an earlier run, by a greedy matching on shared keys."""
+
+from operator import index
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from .._columns import reading
+from .._columns.queries import refuse_queries
+from .._columns.results import Array
+from .._errors import at_row, brief
+from .._keys.column_types import check_can_match
+from .._keys.columns import key_column, numbers
+from .labelling import Labelling
+
+_INT64 = range(-(2**63), 2**63)
+
+
+def stable_ids(
+    sets: Labelling, old_keys: Any, old_ids: Any, next_id: SupportsIndex
+) -> tuple[Array, int]:
+    refuse_queries((old_keys, old_ids))
+    next_id = index(next_id)
+    if next_id not in _INT64 or next_id + sets.n_sets not in _INT64:
+        raise ValueError(f"next_id must leave room for new ids within int64: {brief(next_id)}")
+    labels, ids = _surviving_keys(sets, old_keys, _checked_ids(old_ids, next_id))
+    matched_labels, matched_ids = _matching(*_overlaps(labels, ids, sets.n_sets))
+
+    is_new = np.ones(sets.n_sets, np.bool_)
+    is_new[matched_labels] = False
+    id_of_set = next_id - 1 + np.cumsum(is_new, dtype=np.int64)
+    id_of_set[matched_labels] = matched_ids
+    return id_of_set[sets.labels], next_id + int(is_new.sum())
+
+
+def _checked_ids(column: Any, next_id: int) -> Array:
+    ids = reading.checked_integers(column, "old id")
+    is_bad = (ids >= next_id) | (ids < _INT64.start)
+    if is_bad.any():
+        row = int(is_bad.argmax())
+        problem = f"the old id {brief(ids[row])} is not an int64 below next_id, which is {next_id}"
+        raise at_row(row, ValueError(problem))
+    return ids.astype(np.int64, copy=False)
+
+
+def _surviving_keys(sets: Labelling, old_keys: Any, ids: Array) -> tuple[Array, Array]:
+    """For each old key that is still there, once: its set and its old id."""
+    column, count = key_column(old_keys), len(sets.keys)
+    reading.check_lengths([column, ids])
+    with sets.keys.lock:
+        both_runs = sets.keys.index.copy()
+    (found,) = numbers(both_runs, [column], add=True)  # Those that are gone get the high numbers.
+    id_of_key, is_old = np.empty(len(both_runs), np.int64), np.zeros(len(both_runs), np.bool_)
+    id_of_key[found], is_old[found] = ids, True
+    if (differs := id_of_key[found] != ids).any():
+        row = int(differs.argmax())
+        raise at_row(row, ValueError(f"the old key {brief(both_runs.key(found[row]))} has two ids"))
+    surviving = np.flatnonzero(is_old[:count])
+    if count and not len(surviving):
+        sample = sets.keys.tolist(np.arange(1))
+        table = np.array(sample, object) if isinstance(sample[0], tuple) else sample
+        check_can_match("old_keys", column, [key_column(table)])
+    return sets.labels[surviving], id_of_key[surviving]
+
+
+def _overlaps(labels: Array, ids: Array, n_sets: int) -> tuple[Array, Array, Array]:
+    """Each pair of a set and an old id that share keys, and how many they share."""
+    # Between runs, most keys of a set have the same old id. Those are counted without a sort.
+    one_id = np.empty(n_sets, np.int64)
+    one_id[labels] = ids
+    has_it = one_id[labels] == ids
+    counts = np.bincount(labels[has_it], minlength=n_sets)
+    sets = np.flatnonzero(counts)
+
+    other_ids, places = np.unique(ids[~has_it], return_inverse=True)
+    pairs, other_counts = np.unique(places * n_sets + labels[~has_it], return_counts=True)
+    places, other_sets = np.divmod(pairs, max(n_sets, 1))
+    return (
+        np.concatenate([sets, other_sets]),
+        np.concatenate([one_id[sets], other_ids[places]]),
+        np.concatenate([counts[sets], other_counts]),
+    )
+
+
+def _matching(labels: Array, ids: Array, counts: Array) -> tuple[Array, Array]:
+    """Take the pairs by most keys, lower id and lower label, unless the set or the id is taken."""
+    is_taken = _occurs_once(labels) & _occurs_once(ids)  # These compete with no other pair.
+    rivals = np.flatnonzero(~is_taken)
+    rivals = rivals[np.lexsort((labels[rivals], ids[rivals], -counts[rivals]))]
+    taken_labels, taken_ids = set(), set()
+    for pair, label, old_id in zip(
+        rivals.tolist(), labels[rivals].tolist(), ids[rivals].tolist(), strict=True
+    ):
+        if label not in taken_labels and old_id not in taken_ids:
+            is_taken[pair] = True
+            taken_labels.add(label)
+            taken_ids.add(old_id)
+    return labels[is_taken], ids[is_taken]
+
+
+def _occurs_once(values: Array) -> Array:
+    ordered = np.sort(values)
+    return ~np.isin(values, ordered[1:][ordered[1:] == ordered[:-1]])

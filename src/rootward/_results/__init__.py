@@ -1,0 +1,1 @@
+"""Results as tables: for Arrow's readers, and as HTML for notebooks."""

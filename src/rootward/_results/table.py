@@ -1,0 +1,81 @@
+"""Named columns that pandas, polars, pyarrow and DuckDB take as a table."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._columns.results import Array
+from .._keys.known import KnownKeys
+from .notebook import SHOWN_ROWS, html_table
+
+
+class Keys(NamedTuple):
+    """A column of keys, by their numbers. Pickles name this class."""
+
+    known: KnownKeys
+    numbers: Array
+
+
+class Choices(NamedTuple):
+    """A column in which each row picks one of a few values. Pickles name this class."""
+
+    options: list[Any]
+    places: Array
+
+
+# An array holds numbers, booleans or objects. One of two dimensions has a vector in each row.
+Column: TypeAlias = Array | Keys | Choices
+
+
+class ResultTable:
+    """A table of results, such as `by_row`. Pickles name this class.
+
+    Hand it to `polars.DataFrame`, `pyarrow.table` or `pandas.DataFrame.from_arrow`, or name it in
+    a DuckDB query. Each of them gets memory of its own, through the Arrow PyCapsule interface.
+    """
+
+    def __init__(self, columns: dict[str, Column]) -> None:
+        self._columns = columns
+
+    def __len__(self) -> int:
+        return _length(next(iter(self._columns.values())))
+
+    def __repr__(self) -> str:
+        return f"<table of {len(self)} rows: {', '.join(self._columns)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ResultTable, (self._columns,)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        from . import arrow
+
+        fields = {}
+        for name, column in self._columns.items():
+            if isinstance(column, Keys):
+                fields[name] = arrow.from_keys(column.known, column.numbers)
+            elif isinstance(column, Choices):
+                fields[name] = arrow.from_objects(column.options, column.places.tolist())
+            else:
+                fields[name] = arrow.from_array(column)
+        return arrow.stream_of(fields, len(self))
+
+    def _repr_html_(self) -> str:
+        return self.html(f"{len(self):,} rows", np.arange(len(self)))
+
+    def html(self, summary: str, rows: Array) -> str:
+        """The summary, over the first few of these rows. All text is escaped."""
+        shown = rows[:SHOWN_ROWS]
+        cells = {name: _cells(column, shown) for name, column in self._columns.items()}
+        return html_table(summary, cells, left_out=len(rows) - len(shown))
+
+
+def _length(column: Column) -> int:
+    return len(column[1] if isinstance(column, Keys | Choices) else column)
+
+
+def _cells(column: Column, rows: Array) -> list[Any]:
+    if isinstance(column, Keys):
+        return column.known.tolist(column.numbers[rows])
+    if isinstance(column, Choices):
+        return [column.options[place] for place in column.places[rows].tolist()]
+    return list(column[rows].tolist())
