@@ -9,10 +9,8 @@ except ImportError as error:
         "rootward.dask needs Dask's DataFrames: pip install 'rootward[dask]'", name=error.name
     ) from error
 
-from ._dask.keys import in_own_type, key_type_of
+from ._columns.tables import places_of
 from ._dask.rounds import representatives
-from ._dask.storage import stored
-from ._errors import brief
 
 __all__ = ["components"]
 
@@ -32,12 +30,6 @@ def components(frame: dd.DataFrame, a: Hashable, b: Hashable) -> dd.DataFrame:
             f"expected a Dask DataFrame, not {type(frame).__module__}.{type(frame).__name__}; "
             "for columns in memory, use rootward.components"
         )
-    names = list(frame.columns)
-    for name in a, b:
-        if name not in names:
-            raise KeyError(f"no column {brief(name)}: the frame has {brief(names)}")
-        if names.count(name) > 1:
-            raise ValueError(f"the frame has {names.count(name)} columns named {brief(name)}")
-    pairs = frame[[a] if a == b else [a, b]]
-    found: dd.DataFrame = stored(in_own_type(representatives(pairs, key_type_of(pairs)), pairs))
+    places_of([a, b], list(frame.columns))
+    found: dd.DataFrame = representatives(frame[[a] if a == b else [a, b]])
     return found

@@ -129,7 +129,7 @@ def test_a_partition_that_is_not_as_declared(rw, odd, message):
 
 def test_bad_arguments(rw):
     pairs = graph("chain", 4)
-    with pytest.raises(KeyError, match=r"no column 'c': the frame has \['a', 'b'\]"):
+    with pytest.raises(KeyError, match=r"no column 'c': the table has \['a', 'b'\]"):
         rw.dask.components(split(pairs, 1), "a", "c")
     with pytest.raises(TypeError, match=r"use rootward\.components"):
         rw.dask.components(pairs, "a", "b")

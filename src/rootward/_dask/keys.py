@@ -2,6 +2,7 @@
 
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
@@ -36,8 +37,17 @@ def key_type_of(pairs: Any) -> Any:
     return pa.uint64() if "huge" in holder else pa.int64() if "integers" in holder else TEXT
 
 
-def read_keys(pairs: Any, key_type: Any, partition: int) -> tuple[Keys, Keys]:
-    """The two columns of a partition. One column stands for both."""
+def own_type_of(pairs: Any) -> Any:
+    """The columns' pandas type, if they share one. The result gets it, so that they merge."""
+    own, *others = set(pairs.dtypes)
+    return None if others or _declared_type(own) is None else own
+
+
+def read_keys(pairs: Any, key_type: Any, own_type: Any, partition: int) -> tuple[Keys, Keys]:
+    """The two columns of a partition. One column stands for both.
+
+    Dask declares a frame's types from its first file or partition, and the others may differ.
+    """
     columns = []
     for name, column in pairs.items():
         where = f"column {brief(name)}, partition {partition}"
@@ -45,14 +55,10 @@ def read_keys(pairs: Any, key_type: Any, partition: int) -> tuple[Keys, Keys]:
         keys = _as_keys(column, where) if len(column) else pa.array([], key_type)
         if pa.types.is_integer(keys.type) != pa.types.is_integer(key_type):
             raise TypeError(f"{where}: {column.dtype} is not the kind that the frame declares")
+        if pa.types.is_integer(key_type) and len(keys):
+            _check_range(keys, key_type.to_pandas_dtype() if own_type is None else own_type, where)
         columns.append(keys.cast(key_type))
     return columns[0], columns[-1]
-
-
-def in_own_type(found: Any, pairs: Any) -> Any:
-    """The result in the columns' type, if they share one, so that it merges with their table."""
-    own, *others = set(pairs.dtypes)
-    return found if others or _declared_type(own) is None else found.astype(own)
 
 
 def as_arrow(column: Any) -> Keys:
@@ -94,6 +100,16 @@ def _check_present(column: Any, where: str) -> None:
     """This comes first, since a gap is what turns a pandas column of integers into floats."""
     if (missing := column.isna().to_numpy()).any():
         raise TypeError(f"{where}, row {missing.argmax()}: the key is missing")
+
+
+def _check_range(keys: Keys, declared: Any, where: str) -> None:
+    limits = np.iinfo(getattr(declared, "numpy_dtype", declared))
+    for key in pc.min_max(keys).as_py().values():
+        if not limits.min <= key <= limits.max:
+            raise TypeError(
+                f"{where}: the key {key} does not fit {limits.dtype}, the type that the frame "
+                "declares; give all its files one type, or convert the column with astype()"
+            )
 
 
 def _as_keys(column: Any, where: str) -> Keys:

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from . import parcels, steps
+from .keys import key_type_of, own_type_of
 from .storage import stored
 
 _log = logging.getLogger("rootward.dask")
@@ -14,12 +15,15 @@ FEWEST_ROWS = 2**18  # Smaller partitions would cost more to schedule than to wo
 _BEFORE_A_SPILL = 1  # the priority of what should read each partition as soon as it is made
 
 
-def representatives(pairs: Any, key_type: Any) -> Any:
-    """A lazy frame of `key` and `representative`, over what the rounds have stored."""
+def representatives(pairs: Any) -> Any:
+    """A stored frame of `key` and `representative`, for a frame of one or two columns of keys."""
+    key_type, own_type = key_type_of(pairs), own_type_of(pairs)
     meta = steps.no_rows(key_type)
     # A name of its own, so that no task is taken for one of an earlier call that is being released.
     name = f"rootward-pairs-{uuid4().hex}"
-    rows = stored(pairs.map_partitions(steps.first_round, key_type, meta=meta, token=name))
+    rows = stored(
+        pairs.map_partitions(steps.first_round, key_type, own_type, meta=meta, token=name), meta
+    )
     counts = _counts(rows)
     size = max(FEWEST_ROWS, int(counts["onward"].max()))
 
@@ -35,10 +39,11 @@ def representatives(pairs: Any, key_type: Any) -> Any:
         # Only the user's partitions may be so uneven that joining some would make a huge one.
         received = parcels.sent(onward, partitions, partitions if kept else onward.npartitions)
         rows = stored(
-            received.map_partitions(steps.next_round, key_type, number, partitions == 1, meta=meta)
+            received.map_partitions(steps.next_round, key_type, number, partitions == 1, meta=meta),
+            meta,
         )
         del onward, received
-        kept.append(stored(rows.map_partitions(steps.kept_rows, meta=meta), _BEFORE_A_SPILL))
+        kept.append(stored(rows.map_partitions(steps.kept_rows, meta=meta), meta, _BEFORE_A_SPILL))
         counts = _counts(rows)
         returning.append(int(counts["kept"].sum()) if number > 1 else 0)
         report = {
@@ -60,7 +65,8 @@ def representatives(pairs: Any, key_type: Any) -> Any:
     while kept:
         answers = parcels.sent(answers, kept[-1].npartitions, partitions_for(returning.pop()))
         answers = kept.pop().map_partitions(steps.answer, answers, key_type, meta=meta)
-    return answers[["key", "representative"]]
+    meta = steps.result(meta, own_type)
+    return stored(answers.map_partitions(steps.result, own_type, meta=meta), meta)
 
 
 def _counts(rows: Any) -> Any:

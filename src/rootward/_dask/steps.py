@@ -19,7 +19,6 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 from .. import _keys
 from .._columns.results import Array
 from .._keys.columns import key_column, numbers
-from .._repair.scramble import scramble
 from ..union_find import UnionFind
 from .keys import Keys, as_arrow, as_pandas, read_keys
 from .parcels import opened
@@ -39,9 +38,9 @@ SETTLED = 4  # the representative of `key`
 _ROUNDS_OF_A_SALT = 4
 
 
-def first_round(pairs: Any, key_type: Any, partition_info: Any = None) -> Rows:
+def first_round(pairs: Any, key_type: Any, own_type: Any, partition_info: Any = None) -> Rows:
     """The links and questions for a partition of the user's pairs."""
-    a, b = read_keys(pairs, key_type, partition_info["number"])
+    a, b = read_keys(pairs, key_type, own_type, partition_info["number"])
     if not len(a):
         return no_rows(key_type)
     keys, sets, _ = _joined(a, b)
@@ -112,6 +111,12 @@ def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
     return as_pandas(pa.table({"key": key, "representative": found, "to": to}))
 
 
+def result(answers: Any, own_type: Any) -> Any:
+    """A partition of what the user gets."""
+    found = answers[["key", "representative"]]
+    return found if own_type is None else found.astype(own_type)
+
+
 def no_rows(key_type: Any) -> Rows:
     return as_pandas(_table(pa.array([], key_type), pa.array([], key_type), LINK, 0))
 
@@ -137,7 +142,9 @@ def _announce(keys: Keys, sets: Array, least: Keys, salt: int) -> tuple[Keys, An
     words = keys.to_numpy(zero_copy_only=False)
     if not pa.types.is_integer(keys.type):
         words = pd.util.hash_array(words, categorize=False)
-    ranks = pd.util.hash_array(words.view(np.uint64) + np.uint64(scramble(salt)))
+    ranks = pd.util.hash_array(
+        words.view(np.uint64) + pd.util.hash_array(np.array([salt], np.uint64))
+    )
     best = np.full(len(least), 2**64 - 1, np.uint64)
     np.minimum.at(best, sets, ranks)
     is_best = ranks == best[sets]

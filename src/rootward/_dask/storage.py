@@ -5,6 +5,7 @@ import tempfile
 import weakref
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import dask
 import dask.dataframe as dd
@@ -15,23 +16,24 @@ from dask.callbacks import Callback
 from partd.core import Interface  # type: ignore[import-untyped]
 
 
-def stored(frame: Any, priority: int = 0) -> Any:
+def stored(frame: Any, meta: Any, priority: int = 0) -> Any:
     """The frame, computed, and held for as long as it or a frame made from it is in use.
 
     A cluster holds it, and spills as it must. With Dask's local schedulers, `persist` would
     gather it all in the caller's memory, so it goes where they put a shuffle: in temporary files.
+
+    Dask's optimiser may join or split the partitions of a lazy frame, so its `npartitions` says
+    nothing of what will run. A stored frame has the partitions that did run, and keeps them.
     """
     scheduler = get_scheduler(collections=[frame])  # type: ignore[no-untyped-call]
     if scheduler not in (threaded.get, local.get_sync, multiprocessing.get):
         return frame.persist(priority=priority)
     folder = _Folder()
-    _compute_tidily(frame.map_partitions(_save, folder.path, meta=(None, "int64")))
-    return dd.from_map(  # type: ignore[no-untyped-call]
-        _load, range(frame.npartitions), args=[folder], meta=frame._meta
-    )
+    names = _compute_tidily(frame.map_partitions(_save, folder.path, meta=(None, "str")))
+    return dd.from_map(_load, list(names), args=[folder], meta=meta)  # type: ignore[no-untyped-call]
 
 
-def _compute_tidily(work: Any) -> None:
+def _compute_tidily(work: Any) -> Any:
     """Compute locally, and empty the shuffles' files, which Dask would leave until Python exits."""
     shuffles = []
 
@@ -40,7 +42,7 @@ def _compute_tidily(work: Any) -> None:
             shuffles.append(result)
 
     try:
-        work.compute(callbacks=[*Callback.active, (None, None, None, after_task, None)])
+        return work.compute(callbacks=[*Callback.active, (None, None, None, after_task, None)])
     finally:
         for shuffle in shuffles:
             shuffle.drop()
@@ -58,10 +60,11 @@ class _Folder:
         return self.path
 
 
-def _save(rows: Any, path: str, partition_info: Any = None) -> Any:
-    rows.to_pickle(Path(path, str(partition_info["number"])))
-    return pd.Series([len(rows)])
+def _save(rows: Any, path: str) -> Any:
+    name = uuid4().hex
+    rows.to_pickle(Path(path, name))
+    return pd.Series([name])
 
 
-def _load(number: int, folder: _Folder) -> Any:
-    return pd.read_pickle(Path(folder.path, str(number)))
+def _load(name: str, folder: _Folder) -> Any:
+    return pd.read_pickle(Path(folder.path, name))
