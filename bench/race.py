@@ -8,7 +8,7 @@ FALLBACK = "the fallback"  # our own function again, on the pure backend
 RACES = []
 # In the order that they are published.
 SECTIONS = [
-    *("Relations", "Groups", "Keys", "Repair", "Sets", "Drop-ins", "Fractions"),
+    *("Relations", "Groups", "Keys", "Clustering", "Repair", "Sets", "Drop-ins", "Fractions"),
     *("The puzzles", "Commands", "Growth"),
 ]
 

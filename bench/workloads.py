@@ -2,9 +2,11 @@
 
 import ctypes
 import os
+import signal
 import subprocess
 import sysconfig
 import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
@@ -131,3 +133,16 @@ def output_of(*command, stdin=os.devnull, status=0):
         done = subprocess.run(command, stdin=file, capture_output=True)
     assert done.returncode == status, done.stderr
     return done.stdout
+
+
+def longest_wait_for_a_signal(work):
+    """In seconds of this thread's own time, so that a busy machine does not count."""
+    moments = [time.thread_time()]
+    previous = signal.signal(signal.SIGALRM, lambda *_: moments.append(time.thread_time()))
+    signal.setitimer(signal.ITIMER_REAL, 0.005, 0.005)
+    try:
+        work()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    return np.diff([*moments, time.thread_time()]).max()

@@ -6,10 +6,11 @@ One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] +
 from ._backend import BACKEND
 from ._backend import load as _load
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BACKEND",
+    "Clustering",
     "Components",
     "Contradiction",
     "Group",
@@ -30,8 +31,10 @@ __all__ = [
     "Verdict",
     "Xor",
     "checkers",
+    "cluster",
     "components",
     "food_chain",
+    "link_rows",
     "rationals",
     "solve",
     "solve_keyed",
@@ -43,6 +46,8 @@ if TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
     from ._errors import Contradiction, Unrelated
     from ._verdicts import Verdict
+    from .buckets import link_rows
+    from .clustering import Clustering, cluster
     from .clusters import Components, components
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
     from .keyed import KeyedRelations, KeyedUnionFind
@@ -55,6 +60,8 @@ else:
     _HOMES = {
         "_errors": ("Contradiction", "Unrelated"),
         "_verdicts": ("Verdict",),
+        "buckets": ("link_rows",),
+        "clustering": ("Clustering", "cluster"),
         "clusters": ("Components", "components"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
         "keyed": ("KeyedRelations", "KeyedUnionFind"),

@@ -29,11 +29,13 @@ def used_objects(rw):
     samples["KeyedRelations"].explain("ft", "in")
     groups = rw.Int(), rw.Mod(2), rw.Xor(), rw.Vector(2, 1), rw.Real(1), rw.Ratio(), shuffles(rw)
     others = rw.KeyedUnionFind(["a", "b"]), rw.components([1], [2]), rw.Contradiction(1, 2)
-    return [*samples.values(), *groups, *others, solution, solution.repair(), lie]
+    clustering = rw.cluster([1], [1], [0])
+    clustering.why(0), clustering.members(1)
+    return [*samples.values(), *groups, *others, clustering, solution, solution.repair(), lie]
 
 
 def test_every_private_name_is_left_to_subclasses(rw):
-    pythons_own = {*dir(ABC), *dir(namedtuple("Any", "x"))}
+    pythons_own = {*dir(ABC), *dir(namedtuple("Any", "x")), "_repr_html_"}
     objects = used_objects(rw)
     public = {x for name in rw.__all__ if isinstance(x := getattr(rw, name), type)}
     untried = {cls for cls in public if not any(isinstance(x, cls) for x in objects)}
@@ -65,21 +67,31 @@ def spoil(result):
         list(map(spoil, result))
 
 
+ARGUMENTS = {"explain": [2], "rivals": [2], "why": [2], "members": ["a"]}
+ARGUMENTS |= {
+    "labels_of": [["a", "y"]],
+    "representatives_of": [["a"]],
+    "stable_ids": [["y"], [3], 4],
+}
+
+
 def read(target, name):
     if name == "pickle":
         return pickle.dumps(target)
     member = getattr(target, name)
-    arguments = {"explain": [2], "rivals": [2], "labels_of": [["a", "y"]]}.get(name, [])
+    arguments = ARGUMENTS.get(name, [])
     result = member(*arguments) if callable(member) else member
     return result.wrong if name == "repair" else result
 
 
-@pytest.mark.parametrize("kind", ["solution", "vectors", "repair", "components"])
+@pytest.mark.parametrize("kind", ["solution", "vectors", "repair", "components", "cluster"])
 def test_changing_a_result_changes_no_other(rw, kind):
     def make():
         a, b, d = list("cbcx"), list("baay"), [5, 5, 11, 1]
         if kind == "components":
             return rw.components(a, b)
+        if kind == "cluster":
+            return rw.cluster(a, b, [1, 1, 0.4, 1])
         if kind == "vectors":
             return rw.solve_keyed(a, b, np.column_stack([d, d]), rw.Vector(2))
         return rw.solve_keyed(a, b, d).repair() if kind == "repair" else rw.solve_keyed(a, b, d)

@@ -152,3 +152,17 @@ def test_keys_that_refer_back_pickle_and_are_collected(rw):
         del key, sets
         gc.collect()
         assert alive() is None
+
+
+def test_released_pickles_of_every_kind_of_key(rw):
+    """Each holds an object of these keys, with the first two joined."""
+    fixture = Path(__file__).parents[1] / "fixtures" / "format-1-keys.pickle"
+    samples = pickle.loads(fixture.read_bytes())
+    assert len(samples) == 6
+    for keys, sets, levels, found in samples:
+        assert repr(list(sets)) == repr(list(levels)) == repr(found.keys) == repr(keys)
+        assert sets.sets() == [keys[:2], keys[2:]]
+        assert levels.values() == dict(zip(keys, [0, 5, 0], strict=True))
+        assert found.labels_of(keys).tolist() == [0, 0, 1]
+        assert found.members(keys[1]) == keys[:2]
+        assert sets.connected_many(keys, keys[::-1]).tolist() == [False, True, False]

@@ -1,18 +1,13 @@
 """The manual's recipes, on the types that people hold."""
 
-import doctest
-
 import numpy as np
 import pytest
-from test_docs import PROJECT, blocks
+from manual import examples_of
 
 
 @pytest.fixture
 def recipes(rw):
-    text = "\n".join(blocks(PROJECT / "docs" / "recipes.md", "pycon"))
-    page = doctest.DocTestParser().get_doctest(text, {"__name__": "page"}, "recipes", None, 0)
-    doctest.DocTestRunner().run(page, clear_globs=False)
-    return page.globs
+    return examples_of("recipes.md")
 
 
 @pytest.mark.parametrize("form", [list, np.array, lambda faces: np.array(faces, np.uint32)])

@@ -11,6 +11,7 @@ import stored_samples
 from backends import BACKENDS, using
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from naive_clusters import Case
 
 pytestmark = pytest.mark.skipif(len(BACKENDS) < 2, reason="built with ROOTWARD_BUILD=python")
 
@@ -124,6 +125,15 @@ def test_random_calls_good_and_bad(seed):
         ]
 
     compiled, pure = on_both(transcript)
+    assert compiled == pure
+
+
+def test_clusterings_give_the_same_reasons():
+    def reasons(rw):
+        found = [Case(seed).solved(rw) for seed in range(150)]
+        return repr([[each.why(row) for row in each.overruled] for each in found])
+
+    compiled, pure = on_both(reasons)
     assert compiled == pure
 
 

@@ -1,0 +1,120 @@
+"""Believing rows in order, under the rules, in pure Python. Twin of believing_c.
+
+Beside the forest, each set has its *constraints*: for every set that it must stay apart from, the
+oldest reason. When two sets merge, the smaller collection moves into the larger, so a constraint
+moves O(log rows) times. The values of `one_per` are held and moved in the same way.
+"""
+
+import numpy as np
+
+from .._columns.results import Array
+from .._forest.engine_py import Engine
+from .._values.storage import NOTHING
+from .causes import AGREE, APART, MAX_SIZE, ONE_PER, SAME
+from .rules import Rules
+
+Objection = tuple[int, int, int]  # the cause, and the two elements that it is about
+
+
+def believe(count: int, a: Array, b: Array, says_same: Array, order: Array, rules: Rules) -> Array:
+    """Take the rows in this order. Returns an int32 row `(row, cause, x, y)` for each overruled.
+
+    `x` and `y` are the elements that must stay apart, one from each set, the lower first. If there
+    are no such two, they are the row's own.
+    """
+    sets, found = _Sets(count, rules), []
+    columns = order.tolist(), a[order].tolist(), b[order].tolist(), says_same[order].tolist()
+    for row, x, y, is_same in zip(*columns, strict=True):
+        objection = sets.join(x, y) if is_same else sets.part(x, y, row)
+        if objection:
+            cause, x, y = objection
+            found.append((row, cause, min(x, y), max(x, y)))
+    return np.array(found, np.int32).reshape(-1, 4)
+
+
+class _Limits:
+    """What one set must stay apart from."""
+
+    __slots__ = ("constraints", "holders")
+
+    def __init__(self) -> None:
+        self.constraints: dict[_Limits, tuple[int, Objection]] = {}  # with each one's age
+        self.holders: dict[int, int] = {}  # for each value of `one_per`, the element that has it
+
+    def __len__(self) -> int:
+        return len(self.constraints) + len(self.holders)
+
+
+class _Sets:
+    def __init__(self, count: int, rules: Rules) -> None:
+        self.forest = Engine(count, NOTHING, False)
+        self.max_size, self.agree = rules.max_size, rules.agree.tolist()
+        self.constraints_made = 0
+        self.limits: dict[int, _Limits] = {}  # by root, for the sets that have any
+        # By root: the set's lowest element with a value of `agree`.
+        self.witnesses = {x: x for x, value in enumerate(self.agree) if value >= 0}
+        for x, value in enumerate(rules.one_per.tolist()):
+            if value >= 0:
+                self._limits_of(x).holders[value] = x
+        for x, y in rules.apart.tolist():
+            self._constrain(x, y, (APART, x, y))
+
+    def part(self, x: int, y: int, row: int) -> Objection | None:
+        root, other = self.forest.find(x), self.forest.find(y)
+        if root == other:
+            return SAME, x, y
+        self._constrain(root, other, (row, x, y))
+        return None
+
+    def join(self, x: int, y: int) -> Objection | None:
+        root, other = self.forest.find(x), self.forest.find(y)
+        if root == other:
+            return None
+        objection = self._objection(root, other, x, y)
+        if objection is None:
+            self._merge(root, other)
+        return objection
+
+    def _objection(self, root: int, other: int, x: int, y: int) -> Objection | None:
+        ours, theirs = self.limits.get(root), self.limits.get(other)
+        if ours and theirs and theirs in ours.constraints:
+            return ours.constraints[theirs][1]
+        if root in self.witnesses and other in self.witnesses:
+            first, second = self.witnesses[root], self.witnesses[other]
+            if self.agree[first] != self.agree[second]:
+                return AGREE, first, second
+        if self.forest.size(root) + self.forest.size(other) > self.max_size:
+            return MAX_SIZE, x, y
+        if ours and theirs and (shared := ours.holders.keys() & theirs.holders.keys()):
+            objection = ONE_PER, ours.holders[min(shared)], theirs.holders[min(shared)]
+            self._constrain(root, other, objection)  # The next row between them needs no search.
+            return objection
+        return None
+
+    def _merge(self, root: int, other: int) -> None:
+        self.forest.union(root, other)
+        merged = self.forest.find(root)
+        if witnesses := [self.witnesses.pop(x) for x in (root, other) if x in self.witnesses]:
+            self.witnesses[merged] = min(witnesses)
+        smaller, larger = self.limits.pop(root, None), self.limits.pop(other, None)
+        if smaller and larger:
+            if len(smaller) > len(larger):
+                smaller, larger = larger, smaller
+            larger.holders.update(smaller.holders)
+            for third, constraint in smaller.constraints.items():
+                del third.constraints[smaller]
+                oldest = min(constraint, larger.constraints.get(third, constraint))
+                larger.constraints[third] = third.constraints[larger] = oldest
+        if kept := larger or smaller:
+            self.limits[merged] = kept
+
+    def _constrain(self, root: int, other: int, objection: Objection) -> None:
+        ours, theirs = self._limits_of(root), self._limits_of(other)
+        if theirs not in ours.constraints:
+            ours.constraints[theirs] = theirs.constraints[ours] = self.constraints_made, objection
+            self.constraints_made += 1
+
+    def _limits_of(self, root: int) -> _Limits:
+        if root not in self.limits:
+            self.limits[root] = _Limits()
+        return self.limits[root]

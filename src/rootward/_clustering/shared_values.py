@@ -1,0 +1,44 @@
+"""The work of `link_rows`. The rows that share a value are a bucket, and join its first row."""
+
+from typing import Any
+
+import numpy as np
+
+from .._columns.chunks import Fields
+from .._columns.reading import check_lengths
+from .._columns.results import Array, first_places
+from .._columns.tables import columns_named
+from .._errors import in_column
+from .._keys.columns import KeyColumn, codes, key_column
+from ..union_find import UnionFind
+from .rules import checked_size
+
+
+def labels_by_shared_values(data: Any, columns: Any, max_bucket: Any) -> Array:
+    limit = checked_size("max_bucket", max_bucket)
+    names = [columns] if isinstance(columns, str) else list(columns)
+    if not names:
+        raise ValueError("`columns` names no column")
+    read = list(map(key_column, columns_named(data, names)))
+    check_lengths(read)
+    sets = UnionFind(len(read[0]))
+    for name, column in zip(names, read, strict=True):
+        with in_column(name):
+            bucket_of_row, is_blank = _buckets(column)
+        rows = np.flatnonzero(bucket_of_row >= 0)
+        buckets = bucket_of_row[rows]
+        first_rows = rows[first_places(buckets)]
+        sizes = np.bincount(buckets)
+        joins = ((sizes > 1) & (sizes <= limit))[buckets] & ~is_blank[rows]
+        sets.union_many(first_rows[buckets[joins]], rows[joins])
+    return sets.labels()
+
+
+def _buckets(column: KeyColumn) -> tuple[Array, Array]:
+    """Per row: its value's number, or -1 if missing; and whether it is, or has, empty text."""
+    index, buckets = codes(column)
+    is_blank = buckets == index.get("")
+    tuples = [chunk for chunk in column.chunks if isinstance(chunk, Fields)]
+    for field in zip(*(chunk.parts for chunk in tuples), strict=True):
+        is_blank |= _buckets(KeyColumn(list(field), len(column)))[1]
+    return buckets, is_blank

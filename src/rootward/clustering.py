@@ -1,0 +1,185 @@
+"""Clustering scored pairs: believe them in order of confidence, and overrule the rest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
+
+from ._errors import MAX_ELEMENTS
+from ._pickles import Stored, loading, state_of
+from .clusters import Components, handed_out
+
+if TYPE_CHECKING:
+    from ._clustering.decisions import Decisions
+    from ._columns.results import Array
+    from ._forest.partition import Step
+    from ._results.table import ResultTable
+
+
+def cluster(
+    a: Any,
+    b: Any,
+    score: Any = None,
+    *,
+    threshold: SupportsFloat | None = None,
+    keys: Any = None,
+    apart: tuple[Any, Any] | None = None,
+    one_per: Any = None,
+    agree: Any = None,
+    max_size: SupportsIndex | None = None,
+    data: Any = None,
+) -> Clustering:
+    """Believe scored pairs in order of confidence, and overrule those that contradict them.
+
+    A row whose score reaches `threshold` says that its keys are the same, and any other row that
+    they differ. Rows are taken by descending `abs(score - threshold)`. On a tie, "differ" goes
+    first, and then the order of the input. The method is known as the mutex watershed (Wolf and
+    others, 2018).
+
+    Parameters
+    ----------
+    a, b : column
+        One pair of keys a row. With `data`, a column's name, or a list of names for a composite
+        key.
+    score : column, optional
+        A number for each row; with `data`, its name. Without it every row says "same", in the order
+        of the input.
+    threshold : float, optional
+        0.5 by default. It must be given if any score lies outside 0..1.
+    keys : column, optional
+        Keys that come first, so that those in no pair get a set too.
+    apart : tuple of two columns, optional
+        No set may hold both keys of any of these pairs.
+    one_per : column, optional
+        A value beside each of `keys`, such as its source. No set may hold two keys with one value.
+    agree : column, optional
+        A value beside each of `keys`, such as a birth date. No set may hold two different values.
+        Here and in `one_per`, a missing value restricts nothing.
+    max_size : int, optional
+        No set may hold more keys than this.
+    data : table, optional
+        The table that `a`, `b` and `score` name columns of, as in `components`.
+
+    Returns
+    -------
+    Clustering
+
+    Raises
+    ------
+    TypeError
+        If a key is missing, or a score is missing, NaN or no number. The message names the row.
+    KeyError
+        If `apart` has a key that appears nowhere else, or `data` has no such column.
+    ValueError
+        If a threshold is needed, a key is apart from itself or is given two values, or columns
+        differ in length.
+
+    Examples
+    --------
+    >>> found = cluster(["ann", "anne", "ann"], ["anne", "annie", "annie"], [0.95, 0.6, 0.1])
+    >>> found.labels.tolist(), found.overruled.tolist()
+    ([0, 0, 1], [1])
+    """
+    from ._clustering import rules, watershed
+    from ._clustering.decisions import Decisions
+    from ._columns.reading import check_lengths
+    from ._columns.tables import row_arguments
+    from ._keys.known import number_pairs
+
+    rules.check_beside_keys(keys, one_per=one_per, agree=agree)
+    largest = rules.checked_size("max_size", max_size)
+    a, b, score = row_arguments(data, a=a, b=b, score=score)
+    scores, cut = rules.read_scores(score, threshold)
+    known, a, b, listed = number_pairs(a, b, keys)
+    if scores is not None:
+        check_lengths([a, b, scores])
+    if len(a) > MAX_ELEMENTS:
+        raise ValueError(f"at most {MAX_ELEMENTS:,} pairs fit, not {len(a):,}")
+    pairs = watershed.ScoredPairs(len(known), a, b, scores, cut)
+    given = rules.Rules(
+        apart=rules.read_apart(known, apart),
+        one_per=rules.read_values(known, listed, "one_per", one_per),
+        agree=rules.read_values(known, listed, "agree", agree),
+        max_size=largest,
+    )
+    return Clustering(Decisions(known, pairs, watershed.objections(pairs, given)))
+
+
+class Clustering(Stored, Components):
+    """What `cluster` found: a `Components` that also knows which rows it overruled, and why."""
+
+    __slots__ = ()
+    __core__: Decisions
+
+    def __init__(self, decisions: Decisions) -> None:
+        self.__core__ = decisions
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {_summary(self.__core__)}>"
+
+    def _repr_html_(self) -> str:
+        core = self.__core__
+        worst = core.most_trusted_first(core.overruled)
+        return core.by_row().html(f"{type(self).__name__}: {_summary(core)}", worst)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, self.__core__.export())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._clustering.decisions import Decisions
+
+        with loading(self, state):
+            self.__core__ = Decisions.restored(state)
+
+    @property
+    def overruled(self) -> Array:
+        """The rows that were not believed, ascending."""
+        return handed_out(self, "overruled", self.__core__.overruled.copy)
+
+    @property
+    def by_row(self) -> ResultTable:
+        """A table of `row`, `a`, `b`, `score`, `together` and `overruled`, in the input's order."""
+        return self.__core__.by_row()
+
+    def why(self, i: SupportsIndex) -> tuple[str, list[Step]]:
+        """The case against an overruled row, from rows that were believed before it.
+
+        The first call sorts the believed rows. Later ones cost about their number of steps.
+
+        Parameters
+        ----------
+        i : int
+            One of `overruled`.
+
+        Returns
+        -------
+        reason : str
+            "same" if the row says "differ" of keys that were already joined. Otherwise what forbade
+            the join: "differ" for a believed row, or "apart", "one_per", "agree" or "max_size".
+        steps : list of Step
+            Each has a `row`, its keys `a` and `b`, and its score as `d`. They lead from the `a` of
+            row `i` to its `b`. For "differ", one of them is the row that parts the two sets. For
+            "apart", "one_per" and "agree", they have a gap between the two keys that the rule
+            parts. For "max_size", they are the rows that had made the two sets.
+
+        Raises
+        ------
+        IndexError
+            If there is no such row.
+        ValueError
+            If the row was not overruled.
+
+        Examples
+        --------
+        >>> found = cluster(["ann", "anne", "ann"], ["anne", "annie", "annie"], [0.95, 0.6, 0.1])
+        >>> reason, steps = found.why(1)
+        >>> reason, [tuple(step) for step in steps]
+        ('differ', [(0, 'anne', 'ann', 0.95), (2, 'ann', 'annie', 0.1)])
+        """
+        return self.__core__.why(i)
+
+
+def _summary(core: Decisions) -> str:
+    return (
+        f"{len(core.labels)} keys, {core.n_sets} sets, "
+        f"{len(core.overruled)} of {len(core.pairs.a)} rows overruled"
+    )

@@ -1,0 +1,215 @@
+"""`data=`, fed as users feed it: from queries, lazy frames, streams and Parquet folders."""
+
+from decimal import Decimal
+
+import dask.dataframe as dd
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+import pytest
+from key_columns import pl
+
+needs_polars = pytest.mark.skipif(not pl, reason="needs polars")
+
+ROWS = {
+    "note": [[1], None, [2, 3], []],  # no key, and never looked at
+    "left": ["ann", "cy", "anne", "é"],
+    "right": ["anne", "di", "annie", "é"],
+    "n": [1, 2, 1, 3],
+    "m": [1, 2, 2, 3],
+    "d": [5, 6, 7, 0],
+}
+TABLE = pa.table(ROWS)
+
+
+def folder(path):
+    for part in range(2):
+        pq.write_table(TABLE.slice(2 * part, 2), path / f"part-{part}.parquet")
+    return str(path)
+
+
+SOURCES = {
+    "dict": lambda _: ROWS,
+    "dict of iterators": lambda _: {name: iter(column) for name, column in ROWS.items()},
+    "pandas": lambda _: pd.DataFrame(ROWS, index=[7, 7, 1, 0]),
+    "records": lambda _: pd.DataFrame(ROWS).to_records(),
+    "arrow": lambda _: TABLE,
+    "arrow slice": lambda _: pa.concat_tables([TABLE, TABLE]).combine_chunks().slice(4),
+    "batch": lambda _: TABLE.to_batches()[0],
+    "struct": lambda _: pa.concat_arrays([TABLE.to_batches()[0].to_struct_array()] * 2)[4:],
+    "reader": lambda _: TABLE.to_reader(max_chunksize=3),
+    "data set": lambda path: ds.dataset(folder(path)),
+    "scanner": lambda path: ds.dataset(folder(path)).scanner(),
+    "duckdb": lambda path: duckdb.read_parquet(f"{folder(path)}/*.parquet"),
+    "dask": lambda path: dd.read_parquet(folder(path)),
+}
+if pl:
+    SOURCES["polars"] = lambda _: pl.DataFrame(ROWS)
+    SOURCES["polars objects"] = lambda _: pl.DataFrame(ROWS, schema_overrides={"left": pl.Object})
+    SOURCES["polars lazy"] = lambda path: pl.scan_parquet(f"{folder(path)}/*.parquet")
+
+
+@pytest.fixture(params=SOURCES.values(), ids=SOURCES)
+def table(request, tmp_path):
+    return lambda: request.param(tmp_path)
+
+
+def test_columns_by_name(rw, table):
+    found = rw.components("left", "right", data=table(), keys=["zoe"])
+    assert found.keys == ["zoe", "ann", "anne", "cy", "di", "annie", "é"]
+    assert found.labels.tolist() == [0, 1, 1, 2, 2, 1, 3]
+    assert rw.components("n", "n", data=table()).keys == [1, 2, 3]
+    assert rw.solve_keyed("left", "right", "d", data=table()).values.tolist() == [0, 5, 0, 6, 12, 0]
+    assert rw.cluster("left", "right", "d", threshold=5.5, data=table()).n_sets == 4
+
+
+def test_a_list_of_names_is_a_composite_key_or_a_vector(rw, table):
+    found = rw.components(["left", "n"], ["right", "m"], data=table())
+    assert found.keys == [("ann", 1), ("anne", 1), ("cy", 2), ("di", 2), ("annie", 2), ("é", 3)]
+    assert pa.table(found)["representative"][4].as_py() == {"left": "ann", "n": 1}
+    solution = rw.solve_keyed(["left"], ["right"], ["d", "n"], rw.Vector(2), data=table())
+    assert (solution.keys[4], solution.values[4].tolist()) == ("annie", [12, 2])
+
+
+def test_an_unknown_name_lists_the_known_ones(rw, table):
+    with pytest.raises(KeyError, match=r"no column 'Left': the table has .*'left'"):
+        rw.components("Left", "right", data=table())
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "data", "error", "message"),
+    [
+        ("x", "y", pa.table([[1], [2], [3]], names=list("xyy")), ValueError, "2 columns named 'y'"),
+        ("x", "y", pd.DataFrame([[1, 2, 3]], columns=list("xyy")), ValueError, "2 columns named"),
+        (["n", "m"], "d", ROWS, ValueError, "equally many columns, not 2 and 1"),
+        ([], [], ROWS, ValueError, "empty"),
+        (pd.Series([1]), "n", ROWS, TypeError, "a column's name, not Series"),
+        (["x", "y"], ["x", "x"], {"x": [1], "y": [1, 2]}, ValueError, "differ in length"),
+        ("x", "y", [[1, 2]], TypeError, "must be a table"),
+        ("x", "y", "pairs.csv", TypeError, "must be a table"),
+        ("x", "y", pd.Series([1], ["x"]), TypeError, "must be a table"),
+        ("x", "y", pa.array([1]), TypeError, "must be a table"),
+        ("x", "x", pa.array([{"x": 1}, None]), TypeError, "row 1: the key is missing"),
+    ],
+)
+def test_bad_arguments(rw, a, b, data, error, message):
+    with pytest.raises(error, match=message):
+        rw.components(a, b, data=data)
+
+
+def test_names_are_never_expressions_or_patterns(rw):
+    names = ["a b", "x.y", 'Q"', "*", "^.*$", "A"]
+    table = pa.table({name: [place] for place, name in enumerate(names)})
+    for data in [duckdb.from_arrow(table), ds.dataset(table), *([pl.LazyFrame(table)] * bool(pl))]:
+        for place, name in enumerate(names):
+            assert rw.components(name, "a b", data=data).keys[0] == place
+
+
+def test_two_columns_of_a_query_come_from_one_run(rw):
+    count = 300_000  # enough for DuckDB to spread the rows over its threads
+    query = duckdb.sql(f"select distinct 2 * range l, 2 * range + 1 r from range({count})")
+    found = rw.components("l", "r", data=query)
+    assert found.n_sets == count
+    assert np.array_equal(*found.labels_of(np.arange(2 * count)).reshape(-1, 2).T)
+    assert len(rw.components([], [], keys=query["l"])) == count
+
+
+def test_a_query_leaves_out_the_columns_that_are_not_named(rw):
+    query = duckdb.sql("select range l, range r, error('was computed') other from range(3)")
+    assert rw.components("l", "r", data=query).keys == [0, 1, 2]
+    if pl:
+        lazy = pl.LazyFrame({"l": ["x"]}).with_columns(other=pl.col("l").cast(pl.Int64))
+        assert rw.components("l", "l", data=lazy).keys == ["x"]
+
+
+QUERIES = {
+    "duckdb": lambda: duckdb.sql("select range l from range(2)"),
+    "dask": lambda: dd.from_dict({"l": [0, 1]}, npartitions=2)["l"],
+    "data set": lambda: ds.dataset(pa.table({"l": [0, 1]})),
+    **({"polars": lambda: pl.LazyFrame({"l": [0, 1]})} if pl else {}),
+}
+
+
+@pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
+def test_a_query_is_refused_as_one_of_several_columns(rw, query):
+    x, known = [0, 1], rw.components([0], [1])
+    for call in [
+        lambda: rw.components(query(), x),
+        lambda: rw.components("a", "b", data={"a": x, "b": query()}),
+        lambda: rw.cluster(x, x, query()),
+        lambda: rw.cluster(x, x, keys=query(), one_per=x),
+        lambda: rw.cluster(x, x, apart=(x, query())),
+        lambda: known.stable_ids(query(), x, 5),
+        lambda: rw.solve(2, x, x, query()),
+        lambda: rw.solve_keyed(x, query(), x),
+        lambda: rw.UnionFind(2).union_many(x, query()),
+        lambda: rw.UnionFind(2).connected_many(query(), x),
+        lambda: rw.KeyedUnionFind().union_by(x, query()),
+        lambda: rw.KeyedRelations().relate_many(x, x, query()),
+        lambda: rw.rationals.closest_many(x, denominators=query()),
+        lambda: rw.checkers.distance_many(query(), query()),
+    ]:
+        with pytest.raises(TypeError, match=r"has not run yet.*data="):
+            call()
+    assert known.labels_of(query()).tolist() == [0, 0]
+    assert rw.components([], [], keys=query()).keys == x
+
+
+def test_decimals_from_a_query_stay_exact(rw):
+    query = duckdb.sql("from (values (1, 2, 0.1), (2, 3, 0.2), (1, 3, 0.3)) t(a, b, d)")
+    solution = rw.solve_keyed("a", "b", "d", rw.Real(), data=query)
+    assert (solution.conflicts.size, solution.values[2]) == (0, Decimal("0.3"))
+
+
+def test_a_query_with_no_rows_keeps_its_types(rw):
+    query = duckdb.sql("select 'x' s, 1 n where false")
+    assert pa.table(rw.components("s", "s", data=query))["key"].type == pa.large_string()
+    found = pa.table(rw.components(["s", "n"], ["s", "n"], data=query))
+    assert found["key"].type == pa.struct({"s": pa.large_string(), "n": pa.int64()})
+
+
+def test_results_go_back_into_a_query(rw):
+    found = rw.cluster("left", "right", "d", threshold=5.5, data=TABLE)
+    by_row = found.by_row  # noqa: F841  DuckDB finds it by its name.
+    assert duckdb.sql("select max(set) from found").fetchall() == [(3,)]
+    assert duckdb.sql("select a from by_row where together").fetchall() == [
+        ("cy",),
+        ("anne",),
+        ("é",),
+    ]
+
+
+def extension_columns():
+    periods = pa.table(pd.DataFrame({"x": pd.period_range("2024-01", periods=3, freq="M")}))["x"]
+    json = [pa.array(['"a"', "1", "[]"], pa.json_())] if hasattr(pa, "json_") else []
+    return [periods, *json]
+
+
+@pytest.mark.parametrize("column", extension_columns(), ids=lambda column: str(column.type))
+def test_a_stream_of_an_extension_type_gives_the_keys_of_its_table(rw, column):
+    table, expected = pa.table({"x": column}), column.to_pylist()
+
+    def stream(table=table):
+        return table.to_reader(max_chunksize=2)
+
+    assert len(set(expected)) == 3
+    assert rw.components(table, table).keys == rw.components(stream(), stream()).keys == expected
+    assert rw.components([], [], keys=stream()).keys == expected
+    assert rw.components("x", "x", data=stream()).keys == expected
+    beside = stream(table.append_column("y", [[1, 2, 3]]))
+    assert rw.components([], [], keys=beside).keys == list(zip(expected, [1, 2, 3], strict=True))
+
+
+def test_an_extension_type_without_pyarrow_is_its_storage(python):
+    program = """
+import sys
+sys.modules["pyarrow"] = None
+import nanoarrow as na, rootward
+kind = na.extension_type(na.int64(), "someone.id")
+column = na.c_array_from_buffers(kind, 2, [None, na.c_buffer([7, 8], na.int64())])
+print(rootward.components(column, column).keys)
+"""
+    assert python(program) == "[7, 8]"

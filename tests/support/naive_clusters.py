@@ -1,0 +1,112 @@
+"""`cluster` and `stable_ids`, word for word from the manual, with no regard for speed."""
+
+import random
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+
+
+def in_order_of_trust(scores, threshold):
+    def rank(row):
+        return -abs(scores[row] - threshold), scores[row] >= threshold, row
+
+    return sorted(range(len(scores)), key=rank)
+
+
+def breaks_a_rule(keys, apart, one_per, agree, max_size):
+    sources = [one_per[key] for key in keys if one_per.get(key) is not None]
+    return (
+        any(x in keys and y in keys for x, y in apart)
+        or len(set(sources)) < len(sources)
+        or len({agree.get(key) for key in keys} - {None}) > 1
+        or len(keys) > (max_size or len(keys))
+    )
+
+
+def naive_cluster(keys, pairs, scores, threshold, apart, one_per, agree, max_size):
+    """The sets, the overruled rows, and for each row the sets of its two keys at its turn."""
+    set_of = {key: frozenset([key]) for key in [*keys, *(key for pair in pairs for key in pair)]}
+    apart, overruled, met = list(apart), [], {}
+    for row in in_order_of_trust(scores, threshold):
+        x, y = pairs[row]
+        met[row], joined = (set_of[x], set_of[y]), set_of[x] | set_of[y]
+        if scores[row] < threshold:
+            (overruled.append(row) if y in set_of[x] else apart.append((x, y)))
+        elif breaks_a_rule(joined, apart, one_per, agree, max_size):
+            overruled.append(row)
+        else:
+            set_of.update(dict.fromkeys(joined, joined))
+    return set(set_of.values()), sorted(overruled), met
+
+
+def naive_stable_ids(keys, labels, old, next_id):
+    label_of = dict(zip(keys, labels, strict=True))
+    shared = Counter((old[key], label_of[key]) for key in old if key in label_of)
+    id_of = {}
+    for old_id, label in sorted(shared, key=lambda pair: (-shared[pair], pair)):
+        if label not in id_of and old_id not in id_of.values():
+            id_of[label] = old_id
+    for label in sorted(set(labels) - set(id_of)):
+        id_of[label], next_id = next_id, next_id + 1
+    return [id_of[label] for label in labels], next_id
+
+
+def pairs_that_share_a_value(columns, max_bucket):
+    for column in columns:
+        for x, y in combinations(range(len(column)), 2):
+            is_placeholder = column.count(column[x]) > (max_bucket or len(column))
+            if column[x] == column[y] and column[x] not in (None, "") and not is_placeholder:
+                yield x, y
+
+
+def pairwise_f1(found, truth):
+    """Over all pairs of records, from two columns of labels."""
+
+    def pairs_within(*labels):
+        sizes = np.unique(np.stack(labels), axis=1, return_counts=True)[1]
+        return (sizes * (sizes - 1) // 2).sum()
+
+    found, truth = (np.unique(labels, return_inverse=True)[1] for labels in (found, truth))
+    return 2 * pairs_within(found, truth) / (pairs_within(found) + pairs_within(truth))
+
+
+class Case:
+    """Few keys and few distinct scores, so that ties and clashes are common."""
+
+    def __init__(self, seed):
+        draw = random.Random(seed)
+        count = draw.choice([3, 8, 20, 60])
+        everyone = [f"k{number}" for number in range(count)]
+        self.keys = draw.sample(everyone, draw.randrange(count + 1))
+        self.pairs = [draw.choices(everyone, k=2) for _ in range(draw.randrange(5 * count))]
+        levels = draw.choice([[0, 0.25, 0.5, 0.75, 1], [0.4, 0.6, 0.7, 0.8, 0.9, 1], [0.75]])
+        self.scores = draw.choices(levels, k=len(self.pairs))
+        self.threshold = draw.choice([0.5, 0.5, 0.3])
+        known = sorted({*self.keys, *(key for pair in self.pairs for key in pair)})
+        wanted = draw.choice([0, 0, 2, 6]) if len(known) > 1 else 0
+        self.apart = [draw.sample(known, 2) for _ in range(wanted)]
+        self.one_per, self.agree = (
+            {key: draw.choice([None, *range(values)]) for key in self.keys if used}
+            for values, used in [(count, draw.random() < 0.5), (2, draw.random() < 0.4)]
+        )
+        self.max_size = draw.choice([None, None, 1, 3, 7])
+
+    def solved(self, rw):
+        def columns(pairs):
+            return [x for x, _ in pairs], [y for _, y in pairs]
+
+        return rw.cluster(
+            *columns(self.pairs),
+            self.scores,
+            threshold=self.threshold,
+            keys=self.keys,
+            apart=columns(self.apart) if self.apart else None,
+            one_per=list(self.one_per.values()) or None,
+            agree=list(self.agree.values()) or None,
+            max_size=self.max_size,
+        )
+
+    def expected(self):
+        rules = self.apart, self.one_per, self.agree, self.max_size
+        return naive_cluster(self.keys, self.pairs, self.scores, self.threshold, *rules)
