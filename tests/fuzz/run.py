@@ -1,6 +1,6 @@
 """Fuzzes with atheris, comparing the backends: python tests/fuzz/run.py TARGET [LIBFUZZER FLAGS].
 
-The targets are `scanner`, `table`, `keys` and `pickles`.
+The targets are `scanner`, `table`, `keys`, `pickles` and `repair`.
 A target fails on any exception, and on any difference between the backends. With
 ROOTWARD_BACKEND=compiled, only that one runs.
 """
@@ -20,6 +20,7 @@ import pyarrow as pa
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 
+import extreme_repairs
 import stored_samples
 from backends import BACKENDS, using
 
@@ -55,6 +56,7 @@ SEEDS = {
         b'\1\0\0\0a|b\n"b"|"c""d"\nc | \xc2\xa0e\n',
     ],
     "pickles": [bytes(range(60))],
+    "repair": [np.random.default_rng(seed).bytes(120) for seed in range(40)],
 }
 
 
@@ -168,6 +170,12 @@ def pickles(rw, data):
     return again
 
 
+def repair(rw, data):
+    """Every member of a repair, for values and tolerances at the ends of their range."""
+    draw = atheris.FuzzedDataProvider(data)
+    return extreme_repairs.exercise(rw, lambda count: draw.ConsumeIntInRange(0, count - 1))
+
+
 def compare(data):
     if len(data) < 3:
         return
@@ -183,7 +191,7 @@ def compare(data):
 
 if __name__ == "__main__":
     name, *flags = sys.argv[1:]
-    target = {"scanner": scanner, "table": table, "keys": keys, "pickles": pickles}[name]
+    target = {each.__name__: each for each in (scanner, table, keys, pickles, repair)}[name]
     sys.set_int_max_str_digits(0)
     with atheris.instrument_imports(include=["rootward"], enable_loader_override=False):
         for backend in CHOSEN_BACKENDS:

@@ -12,6 +12,7 @@ from .. import _repair
 from .._columns.results import Array
 from ..union_find import UnionFind
 from .judging import along_rows, ranked
+from .scales import check_finite
 
 if TYPE_CHECKING:
     from .._forest.statements import Statements
@@ -43,6 +44,7 @@ class Fit:
     def slack(self, eligible: Array, bounds: Bounds) -> _repair.slack.Slack:
         """The kernel that adds eligible rows to `kept`, and changes `moves` to suit."""
         a, b = self.base.a, self.base.b
+        check_finite(self.base_errors, self.moves)
         graph = _repair.graph.adjacency(self.base.n, a, b, np.flatnonzero(eligible))
         return _repair.slack.Slack(graph, a, b, self.base_errors, self.moves, self.kept, *bounds)
 

@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 
 _VOTE_BITS = 16  # The vote rounds to this many binary places of the tolerance.
 _UNBOUNDED = 1e100
+# Stands for any larger error. It is beyond the slack of any loop, and its square is still a float.
+_FAR = 1e120
+
+
+def check_finite(*arrays: Array) -> None:
+    """The kernels trust their comparisons, so this guards every float on its way to them."""
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise OverflowError("the fit is beyond the range of floats; use no tolerance")
 
 
 def scale_of(storage: Storage) -> Differences | Logarithms:
@@ -36,6 +44,7 @@ class Differences:
 
     def __init__(self, lane: FixedPoint) -> None:
         self.tolerance, self.bound = lane.tolerance, lane.bound
+        self.units = lane.encode(lane.tolerance)
         # Half of what the storage allows beyond the tolerance, unless floats cannot resolve that.
         self.slack = max(float(SLACK) / max(self.tolerance, 1) / 2, 2.0**-46)
 
@@ -44,12 +53,14 @@ class Differences:
         return 1 + margin, 1 + margin
 
     def errors(self, given: Statements, *, for_proof: bool = False) -> Array:
-        in_range = _in_range(given)
-        exact = judging.residuals(given, in_range & (given.verdicts != Verdict.NEW.value))
-        with np.errstate(over="ignore"):
-            errors = _lanes(given, exact) / -self.tolerance
-        errors[~in_range] = math.inf
-        return errors
+        if isinstance(given.d, list) or isinstance(given.values, list):
+            # A residual may pass the range of floats, so it is divided while it is an integer.
+            claims, values = _integers(given, given.d), _integers(given, given.values)
+            far = int(_FAR) * self.units
+            errors = (judging.along_rows(given, values) - claims).clip(-far, far) / self.units
+            return np.asarray(errors, np.float64)
+        exact = judging.residuals(given, given.verdicts != Verdict.NEW.value)
+        return _lanes(given, exact) / -self.tolerance
 
     def fingerprints(self, given: Statements) -> tuple[float, Array]:
         """The tolerance and the residuals, in the words of the vote."""
@@ -61,7 +72,9 @@ class Differences:
         return (self.bound >> dropped) * fingerprints.STRETCH, words
 
     def moved(self, numbers: Array, moves: Array) -> Array:
-        shifted: Array = numbers + moves.reshape(numbers.shape) * self.tolerance
+        with np.errstate(over="ignore"):
+            shifted: Array = numbers + moves.reshape(numbers.shape) * self.tolerance
+        check_finite(shifted)
         return shifted
 
 
@@ -80,12 +93,14 @@ class Logarithms:
 
     def errors(self, given: Statements, *, for_proof: bool = False) -> Array:
         logarithms, flipped = _logarithms(given)
-        if self.tolerance <= 1:
+        # A claim of the wrong sign agrees if it is at most this share of what is implied.
+        room = self.tolerance - 1 + min(self.tolerance, 1) * self.slack
+        if room <= 0:
             logarithms[flipped] = math.inf
-        elif not for_proof:  # A small claim may then have the wrong sign, but has less room.
-            logarithms[flipped] += self.unit - math.log(self.tolerance - 1)
+        elif not for_proof:
+            logarithms[flipped] += self.unit - math.log(room)
         with np.errstate(over="ignore"):
-            return (logarithms / -self.unit)[:, None]
+            return (logarithms / -self.unit).clip(-_FAR, _FAR)[:, None]
 
     def fingerprints(self, given: Statements) -> tuple[float, Array]:
         """A change of sign is half the way round a word, which is undone by another."""
@@ -95,7 +110,9 @@ class Logarithms:
         return 2**_VOTE_BITS, (words.view(np.uint64) ^ flipped * np.uint64(2**63))[:, None]
 
     def moved(self, numbers: Array, moves: Array) -> Array:
-        scaled: Array = numbers * np.exp(moves[:, 0] * self.unit)
+        with np.errstate(all="ignore"):
+            scaled: Array = numbers * np.exp(moves[:, 0] * self.unit)
+            check_finite(scaled, np.where(scaled == 0, math.inf, 0))
         return scaled
 
 
@@ -103,13 +120,9 @@ def _lanes(given: Statements, column: Any) -> Array:
     return given.storage.array(column).reshape(-1, np.size(given.storage.identity))
 
 
-def _in_range(given: Statements) -> Array:
-    """The rows whose residuals floats can hold."""
-    if not isinstance(given.d, list) and not isinstance(given.values, list):
-        return np.ones(len(given.a), np.bool_)  # Words are far smaller.
-    claims, values = _lanes(given, given.d) / 4, _lanes(given, given.values) / 4
-    sizes: Array = np.abs(claims - values[given.b] + values[given.a]).max(axis=1)
-    return sizes < 2.0**1021
+def _integers(given: Statements, column: Any) -> Array:
+    stored = np.array(given.storage.unpack(column), object)
+    return stored.reshape(-1, np.size(given.storage.identity))
 
 
 def _logarithms(given: Statements) -> tuple[Array, Array]:

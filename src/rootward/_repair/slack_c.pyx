@@ -136,7 +136,7 @@ cdef class Slack:
                     top = side.heap[0]
                     tops[i] = top.slack
                     costs[i] = side.spent + first[top.element + 1] - first[top.element]
-            if tops[0] + tops[1] >= excess:
+            if not tops[0] + tops[1] < excess:  # So even a NaN could not pop an empty heap.
                 break
             i = costs[1] < costs[0]
             side = sides + i

@@ -76,7 +76,7 @@ class Slack:
                 if heap:
                     tops[side], here = heap[0]
                     costs[side] = spent[side] + first[here + 1] - first[here]
-            if tops[0] + tops[1] >= excess:
+            if not tops[0] + tops[1] < excess:
                 break
             side = int(costs[1] < costs[0])
             spent[side] = costs[side]
