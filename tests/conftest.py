@@ -13,6 +13,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--backend", choices=BACKENDS, help="leave out the tests' other backend")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(item):
+        backend = getattr(item, "callspec", None) and item.callspec.params.get("rw")
+        return backend is None or config.getoption("backend") in (None, backend)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
+
+
 @pytest.fixture(scope="session", params=BACKENDS)
 def rw(request):
     """The package, on each backend in turn."""
