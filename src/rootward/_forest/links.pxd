@@ -155,6 +155,20 @@ cdef inline int relate(
     Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
 ) noexcept nogil:
     """Apply `value[b] = value[a] + d`, and return the verdict."""
+    return find_and_link(tag, tree, a, b, d, False)
+
+
+cdef inline int relate_scattered(
+    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
+) noexcept nogil:
+    """`relate` for rows in no order, in a group of one word that cannot overflow."""
+    return find_and_link(tag, tree, a, b, d, True)
+
+
+cdef inline int find_and_link(
+    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d, bint is_scattered
+) noexcept nogil:
+    cdef Py_ssize_t swap, traded
     cdef uint64_t word_a = 0, word_b = 0
     cdef uint64_t* first = room(tag, tree, FIRST, &word_a)
     cdef uint64_t* second = room(tag, tree, SECOND, &word_b)
@@ -171,8 +185,15 @@ cdef inline int relate(
 
     cdef bint overflowed = combine(tag, &tree.math, first, d, first)
     overflowed |= difference(tag, &tree.math, second, first, first)
-    # A real branch: choosing by arithmetic would make each row of a chain wait for the last.
-    if node(tag, tree, child)[0] < node(tag, tree, root)[0]:
+    # The larger set's root stays root. Among scattered rows a branch on that is often mispredicted.
+    # In a chain it never is, and choosing by arithmetic would make each row wait for the last.
+    if is_scattered:
+        swap = -<Py_ssize_t>(node(tag, tree, child)[0] < node(tag, tree, root)[0])  # all ones or 0
+        invert(tag, &tree.math, first, second)
+        first[0] ^= (first[0] ^ second[0]) & swap
+        traded = (root ^ child) & swap
+        root, child = root ^ traded, child ^ traded
+    elif node(tag, tree, child)[0] < node(tag, tree, root)[0]:
         overflowed |= invert(tag, &tree.math, first, first)
         root, child = child, root
     if unlikely(overflowed):

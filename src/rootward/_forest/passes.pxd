@@ -5,7 +5,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from rootward._forest.links cimport (
-    FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, relate, room,
+    FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, relate, relate_scattered, room,
 )
 from rootward._native.buffers cimport Column, cell
 from rootward._native.portable cimport prefetch, prefetch_outer, unlikely
@@ -162,17 +162,68 @@ cdef inline Status relate_in(Tag* tag, Tree* shared, Batch* batch, Py_ssize_t st
     return status
 
 
+cdef inline Status relate_cached(
+    Tag* tag, Tree* shared, Batch* batch, Py_ssize_t stop
+) noexcept nogil:
+    """`relate_in` for groups that cannot overflow, with a leaner loop if the nodes fit the cache.
+
+    There, a row costs little but its branches and its bookkeeping. So this loop has no prefetching
+    and no log, and takes whole blocks of scattered rows. It leaves the rest to `relate_in`.
+    """
+    if shared.logging or shared.count * shared.node_size > CACHED:
+        return relate_in(tag, shared, batch, stop)
+    cdef Tree tree = shared[0]
+    cdef uint64_t spare[3][BLOCK]
+    cdef uint64_t x, y, claim = 0
+    cdef const uint64_t* claims = NULL
+    cdef Py_ssize_t i, start, done = BLOCK
+    cdef int verdict
+    tree.logging = tree.frozen_paths = False  # They are, but now the compiler knows it.
+    while done == BLOCK and stop - batch.done >= BLOCK:
+        start = batch.done
+        a = as_words(&batch.a, start, BLOCK, spare[0])
+        b = as_words(&batch.b, start, BLOCK, spare[1])
+        if is_orderly(a) and is_orderly(b):
+            break
+        if Tag is not SetsKind:
+            claims = as_words(&batch.d, start, BLOCK, spare[2])
+        verdicts = batch.flags + start
+        for i in range(BLOCK):
+            x, y = read_once(a + i), read_once(b + i)
+            if unlikely(max(x, y) >= <uint64_t>tree.count):
+                done = i
+                break
+            if Tag is SmallModKind or Tag is ModKind:
+                claim = reduced(claims[i], tree.math.modulus)
+            elif Tag is not SetsKind:
+                claim = claims[i]
+            verdict = relate_scattered(tag, &tree, <Py_ssize_t>x, <Py_ssize_t>y, &claim)
+            verdicts[i] = verdict & 1 if Tag is SetsKind else verdict
+        batch.done += done
+    shared.n_sets, shared.rows = tree.n_sets, tree.rows
+    return relate_in(tag, shared, batch, stop)
+
+
+cdef inline bint is_orderly(const uint64_t* cells) noexcept nogil:
+    """Whether the first few are close together, as in a chain or a grid, whose branches repeat."""
+    cdef Py_ssize_t i
+    for i in range(1, 4):
+        if cells[i] - cells[0] + 8 > 16:  # Without a sign, a negative difference is large too.
+            return False
+    return True
+
+
 cdef inline Status relate_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
     if tree.math.kind == SETS:
-        return relate_in(<SetsKind*>NULL, tree, batch, stop)
+        return relate_cached(<SetsKind*>NULL, tree, batch, stop)
     if tree.math.kind == SMALL_MOD:
-        return relate_in(<SmallModKind*>NULL, tree, batch, stop)
+        return relate_cached(<SmallModKind*>NULL, tree, batch, stop)
+    if tree.math.kind == MOD:
+        return relate_cached(<ModKind*>NULL, tree, batch, stop)
+    if tree.math.kind == XOR:
+        return relate_cached(<XorKind*>NULL, tree, batch, stop)
     if tree.math.kind == INT:
         return relate_in(<IntKind*>NULL, tree, batch, stop)
-    if tree.math.kind == MOD:
-        return relate_in(<ModKind*>NULL, tree, batch, stop)
-    if tree.math.kind == XOR:
-        return relate_in(<XorKind*>NULL, tree, batch, stop)
     if tree.math.kind == VECTOR:
         return relate_in(<VectorKind*>NULL, tree, batch, stop)
     if tree.math.kind == FIXED:
