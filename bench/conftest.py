@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    os.environ["ROOTWARD_THREADS"] = "1"  # for the commands too, unless a race says otherwise
     config.option.benchmark_quiet = True  # Our table of ratios takes the place of its own.
 
 

@@ -8,7 +8,19 @@ FALLBACK = "the fallback"  # our own function again, on the pure backend
 RACES = []
 # In the order that they are published.
 SECTIONS = [
-    *("Relations", "Groups", "Keys", "Clustering", "Repair", "Sets", "Drop-ins", "Fractions"),
+    *(
+        "Relations",
+        "Groups",
+        "Keys",
+        "Clustering",
+        "Repair",
+        "Sets",
+        "Graphs",
+        "Threads",
+        "Kernels",
+        "Drop-ins",
+        "Fractions",
+    ),
     *("The puzzles", "Commands", "Growth"),
 ]
 
@@ -22,11 +34,14 @@ class Race:
     rounds: int
     answer: Callable | None  # makes results comparable; None where the rivals do other work
     backend: str
+    threads: int  # the most that rootward may use
 
 
-def race(section, work, goals, *, rounds=5, answer=lambda result: result, backend="compiled"):
+def race(
+    section, work, goals, *, rounds=5, answer=lambda result: result, backend="compiled", threads=1
+):
     def register(prepare):
-        RACES.append(Race(section, work, goals, prepare, rounds, answer, backend))
+        RACES.append(Race(section, work, goals, prepare, rounds, answer, backend, threads))
 
     return register
 

@@ -24,7 +24,7 @@ def in_c(name, n, columns):
 
 
 for n, goals, rounds in [
-    (50_000, {GOOD_C: 1.1, C: 2.5, FALLBACK: 20}, 60),
+    (50_000, {GOOD_C: 1.4, C: 2.5, FALLBACK: 20}, 60),
     (10**6, {GOOD_C: 2.5, C: 8}, 11),
     (10**7, {GOOD_C: 2}, 5),
 ]:

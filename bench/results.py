@@ -12,7 +12,7 @@ import numpy as np
 from race import OURS, SECTIONS, Race
 
 _PEERS = "numpy", "scipy", "pandas", "polars", "pyarrow", "networkx", "fastdsu", "polars-grouper"
-_PEERS += ("mwatershed",)
+_PEERS += ("mwatershed", "networkit", "numba")
 
 
 class Outcome(NamedTuple):

@@ -24,6 +24,7 @@ def test_speed(benchmark, results, race):
     def turn(contender):
         with using("python" if contender == FALLBACK else race.backend) as rw:
             function = functions[OURS if contender == FALLBACK else contender]
+            rw.set_threads(race.threads)
             started = perf_counter()
             result = function(rw)
             seconds[contender].append(perf_counter() - started)

@@ -34,8 +34,10 @@ __all__ = [
     "cluster",
     "components",
     "food_chain",
+    "get_threads",
     "link_rows",
     "rationals",
+    "set_threads",
     "solve",
     "solve_keyed",
     "stern_brocot",
@@ -45,6 +47,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
     from ._errors import Contradiction, Unrelated
+    from ._threads import get_threads, set_threads
     from ._verdicts import Verdict
     from .buckets import link_rows
     from .clustering import Clustering, cluster
@@ -59,6 +62,7 @@ else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
         "_errors": ("Contradiction", "Unrelated"),
+        "_threads": ("get_threads", "set_threads"),
         "_verdicts": ("Verdict",),
         "buckets": ("link_rows",),
         "clustering": ("Clustering", "cluster"),

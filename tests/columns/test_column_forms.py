@@ -141,8 +141,9 @@ def test_vectors_from_tables_and_lists_of_fixed_size(rw):
         assert rw.solve(3, [0, 1], [1, 2], d, rw.Vector(2)).values[2].tolist() == [2**62 + 2, 3]
 
 
-@pytest.mark.parametrize("kind", [pa.decimal32, pa.decimal64, pa.decimal128, pa.decimal256])
-def test_decimals(rw, kind):
+@pytest.mark.parametrize("bits", [32, 64, 128, 256])
+def test_decimals(rw, bits):
+    kind = getattr(pa, f"decimal{bits}", None) or pytest.skip("this pyarrow has no such type")
     reading, values = rw._columns.reading, [Decimal("-1.25"), Decimal("3.00")]
     column = pa.chunked_array([values[:1], values[1:]], kind(9, 2))
     assert reading.cells(column) == values

@@ -5,6 +5,7 @@ import sys
 import atcoder.dsu
 import networkx.utils
 import scipy.cluster.hierarchy
+import scipy.sparse.csgraph
 
 import rootward.compat.atcoder
 import rootward.compat.networkx
@@ -29,6 +30,19 @@ def swap(original, ours):
 swap(atcoder.dsu.DSU, rootward.compat.atcoder.DSU)
 swap(networkx.utils.UnionFind, rootward.compat.networkx.UnionFind)
 swap(scipy.cluster.hierarchy.DisjointSet, rootward.compat.scipy.DisjointSet)
+original_function = scipy.sparse.csgraph.connected_components
+
+
+def counted_call(csgraph, *args, **kwargs):
+    made.append(csgraph)
+    scipy.sparse.csgraph.connected_components = original_function  # Ours hands some work to it.
+    try:
+        return rootward.compat.scipy.connected_components(csgraph, *args, **kwargs)
+    finally:
+        scipy.sparse.csgraph.connected_components = counted_call
+
+
+scipy.sparse.csgraph.connected_components = counted_call
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -19,6 +19,7 @@ KEYS = [*range(12), 3.0, True, *"abcdef", (1, 2), (), None, frozenset()]
     ("package", "path", "fewest"),
     [
         ("scipy", "scipy/cluster/tests/test_disjoint_set.py", 21),
+        ("scipy", "scipy/sparse/csgraph/tests/test_connected_components.py", 7),
         ("networkx", "networkx/utils/tests/test_unionfind.py", 5),
         ("networkx", "networkx/algorithms/tree/tests/test_mst.py", 50),
         ("networkx", "networkx/algorithms/tree/tests/test_branchings.py", 20),

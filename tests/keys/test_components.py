@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from key_columns import pl
+from key_columns import ARROW_UUID, pl
 from limits import HAS_PANDAS_3
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -82,7 +82,7 @@ def test_results_cannot_spoil_it(rw):
         ([datetime(2024, 1, day, tzinfo=UTC) for day in (1, 2, 3)], pa.timestamp("us", "UTC")),
         ([timedelta(day) for day in (-1, 2, 3)], pa.duration("us")),
         ([time(hour) for hour in (1, 2, 3)], pa.time64("us")),
-        ([UUID(int=n << 64) for n in (1, 2, 3)], pa.uuid()),
+        *([([UUID(int=n << 64) for n in (1, 2, 3)], ARROW_UUID)] if ARROW_UUID else []),
     ],
     ids=str,
 )
@@ -92,7 +92,7 @@ def test_as_a_table(rw, keys, kind):
     table = pa.table(found)
     table.validate(full=True)
     assert (table.to_pydict(), table.schema.types) == (expected, [kind, pa.int64(), kind])
-    if kind != pa.uuid():  # which these two show as bytes
+    if kind is not ARROW_UUID:  # which these two show as bytes
         frame = pd.DataFrame.from_arrow(found) if HAS_PANDAS_3 else table.to_pandas()
         assert frame.to_dict("list") == expected
         assert not pl or pl.DataFrame(found).to_dict(as_series=False) == expected

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from key_columns import INTEGER_FORMS, TEXT_FORMS, chunked, pl
+from key_columns import ARROW_UUID, INTEGER_FORMS, TEXT_FORMS, chunked, pl
 from limits import HAS_PANDAS_3
 
 from rootward._columns.reading import chunks_of
@@ -111,7 +111,8 @@ def test_tables_of_numbers_keep_their_integers(rw):
 def test_other_types(rw, values):
     columns = [pd.Series(values), pd.Categorical(values)]
     if isinstance(values[0], UUID):
-        columns.append(chunked(pa.array([value.bytes for value in values], pa.uuid())))
+        if ARROW_UUID:
+            columns.append(chunked(pa.array([value.bytes for value in values], ARROW_UUID)))
     elif not type(values[0]).__module__.startswith("pandas"):
         columns.append(chunked(pa.array(values)))
     for column in columns:

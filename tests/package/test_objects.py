@@ -59,7 +59,9 @@ def test_a_subclass_with_private_names_works_and_pickles(rw):
 
 
 def spoil(result):
-    if isinstance(result, np.ndarray):
+    if isinstance(result, np.ndarray) and result.dtype == object:
+        result[...] = None
+    elif isinstance(result, np.ndarray):
         result[...] = result[::-1] * 2 + 1 if result.dtype != bool else ~result
     elif isinstance(result, list | dict):
         result.clear()

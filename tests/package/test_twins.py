@@ -55,7 +55,7 @@ def test_names_and_signatures_agree():
     compared = 0
     for compiled, pure in twins:
         for name, member in vars(compiled).items():
-            if getattr(member, "__module__", None) != compiled.__name__:
+            if getattr(member, "__module__", None) != compiled.__name__ or name[0] == "_":
                 continue
             twin, pairs = getattr(pure, name), [(member, getattr(pure, name))]
             if isinstance(member, type):

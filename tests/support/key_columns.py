@@ -9,6 +9,8 @@ try:
 except ModuleNotFoundError:  # It has no build for free-threaded Python.
     pl = None
 
+ARROW_UUID = pa.uuid() if hasattr(pa, "uuid") else None  # from pyarrow 18 on
+
 
 def chunked(array):
     return pa.chunked_array([array[:1], array[:0], array[1:3], array[3:]])

@@ -10,7 +10,7 @@ HAS_PANDAS_3 = int(version("pandas").split(".")[0]) >= 3  # The oldest NumPy rul
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 needs_a_memory_cap = pytest.mark.skipif(
-    "asan" in os.environ.get("LD_PRELOAD", ""), reason="AddressSanitizer cannot run under a cap"
+    "san.so" in os.environ.get("LD_PRELOAD", ""), reason="a sanitizer cannot run under a cap"
 )
 
 CAP_MEMORY = """

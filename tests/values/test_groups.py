@@ -188,13 +188,13 @@ def test_a_subclass_of_a_built_in_group_keeps_its_own_rules(rw):
 
 
 def test_keys_follow_a_dicts_rules(rw):
-    nan, keyed = float("nan"), rw.KeyedRelations()
+    other, keyed = object(), rw.KeyedRelations()
     keyed.relate(np.int64(5), (60, 80), 1)
-    keyed.relate(nan, 5.0, 2)
-    assert (keyed.diff(nan, (60, 80)), len(keyed), float("nan") in keyed) == (3, 3, False)
+    keyed.relate(other, 5.0, 2)
+    assert (keyed.diff(other, (60, 80)), len(keyed), object() in keyed) == (3, 3, False)
     with pytest.raises(TypeError):
         keyed.relate("new", [], 1)
-    assert list(keyed) == [5, (60, 80), nan]
+    assert list(keyed) == [5, (60, 80), other]
 
 
 def test_unknown_keys(rw):

@@ -28,7 +28,7 @@ class Decisions(Labelling):
     def __init__(self, keys: KnownKeys, pairs: ScoredPairs, objections: Array) -> None:
         self.pairs, self.objections = pairs, objections
         self.overruled = objections[:, 0].astype(np.int64)
-        super().__init__(keys, pairs.labels(self._believed_matches()))
+        super().__init__(keys, pairs.labels(self._believed_matches()).astype(np.int64))
 
     def export(self) -> dict[str, Any]:
         """The fields of a pickle."""
@@ -75,9 +75,10 @@ class Decisions(Labelling):
         )
 
     def most_trusted_first(self, rows: Array) -> Array:
-        groups = np.full(len(self.pairs.a), -1, np.int32)
-        groups[rows] = 0
-        return self.pairs.in_order_of_trust(groups, 1)
+        """For ascending rows."""
+        order = rows.astype(np.int32)
+        self.pairs.sort_by_trust(order, np.array([len(order)], np.int64))
+        return order
 
     def why(self, i: SupportsIndex) -> tuple[str, list[Step]]:
         row = index(i)
@@ -112,7 +113,7 @@ class Decisions(Labelling):
         They form a spanning forest. The chain between two keys is the same in it as when they were
         first joined, so it holds only rows that were believed by then.
         """
-        order = self.most_trusted_first(self._believed_matches())
+        order = self.most_trusted_first(np.flatnonzero(self._believed_matches()))
         a, b = self.pairs.a, self.pairs.b
         merged = calls.new_core(self.pairs.count, NOTHING).engine.union_rows(a[order], b[order])
         rows = order[np.frombuffer(merged, np.bool_)]

@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from .. import _clustering
 from .._columns.results import Array, first_places
 from .._keys.known import KnownKeys
 from .._results.table import Keys, ResultTable
-from ..union_find import UnionFind
 
 
 def labels_from_pairs(count: int, a: Array, b: Array) -> Array:
     """The set of each of the elements `0..count-1`. Sets are numbered by their lowest element."""
-    sets = UnionFind(count)
-    sets.union_many(a, b)
-    return sets.labels()
+    return _clustering.connected.of_pairs(count, a, b).astype(np.int64)
 
 
 class ByLabel:

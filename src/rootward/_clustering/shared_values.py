@@ -10,7 +10,7 @@ from .._columns.results import Array, first_places
 from .._columns.tables import columns_named
 from .._errors import in_column
 from .._keys.columns import KeyColumn, codes, key_column
-from ..union_find import UnionFind
+from .labelling import labels_from_pairs
 from .rules import checked_size
 
 
@@ -21,7 +21,7 @@ def labels_by_shared_values(data: Any, columns: Any, max_bucket: Any) -> Array:
         raise ValueError("`columns` names no column")
     read = list(map(key_column, columns_named(data, names)))
     check_lengths(read)
-    sets = UnionFind(len(read[0]))
+    a, b = [], []
     for name, column in zip(names, read, strict=True):
         with in_column(name):
             bucket_of_row, is_blank = _buckets(column)
@@ -30,8 +30,9 @@ def labels_by_shared_values(data: Any, columns: Any, max_bucket: Any) -> Array:
         first_rows = rows[first_places(buckets)]
         sizes = np.bincount(buckets)
         joins = ((sizes > 1) & (sizes <= limit))[buckets] & ~is_blank[rows]
-        sets.union_many(first_rows[buckets[joins]], rows[joins])
-    return sets.labels()
+        a.append(first_rows[buckets[joins]])
+        b.append(rows[joins])
+    return labels_from_pairs(len(read[0]), np.concatenate(a), np.concatenate(b))
 
 
 def _buckets(column: KeyColumn) -> tuple[Array, Array]:

@@ -25,43 +25,46 @@ cdef struct Ranked:
     int64_t row
 
 
-def ordered(
-    const int32_t[::1] groups not None,
-    Py_ssize_t n_groups,
-    const double[::1] scores,
-    double threshold,
-):
-    cdef Py_ssize_t row, group, start = 0, longest = 0, steps = 0
-    cdef int64_t[::1] ends = np.zeros(n_groups + 1, np.int64)
-    if scores is not None and scores.shape[0] != groups.shape[0]:
-        raise ValueError("the columns differ in length")
+def grouped(const int32_t[::1] groups not None, Py_ssize_t n_groups):
+    cdef Py_ssize_t row, steps = 0
+    cdef int64_t[::1] counts = np.zeros(n_groups + 1, np.int64)  # The first counts the group -1.
     for row in range(groups.shape[0]):
         if not -1 <= groups[row] < n_groups:
             raise IndexError(f"row {row}: no such group")
-        ends[groups[row] + 1] += 1
-    # From here on `ends[group]` is where the group's next row goes, which is its end at the last.
-    for group in range(n_groups):
-        longest = max(longest, ends[group + 1])
-        ends[group], start = start, start + ends[group + 1]
-    result = np.empty(start, np.int32)
-    cdef int32_t[::1] order = result
-    cdef bytearray memory = blank(0 if scores is None else 2 * longest * sizeof(Ranked))
-    cdef Ranked* room = <Ranked*>start_of(memory)
+        counts[groups[row] + 1] += 1
+        count_steps(&steps, 1)
+    sizes = np.asarray(counts)[1:]
+    cdef int64_t[::1] vacant = sizes.cumsum() - sizes  # where each group's next row goes
+    rows = np.empty(groups.shape[0] - counts[0], np.int32)
+    cdef int32_t[::1] order = rows
     with nogil:
         for row in range(groups.shape[0]):
             if groups[row] >= 0:
-                order[ends[groups[row]]] = <int32_t>row
-                ends[groups[row]] += 1
+                order[vacant[groups[row]]] = <int32_t>row
+                vacant[groups[row]] += 1
             count_steps(&steps, 1)
-        start = 0
-        for group in range(0 if scores is None else n_groups):
-            if ends[group] - start > 1:
+    return rows, sizes
+
+
+def sort_groups(
+    int32_t[::1] rows not None,
+    const int64_t[::1] sizes not None,
+    const double[::1] scores not None,
+    double threshold,
+):
+    cdef Py_ssize_t group, start = 0, steps = 0
+    if np.sum(sizes) != rows.shape[0]:
+        raise ValueError("the groups do not cover the rows")
+    cdef bytearray memory = blank(2 * np.max(sizes, initial=0) * sizeof(Ranked))
+    cdef Ranked* room = <Ranked*>start_of(memory)
+    with nogil:
+        for group in range(sizes.shape[0]):
+            if sizes[group] > 1:
                 sort_group(
-                    &order[start], ends[group] - start, order.shape[0] - start, &scores[0],
-                    threshold, room, &steps,
+                    &rows[start], sizes[group], rows.shape[0] - start, &scores[0], threshold, room,
+                    &steps,
                 )
-            start = ends[group]
-    return result
+            start += sizes[group]
 
 
 cdef inline uint64_t rank_of(double score, double threshold) noexcept nogil:

@@ -5,15 +5,18 @@ import numpy as np
 from .._columns.results import Array
 
 
-def ordered(groups: Array, n_groups: int, scores: Array | None, threshold: float) -> Array:
-    """The rows whose group is not -1, as int32: by group, and within a group by trust.
+def grouped(groups: Array, n_groups: int) -> tuple[Array, Array]:
+    """The rows whose group is not -1, as int32, by group and then by row; and each group's size."""
+    rows = np.flatnonzero(groups >= 0).astype(np.int32)
+    sizes = np.bincount(groups[rows], minlength=n_groups).astype(np.int64)
+    return rows[np.argsort(groups[rows], kind="stable")], sizes
+
+
+def sort_groups(rows: Array, sizes: Array, scores: Array, threshold: float) -> None:
+    """Sort each of these runs of ascending rows by trust, in place.
 
     That is by descending `abs(score - threshold)`, then "differ" before "same", then by row.
     """
-    rows = np.flatnonzero(groups >= 0).astype(np.int32)
-    criteria = [groups[rows]]
-    if scores is not None:
-        chosen = scores[rows]
-        with np.errstate(over="ignore"):
-            criteria += [-np.abs(chosen - threshold), chosen >= threshold]
-    return rows[np.lexsort(criteria[::-1])]
+    chosen, groups = scores[rows], np.repeat(np.arange(len(sizes)), sizes)
+    with np.errstate(over="ignore"):
+        rows[:] = rows[np.lexsort((chosen >= threshold, -np.abs(chosen - threshold), groups))]

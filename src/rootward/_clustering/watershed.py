@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import _clustering
 from .._columns.results import Array
-from .labelling import labels_from_pairs
+from .._threads import in_threads, threads_for
 from .rules import Rules
 
 
@@ -33,24 +33,41 @@ class ScoredPairs:
             return np.ones(len(self.a), np.bool_)
         return self.scores >= self.threshold
 
-    def in_order_of_trust(self, groups: Array, n_groups: int) -> Array:
-        """The rows by group, and within a group by trust. Rows of the group -1 are left out."""
-        return _clustering.trust.ordered(groups, n_groups, self.scores, self.threshold)
+    def sort_by_trust(self, rows: Array, sizes: Array) -> None:
+        """Sort each of some runs of ascending int32 rows, in place."""
+        if self.scores is not None:
+            _clustering.trust.sort_groups(rows, sizes, self.scores, self.threshold)
 
     def labels(self, rows: Array) -> Array:
-        """The sets that the rows in a mask make."""
-        return labels_from_pairs(self.count, self.a[rows], self.b[rows])
+        """The sets that the rows in a mask make, as int32."""
+        return _clustering.connected.of_pairs(self.count, self.a[rows], self.b[rows])
 
 
 def objections(pairs: ScoredPairs, rules: Rules) -> Array:
     """A row of `believing.believe` for each overruled row, in ascending order."""
     says_same = pairs.says_same()
-    component = pairs.labels(says_same).astype(np.int32)
-    groups, n_groups = _contested_components(pairs, says_same, component, rules)
-    order = pairs.in_order_of_trust(groups, n_groups)
-    del groups
-    found = _clustering.believing.believe(pairs.count, pairs.a, pairs.b, says_same, order, rules)
+    component = pairs.labels(says_same)
+    rows, sizes = _clustering.trust.grouped(
+        *_contested_components(pairs, says_same, component, rules)
+    )
+
+    def judge(rows: Array, sizes: Array) -> Array:
+        pairs.sort_by_trust(rows, sizes)
+        return _clustering.believing.believe(pairs.count, pairs.a, pairs.b, says_same, rows, rules)
+
+    # Each thread makes a forest of all the elements and takes in all the rules, which must not
+    # outweigh its rows.
+    affordable = max(1, len(rows) // max(1, pairs.count + len(rules.apart)))
+    threads = min(threads_for(len(rows)), affordable)
+    found = np.concatenate(in_threads(judge, _shares(rows, sizes, threads)))
     return found[np.argsort(found[:, 0])]
+
+
+def _shares(rows: Array, sizes: Array, threads: int) -> list[tuple[Array, Array]]:
+    """Whole components for each thread, with about equally many rows."""
+    starts = np.concatenate([[0], sizes.cumsum()])
+    cuts = starts.searchsorted(np.arange(1, threads) * len(rows) // threads)
+    return list(zip(np.split(rows, starts[cuts]), np.split(sizes, cuts), strict=True))
 
 
 def _contested_components(

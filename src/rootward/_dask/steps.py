@@ -17,9 +17,10 @@ import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from .. import _keys
+from .._clustering.labelling import labels_from_pairs
 from .._columns.results import Array
 from .._keys.columns import key_column, numbers
-from ..union_find import UnionFind
+from .._threads import one_thread
 from .keys import Keys, as_arrow, as_pandas, read_keys
 from .parcels import opened
 
@@ -91,6 +92,7 @@ def kept_rows(rows: Rows) -> Rows:
     return rows.take(np.arange(len(onward_rows(rows)), len(rows))).reset_index(drop=True)
 
 
+@one_thread()
 def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
     """`key`, `representative` and `to` for the kept rows, given the same for their leaders."""
     found = _column(kept, "other", key_type)
@@ -121,14 +123,14 @@ def no_rows(key_type: Any) -> Rows:
     return as_pandas(_table(pa.array([], key_type), pa.array([], key_type), LINK, 0))
 
 
+@one_thread()
 def _joined(a: Keys, b: Keys) -> tuple[Keys, Array, list[Array]]:
     """The distinct keys of some pairs, the set of each, and the columns as places among them."""
     index = _keys.index.KeyIndex()
     pairs = numbers(index, [key_column(a), key_column(b)], add=True)
-    sets, cells = UnionFind(len(index)), np.empty(len(index), np.int64)
-    sets.union_many(*pairs)
+    cells = np.empty(len(index), np.int64)
     cells[np.concatenate(pairs)] = np.arange(2 * len(a))
-    return pa.concat_arrays([a, b]).take(cells), sets.labels(), pairs
+    return pa.concat_arrays([a, b]).take(cells), labels_from_pairs(len(index), *pairs), pairs
 
 
 def _distinct(places: Array, count: int) -> Array:

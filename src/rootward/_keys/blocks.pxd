@@ -2,6 +2,9 @@
 #
 # A look-up in a large index is two or three cache misses, each needing the one before. So a block
 # takes each step for all of its keys, with no branch that waits for memory, and the misses overlap.
+#
+# On several threads, a piece of a column takes two passes. The threads look its keys up, which
+# changes nothing. Then one thread adds the new keys in order, so the numbers are the same as ever.
 
 from libc.stdint cimport uint64_t
 
@@ -64,11 +67,8 @@ cdef inline Py_ssize_t read_block(
     row, column = first // width, first % width
     scratch.size = 0
     for place in range(size):
-        if not read_cell(&block[place], &sources[column], row, scratch):
+        if not read_key(keys, &block[place], &sources[column], row, scratch):
             return place
-        set_tag(keys, &block[place])
-        if keys.table.count:
-            prefetch(&keys.table.slots[home(&keys.table, block[place].tag)])
         column += 1
         if column == width:
             row, column = row + 1, 0
@@ -130,3 +130,81 @@ cdef inline void confirm_texts(
             and same_text(keys.text.start + starts[place], block[place].text, block[place].word)
         ):
             numbers[place] = UNKNOWN
+
+
+cdef inline void look_up_cells(
+    const Packed* keys,
+    const Source* sources,
+    Py_ssize_t width,
+    int* out,
+    Py_ssize_t start,
+    Py_ssize_t stop,
+    Bytes* scratch,
+) noexcept nogil:
+    """Number the cells whose keys are known, and leave UNKNOWN for the others.
+
+    This changes no key, so several threads can each take some of the cells.
+    """
+    cdef Key[BLOCK] block
+    cdef Py_ssize_t size, place
+    while start < stop:
+        size = read_block(keys, block, sources, width, start, min(stop - start, BLOCK), scratch)
+        if size == 0:
+            break
+        guess_numbers(keys, block, size, out + start)
+        for place in range(size):
+            if out[start] == UNKNOWN or not fits(keys.kind, block[place].kind):
+                out[start] = <int>look_up(keys, &block[place])
+            start += 1
+    for place in range(start, stop):
+        out[place] = UNKNOWN
+
+
+cdef inline Py_ssize_t number_unknown_cells(
+    Packed* keys,
+    const Source* sources,
+    Py_ssize_t width,
+    int* out,
+    Py_ssize_t cells,
+    bint add,
+    Bytes* scratch,
+) noexcept nogil:
+    """`number_cells`, for the cells that `look_up_cells` left. They are taken in order."""
+    cdef Key[BLOCK] block
+    cdef Py_ssize_t[BLOCK] places
+    cdef Py_ssize_t cell = 0, wanted, size, place, number
+    while cell < cells:
+        wanted = 0
+        while cell < cells and wanted < BLOCK:
+            places[wanted] = cell
+            wanted += out[cell] == UNKNOWN
+            cell += 1
+        scratch.size = size = 0
+        while size < wanted and read_key(
+            keys, &block[size], &sources[places[size] % width], places[size] // width, scratch
+        ):
+            size += 1
+        for place in range(size):
+            if not fits(keys.kind, block[place].kind):
+                return places[place]
+            number = pack(keys, &block[place]) if add else look_up(keys, &block[place])
+            if number < 0:
+                return places[place]
+            out[places[place]] = <int>number
+        if size < wanted:  # The scratch was full, or else this cell cannot be packed.
+            if size == 0:
+                return places[0]
+            cell = places[size]
+    return cells
+
+
+cdef inline bint read_key(
+    const Packed* keys, Key* key, const Source* source, Py_ssize_t row, Bytes* scratch
+) noexcept nogil:
+    """Read and hash a cell, and start to load its slot."""
+    if not read_cell(key, source, row, scratch):
+        return False
+    set_tag(keys, key)
+    if keys.table.count:
+        prefetch(&keys.table.slots[home(&keys.table, key.tag)])
+    return True

@@ -19,6 +19,7 @@ cdef class KeyIndex:
     cdef size_t version  # changes whenever slots may have moved
     cdef int activity
     cdef bint verbatim
+    cdef bint mostly_known  # At most half of the cells in the last piece of a column were new.
 
     # These may run a key's own code, which may use the index.
     cdef Py_ssize_t find(self, object key) except -2  # -1 if unknown

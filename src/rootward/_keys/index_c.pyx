@@ -15,7 +15,7 @@ from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, strncmp
 
-from rootward._keys.blocks cimport BLOCK, number_cells
+from rootward._keys.blocks cimport BLOCK, look_up_cells, number_cells, number_unknown_cells
 from rootward._keys.objects cimport data_of, is_int, is_str, length_of, read_object, width_of
 from rootward._keys.packed cimport (
     ENCODED, NO_ROOM, NOTHING, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes, same_text,
@@ -42,6 +42,7 @@ cdef enum:
 
 cdef enum:
     MOVED = -2
+    BYTES_A_KEY = 64  # of scratch. Longer keys only make a block end sooner.
 
 # Numbers follow first appearance, so no result depends on the seeds.
 cdef uint64_t[3] SEEDS
@@ -336,23 +337,60 @@ cdef class KeyIndex:
         self, list pieces, int* out, Py_ssize_t cells, bint add
     ) except -1:
         """Number cells until one is unknown or cannot be packed, and say how many that was."""
-        cdef Py_ssize_t width = len(pieces), done
+        cdef Py_ssize_t width = len(pieces), done, threads = 1
         cdef list held = []
         cdef Source* sources = open_sources(pieces, held)
+        cdef bint needs_gil = cells < BLOCK or holds_objects(sources, width)
+        # Only known keys are found in parallel, and new ones would be read twice.
+        if not needs_gil and self.count and (self.mostly_known or not add):
+            from rootward._threads import threads_for
+
+            threads = threads_for(cells)
         self.scratch.size = 0
-        if not reserve_bytes(&self.scratch, min(cells, BLOCK) * 64):
+        if not reserve_bytes(&self.scratch, min(cells, BLOCK) * BYTES_A_KEY):
             raise MemoryError
         if self.activity or self.rest.count:
             return 0
         self.activity = DETACHED
-        if cells < BLOCK or holds_objects(sources, width):
-            done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
-        else:
-            with nogil:
+        try:
+            if needs_gil:
                 done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
-        self.activity = IDLE
+            elif threads == 1:
+                with nogil:
+                    done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
+            else:
+                look_up_in_threads(&self.first, sources, width, out, cells, threads)
+                with nogil:
+                    done = number_unknown_cells(
+                        &self.first, sources, width, out, cells, add, &self.scratch
+                    )
+        finally:
+            self.activity = IDLE
+        self.mostly_known = 2 * (self.first.table.count - self.count) <= cells
         self.count = self.first.table.count
         return done
+
+
+cdef int look_up_in_threads(
+    const Packed* keys,
+    const Source* sources,
+    Py_ssize_t width,
+    int* out,
+    Py_ssize_t cells,
+    Py_ssize_t threads,
+) except -1:
+    from rootward._threads import even_shares, in_threads
+
+    def look_up_share(Py_ssize_t start, Py_ssize_t stop):
+        cdef Bytes scratch = Bytes(NULL, 0, 0)
+        if not reserve_bytes(&scratch, BLOCK * BYTES_A_KEY):
+            raise MemoryError
+        with nogil:
+            look_up_cells(keys, sources, width, out, start, stop, &scratch)
+        free_bytes(&scratch)
+
+    in_threads(look_up_share, even_shares(cells, threads))
+    return 0
 
 
 cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:

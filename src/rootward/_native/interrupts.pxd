@@ -1,4 +1,4 @@
-# Letting Ctrl-C stop a long loop that runs without the GIL.
+# Letting Ctrl-C, or an error in another thread, stop a long loop that runs without the GIL.
 
 from cpython.exc cimport PyErr_CheckSignals
 
@@ -9,5 +9,13 @@ cdef inline int count_steps(Py_ssize_t* steps, Py_ssize_t more) except -1 nogil:
     if steps[0] >= 1 << 20:
         steps[0] = 0
         with gil:
-            PyErr_CheckSignals()
+            check_interrupted()
+    return 0
+
+
+cdef inline int check_interrupted() except -1:
+    from rootward._threads import check_cancelled
+
+    PyErr_CheckSignals()
+    check_cancelled()
     return 0

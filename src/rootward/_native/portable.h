@@ -10,12 +10,41 @@
 #include <sys/mman.h>
 #endif
 
-#if defined(__GNUC__) && !defined(ROOTWARD_PLAIN_C)
+#if defined(ROOTWARD_PLAIN_C)
+#elif defined(__GNUC__)
+#define RW_GNU
+#elif defined(_MSC_VER) && (defined(_M_X64) || defined(_M_ARM64))
+#define RW_MSVC
+#include <intrin.h>
+#endif
+
+#if defined(RW_GNU)
 
 #define rw_prefetch(address) __builtin_prefetch(address)
 #define rw_prefetch_outer(address) __builtin_prefetch(address, 0, 1) /* to the outer cache */
 #define rw_multiply_overflows(x, y, product) __builtin_mul_overflow(x, y, product)
 #define rw_trailing_zeros(word) __builtin_ctzll(word)
+
+#elif defined(RW_MSVC)
+
+#if defined(_M_X64)
+#define rw_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define rw_prefetch_outer(address) _mm_prefetch((const char *)(address), _MM_HINT_T2)
+#else
+#define rw_prefetch(address) __prefetch(address)
+#define rw_prefetch_outer(address) __prefetch(address)
+#endif
+
+static inline int rw_multiply_overflows(uint64_t x, uint64_t y, uint64_t *product) {
+    *product = x * y;
+    return __umulh(x, y) != 0;
+}
+
+static inline int rw_trailing_zeros(uint64_t word) {
+    unsigned long place;
+    _BitScanForward64(&place, word);
+    return (int)place;
+}
 
 #else
 
@@ -39,6 +68,8 @@ static inline int rw_trailing_zeros(uint64_t word) {
 static inline uint64_t rw_multiply_high(uint64_t x, uint64_t y) {
 #if defined(__SIZEOF_INT128__) && !defined(ROOTWARD_PLAIN_C)
     return (uint64_t)(((__uint128_t)x * y) >> 64);
+#elif defined(RW_MSVC)
+    return __umulh(x, y);
 #else
     uint64_t x_low = (uint32_t)x, y_low = (uint32_t)y, x_high = x >> 32, y_high = y >> 32;
     uint64_t first = x_high * y_low + (x_low * y_low >> 32);
@@ -46,6 +77,42 @@ static inline uint64_t rw_multiply_high(uint64_t x, uint64_t y) {
     return x_high * y_high + (first >> 32) + (second >> 32);
 #endif
 }
+
+/* Words that several threads read and write at once. Nothing else is ordered by them.
+   Where RW_HAS_ATOMICS is 0, only one thread may use these. */
+#if defined(RW_GNU)
+
+#define RW_HAS_ATOMICS 1
+#define rw_shared_load(word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define rw_shared_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+
+static inline int rw_shared_replace(int32_t *word, int32_t expected, int32_t value) {
+    return __atomic_compare_exchange_n(word, &expected, value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+#elif defined(RW_MSVC)
+
+#define RW_HAS_ATOMICS 1
+#define rw_shared_load(word) __iso_volatile_load32((const volatile __int32 *)(word))
+#define rw_shared_store(word, value) __iso_volatile_store32((volatile __int32 *)(word), value)
+
+static inline int rw_shared_replace(int32_t *word, int32_t expected, int32_t value) {
+    return _InterlockedCompareExchange((volatile long *)word, value, expected) == expected;
+}
+
+#else
+
+#define RW_HAS_ATOMICS 0
+#define rw_shared_load(word) (*(word))
+#define rw_shared_store(word, value) (*(word) = (value))
+
+static inline int rw_shared_replace(int32_t *word, int32_t expected, int32_t value) {
+    if (*word != expected) return 0;
+    *word = value;
+    return 1;
+}
+
+#endif
 
 /* Eight bytes with the first one lowest, whatever the machine's byte order. */
 static inline uint64_t rw_load_eight(const char *text) {

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
 
 cdef extern from "portable.h" nogil:
@@ -7,6 +7,10 @@ cdef extern from "portable.h" nogil:
     bint multiply_overflows "rw_multiply_overflows" (uint64_t x, uint64_t y, uint64_t* product)
     uint64_t multiply_high "rw_multiply_high" (uint64_t x, uint64_t y)
     uint64_t load_eight "rw_load_eight" (const char* text)
+    const bint HAS_ATOMICS "RW_HAS_ATOMICS"
+    int32_t shared_load "rw_shared_load" (const int32_t* word)
+    void shared_store "rw_shared_store" (int32_t* word, int32_t value)
+    bint shared_replace "rw_shared_replace" (int32_t* word, int32_t expected, int32_t value)
     void prefault "rw_prefault" (void* block, size_t size)
     int trailing_zeros "rw_trailing_zeros" (uint64_t word)
 

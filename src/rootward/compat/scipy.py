@@ -1,4 +1,4 @@
-"""A drop-in for `scipy.cluster.hierarchy.DisjointSet`."""
+"""Drop-ins for `scipy.cluster.hierarchy.DisjointSet` and `csgraph.connected_components`."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from . import _calls
 from ._keyed import KeyedDropIn, sets_of
 
-__all__ = ["DisjointSet"]
+__all__ = ["DisjointSet", "connected_components"]
 
 
 class DisjointSet(_calls.SciPySets, KeyedDropIn):
@@ -29,3 +29,52 @@ class DisjointSet(_calls.SciPySets, KeyedDropIn):
     def subsets(self) -> list[set[Any]]:
         """All subsets, ordered by their first-inserted member. O(n)."""
         return list(sets_of(self))
+
+
+def connected_components(
+    csgraph: Any, directed: bool = True, connection: str = "weak", return_labels: bool = True
+) -> Any:
+    """The connected components of a graph, as `scipy.sparse.csgraph.connected_components` has them.
+
+    CSR, CSC and COO matrices are read in place, on up to `rootward.get_threads()` threads.
+
+    Parameters
+    ----------
+    csgraph : sparse matrix or array, or array_like
+        A square matrix. In a sparse one, every stored entry is an edge, even a zero. In a dense
+        one, zero, infinity and NaN are no edge.
+    directed : bool
+        Whether an edge leads only from its row to its column. It matters only with "strong".
+    connection : {"weak", "strong"}
+        The strong components of a directed graph are left to SciPy.
+    return_labels : bool
+        Whether to return the labels as well as their number.
+
+    Returns
+    -------
+    n_components : int
+    labels : ndarray of int32
+        Each vertex's component. Weak components are numbered by their lowest vertex.
+
+    Raises
+    ------
+    ValueError
+        If the matrix is not square, or `connection` is unknown.
+
+    Examples
+    --------
+    >>> count, labels = connected_components([[0, 0, 1], [0, 0, 0], [0, 0, 0]])
+    >>> count, labels.tolist()
+    (2, [0, 1, 0])
+    """
+    if connection.lower() not in ("weak", "strong"):
+        raise ValueError("connection must be 'weak' or 'strong'")
+    if connection.lower() == "strong" and directed:
+        from scipy.sparse import csgraph as original  # type: ignore[import-untyped]
+
+        return original.connected_components(csgraph, directed, connection, return_labels)
+    from ._csgraph import component_labels
+
+    labels = component_labels(csgraph)
+    count = int(labels.max(initial=-1)) + 1
+    return (count, labels) if return_labels else count

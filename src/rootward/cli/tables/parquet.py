@@ -103,7 +103,8 @@ class ParquetTable(Table):
                     name = self.names[int(missing[:, row].argmax())]
                     self.refuse(lines.item(row), f"column {brief(name)} has no value", count)
                 if not (wanted := ~invalid & (lines > skip)).all():
-                    lines, columns = lines[wanted], [each.filter(wanted) for each in columns]
+                    mask = self._arrow.array(wanted)
+                    lines, columns = lines[wanted], [each.filter(mask) for each in columns]
                 yield lines, columns
 
     def _converted(self, batch: Any, place: int, kind: Any) -> Any:

@@ -1,0 +1,199 @@
+"""Sharing one call's work between threads.
+
+These are Python's own threads, around kernels that release the GIL. Each is started for one piece
+of work and has finished it before that returns, so there is no pool for `fork` to break, and no
+OpenMP.
+"""
+
+from __future__ import annotations
+
+import _thread
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from operator import index
+from typing import Any, SupportsIndex, TypeVar
+
+from ._backend import BACKEND
+from ._errors import brief
+
+_Result = TypeVar("_Result")
+
+# Starting a thread and waiting for it takes about 0.1 ms, and looking up this many keys 1 ms.
+LEAST_SHARE = 1 << 15
+
+_chosen: int | None = None
+
+
+class _ThisThread(threading.local):
+    is_alone = False  # Its calls must not start threads.
+    job: _Job | None = None  # if it was started to assist with one
+
+
+_this_thread = _ThisThread()
+
+
+class _Cancelled(Exception):
+    """Ends a share of work whose result nobody will read."""
+
+
+def set_threads(n: SupportsIndex) -> None:
+    """Set the most threads that one call may use, for the whole process.
+
+    No result depends on it. Small calls, the pure backend and tasks of `rootward.dask` use one.
+
+    Parameters
+    ----------
+    n : int
+        1 or more. It may exceed the number of cores.
+
+    Raises
+    ------
+    ValueError
+        If `n` is below 1.
+
+    Examples
+    --------
+    >>> before = get_threads()
+    >>> set_threads(1)
+    >>> get_threads()
+    1
+    >>> set_threads(before)
+    """
+    global _chosen
+    if index(n) < 1:
+        raise ValueError(f"the number of threads must be 1 or more, not {brief(n)}")
+    _chosen = index(n)
+
+
+def get_threads() -> int:
+    """The most threads that one call may use.
+
+    Until `set_threads` is called, that is `ROOTWARD_THREADS`, else `OMP_NUM_THREADS`, else the
+    number of cores that the process may use.
+
+    Raises
+    ------
+    ValueError
+        If `ROOTWARD_THREADS` is set to anything but a positive integer.
+
+    Examples
+    --------
+    >>> get_threads() >= 1
+    True
+    """
+    if _chosen is not None:
+        return _chosen
+    if ours := os.environ.get("ROOTWARD_THREADS", "").strip():
+        if not _is_count(ours):
+            raise ValueError(f"ROOTWARD_THREADS must be a positive integer, not {brief(ours)}")
+        return int(ours)
+    # OpenMP takes a list, with a number for each level of nesting.
+    outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if _is_count(outermost):
+        return int(outermost)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _is_count(text: str) -> bool:
+    return text.isdecimal() and int(text) > 0
+
+
+def threads_for(rows: int) -> int:
+    """How many threads should share this many rows."""
+    if rows < 2 * LEAST_SHARE or BACKEND == "python" or _this_thread.is_alone:
+        return 1
+    return min(get_threads(), rows // LEAST_SHARE)
+
+
+def even_shares(rows: int, threads: int) -> list[tuple[int, int]]:
+    """The start and stop of each thread's rows."""
+    return [(rows * place // threads, rows * (place + 1) // threads) for place in range(threads)]
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For work that some other scheduler already spreads over the cores."""
+    before, _this_thread.is_alone = _this_thread.is_alone, True
+    try:
+        yield
+    finally:
+        _this_thread.is_alone = before
+
+
+def check_cancelled() -> None:
+    """Long kernels call this now and then, since only the main thread hears Ctrl-C."""
+    if _this_thread.job is not None and _this_thread.job.is_cancelled:
+        raise _Cancelled
+
+
+def in_threads(work: Callable[..., _Result], shares: Sequence[tuple[Any, ...]]) -> list[_Result]:
+    """`work(*share)` for each share, on as many threads, of which this is one.
+
+    Whatever happens, no share is still running when this returns or raises, so the caller may then
+    free what they used. The first error cancels the other shares, and is raised here.
+    """
+    if len(shares) == 1:
+        return [work(*shares[0])]
+    job = _Job(work, shares)
+    try:
+        for _ in shares[1:]:
+            try:
+                # `threading.Thread` waits for the thread to begin, and for ever if memory runs out.
+                _thread.start_new_thread(job.assist, ())
+            except RuntimeError:  # The system has no more threads, so those that run do it all.
+                break
+        job.take_shares()
+        job.wait()
+    except BaseException:
+        job.abandon()
+        raise
+    if job.error is not None:
+        raise job.error
+    return job.results
+
+
+class _Job:
+    """Shares of work, which threads take until none is left."""
+
+    def __init__(self, work: Callable[..., Any], shares: Sequence[tuple[Any, ...]]) -> None:
+        self.work, self.waiting = work, list(enumerate(shares))
+        self.results: list[Any] = [None] * len(shares)
+        self.error: BaseException | None = None  # the first in an assisting thread
+        self.is_cancelled = False
+        self.at_work: list[_thread.LockType] = []  # Each assisting thread holds one until it ends.
+
+    def assist(self) -> None:
+        """The body of a started thread. It signs in before it takes a share, so `wait` finds it."""
+        with (lock := _thread.allocate_lock()):
+            try:
+                self.at_work.append(lock)
+                _this_thread.job = self
+                self.take_shares()
+            except BaseException as error:
+                if not self.is_cancelled:
+                    self.error, self.is_cancelled = error, True
+
+    def take_shares(self) -> None:
+        while not self.is_cancelled:
+            try:
+                place, share = self.waiting.pop()
+            except IndexError:
+                return
+            self.results[place] = self.work(*share)
+
+    def wait(self) -> None:
+        for lock in self.at_work:
+            with lock:
+                pass
+
+    def abandon(self) -> None:
+        while True:
+            try:
+                self.is_cancelled = True
+                return self.wait()
+            except BaseException:  # A second Ctrl-C must not free memory that a kernel is using.
+                continue
