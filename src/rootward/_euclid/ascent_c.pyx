@@ -1,15 +1,13 @@
 """The compiled modular ascent. Twin of ascent_py, which gets whatever outgrows 64 bits."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.long cimport PyLong_AsUnsignedLongLongMask, PyLong_CheckExact
-from cpython.ref cimport Py_INCREF
 from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from rootward._native.buffers cimport (
     Column, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
 )
+from rootward._euclid.conversions cimport read_positive, runs_of
 from rootward._euclid.runs cimport (
     DEFERRED, NO_WAY, Ascent, End, Limits, climb_above, enclose, fewest_jumps,
     nearest_to_double, nearest_to_ratio,
@@ -17,11 +15,7 @@ from rootward._euclid.runs cimport (
 
 from rootward._euclid import ascent_py
 
-SHORT_BITS = 128
-STRIDE_BITS = 64
-
 cdef Py_ssize_t SLICE = 1 << 17  # rows between two looks at Ctrl-C
-cdef object BEYOND_A_WORD = 2**64
 
 
 def climb(p, q):
@@ -31,18 +25,6 @@ def climb(p, q):
         return ascent_py.climb(p, q)
     climb_above(&ascent, first, second, 1)
     return runs_of(&ascent), ascent.p
-
-
-def stride(uint64_t p, uint64_t q, uint64_t least):
-    cdef Ascent ascent
-    cdef uint64_t a = 0, b = 1, c = 1, d = 0
-    cdef int i
-    climb_above(&ascent, p, q, least)
-    for i in range(ascent.count):
-        a, b, c, d = c, d, a + ascent.runs[i] * c, b + ascent.runs[i] * d
-    if ascent.count & 1:
-        a, b, c, d = c, d, a, b
-    return runs_of(&ascent), (a, b, c, d)
 
 
 def terms(p, q):
@@ -186,28 +168,6 @@ def closest_to_pairs(tops, bottoms, uint64_t max_denominator, uint64_t max_numer
                 )
         done += SLICE
     return typed(numerators, "q"), typed(denominators, "q")
-
-
-cdef inline list runs_of(const Ascent* ascent):
-    cdef list runs = PyList_New(ascent.count)
-    cdef int i
-    for i in range(ascent.count):
-        run = <object>ascent.runs[i]
-        Py_INCREF(run)
-        PyList_SET_ITEM(runs, i, run)
-    return runs
-
-
-cdef inline bint read_positive(object value, uint64_t* word) except -1:
-    """True for a plain int from 1 to 2**64 - 1."""
-    cdef int64_t signed_word = 0
-    if read_int64(value, &signed_word):
-        word[0] = signed_word
-        return signed_word > 0
-    if not (PyLong_CheckExact(value) and 0 < value < BEYOND_A_WORD):
-        return False
-    word[0] = PyLong_AsUnsignedLongLongMask(value)
-    return True
 
 
 cdef inline bint read_limits(object denominator, object numerator, Limits* limits) noexcept:

@@ -1,8 +1,4 @@
-"""The modular ascent in pure Python, for integers of any size.
-
-A pair (p, q) climbs by taking the smaller from the larger until they are equal. A run of steps
-on one side is one division, `(larger - 1) // smaller`; plain `%` would overshoot to zero.
-"""
+"""What the ascent is used for, in pure Python and for integers of any size. Twin of ascent_c."""
 
 from __future__ import annotations
 
@@ -16,10 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any, SupportsIndex
 
-    from .paths import Ends
-
-SHORT_BITS = 2560  # Longer numbers are quicker by `leaps`.
-STRIDE_BITS = 256  # the leading bits that `leaps` hands to `stride`
+    from .matrices import Ends
 
 
 def climb(p: int, q: int) -> tuple[list[int], int]:
@@ -27,37 +20,8 @@ def climb(p: int, q: int) -> tuple[list[int], int]:
 
     Runs alternate, starting with one that shrinks p. Only that first one can be 0.
     """
-    if (p | q).bit_length() > _euclid.ascent.SHORT_BITS:
-        from . import leaps
-
-        return leaps.climb(p, q)
-    return _climb_above(p, q, 1)
-
-
-def stride(p: int, q: int, least: int) -> tuple[list[int], Ends]:
-    """The runs that leave both numbers at `least` or more, and the ends that they lead to."""
-    runs = _climb_above(p, q, least)[0] if min(p, q) >= least else []
-    return runs, ends_after(runs)
-
-
-def _climb_above(p: int, q: int, least: int) -> tuple[list[int], int]:
-    if abs(p - q) < least:
-        return [], p
-    run = (p - least) // q
-    runs = [run]
-    p -= run * q
-    while run := (q - least) // p:
-        runs.append(run)
-        p, q = q - run * p, p
-    return runs, p
-
-
-def ends_after(runs: list[int]) -> Ends:
-    """The bounds a/b and c/d that the runs lead to, down the Stern-Brocot tree."""
-    a, b, c, d = 0, 1, 1, 0
-    for run in runs:
-        a, b, c, d = c, d, a + run * c, b + run * d
-    return (c, d, a, b) if len(runs) % 2 else (a, b, c, d)
+    is_short = (p | q).bit_length() <= _euclid.short.SHORT_BITS
+    return _euclid.short.climb(p, q) if is_short else _euclid.leaps.climb(p, q)
 
 
 def terms(p: int, q: int) -> list[int]:
@@ -135,13 +99,11 @@ def _enclose(
     if q <= max_denominator and p <= max_numerator:
         return p, q, 0, p, q, 0
     a, b, c, d = 0, 1, 1, 0
-    if max_denominator.bit_length() > _euclid.ascent.SHORT_BITS // 4:
-        from .leaps import leap
-
+    if max_denominator.bit_length() > _euclid.short.SHORT_BITS // 4:
         # While both gaps are above this floor, the ends are within the limits.
         excess = q.bit_length() - max_denominator.bit_length()
         floor = max(excess, p.bit_length() - max_numerator.bit_length()) + 1
-        (a, b, c, d), p, q = leap(p, q, floor, [])
+        (a, b, c, d), p, q = _euclid.leaps.leap(p, q, floor, [])
     lower_end_moves = True
     while p != q:
         run = (p - 1) // q
@@ -162,7 +124,10 @@ def _enclose(
 def closest(p: int, q: int, max_denominator: int, max_numerator: int | None) -> tuple[int, int]:
     """The fraction nearest to p/q. A tie goes to the smaller denominator, then the lower value."""
     a, b, under, c, d, over = _enclose(abs(p), q, max_denominator, max_numerator)
-    if d and (over * b, d, p >= 0) < (under * d, b, p < 0):
+    # Each end's distance (times b, d and q), its denominator, and whether it is the higher if
+    # signed.
+    upper, lower = (over * b, d, p >= 0), (under * d, b, p < 0)
+    if d and upper < lower:  # With d = 0, the upper end is infinity.
         a, b = c, d
     return (-a if p < 0 else a), b
 

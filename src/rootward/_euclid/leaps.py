@@ -3,15 +3,16 @@
 The leading 2k bits of a pair settle the runs that take k bits off it. Those runs are found from
 the short pair, in the same way, and applied to the long one as one matrix. Steps that leave both
 numbers positive are always the true ones, so nothing has to be taken back: it is enough that the
-short pair stays above a floor which the bits left out cannot undercut.
+short pair stays above a floor which the bits left out cannot undercut. This is Lehmer's idea, made
+recursive as in the half-gcd (Möller, 2008).
 """
 
 from collections.abc import Iterator
 
-from . import ascent
-from .paths import Ends, compose
+from . import short
+from .matrices import Ends, compose
 
-_WIDTH = ascent.STRIDE_BITS
+_WIDTH = short.STRIDE_BITS
 _SLACK = 12  # A leap may end this many bits early: the last few are not worth a stride.
 _RECURSE_ABOVE = max(512, 2 * _WIDTH)  # bits to take off
 
@@ -19,10 +20,10 @@ _RECURSE_ABOVE = max(512, 2 * _WIDTH)  # bits to take off
 def climb(p: int, q: int) -> tuple[list[int], int]:
     """As the twins' `climb`."""
     runs: list[int] = []
-    while p != q and (bits := (p | q).bit_length()) > ascent.SHORT_BITS:
+    while p != q and (bits := (p | q).bit_length()) > short.SHORT_BITS:
         p, q = _advance(p, q, bits // 2, runs)
     if p != q:
-        rest, p = ascent.climb(p, q)
+        rest, p = short.climb(p, q)
         _extend(runs, rest)
     return runs, p
 
@@ -60,7 +61,7 @@ def leap(p: int, q: int, floor: int, runs: list[int]) -> tuple[Ends, int, int]:
             p, q = p & mask, q & mask
             p, q = (top_p << cut) + (b * p - a * q), (top_q << cut) + (c * q - d * p)
         else:
-            taken, step = ascent.stride(p >> cut, q >> cut, 1 << inner_floor)
+            taken, step = short.stride(p >> cut, q >> cut, 1 << inner_floor)
             _extend(runs, taken)
             a, b, c, d = step
             p, q = b * p - a * q, c * q - d * p

@@ -6,34 +6,28 @@ Runs alternate, starting with one that shrinks p, which in the Stern-Brocot tree
 from collections.abc import Iterable, Iterator
 from math import inf
 from operator import index
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex
 
+from .. import _euclid
 from .._errors import brief
-from . import ascent
-from .ascent_py import ends_after
-
-# The bounds a/b and c/d of a Stern-Brocot subtree. As a matrix, they take (p, q) up the same runs
-# to (b*p - a*q, c*q - d*p).
-Ends: TypeAlias = tuple[int, int, int, int]
+from .matrices import Ends, compose, ends_after
 
 RIGHT, LEFT = 0, 1
 ENDLESS: Any = inf  # the length of a run that never ends
+_SHORT_PATH = 128  # runs, whose products are still too small for balancing to pay
 
 
 def runs_as_needed(p: int, q: int) -> Iterable[int]:
     """The runs of positive p/q, for a reader who may stop early."""
-    if (p | q).bit_length() <= 2 * ascent.SHORT_BITS:
-        return ascent.climb(p, q)[0]
-    from .leaps import lazy_runs
-
-    return lazy_runs(p, q)
+    is_short = (p | q).bit_length() <= 2 * _euclid.short.SHORT_BITS
+    return _euclid.ascent.climb(p, q)[0] if is_short else _euclid.leaps.lazy_runs(p, q)
 
 
 def descend(runs: list[int]) -> Ends:
     """The ends after the runs. A long path goes by halves, so that products are balanced."""
-    if len(runs) <= 128:
+    if len(runs) <= _SHORT_PATH:
         return ends_after(runs)
-    half = len(runs) // 4 * 2
+    half = len(runs) // 4 * 2  # even, so that the second half starts on the same side
     return compose(descend(runs[:half]), descend(runs[half:]))
 
 
@@ -41,12 +35,6 @@ def node(runs: list[int]) -> tuple[int, int]:
     """The terms of the fraction that the runs lead to."""
     a, b, c, d = descend(runs)
     return a + c, b + d
-
-
-def compose(first: Ends, second: Ends) -> Ends:
-    a, b, c, d = first
-    w, x, y, z = second
-    return x * a + w * c, x * b + w * d, z * a + y * c, z * b + y * d
 
 
 def first_steps(runs: Iterable[int], steps: int) -> list[int]:
