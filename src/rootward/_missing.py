@@ -32,7 +32,7 @@ def is_missing(key: Any) -> bool:
     if not may_be_missing(kind):
         return False
     if isinstance(key, tuple):
-        return any(map(is_missing, key))
+        return not NEVER_MISSING.issuperset(map(type, key)) and any(map(is_missing, key))
     if kind.__name__ in MISSING_TYPES:
         return True
     # Comparing a Decimal's signalling NaN would raise.

@@ -9,8 +9,8 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memset
 
 from rootward._clustering.constraints cimport (
-    NO_EDGE, Graph, Objection, Vertex, connect, edge_between, far_end, free_graph, merge_vertices,
-    next_half
+    NO_EDGE, Constraints, Objection, Vertex, connect, edge_between, far_end, free_graph,
+    merge_vertices, next_half
 )
 from rootward._forest.engine_c cimport Engine
 from rootward._forest.links cimport Tree, find, join, size_of
@@ -31,14 +31,14 @@ cdef enum:
     AHEAD = 16  # rows between asking for a pair and reading it
     NOBODY = -1
 
-cdef enum Outcome:
+cdef enum Ruling:
     NO_MEMORY = -1
     BELIEVED
     OVERRULED
 
 cdef struct Sets:
     Tree* forest
-    Graph graph
+    Constraints graph
     int32_t* vertex  # by root
     int32_t* witness  # by root: the set's lowest element with a value of `agree`, or NOBODY
     const int32_t* agree  # NULL if that rule is not given
@@ -106,7 +106,7 @@ cdef Py_ssize_t take_rows(
     cdef Py_ssize_t place, overruled = 0, steps = 0
     cdef int32_t row
     cdef Objection objection
-    cdef Outcome outcome = BELIEVED
+    cdef Ruling outcome = BELIEVED
     with nogil:
         for place in range(order.shape[0]):
             if place + AHEAD < order.shape[0]:
@@ -129,7 +129,7 @@ cdef Py_ssize_t take_rows(
     return overruled
 
 
-cdef inline Outcome try_part(Sets* sets, Objection* row) noexcept nogil:
+cdef inline Ruling try_part(Sets* sets, Objection* row) noexcept nogil:
     """`row` comes in as the row and its pair. If it is overruled, it goes out as the objection."""
     cdef Py_ssize_t root = find(sets.forest, row.x), other = find(sets.forest, row.y)
     if root == other:
@@ -140,7 +140,7 @@ cdef inline Outcome try_part(Sets* sets, Objection* row) noexcept nogil:
     return BELIEVED
 
 
-cdef inline Outcome try_join(Sets* sets, Objection* row) noexcept nogil:
+cdef inline Ruling try_join(Sets* sets, Objection* row) noexcept nogil:
     """As `try_part`."""
     cdef Py_ssize_t root = find(sets.forest, row.x), other = find(sets.forest, row.y)
     if root == other:
@@ -173,7 +173,7 @@ cdef inline Outcome try_join(Sets* sets, Objection* row) noexcept nogil:
 
 
 cdef inline bint share_a_value(
-    const Graph* graph, int32_t u, int32_t v, Objection* objection
+    const Constraints* graph, int32_t u, int32_t v, Objection* objection
 ) noexcept nogil:
     """If so, the objection names the two holders of the lowest such value."""
     if graph.vertices[u].weight > graph.vertices[v].weight:

@@ -32,7 +32,7 @@ cdef enum:
     AHEAD = 16  # A parent is prefetched this many pairs ahead, and its child twice as many.
     NEAR = 4096  # Elements closer than this are left to the processor's own prefetching.
 
-cdef struct Forest:
+cdef struct Parents:
     int32_t* parents
     uint64_t count
     bint is_shared
@@ -63,7 +63,7 @@ def of_adjacency(starts, neighbours):
 
 
 def _link_pairs(int32_t[::1] parents, bint is_shared, const Index[:] a, const Index[:] b):
-    cdef Forest forest = forest_in(parents, is_shared)
+    cdef Parents forest = forest_in(parents, is_shared)
     cdef Py_ssize_t row, start = 0, stop, steps = 0, rows = a.shape[0]
     cdef bint scattered, in_range = True
     with nogil:
@@ -74,8 +74,8 @@ def _link_pairs(int32_t[::1] parents, bint is_shared, const Index[:] a, const In
             )
             for row in range(start, stop):
                 if scattered:
-                    foresee(forest, a[row + AHEAD], a[row + 2 * AHEAD])
-                    foresee(forest, b[row + AHEAD], b[row + 2 * AHEAD])
+                    prefetch_element(forest, a[row + AHEAD], a[row + 2 * AHEAD])
+                    prefetch_element(forest, b[row + AHEAD], b[row + 2 * AHEAD])
                 in_range &= link(forest, a[row], b[row])
             count_steps(&steps, stop - start)
             start = stop
@@ -91,8 +91,9 @@ def _link_rows(
     Py_ssize_t first,
     Py_ssize_t last,
 ):
-    cdef Forest forest = forest_in(parents, is_shared)
+    cdef Parents forest = forest_in(parents, is_shared)
     cdef Py_ssize_t x, entry, start, stop, steps = 0, entries = neighbours.shape[0]
+    cdef Index soon, later
     cdef Py_ssize_t decided = 0  # the entry up to which `scattered` holds
     cdef bint scattered = False, in_range = True
     with nogil:
@@ -109,7 +110,8 @@ def _link_rows(
                     )
                     count_steps(&steps, BLOCK)
                 if scattered:
-                    foresee(forest, neighbours[entry + AHEAD], neighbours[entry + 2 * AHEAD])
+                    soon, later = neighbours[entry + AHEAD], neighbours[entry + 2 * AHEAD]
+                    prefetch_element(forest, soon, later)
                 in_range &= link(forest, x, neighbours[entry])
     if not in_range:
         raise IndexError("an element is out of range, or the rows' starts are out of order")
@@ -128,8 +130,8 @@ cdef object single_elements(object count):
     return np.arange(count, dtype=np.int32)
 
 
-cdef inline Forest forest_in(int32_t[::1] parents, bint is_shared):
-    cdef Forest forest = Forest(NULL, parents.shape[0], is_shared)
+cdef inline Parents forest_in(int32_t[::1] parents, bint is_shared):
+    cdef Parents forest = Parents(NULL, parents.shape[0], is_shared)
     if forest.count:
         forest.parents = &parents[0]
     return forest
@@ -139,13 +141,13 @@ cdef inline bint are_far(uint64_t x, uint64_t y) noexcept nogil:
     return x - y + NEAR > 2 * NEAR  # Without a sign, a large negative difference is large too.
 
 
-cdef inline void foresee(Forest forest, uint64_t soon, uint64_t later) noexcept nogil:
+cdef inline void prefetch_element(Parents forest, uint64_t soon, uint64_t later) noexcept nogil:
     if max(soon, later) < forest.count:
         prefetch(forest.parents + later)
         prefetch(forest.parents + shared_load(forest.parents + soon))
 
 
-cdef inline bint link(Forest forest, uint64_t a, uint64_t b) noexcept nogil:
+cdef inline bint link(Parents forest, uint64_t a, uint64_t b) noexcept nogil:
     """Join the sets of two elements. False if one is out of range."""
     if max(a, b) >= forest.count:
         return False

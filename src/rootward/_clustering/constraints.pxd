@@ -27,7 +27,7 @@ cdef struct Vertex:
     uint32_t first  # its first half plus one, or zero
     uint32_t weight  # the length of its list
 
-cdef struct Graph:
+cdef struct Constraints:
     Vertex* vertices
     Edge* edges
     Py_ssize_t edge_count, edge_capacity
@@ -36,12 +36,12 @@ cdef struct Graph:
     uint64_t seed  # odd, and random so that no input can crowd the table
 
 
-cdef inline size_t home(const Graph* graph, int32_t u, int32_t v) noexcept nogil:
+cdef inline size_t home(const Constraints* graph, int32_t u, int32_t v) noexcept nogil:
     cdef uint64_t mixed = (<uint64_t><uint32_t>min(u, v) << 32 | <uint32_t>max(u, v)) * graph.seed
     return <size_t>((mixed ^ mixed >> 32) * graph.seed >> 32) & graph.mask
 
 
-cdef inline size_t slot_of(const Graph* graph, int32_t u, int32_t v) noexcept nogil:
+cdef inline size_t slot_of(const Constraints* graph, int32_t u, int32_t v) noexcept nogil:
     """The slot that holds the edge between two vertices, or else the empty one where it belongs."""
     cdef size_t place = home(graph, u, v)
     cdef const int32_t* ends
@@ -53,14 +53,16 @@ cdef inline size_t slot_of(const Graph* graph, int32_t u, int32_t v) noexcept no
     return place
 
 
-cdef inline Py_ssize_t edge_between(const Graph* graph, int32_t u, int32_t v) noexcept nogil:
+cdef inline Py_ssize_t edge_between(const Constraints* graph, int32_t u, int32_t v) noexcept nogil:
     """`u` is a set, and `v` a set or a value."""
     if graph.vertices[u].weight == 0 or (v >= 0 and graph.vertices[v].weight == 0):
         return NO_EDGE
     return graph.slots[slot_of(graph, u, v)] - 1
 
 
-cdef inline bint connect(Graph* graph, int32_t u, int32_t v, Objection objection) noexcept nogil:
+cdef inline bint connect(
+    Constraints* graph, int32_t u, int32_t v, Objection objection
+) noexcept nogil:
     """Add an edge, unless there is one already. False if memory ran out."""
     if graph.edge_count == graph.edge_capacity and not grow(graph):
         return False
@@ -75,7 +77,7 @@ cdef inline bint connect(Graph* graph, int32_t u, int32_t v, Objection objection
     return True
 
 
-cdef inline int32_t merge_vertices(Graph* graph, int32_t u, int32_t v) noexcept nogil:
+cdef inline int32_t merge_vertices(Constraints* graph, int32_t u, int32_t v) noexcept nogil:
     """Merge two sets that are not neighbours, and return the vertex that stays."""
     if graph.vertices[u].weight > graph.vertices[v].weight:
         u, v = v, u
@@ -99,16 +101,16 @@ cdef inline int32_t merge_vertices(Graph* graph, int32_t u, int32_t v) noexcept 
     return v
 
 
-cdef inline uint32_t next_half(const Graph* graph, uint32_t half) noexcept nogil:
+cdef inline uint32_t next_half(const Constraints* graph, uint32_t half) noexcept nogil:
     """Plus one, as in `Vertex.first`."""
     return graph.edges[half >> 1].after[half & 1]
 
 
-cdef inline int32_t far_end(const Graph* graph, uint32_t half) noexcept nogil:
+cdef inline int32_t far_end(const Constraints* graph, uint32_t half) noexcept nogil:
     return graph.edges[half >> 1].ends[1 - (half & 1)]
 
 
-cdef inline void attach(Graph* graph, uint32_t half, int32_t vertex) noexcept nogil:
+cdef inline void attach(Constraints* graph, uint32_t half, int32_t vertex) noexcept nogil:
     graph.edges[half >> 1].ends[half & 1] = vertex
     if vertex >= 0:
         graph.edges[half >> 1].after[half & 1] = graph.vertices[vertex].first
@@ -116,7 +118,7 @@ cdef inline void attach(Graph* graph, uint32_t half, int32_t vertex) noexcept no
         graph.vertices[vertex].weight += 1
 
 
-cdef inline void vacate(Graph* graph, size_t gap) noexcept nogil:
+cdef inline void vacate(Constraints* graph, size_t gap) noexcept nogil:
     """Empty a slot, and move back the slots that had to pass it."""
     cdef size_t mask = graph.mask, place = (gap + 1) & graph.mask
     cdef const int32_t* ends
@@ -129,7 +131,7 @@ cdef inline void vacate(Graph* graph, size_t gap) noexcept nogil:
     graph.slots[gap] = 0
 
 
-cdef inline bint grow(Graph* graph) noexcept nogil:
+cdef inline bint grow(Constraints* graph) noexcept nogil:
     cdef Py_ssize_t number, capacity = max(2 * graph.edge_capacity, 64)
     if capacity > 1 << 30:  # The halves would outgrow their 32 bits.
         return False
@@ -148,7 +150,7 @@ cdef inline bint grow(Graph* graph) noexcept nogil:
     return True
 
 
-cdef inline void free_graph(Graph* graph) noexcept nogil:
+cdef inline void free_graph(Constraints* graph) noexcept nogil:
     """All but the vertices, which are the caller's."""
     PyMem_RawFree(graph.edges)
     PyMem_RawFree(graph.slots)

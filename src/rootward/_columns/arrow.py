@@ -17,13 +17,13 @@ import numpy as np
 
 from .._times import DAY, NANOSECONDS, ExactTime, time_of
 from .chunks import (
+    ArrayChunk,
     Chunk,
-    Decimals,
+    DecimalChunk,
     Fields,
     FixedBytes,
-    Layout,
-    Numbers,
-    Objects,
+    KeyBuffers,
+    ListChunk,
     ReadColumn,
     Uuids,
     categorical,
@@ -57,16 +57,16 @@ class Strings(Chunk):
 
     values: range
 
-    def __init__(self, source: Any, rows: range, whole: Layout) -> None:
+    def __init__(self, source: Any, rows: range, whole: KeyBuffers) -> None:
         self.source, self.values, self.whole = source, rows, whole
 
-    def layout(self) -> Layout:
+    def key_buffers(self) -> KeyBuffers:
         first = self.source.offset + self.values.start
         cells = len(self) + (self.whole.name == "offsets")
         return self.whole._replace(cells=native(self.whole.cells[first : first + cells]))
 
     def _objects(self) -> list[Any]:
-        layout = self.layout()
+        layout = self.key_buffers()
         if (layout.name, layout.holds) == ("offsets", "text") and layout.data is not None:
             data = layout.data[layout.cells[0] : layout.cells[-1]].tobytes()
             if data.isascii():  # Then one decoding serves all the rows.
@@ -129,7 +129,7 @@ def _empty(schema: Any) -> list[Chunk]:
         names = [field.name for field in schema.children]
         return side_by_side(list(map(_empty, schema.children)), names)
     dtype = "U1" if form in _TEXTS else _NUMBERS.get(form)
-    return [Numbers(np.empty(0, dtype))] if dtype else []
+    return [ArrayChunk(np.empty(0, dtype))] if dtype else []
 
 
 def _categories(dictionary: Any, known: Dictionaries) -> Chunk:
@@ -149,7 +149,7 @@ def _read(array: Any, rows: range, known: Dictionaries) -> Chunk:
     """Some rows of an array. They count from its own offset."""
     form = array.schema.format
     if form == "n" or not rows:
-        return Objects([None] * len(rows))
+        return ListChunk([None] * len(rows))
     if form.startswith(("+u", "+r")):  # These have no bitmap of nulls.
         return _runs(array, rows, known) if form == "+r" else _union(array, form, rows, known)
     missing = _nulls(array, rows)
@@ -159,7 +159,7 @@ def _read(array: Any, rows: range, known: Dictionaries) -> Chunk:
     if extension and (pyarrow := sys.modules.get("pyarrow")):
         # Extension types say what their values are by registering with pyarrow. Where it is not in
         # use none has, and Arrow's rule for an unknown type applies: it is read as its storage.
-        return Objects(pyarrow.array(array)[rows.start : rows.stop].to_pylist()).without(missing)
+        return ListChunk(pyarrow.array(array)[rows.start : rows.stop].to_pylist()).without(missing)
     if array.dictionary is not None:
         categories = _categories(array.dictionary, known)
         return categorical(_cells(array, _NUMBERS[form], rows), missing, categories)
@@ -172,19 +172,19 @@ def _nulls(array: Any, rows: range) -> Array | None:
 
 def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
     if form in _NUMBERS:
-        return Numbers(_cells(array, _NUMBERS[form], rows))
+        return ArrayChunk(_cells(array, _NUMBERS[form], rows))
     if form == "b":
-        return Numbers(_bits(array, 1, rows))
+        return ArrayChunk(_bits(array, 1, rows))
     if form in _TEXTS or form in _BINARIES:
         return Strings(array, rows, _string_layout(array, form))
     if form.startswith("w:") and form != "w:0":
         return FixedBytes(_cells(array, f"V{form[2:]}", rows))
     if form.startswith("d:"):
         _, scale, bits = map(int, f"{form[2:]},128".split(",")[:3])
-        return Decimals(_words(array, bits, rows), scale)
+        return DecimalChunk(_words(array, bits, rows), scale)
     if form in ("_pli128", "_plu128"):
         words = _words(array, 128, rows)
-        return Decimals(words if form == "_pli128" else np.pad(words, [(0, 0), (0, 1)]), 0)
+        return DecimalChunk(words if form == "_pli128" else np.pad(words, [(0, 0), (0, 1)]), 0)
     if form[:2] in _TIMES:
         return _times(array, form, rows)
     start, stop = array.offset + rows.start, array.offset + rows.stop
@@ -195,10 +195,10 @@ def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
         width = int(form[3:])
         items = _read(array.child(0), range(start * width, stop * width), known)
         if (flat := items.array()) is not None:
-            return Numbers(flat.reshape(len(rows), width, *flat.shape[1:]))
+            return ArrayChunk(flat.reshape(len(rows), width, *flat.shape[1:]))
         listed = items.tolist()
-        return Fields([Objects(listed[place::width]) for place in range(width)], len(rows))
-    return Objects(_listed(array, rows))
+        return Fields([ListChunk(listed[place::width]) for place in range(width)], len(rows))
+    return ListChunk(_listed(array, rows))
 
 
 def _runs(array: Any, rows: range, known: Dictionaries) -> Chunk:
@@ -219,7 +219,7 @@ def _union(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
             first, last = int(wanted.min()), int(wanted.max())
             listed = _read(child, range(first, last + 1), known).tolist()
             values[chosen] = object_array(listed)[wanted - first]
-    return Objects(values.tolist())
+    return ListChunk(values.tolist())
 
 
 def _buffer(array: Any, place: int, dtype: str, count: int) -> Array:
@@ -246,14 +246,14 @@ def _words(array: Any, bits: int, rows: range) -> Array:
     return np.stack([low, low >> 63], axis=1).view(np.uint64)
 
 
-def _string_layout(array: Any, form: str) -> Layout:
+def _string_layout(array: Any, form: str) -> KeyBuffers:
     end, holds = array.offset + len(array), "text" if form in _TEXTS else "bytes"
     if not form.startswith("v"):
         offsets = _buffer(array, 1, "i4" if form.islower() else "i8", end + 1)
-        return Layout("offsets", holds, offsets, _buffer(array, 2, "u1", int(offsets[-1])))
+        return KeyBuffers("offsets", holds, offsets, _buffer(array, 2, "u1", int(offsets[-1])))
     addresses = np.array(array.buffers[2:-1], np.uint64)
     buffers = np.stack([addresses, _buffer(array, -1, "u8", len(addresses))], axis=1)
-    return Layout("views", holds, _buffer(array, 1, "u1", 16 * end).reshape(end, 16), buffers)
+    return KeyBuffers("views", holds, _buffer(array, 1, "u1", 16 * end).reshape(end, 16), buffers)
 
 
 def _times(array: Any, form: str, rows: range) -> Chunk:
@@ -271,7 +271,7 @@ def _times(array: Any, form: str, rows: range) -> Chunk:
         scalar: Any = np.datetime64 if kind == "datetime" else np.timedelta64
         pairs = zip(times, counts.tolist(), strict=True)
         times = [scalar(count, unit) if type(x) is ExactTime else x for x, count in pairs]
-    return Objects(np.fromiter(times, object)[codes].tolist())
+    return ListChunk(np.fromiter(times, object)[codes].tolist())
 
 
 def _zone(name: str) -> tzinfo | None:

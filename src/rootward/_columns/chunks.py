@@ -12,7 +12,7 @@ import numpy as np
 from .results import Array, too_wide
 
 
-class Layout(NamedTuple):
+class KeyBuffers(NamedTuple):
     """Keys in memory, as `_keys/sources.pxd` reads them: aligned and native."""
 
     name: str  # how the cells lie: "integers", "offsets", "views", "padded" or "fixed"
@@ -62,7 +62,7 @@ class Chunk:
         """The rows as an array, if they are numbers that one holds exactly, and none is missing."""
         return self._array() if self.missing is None else None
 
-    def layout(self) -> Layout | None:
+    def key_buffers(self) -> KeyBuffers | None:
         return None
 
     def _narrow(self, start: int, stop: int) -> None:
@@ -75,25 +75,25 @@ class Chunk:
         return None
 
 
-class Objects(Chunk):
+class ListChunk(Chunk):
     values: list[Any]
 
     def _objects(self) -> list[Any]:
         return self.values
 
 
-class Numbers(Chunk):
+class ArrayChunk(Chunk):
     """A NumPy array, which may also be of text or times."""
 
     values: Array
 
-    def layout(self) -> Layout | None:
+    def key_buffers(self) -> KeyBuffers | None:
         kind = self.values.dtype.kind
         if self.values.ndim != 1 or kind not in "iuU" or not self.values.itemsize:
             return None
         if kind == "U":
-            return Layout("padded", "text", native(self.values))
-        return Layout("integers", "integers", native(self.values))
+            return KeyBuffers("padded", "text", native(self.values))
+        return KeyBuffers("integers", "integers", native(self.values))
 
     def _objects(self) -> list[Any]:
         # Python's own times would drop the nanoseconds.
@@ -103,7 +103,7 @@ class Numbers(Chunk):
         return self.values if self.values.dtype.kind in "iubf" else None
 
 
-class Decimals(Chunk):
+class DecimalChunk(Chunk):
     """Each row is an integer of two's complement words, lowest first, over `10**scale`."""
 
     values: Array
@@ -124,9 +124,9 @@ class Decimals(Chunk):
         fits = self.scale == 0 and (words[:, 1:] == words[:, :1] >> 63).all()
         return words[:, 0] if fits else None
 
-    def layout(self) -> Layout | None:
+    def key_buffers(self) -> KeyBuffers | None:
         integers = self._array()
-        return None if integers is None else Layout("integers", "integers", native(integers))
+        return None if integers is None else KeyBuffers("integers", "integers", native(integers))
 
 
 class FixedBytes(Chunk):
@@ -134,16 +134,16 @@ class FixedBytes(Chunk):
 
     values: Array
 
-    def layout(self) -> Layout | None:
-        return Layout("fixed", "bytes", self.values)
+    def key_buffers(self) -> KeyBuffers | None:
+        return KeyBuffers("fixed", "bytes", self.values)
 
     def _objects(self) -> list[Any]:
         return list(self.values.tolist())
 
 
 class Uuids(FixedBytes):
-    def layout(self) -> Layout | None:
-        return Layout("fixed", "uuids", self.values)
+    def key_buffers(self) -> KeyBuffers | None:
+        return KeyBuffers("fixed", "uuids", self.values)
 
     def _objects(self) -> list[Any]:
         return [UUID(bytes=cell) for cell in self.values.tolist()]
@@ -159,12 +159,12 @@ class Coded(Chunk):
         self._uses_few = 100 * len(values) < len(categories)
         self._listed: list[Array] = []  # made once for all the cuts
 
-    def layout(self) -> Layout | None:
-        layout = self.categories.layout()
+    def key_buffers(self) -> KeyBuffers | None:
+        layout = self.categories.key_buffers()
         return layout and layout._replace(codes=native(self.values))
 
     def _objects(self) -> list[Any]:
-        if isinstance(self.categories, Objects):
+        if isinstance(self.categories, ListChunk):
             return list(map(self.categories.values.__getitem__, self.values.tolist()))
         if self._uses_few:
             return [self.categories.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
@@ -173,9 +173,9 @@ class Coded(Chunk):
         return list(self._listed[0][self.values].tolist())
 
     def _array(self) -> Array | None:
-        if not isinstance(self.categories, Numbers):
+        if not isinstance(self.categories, ArrayChunk):
             return None
-        return Numbers(self.categories.values[self.values]).array()
+        return ArrayChunk(self.categories.values[self.values]).array()
 
 
 class Fields(Chunk):
@@ -218,7 +218,7 @@ class ReadColumn:
 def aligned(columns: Sequence[list[Chunk]], rows: int, longest: int) -> Iterator[list[Chunk]]:
     """The first rows of some columns, in runs that lie within one chunk of every column."""
     upcoming = [filter(len, chunks) for chunks in columns]
-    current: list[Chunk] = [Objects([])] * len(columns)
+    current: list[Chunk] = [ListChunk([])] * len(columns)
     used = [0] * len(columns)
     while rows:
         for place, chunk in enumerate(current):
@@ -234,13 +234,13 @@ def side_by_side(columns: list[list[Chunk]], names: Sequence[Any] | None) -> lis
     """Equally long columns as one column of tuples, with no row copied."""
     rows = sum(map(len, columns[0]))
     if not rows:  # An empty chunk still tells its type.
-        return [Fields([chunks[0] if chunks else Objects([]) for chunks in columns], 0, names)]
+        return [Fields([chunks[0] if chunks else ListChunk([]) for chunks in columns], 0, names)]
     return [Fields(parts, len(parts[0]), names) for parts in aligned(columns, rows, rows)]
 
 
 def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk:
     if not len(categories):
-        return Objects([None] * len(codes))
+        return ListChunk([None] * len(codes))
     if missing is not None:
         codes = np.where(missing, 0, codes)
     if isinstance(categories, Fields):  # A field may be missing on its own.
@@ -250,9 +250,9 @@ def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk
         chunk = Coded(categories.values[codes], categories.categories)
     else:
         chunk = Coded(codes, categories)
-        if categories.layout() is None:
+        if categories.key_buffers() is None:
             array = chunk.array()
-            chunk = Objects(chunk.tolist()) if array is None else Numbers(array)
+            chunk = ListChunk(chunk.tolist()) if array is None else ArrayChunk(array)
     gaps = None if categories.missing is None else categories.missing[codes]
     return chunk.without(missing).without(gaps)
 
@@ -269,11 +269,11 @@ def joined(chunks: list[Chunk]) -> Chunk:
         return chunks[0]
     arrays = [array for chunk in chunks if (array := chunk.array()) is not None]
     if len(arrays) == len(chunks) and len({array.dtype for array in arrays}) == 1:
-        return Numbers(np.concatenate(arrays))
+        return ArrayChunk(np.concatenate(arrays))
     values: list[Any] = []
     for chunk in chunks:
         values += chunk.tolist()
-    return Objects(values)
+    return ListChunk(values)
 
 
 def native(array: Array) -> Array:

@@ -11,11 +11,11 @@ from .._integers import integer
 from .._missing import MISSING_TYPES, is_missing
 from . import queries
 from .chunks import (
+    ArrayChunk,
     Chunk,
-    Decimals,
+    DecimalChunk,
     Fields,
-    Numbers,
-    Objects,
+    ListChunk,
     ReadColumn,
     categorical,
     joined,
@@ -55,7 +55,7 @@ def chunks_of(column: Any) -> list[Chunk]:
     if isinstance(column, range):
         ends = column.start, column.stop, column.step
         if max(map(abs, ends)) < 2**52:  # NumPy works out a range's length in floats.
-            return [Numbers(np.arange(*ends))]
+            return [ArrayChunk(np.arange(*ends))]
     if queries.is_query(column):
         column = queries.result_of(column)
     if is_pandas(column):
@@ -68,7 +68,7 @@ def chunks_of(column: Any) -> list[Chunk]:
         return [_numpy_chunk(np.asanyarray(column))]
     if isinstance(column, str | Set | Mapping) or not isinstance(column, Iterable):
         raise TypeError(f"expected a column, such as a list or array, not {type(column).__name__}")
-    return [Objects(list(column))]
+    return [ListChunk(list(column))]
 
 
 def decimals(column: Any) -> tuple[Array, int] | None:
@@ -80,7 +80,7 @@ def decimals(column: Any) -> tuple[Array, int] | None:
     if not kind.lower().startswith("decimal"):
         return None
     chunks = chunks_of(column)
-    exact = [chunk for chunk in chunks if isinstance(chunk, Decimals) and chunk.missing is None]
+    exact = [chunk for chunk in chunks if isinstance(chunk, DecimalChunk) and chunk.missing is None]
     if not exact or len(exact) < len(chunks):
         return None
     words = exact[0].values if len(exact) == 1 else np.concatenate([x.values for x in exact])
@@ -215,7 +215,7 @@ def _holds_objects(column: Any) -> bool:
 def _polars_objects(column: Any) -> list[Chunk]:
     if hasattr(column, "get_columns"):
         return _table(column.get_columns(), len(column), column.columns)
-    return [Objects(list(column))]
+    return [ListChunk(list(column))]
 
 
 def _table(columns: list[Any], rows: int, names: Sequence[Any] | None = None) -> list[Chunk]:
@@ -235,8 +235,8 @@ def _numpy_chunk(array: Array) -> Chunk:
         missing = np.asarray(np.ma.getmaskarray(array).reshape(len(array), -1).any(axis=1))
         return _numpy_chunk(np.asarray(array)).without(missing)
     if array.dtype.kind in "iubfmMU":
-        return Numbers(np.asarray(array))
-    return Objects(array.tolist())
+        return ArrayChunk(np.asarray(array))
+    return ListChunk(array.tolist())
 
 
 def is_pandas(column: Any) -> bool:
@@ -260,15 +260,15 @@ def _pandas_chunks(column: Any) -> list[Chunk]:
         return [categorical(array.codes, array.codes < 0, joined(chunks_of(array.categories)))]
     kind = array.dtype.kind
     if kind == "O" and array.dtype.name == "object":
-        return [Objects(np.asarray(array).tolist())]
+        return [ListChunk(np.asarray(array).tolist())]
     missing = np.asarray(array.isna())
     if kind not in "iubf":
-        return [Objects(array.tolist()).without(missing)]
+        return [ListChunk(array.tolist()).without(missing)]
     if not missing.any():
-        return [Numbers(np.asarray(array, getattr(array.dtype, "numpy_dtype", None)))]
+        return [ArrayChunk(np.asarray(array, getattr(array.dtype, "numpy_dtype", None)))]
     # pandas turns integers into floats to make room for a gap: the gap is at fault, not they.
     values = [int(x) if isinstance(x, float) and x.is_integer() else x for x in array.tolist()]
-    return [Objects(values).without(missing)]
+    return [ListChunk(values).without(missing)]
 
 
 def _native(array: Array) -> Array:

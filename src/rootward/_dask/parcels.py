@@ -27,7 +27,11 @@ def sent(rows: Any, partitions: int, senders: int) -> Any:
 
 
 def opened(parcels: Any, schema: Any) -> tuple[Any, Array]:
-    """The rows as an Arrow table, and the partition that each came from."""
+    """The rows as an Arrow table, and the partition that each came from.
+
+    `schema` is that of the rows as they were sent. Their address `to` is not in the parcels.
+    """
+    schema = pa.schema(field for field in schema if field.name != "to")
     batches = [
         pa.ipc.read_record_batch(contents.as_buffer(), schema)
         for contents in as_arrow(parcels["contents"])

@@ -52,8 +52,7 @@ def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
     """The rows to send on and the rows to keep, for all that was sent to this partition's keys."""
     if not len(parcels):
         return no_rows(key_type)
-    schema = pa.schema({"key": key_type, "other": key_type, "role": pa.int8()})
-    rows, senders = opened(parcels, schema)
+    rows, senders = opened(parcels, _table(*_no_keys(key_type), LINK, 0).schema)
     key, other = (rows[name].combine_chunks() for name in ("key", "other"))
     role = rows["role"].to_numpy()
     keys, sets, (own, partners) = _joined(key, pc.if_else(role == LINK, other, key))
@@ -98,7 +97,7 @@ def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
     found = _column(kept, "other", key_type)
     is_waiting = kept["role"].to_numpy() == WAITING
     if is_waiting.any():
-        answers, _ = opened(parcels, pa.schema({"key": key_type, "representative": key_type}))
+        answers, _ = opened(parcels, _answers(*_no_keys(key_type), 0).schema)
         leaders = _keys.index.KeyIndex()  # No answer comes twice, so each is numbered by its row.
         numbers(leaders, [key_column(answers["key"].combine_chunks())], add=True)
         try:
@@ -109,8 +108,7 @@ def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
             ) from None
         told = answers["representative"].combine_chunks().take(places)
         found = pc.replace_with_mask(found, pa.array(is_waiting), told)
-    key, to = _column(kept, "key", key_type), kept["to"].to_numpy()
-    return as_pandas(pa.table({"key": key, "representative": found, "to": to}))
+    return as_pandas(_answers(_column(kept, "key", key_type), found, kept["to"].to_numpy()))
 
 
 def result(answers: Any, own_type: Any) -> Any:
@@ -120,7 +118,7 @@ def result(answers: Any, own_type: Any) -> Any:
 
 
 def no_rows(key_type: Any) -> Rows:
-    return as_pandas(_table(pa.array([], key_type), pa.array([], key_type), LINK, 0))
+    return as_pandas(_table(*_no_keys(key_type), LINK, 0))
 
 
 @one_thread()
@@ -181,6 +179,15 @@ def _table(key: Keys, other: Keys, role: Any, to: Any) -> Any:
     small = {"role": (role, np.int8), "to": (to, np.uint32)}
     filled = {name: np.full(len(key), values, kind) for name, (values, kind) in small.items()}
     return pa.table({"key": key, "other": other, **filled})
+
+
+def _answers(key: Keys, representative: Keys, to: Any) -> Any:
+    addresses = np.full(len(key), to, np.uint32)
+    return pa.table({"key": key, "representative": representative, "to": addresses})
+
+
+def _no_keys(key_type: Any) -> tuple[Keys, Keys]:
+    return pa.array([], key_type), pa.array([], key_type)
 
 
 def _column(rows: Rows, name: str, key_type: Any) -> Keys:

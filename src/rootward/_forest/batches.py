@@ -79,10 +79,10 @@ def ask(core: Core, question: Callable[..., _Result], ends: list[Any]) -> _Resul
 
 def change(core: Core, action: Callable[..., _Result], ends: list[Any], *args: Any) -> _Result:
     """As `ask`, but new keys are added."""
-    return calls.changing(core, lambda: action(core, *admitted(core, ends), *args))
+    return calls.changing(core, lambda: action(core, *with_new_keys(core, ends), *args))
 
 
-def admitted(core: Core, ends: list[Any]) -> list[Array]:
+def with_new_keys(core: Core, ends: list[Any]) -> list[Array]:
     if core.keys is None:
         return ends
     elements = numbers(core.keys, ends, add=True)

@@ -32,7 +32,7 @@ def new_core(n: int, storage: Storage, record: bool = False, keys: KeyIndex | No
 
 
 def add(core: Core, count: int) -> int:
-    core.admit()
+    core.check_may_change()
     core.engine.grow(count)
     return core.engine.count - count
 
@@ -51,12 +51,12 @@ def size(core: Core, a: Any) -> int:
 
 
 def union(core: Core, a: Any, b: Any) -> bool:
-    return changing(core, lambda: core.engine.union(*_admitted(core, a, b)))
+    return changing(core, lambda: core.engine.union(*_elements_or_new(core, a, b)))
 
 
 def relate(core: Core, a: Any, b: Any, storage: Storage, d: Any, required: bool) -> Verdict:
     check_storage(core, storage)
-    return changing(core, lambda: judge(core, *_admitted(core, a, b), d, required))
+    return changing(core, lambda: judge(core, *_elements_or_new(core, a, b), d, required))
 
 
 def judge(core: Core, x: int, y: int, d: Any, required: bool) -> Verdict:
@@ -109,7 +109,7 @@ def diff(core: Core, a: Any, b: Any, default: Any) -> Any:
 
 
 def add_key(core: Core, key: Any) -> None:
-    changing(core, lambda: _admitted(core, key, key))
+    changing(core, lambda: _elements_or_new(core, key, key))
 
 
 def has_key(core: Core, key: Any) -> bool:
@@ -135,7 +135,7 @@ def name(core: Core, element: int) -> Any:
 
 def changing(core: Core, change: Callable[[], _Result]) -> _Result:
     """Make a change. If it fails, new keys go again, unless a statement has linked them."""
-    core.admit()
+    core.check_may_change()
     count = core.engine.count
     try:
         return change()
@@ -151,7 +151,7 @@ def check_storage(core: Core, storage: Storage) -> None:
         raise reentered()
 
 
-def _admitted(core: Core, a: Any, b: Any) -> tuple[int, int]:
+def _elements_or_new(core: Core, a: Any, b: Any) -> tuple[int, int]:
     if core.keys is None:
         return elements(core, a, b)
     if type(a) not in NEVER_MISSING or type(b) not in NEVER_MISSING:

@@ -14,7 +14,6 @@ cdef class Checkpoint:
     cdef bint is_block, is_orphan
 
 
-@cython.final
 cdef class Core:
     cdef Tree* tree  # the engine's, if that is compiled
     cdef unsigned long holder  # the thread that is in the middle of a call, or 0
@@ -25,11 +24,11 @@ cdef class Core:
     cdef list checkpoints
     cdef Stamp stamp  # While it is current, the next two hold without a look.
     cdef object caller
-    cdef object admitted  # an owner whose checkpoints let the caller make changes
+    cdef object allowed_owner  # an owner whose checkpoints let the caller make changes
 
-    cpdef admit(self)
+    cpdef check_may_change(self)
     cpdef adopt(self, engine, KeyIndex keys)
-    cdef object waiting_room(self)
+    cdef object get_lock(self)
     cdef object switch(self, object engine)
     cdef int claim(self) except -1
     cdef void unclaim(self) noexcept
@@ -57,7 +56,7 @@ cdef inline Tree* writable(Core core) except? NULL:
     cdef Tree* tree = readable(core)
     if tree != NULL and unlikely(tree.logging):
         if core.checkpoints and not (
-            is_current(core.stamp) and newest(core).owner is core.admitted
+            is_current(core.stamp) and newest(core).owner is core.allowed_owner
         ):
             return NULL
         if tree.log_length == tree.log_capacity:
@@ -65,7 +64,7 @@ cdef inline Tree* writable(Core core) except? NULL:
     return tree
 
 
-cdef inline void occupy(Core core, bint is_busy) noexcept:
+cdef inline void set_holder(Core core, bint is_busy) noexcept:
     """`claim` or `unclaim`, for a call that has a tree. Python 3.13 would let go of its critical
     section to enter another."""
     core.holder = PyThread_get_thread_ident() if is_busy else 0

@@ -26,7 +26,6 @@ cdef class Checkpoint:
 
 
 # The engine's storage and the keys break any cycle, so the fields can stay set until the end.
-@cython.final
 @cython.no_gc_clear
 cdef class Core:
     def __cinit__(self, storage, KeyIndex keys):
@@ -46,7 +45,7 @@ cdef class Core:
         self.switch(engine)
 
     def run(self, function, *args):
-        lock = self.waiting_room()
+        lock = self.get_lock()
         lock.acquire()
         try:
             self.claim()
@@ -57,14 +56,14 @@ cdef class Core:
         finally:
             lock.release()
 
-    cpdef admit(self):
+    cpdef check_may_change(self):
         while self.checkpoints:
             self.current_caller()
             owner = newest(self).owner
             if not newest(self).is_orphan and (
-                owner is self.admitted or not owners.is_abandoned(owner)
+                owner is self.allowed_owner or not owners.is_abandoned(owner)
             ):
-                self.admitted = owner
+                self.allowed_owner = owner
                 return
             self.drop(len(self.checkpoints) - 1, len(self.checkpoints))
 
@@ -83,12 +82,12 @@ cdef class Core:
             self.unclaim()
 
     cpdef adopt(self, engine, KeyIndex keys):
-        self.admit()
+        self.check_may_change()
         _old = self.switch(engine), self.keys  # whose finalisers must not meet half of a change
         self.keys = keys
         del self.checkpoints[:]
 
-    cdef object waiting_room(self):
+    cdef object get_lock(self):
         with cython.critical_section(self):
             if self.lock is None:
                 lock = RLock()
@@ -112,7 +111,7 @@ cdef class Core:
                     return 0
             if holder == me:
                 raise _errors.reentered()
-            with self.waiting_room():
+            with self.get_lock():
                 if self.holder:  # A short call, which is running a key's own code.
                     sleep(1e-5)
 
@@ -122,13 +121,13 @@ cdef class Core:
 
     cdef object current_caller(self):
         if not is_current(self.stamp):
-            self.caller = self.admitted = owners.caller()
+            self.caller = self.allowed_owner = owners.caller()
             self.stamp = current_stamp()
         return self.caller
 
     cdef Checkpoint open(self, bint is_block):
         cdef Checkpoint checkpoint = Checkpoint.__new__(Checkpoint)
-        self.admit()
+        self.check_may_change()
         checkpoint.owner, checkpoint.is_block = self.current_caller(), is_block
         if self.tree:
             checkpoint.mark = Mark(self.tree.log_length, self.tree.count, self.tree.rows)
@@ -136,7 +135,7 @@ cdef class Core:
             log_length, count, rows = self.engine.mark()
             checkpoint.mark = Mark(log_length, count, rows)
         self.checkpoints.append(checkpoint)
-        self.admitted = checkpoint.owner
+        self.allowed_owner = checkpoint.owner
         if self.tree:
             (<Engine>self.current_engine).hold(True)
         else:
@@ -146,7 +145,7 @@ cdef class Core:
     cdef int close_newest(self, bint keep) except -1:
         self.claim()
         try:
-            self.admit()
+            self.check_may_change()
             if not self.checkpoints:
                 raise _errors.no_checkpoint("commit" if keep else "rollback")
             return self.close(newest(self), keep)

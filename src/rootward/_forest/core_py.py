@@ -56,7 +56,7 @@ class Core:
             finally:
                 self.busy = False
 
-    def admit(self) -> None:
+    def check_may_change(self) -> None:
         """Comes before any change. Raises if a checkpoint is someone else's."""
         if not self.is_started:
             self.engine, self.is_started = Engine(0, self.engine.storage, False), True
@@ -74,19 +74,19 @@ class Core:
 
     def adopt(self, engine: Engine, keys: KeyIndex | None) -> None:
         if self.checkpoints:
-            self.admit()
+            self.check_may_change()
         self.engine, self.keys, self.checkpoints, self.is_started = engine, keys, [], True
 
     def _open(self, block: ref[Any] | None) -> Checkpoint:
         if self.checkpoints or not self.is_started:
-            self.admit()
+            self.check_may_change()
         checkpoint = self.engine.mark(), owners.caller(), block
         self.engine.held = True
         self.checkpoints += (checkpoint,)
         return checkpoint
 
     def _close_newest(self, keep: bool) -> None:
-        self.admit()
+        self.check_may_change()
         if not self.checkpoints:
             raise _errors.no_checkpoint("commit" if keep else "rollback")
         self._close(self.checkpoints[-1], keep)

@@ -13,15 +13,29 @@ from .._verdicts import Verdict
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from typing import Any
+    from typing import Any, Protocol
 
     from .._values.storage import Storage
-    from .engine_py import Engine
+
+    class AnyEngine(Protocol):
+        """What this module needs of an engine. `engine_py` says what each member does."""
+
+        storage: Storage
+        count: int
+        rows: int
+
+        def locate(self, x: int) -> tuple[int, Any]: ...
+        def link(self, a: int, b: int, d: Any, root: int, child: int, offset: Any) -> bool: ...
+        def size(self, root: int) -> int: ...
+        def parent(self, x: int) -> int: ...
+        def offset(self, x: int) -> Any: ...
+        def joined(self) -> list[int]: ...
+
 
 CONFLICT, NEW, REDUNDANT = Verdict
 
 
-def relate(engine: Engine, a: int, b: int, d: Any, required: bool = False) -> Verdict | None:
+def relate(engine: AnyEngine, a: int, b: int, d: Any, required: bool = False) -> Verdict | None:
     """The verdict; or None, with nothing changed, if the engine cannot store the link."""
     storage = engine.storage
     root, offset_a = engine.locate(a)
@@ -40,21 +54,21 @@ def relate(engine: Engine, a: int, b: int, d: Any, required: bool = False) -> Ve
     return NEW if engine.link(a, b, d, root, child, storage.canonical(offset)) else None
 
 
-def implied(engine: Engine, a: int, b: int) -> Any:
+def implied(engine: AnyEngine, a: int, b: int) -> Any:
     """The stored value from `a` to `b`, or NO_DEFAULT if they are unrelated."""
     root_a, offset_a = engine.locate(a)
     root_b, offset_b = engine.locate(b)
     return _between(engine.storage, a, b, offset_a, offset_b) if root_a == root_b else NO_DEFAULT
 
 
-def diffs(engine: Engine, a: Sequence[int], b: Sequence[int]) -> tuple[Any, bytearray]:
+def diffs(engine: AnyEngine, a: Sequence[int], b: Sequence[int]) -> tuple[Any, bytearray]:
     found = [implied(engine, x, y) for x, y in zip(a, b, strict=True)]
     identity = engine.storage.identity
     related = bytearray(d is not NO_DEFAULT for d in found)
     return [identity if d is NO_DEFAULT else d for d in found], related
 
 
-def values(engine: Engine) -> Any:
+def values(engine: AnyEngine) -> Any:
     storage = engine.storage
     root_values: dict[int, Any] = {}
     found = []
@@ -67,20 +81,21 @@ def values(engine: Engine) -> Any:
     return list(map(storage.canonical, found))
 
 
-def flattened(engine: Engine) -> tuple[Sequence[int], Sequence[int], Any]:
+def flattened(engine: AnyEngine) -> tuple[Sequence[int], Sequence[int], Any]:
     joined, storage = engine.joined(), engine.storage
     if storage.regroups:
         located = list(map(engine.locate, joined))
     else:  # The links as they were made, so that a copy rounds alike. Small subtrees come first.
         from collections import Counter
 
-        joined.sort(key=Counter(x for start in joined for x in _path(engine, start)).__getitem__)
+        subtree_sizes = Counter(x for start in joined for x in _path(engine, start))
+        joined.sort(key=subtree_sizes.__getitem__)
         located = [(engine.parent(x), engine.offset(x)) for x in joined]
     offsets = [storage.canonical(offset) for _, offset in located]
     return array("i", [root for root, _ in located]), array("i", joined), offsets
 
 
-def walk(engine: Engine, x: int) -> tuple[int, Any]:
+def walk(engine: AnyEngine, x: int) -> tuple[int, Any]:
     """`locate`, with no change to any link."""
     root, *below = reversed(list(_path(engine, x)))
     total = engine.offset(below.pop()) if below else engine.storage.identity
@@ -89,7 +104,7 @@ def walk(engine: Engine, x: int) -> tuple[int, Any]:
     return root, total
 
 
-def _path(engine: Engine, x: int) -> Iterator[int]:
+def _path(engine: AnyEngine, x: int) -> Iterator[int]:
     yield x
     while (parent := engine.parent(x)) != x:
         yield (x := parent)

@@ -8,12 +8,13 @@ from cpython.float cimport PyFloat_AS_DOUBLE
 from libc.math cimport isnan
 from libc.stdint cimport INT32_MAX
 
-from rootward._forest.core_c cimport Core, Handle, occupy, readable, writable
+from rootward._forest.core_c cimport Core, Handle, set_holder, readable, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
-from rootward._forest.links cimport NEW, OVERFLOW, find, join, size_of
-from rootward._forest.shortcuts cimport between, decoded, foresee, offer, plain_form
+from rootward._forest.single_calls cimport (
+    ADD, CHECK, CONNECTED, DIFF, FIND, RELATE, REQUIRE, SIZE, SLOW_PATH, UNION, Change, Question,
+    find_answer, found_difference, make_change, plain_form, read_claim
+)
 from rootward._keys.index_c cimport KeyIndex
-from rootward._values.numbers cimport read_plain
 
 from rootward import _errors, _verdicts
 from rootward._forest import calls
@@ -23,19 +24,6 @@ from rootward._values.words import INTEGERS
 
 cdef object NO_DEFAULT = _errors.NO_DEFAULT
 cdef tuple VERDICTS = _verdicts.VERDICTS
-
-cdef enum Change:
-    ADD
-    UNION
-    RELATE
-    REQUIRE
-
-cdef enum Question:
-    FIND
-    SIZE
-    CONNECTED
-    CHECK
-    DIFF
 
 
 @cython.no_gc_clear
@@ -60,7 +48,7 @@ cdef class Keyed(Handle):
         return self.__core__.run(calls.size, a) if answer is NO_DEFAULT else answer
 
     def add(self, key):
-        if change(self.__core__, ADD, key, key, None) == OVERFLOW:
+        if change(self.__core__, ADD, key, key, None) == SLOW_PATH:
             self.__core__.run(calls.add_key, key)
 
 
@@ -71,7 +59,7 @@ cdef class KeyedSets(Keyed):
 
     def union(self, a, b):
         cdef int merged = change(self.__core__, UNION, a, b, None)
-        return self.__core__.run(calls.union, a, b) if merged == OVERFLOW else merged == NEW
+        return self.__core__.run(calls.union, a, b) if merged == SLOW_PATH else <bint>merged
 
 
 @cython.no_gc_clear
@@ -102,7 +90,7 @@ cdef class KeyedOffsets(Keyed):
 cdef inline object state(Core core, Change kind, object a, object b, object d):
     d = plain_form(core, d)
     cdef int verdict = change(core, kind, a, b, d)
-    if verdict != OVERFLOW:
+    if verdict != SLOW_PATH:
         return VERDICTS[verdict]
     storage = core.engine.storage
     return core.run(calls.relate, a, b, storage, storage.encode(d), kind == REQUIRE)
@@ -127,63 +115,62 @@ cdef inline bint is_present_value(object key) except -1:
 
 
 cdef int change(Core core, Change kind, object a, object b, object d) except -2:
-    """The verdict; or OVERFLOW, with nothing changed, to leave the call to its general form."""
-    cdef int verdict = OVERFLOW
+    """The verdict; or SLOW_PATH, with nothing changed, to leave the call to its general form."""
+    cdef int verdict = SLOW_PATH
     cdef Py_ssize_t x, y, count
     if not (is_surely_present(a) and is_surely_present(b)):
         check_key(a)
         check_key(b)
     with cython.critical_section(core):
         tree = writable(core)
-        if not tree or kind >= RELATE and not read_plain(&tree.math, d, tree.scratch):
-            return OVERFLOW
+        if not tree or (kind >= RELATE and not read_claim(tree, d)):
+            return SLOW_PATH
         count = tree.count
         if count > INT32_MAX - 2 or count != core.keys.count:
-            return OVERFLOW
+            return SLOW_PATH
         if tree.capacity - count < 2:
             (<Engine>core.current_engine).reserve_nodes(2)
-        occupy(core, True)
+        set_holder(core, True)
         try:
             x = core.keys.insert(a)
             y = x if kind == ADD else core.keys.insert(b)
             add_reserved(tree, core.keys.count - count)
-            if kind >= RELATE:
-                verdict = offer(tree, x, y, kind == REQUIRE)
-            else:
-                verdict = kind == UNION and join(tree, x, y)
+            verdict = make_change(tree, kind, x, y)
             return verdict
         finally:
-            if verdict == OVERFLOW:
+            if verdict == SLOW_PATH:
                 add_reserved(tree, count - tree.count)
                 core.keys.cut(count)
-            occupy(core, False)
+            set_holder(core, False)
 
 
 cdef object ask(Core core, Question question, object a, object b, object extra):
-    """The answer, or NO_DEFAULT to leave the call to its general form."""
-    cdef Py_ssize_t x, y
-    cdef int outcome
+    """The answer, or NO_DEFAULT to leave the call to its general form.
+
+    `extra` is the claim to check, or the default of a difference.
+    """
+    cdef Py_ssize_t x, y, answer
     with cython.critical_section(core):
         tree = readable(core)
-        if not tree or question == CHECK and not read_plain(&tree.math, extra, tree.scratch):
+        if not tree or (question == CHECK and not read_claim(tree, extra)):
             return NO_DEFAULT
-        occupy(core, True)
+        set_holder(core, True)
         try:
             x = core.keys.find(a)
             y = x if b is a or x < 0 else core.keys.find(b)
             if outside(tree, x) or outside(tree, y):
                 return extra if question == DIFF else NO_DEFAULT
-            if question == FIND:
-                return core.keys.key_at(find(tree, x))
-            if question == SIZE:
-                return size_of(tree, find(tree, x))
-            if question == CONNECTED:
-                return find(tree, x) == find(tree, y)
-            outcome = foresee(tree, x, y) if question == CHECK else between(tree, x, y)
-            if outcome == OVERFLOW:
+            answer = find_answer(tree, question, x, y)
+            if answer == SLOW_PATH:
                 return NO_DEFAULT
+            if question == FIND:
+                return core.keys.key_at(answer)
             if question == CHECK:
-                return VERDICTS[outcome]
-            return decoded(core) if outcome else extra
+                return VERDICTS[answer]
+            if question == DIFF:
+                return found_difference(core) if answer else extra
+            if question == CONNECTED:
+                return <bint>answer
+            return answer
         finally:
-            occupy(core, False)
+            set_holder(core, False)

@@ -7,12 +7,14 @@ cimport cython
 from cpython.number cimport PyNumber_Index
 from libc.stdint cimport INT32_MAX
 
-from rootward._forest.core_c cimport Core, Handle, occupy, readable, writable
+from rootward._forest.core_c cimport Core, Handle, set_holder, readable, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
-from rootward._forest.links cimport APART, OVERFLOW, RELATED, Tree, find, join, size_of
-from rootward._forest.shortcuts cimport between, decoded, foresee, is_plain, offer, plain_form
+from rootward._forest.links cimport Tree
+from rootward._forest.single_calls cimport (
+    CHECK, CONNECTED, DIFF, FIND, RELATE, REQUIRE, SIZE, SLOW_PATH, UNION, Change, Question,
+    find_answer, found_difference, gives_numbers, make_change, plain_form, read_claim
+)
 from rootward._native.buffers cimport clamped_index
-from rootward._values.numbers cimport read_plain
 
 from rootward import _errors, _verdicts
 from rootward._forest import calls
@@ -26,28 +28,19 @@ cdef tuple VERDICTS = _verdicts.VERDICTS
 @cython.no_gc_clear
 cdef class Numbered(Handle):
     def find(self, a):
-        cdef Py_ssize_t x = clamped_index(a)
-        with cython.critical_section(self.__core__):
-            tree = readable(self.__core__)
-            if holds(tree, x, x):
-                return find(tree, x)
-        return self.__core__.run(calls.find, number(a, x))
+        cdef Py_ssize_t x = clamped_index(a), root = ask(self.__core__, FIND, x, x, None)
+        return self.__core__.run(calls.find, number(a, x)) if root == SLOW_PATH else root
 
     def connected(self, a, b):
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
-        with cython.critical_section(self.__core__):
-            tree = readable(self.__core__)
-            if holds(tree, x, y):
-                return find(tree, x) == find(tree, y)
-        return self.__core__.run(calls.connected, number(a, x), number(b, y))
+        cdef Py_ssize_t connected = ask(self.__core__, CONNECTED, x, y, None)
+        if connected == SLOW_PATH:
+            return self.__core__.run(calls.connected, number(a, x), number(b, y))
+        return <bint>connected
 
     def size(self, a):
-        cdef Py_ssize_t x = clamped_index(a)
-        with cython.critical_section(self.__core__):
-            tree = readable(self.__core__)
-            if holds(tree, x, x):
-                return size_of(tree, find(tree, x))
-        return self.__core__.run(calls.size, number(a, x))
+        cdef Py_ssize_t x = clamped_index(a), size = ask(self.__core__, SIZE, x, x, None)
+        return self.__core__.run(calls.size, number(a, x)) if size == SLOW_PATH else size
 
     def add(self, count=1):
         cdef Py_ssize_t extra = clamped_index(count)
@@ -67,11 +60,10 @@ cdef class NumberedSets(Numbered):
 
     def union(self, a, b):
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
-        with cython.critical_section(self.__core__):
-            tree = writable(self.__core__)
-            if holds(tree, x, y):
-                return join(tree, x, y)
-        return self.__core__.run(calls.union, number(a, x), number(b, y))
+        cdef int merged = change(self.__core__, UNION, x, y, None)
+        if merged == SLOW_PATH:
+            return self.__core__.run(calls.union, number(a, x), number(b, y))
+        return <bint>merged
 
 
 @cython.no_gc_clear
@@ -80,57 +72,68 @@ cdef class NumberedOffsets(Numbered):
         self.__core__ = Core.__new__(Core, INTEGERS, None)
 
     def relate(self, a, b, d):
-        return state(self.__core__, a, b, d, False)
+        return state(self.__core__, RELATE, a, b, d)
 
     def require(self, a, b, d):
-        return state(self.__core__, a, b, d, True)
+        return state(self.__core__, REQUIRE, a, b, d)
 
     def check(self, a, b, d):
         cdef Core core = self.__core__
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
-        cdef int verdict
         d = plain_form(core, d)
-        with cython.critical_section(core):
-            tree = readable(core)
-            if holds(tree, x, y) and read_plain(&tree.math, d, tree.scratch):
-                verdict = foresee(tree, x, y)
-                if verdict != OVERFLOW:
-                    return VERDICTS[verdict]
+        cdef Py_ssize_t verdict = ask(core, CHECK, x, y, d)
+        if verdict != SLOW_PATH:
+            return VERDICTS[verdict]
         storage = core.engine.storage
         return core.run(calls.check, number(a, x), number(b, y), storage, storage.encode(d))
 
     def diff(self, a, b, default=NO_DEFAULT):
         cdef Core core = self.__core__
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
-        cdef int related
-        with cython.critical_section(core):
+        cdef Py_ssize_t related
+        with cython.critical_section(core):  # The difference lies in scratch until it is read.
             tree = readable(core)
-            related = between(tree, x, y) if holds(tree, x, y) else OVERFLOW
-            if related == APART and default is not NO_DEFAULT:
+            related = find_answer(tree, DIFF, x, y) if holds(tree, x, y) else SLOW_PATH
+            if related == 0 and default is not NO_DEFAULT:
                 return default
-            if related == RELATED and is_plain(tree):
-                return decoded(core)
-            if related == RELATED:
-                occupy(core, True)
+            if related == 1 and gives_numbers(tree):
+                return found_difference(core)
+            if related == 1:
+                set_holder(core, True)
                 try:
-                    return decoded(core)
+                    return found_difference(core)
                 finally:
-                    occupy(core, False)
+                    set_holder(core, False)
         return core.run(calls.diff, number(a, x), number(b, y), default)
 
 
-cdef inline object state(Core core, object a, object b, object d, bint required):
+cdef inline object state(Core core, Change kind, object a, object b, object d):
     cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
-    cdef int verdict
     d = plain_form(core, d)
+    cdef int verdict = change(core, kind, x, y, d)
+    if verdict != SLOW_PATH:
+        return VERDICTS[verdict]
+    storage = core.engine.storage
+    a, b = number(a, x), number(b, y)
+    return core.run(calls.relate, a, b, storage, storage.encode(d), kind == REQUIRE)
+
+
+cdef inline int change(Core core, Change kind, Py_ssize_t x, Py_ssize_t y, object d) except -2:
     with cython.critical_section(core):
         tree = writable(core)
-        if holds(tree, x, y) and read_plain(&tree.math, d, tree.scratch):
-            verdict = offer(tree, x, y, required)
-            if verdict != OVERFLOW:
-                return VERDICTS[verdict]
-    storage = core.engine.storage
-    return core.run(calls.relate, number(a, x), number(b, y), storage, storage.encode(d), required)
+        if holds(tree, x, y) and (kind == UNION or read_claim(tree, d)):
+            return make_change(tree, kind, x, y)
+    return SLOW_PATH
+
+
+cdef inline Py_ssize_t ask(
+    Core core, Question question, Py_ssize_t x, Py_ssize_t y, object d
+) except -2:
+    with cython.critical_section(core):
+        tree = readable(core)
+        if holds(tree, x, y) and (question != CHECK or read_claim(tree, d)):
+            return find_answer(tree, question, x, y)
+    return SLOW_PATH
 
 
 cdef inline bint holds(const Tree* tree, Py_ssize_t x, Py_ssize_t y) noexcept:

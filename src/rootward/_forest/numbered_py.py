@@ -70,7 +70,7 @@ class NumberedSets(Numbered):
             core.busy = True
             try:
                 if core.checkpoints:
-                    core.admit()
+                    core.check_may_change()
                 return engine.union(a, b)
             finally:
                 core.busy = False
@@ -119,7 +119,7 @@ def _offer(core: Core, a: int, b: int, d: Any, required: bool) -> Verdict:
         core.busy = True
         try:
             if core.checkpoints:
-                core.admit()
+                core.check_may_change()
             return exact.relate(engine, a, b, claimed, required)  # type: ignore[return-value]
         finally:
             core.busy = False

@@ -14,29 +14,29 @@ from .._errors import foreign_checkpoint
 Owner: TypeAlias = tuple[ref[Any], ref[Any] | None]  # a thread, and a task in it
 
 
-class _Life:
+class _ThreadToken:
     """Lasts as long as its thread. A thread's number does not serve: a later one may get it."""
 
 
 class _Thread(local):
     def __init__(self) -> None:
-        self.life = _Life()
-        self.owner: Owner = ref(self.life), None
+        self.token = _ThreadToken()
+        self.owner: Owner = ref(self.token), None
 
 
 thread = _Thread()
 
 
 def caller() -> Owner:
-    task = _current_task() if "asyncio" in sys.modules else None
+    task = _current_task()
     return thread.owner if task is None else (thread.owner[0], ref(task))
 
 
 def is_abandoned(owner: Owner) -> bool:
     """Whether the owner's thread has ended. Raises if the owner lives and is someone else."""
-    life, task = owner
-    if life is not thread.owner[0]:
-        if life() is None:
+    token, task = owner
+    if token is not thread.owner[0]:
+        if token() is None:
             return True
         raise foreign_checkpoint("thread")
     if task and (running := task()) and not running.done() and running is not _current_task():
@@ -46,6 +46,9 @@ def is_abandoned(owner: Owner) -> bool:
 
 def _current_task() -> object:
     # Importing asyncio is slow, and no task runs unless the program has done so.
-    running_loop = getattr(sys.modules.get("asyncio"), "_get_running_loop", None)
+    if "asyncio" not in sys.modules:
+        return None
+    asyncio = sys.modules["asyncio"]
+    running_loop = getattr(asyncio, "_get_running_loop", None)  # It may be half imported.
     loop = running_loop and running_loop()
-    return None if loop is None else sys.modules["asyncio"].current_task(loop)
+    return None if loop is None else asyncio.current_task(loop)

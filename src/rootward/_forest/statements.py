@@ -56,7 +56,7 @@ class Statements:
         ends, d = batches.read_statements(core, storage, a, b, d)
         if n is not None:
             _check_range(n, *ends)
-        a, b = (column.astype(np.int32) for column in batches.admitted(core, ends))
+        a, b = (column.astype(np.int32) for column in batches.with_new_keys(core, ends))
         d, order = storage.kept(d), _permutation(order, len(a))
         verdicts, values = judge(core, a, b, d, order)
         labels = integer_array(core.engine.labels())

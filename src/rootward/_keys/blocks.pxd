@@ -11,8 +11,8 @@ from libc.stdint cimport uint64_t
 from rootward._keys.packed cimport (
     UNKNOWN, Bytes, Key, Packed, fits, is_string, look_up, pack, same_text, set_tag
 )
-from rootward._keys.sources cimport INTEGERS, Source, foresee, read_cell
-from rootward._keys.table cimport Table, home, number_in, tag_in
+from rootward._keys.sources cimport INTEGERS, Source, prefetch_cell, read_cell
+from rootward._keys.table cimport HashTable, home, number_in, tag_in
 from rootward._native.portable cimport prefetch
 
 
@@ -63,7 +63,7 @@ cdef inline Py_ssize_t read_block(
     for column in range(width):
         if sources[column].layout != INTEGERS or sources[column].codes.start != NULL:
             for row in range(first // width, (first + size) // width):
-                foresee(&sources[column], row)
+                prefetch_cell(&sources[column], row)
     row, column = first // width, first % width
     scratch.size = 0
     for place in range(size):
@@ -79,7 +79,7 @@ cdef inline void guess_numbers(
     const Packed* keys, const Key* block, Py_ssize_t size, int* numbers
 ) noexcept nogil:
     """The numbers of the keys that lie at or next to their home, and UNKNOWN for the others."""
-    cdef const Table* table = &keys.table
+    cdef const HashTable* table = &keys.table
     cdef uint64_t[BLOCK] at_home, beside
     cdef Py_ssize_t place
     cdef size_t start
@@ -101,7 +101,7 @@ cdef inline void guess_numbers(
 
 
 cdef inline void confirm_integers(
-    const Table* table, const Key* block, Py_ssize_t size, int* numbers
+    const HashTable* table, const Key* block, Py_ssize_t size, int* numbers
 ) noexcept nogil:
     cdef uint64_t[BLOCK] words
     cdef Py_ssize_t place

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from .._columns.chunks import Chunk, Decimals, Fields, Numbers, Objects
+from .._columns.chunks import ArrayChunk, Chunk, DecimalChunk, Fields, ListChunk
 from .columns import KeyColumn
 
 # For a composite key, each field's name and that field's own names; otherwise None.
@@ -47,10 +47,12 @@ def _clash(keys: Chunk, ends: list[Chunk]) -> tuple[str, str] | None:
 
 
 def _kind(chunk: Chunk) -> str | None:
-    if isinstance(chunk, Objects):  # as pandas before version 3 holds text
+    if isinstance(chunk, ListChunk):  # as pandas before version 3 holds text
         kinds = set(map(type, chunk.values))
         return _TEXT if kinds == {str} else _NUMBERS if kinds == {int} else None
-    if isinstance(chunk, Decimals) or (isinstance(chunk, Numbers) and chunk.array() is not None):
+    if isinstance(chunk, DecimalChunk) or (
+        isinstance(chunk, ArrayChunk) and chunk.array() is not None
+    ):
         return _NUMBERS
     return {int: _NUMBERS, str: _TEXT}.get(type(_example(chunk)))
 
@@ -59,7 +61,7 @@ def _example(chunk: Chunk) -> Any:
     if isinstance(chunk, Fields):
         fields = tuple(map(_example, chunk.parts))
         return None if None in fields else fields
-    layout = chunk.cut(0, 0).layout()
+    layout = chunk.cut(0, 0).key_buffers()
     return layout and {"integers": 0, "text": ""}.get(layout.holds)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _keys
-from .._columns.chunks import Chunk, Fields, Numbers, Objects, aligned, categorical, only_field
+from .._columns.chunks import ArrayChunk, Chunk, Fields, ListChunk, aligned, categorical, only_field
 from .._columns.reading import check_lengths, read_column
 from .._columns.results import Array
 from .._errors import at_row, brief
@@ -107,9 +107,9 @@ def missing_flags(chunk: Chunk) -> Array | None:
     found = [chunk.missing]
     if isinstance(chunk, Fields):
         found += map(missing_flags, chunk.parts)
-    elif isinstance(chunk, Numbers) and chunk.values.dtype.kind in "fmM":
+    elif isinstance(chunk, ArrayChunk) and chunk.values.dtype.kind in "fmM":
         found.append(chunk.values != chunk.values)
-    elif isinstance(chunk, Objects) and _may_hold_missing(chunk.values):
+    elif isinstance(chunk, ListChunk) and _may_hold_missing(chunk.values):
         found.append(np.fromiter(map(is_missing, chunk.values), np.bool_, len(chunk)))
     flags = [mask for mask in found if mask is not None]
     return np.logical_or.reduce(flags) if flags else None
@@ -142,8 +142,8 @@ def _as_keys(chunk: Chunk) -> Chunk:
     """With each row that is an array of numbers as a tuple, at any depth."""
     if isinstance(chunk, Fields):
         parts, names = chunk.parts, chunk.names
-    elif isinstance(chunk, Numbers) and chunk.values.ndim > 1:
-        parts, names = [Numbers(part) for part in chunk.values.swapaxes(0, 1)], None
+    elif isinstance(chunk, ArrayChunk) and chunk.values.ndim > 1:
+        parts, names = [ArrayChunk(part) for part in chunk.values.swapaxes(0, 1)], None
     else:
         return chunk
     return Fields(list(map(_as_keys, parts)), len(chunk), names).without(chunk.missing)

@@ -2,7 +2,7 @@ cimport cython
 
 from rootward._keys.packed cimport Bytes, Key, Packed
 from rootward._keys.sources cimport Source
-from rootward._keys.table cimport Table
+from rootward._keys.table cimport HashTable
 
 
 @cython.final
@@ -10,11 +10,11 @@ from rootward._keys.table cimport Table
 cdef class KeyIndex:
     cdef Py_ssize_t count
     cdef Packed first  # the first keys, for as long as they can be packed together
-    cdef Table rest  # the later keys, by Python's hash
+    cdef HashTable rest  # the later keys, by Python's hash
     cdef list identities  # of the later keys
     cdef Py_ssize_t small_ints  # how many of them, from the first on, `tag_of` tells apart
     cdef list objects  # the later keys, as they come back
-    cdef Table mirror  # the packed keys by Python's hash, once some other object may equal one
+    cdef HashTable mirror  # the packed keys by Python's hash, once some other object may equal one
     cdef Bytes scratch
     cdef size_t version  # changes whenever slots may have moved
     cdef int activity
@@ -29,7 +29,7 @@ cdef class KeyIndex:
 
     cdef bint read(self, object key, Key* plain) noexcept
     cdef Py_ssize_t find_object(self, object key, Py_hash_t* hashed) except -2
-    cdef Py_ssize_t search(self, Table* table, object key, Py_hash_t hashed) except -3
+    cdef Py_ssize_t search(self, HashTable* table, object key, Py_hash_t hashed) except -3
     cdef Py_ssize_t insert_object(self, object key) except -1
     cdef int fill_mirror(self) except -1
     cdef int refuse(self) except -1

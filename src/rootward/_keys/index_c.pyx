@@ -257,7 +257,7 @@ cdef class KeyIndex:
                 number = self.search(&self.rest, key, hashed[0])
         return number
 
-    cdef inline Py_ssize_t search(self, Table* table, object key, Py_hash_t hashed) except -3:
+    cdef inline Py_ssize_t search(self, HashTable* table, object key, Py_hash_t hashed) except -3:
         """The key's number, UNKNOWN, or MOVED if a comparison changed the index."""
         if table.count == 0:
             return UNKNOWN
@@ -404,7 +404,7 @@ cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:
 
 cdef inline Py_ssize_t recognise(KeyIndex index, object key) except -2:
     """A known str or small int, found without Python's general comparison; else UNKNOWN."""
-    cdef const Table* table = &index.rest
+    cdef const HashTable* table = &index.rest
     cdef Py_ssize_t value = 0, other = 0, number
     cdef bint is_text = is_str(<PyObject*>key)
     if is_text:
@@ -438,11 +438,11 @@ cdef inline bint same_str(PyObject* x, PyObject* y) noexcept:
     )
 
 
-cdef inline void enter(KeyIndex index, Table* table, Py_hash_t hashed) noexcept:
+cdef inline void enter(KeyIndex index, HashTable* table, Py_hash_t hashed) noexcept:
     cdef uint32_t tag = tag_of(index, hashed)
     put(table, vacancy(table, tag), tag, hashed)
 
 
-cdef void shorten(KeyIndex index, Table* table, Py_ssize_t count) noexcept:
+cdef void shorten(KeyIndex index, HashTable* table, Py_ssize_t count) noexcept:
     while table.count > count:
         pop(table, tag_of(index, table.words[table.count - 1]))

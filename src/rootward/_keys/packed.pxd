@@ -10,11 +10,11 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
 from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from rootward._keys.table cimport Table, home, number_in, pop, put, reserve, tag_in
+from rootward._keys.table cimport HashTable, home, number_in, pop, put, reserve, tag_in
 from rootward._native.portable cimport load_eight, multiply_high
 
 
-cdef enum Kind:
+cdef enum KeyKind:
     NOTHING  # not a key that can be packed
     INTEGER  # from 0 to 2**63 - 1, which both of the next two can stand beside
     NEGATIVE
@@ -35,9 +35,9 @@ cdef struct Bytes:
 
 
 cdef struct Packed:
-    Table table  # A word is the integer, or where the text ends.
+    HashTable table  # A word is the integer, or where the text ends.
     Bytes text
-    Kind kind
+    KeyKind kind
     Py_ssize_t first_signed  # the key that turned INTEGER into NEGATIVE or HUGE
     uint64_t seeds[3]
 
@@ -46,7 +46,7 @@ cdef struct Key:
     uint64_t word  # the integer, or the text's size
     const char* text
     uint32_t tag
-    Kind kind
+    KeyKind kind
 
 
 cdef inline bint reserve_bytes(Bytes* data, size_t extra) noexcept nogil:
@@ -110,16 +110,16 @@ cdef inline bint same_text(const char* x, const char* y, size_t size) noexcept n
     return load_eight(x + size - 8) == load_eight(y + size - 8)
 
 
-cdef inline void set_integer(Key* key, uint64_t word, Kind top) noexcept nogil:
+cdef inline void set_integer(Key* key, uint64_t word, KeyKind top) noexcept nogil:
     """`top` is what the word's top bit would mean."""
     key.word, key.kind = word, top if word >> 63 else INTEGER
 
 
-cdef inline void set_string(Key* key, const char* text, size_t size, Kind kind) noexcept nogil:
+cdef inline void set_string(Key* key, const char* text, size_t size, KeyKind kind) noexcept nogil:
     key.word, key.text, key.kind = size, text, kind
 
 
-cdef inline bint is_string(Kind kind) noexcept nogil:
+cdef inline bint is_string(KeyKind kind) noexcept nogil:
     return kind >= TEXT
 
 
@@ -131,7 +131,7 @@ cdef inline void set_tag(const Packed* keys, Key* key) noexcept nogil:
         key.tag = word_tag(keys, key.word)
 
 
-cdef inline bint fits(Kind held, Kind kind) noexcept nogil:
+cdef inline bint fits(KeyKind held, KeyKind kind) noexcept nogil:
     """Whether keys of these two kinds can be packed together."""
     if held == kind or held == NOTHING:
         return True

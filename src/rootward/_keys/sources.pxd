@@ -21,7 +21,7 @@ from rootward._keys.utf8 cimport is_utf8
 from rootward._native.portable cimport prefetch
 
 
-cdef enum Layout:
+cdef enum CellFormat:
     OBJECTS
     INTEGERS
     OFFSETS  # Arrow's string, binary and their large forms
@@ -31,7 +31,7 @@ cdef enum Layout:
     FIELDS  # a table or a struct
 
 
-cdef struct Cells:
+cdef struct Strided:
     const char* start
     Py_ssize_t count
     Py_ssize_t stride
@@ -40,16 +40,16 @@ cdef struct Cells:
 
 
 cdef struct Source:
-    Layout layout
+    CellFormat layout
     Marker holds  # STR, BYTES or UUID, where the cells are strings of bytes
-    Cells cells  # the objects, integers, offsets, views or strings of one width
-    Cells data  # for OFFSETS the bytes; for VIEWS each buffer's address and size
-    Cells codes  # if it has a start: for each row, which cell
+    Strided cells  # the objects, integers, offsets, views or strings of one width
+    Strided data  # for OFFSETS the bytes; for VIEWS each buffer's address and size
+    Strided codes  # if it has a start: for each row, which cell
     Source* fields
     Py_ssize_t field_count
 
 
-cdef inline uint64_t integer_at(const Cells* cells, Py_ssize_t row) noexcept nogil:
+cdef inline uint64_t integer_at(const Strided* cells, Py_ssize_t row) noexcept nogil:
     cdef const char* cell = cells.start + row * cells.stride
     if cells.size == 8:
         return (<const uint64_t*>cell)[0]
@@ -147,7 +147,7 @@ cdef inline bint view_cell(Key* key, const Source* source, Py_ssize_t row) noexc
     return source.holds != STR or is_utf8(key.text, key.word)
 
 
-cdef inline void foresee(const Source* source, Py_ssize_t row) noexcept nogil:
+cdef inline void prefetch_cell(const Source* source, Py_ssize_t row) noexcept nogil:
     """Start to load a cell that may lie anywhere in memory."""
     cdef uint64_t code
     cdef uint32_t view[4]
@@ -198,7 +198,7 @@ cdef inline int open_source(object chunk, Source* source, list held) except -1:
         source.layout, source.field_count = FIELDS, len(parts)
         source.fields = open_sources(list(parts), held)
         return 0
-    layout = chunk.layout() if chunk.missing is None else None
+    layout = chunk.key_buffers() if chunk.missing is None else None
     if layout is None:
         objects = tuple(chunk.tolist())
         if len(objects) != len(chunk):
@@ -220,7 +220,7 @@ cdef inline int open_source(object chunk, Source* source, list held) except -1:
     return 0
 
 
-cdef inline int open_cells(object array, Cells* cells) except -1:
+cdef inline int open_cells(object array, Strided* cells) except -1:
     view = PyMemoryView_FromObject(array)
     cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(view)
     cells.start, cells.size = <const char*>buffer.buf, buffer.itemsize

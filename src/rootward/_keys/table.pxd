@@ -8,7 +8,7 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 
-cdef struct Table:
+cdef struct HashTable:
     uint64_t* slots
     size_t mask
     int shift
@@ -18,7 +18,7 @@ cdef struct Table:
     Py_ssize_t word_capacity
 
 
-cdef inline size_t home(const Table* table, uint32_t tag) noexcept nogil:
+cdef inline size_t home(const HashTable* table, uint32_t tag) noexcept nogil:
     return tag >> table.shift
 
 
@@ -30,21 +30,23 @@ cdef inline Py_ssize_t number_in(uint64_t slot) noexcept nogil:
     return <Py_ssize_t><uint32_t>slot - 1
 
 
-cdef inline size_t vacancy(const Table* table, uint32_t tag) noexcept nogil:
+cdef inline size_t vacancy(const HashTable* table, uint32_t tag) noexcept nogil:
     cdef size_t place = home(table, tag)
     while table.slots[place]:
         place = (place + 1) & table.mask
     return place
 
 
-cdef inline Py_ssize_t put(Table* table, size_t place, uint32_t tag, uint64_t word) noexcept nogil:
+cdef inline Py_ssize_t put(
+    HashTable* table, size_t place, uint32_t tag, uint64_t word
+) noexcept nogil:
     table.words[table.count] = word
     table.count += 1
     table.slots[place] = <uint64_t>tag << 32 | <uint64_t>table.count
     return table.count - 1
 
 
-cdef inline void pop(Table* table, uint32_t tag) noexcept nogil:
+cdef inline void pop(HashTable* table, uint32_t tag) noexcept nogil:
     """Remove the newest number, and move back the slots that had to pass it."""
     cdef size_t gap = home(table, tag), place, mask = table.mask
     table.count -= 1
@@ -59,12 +61,12 @@ cdef inline void pop(Table* table, uint32_t tag) noexcept nogil:
     table.slots[gap] = 0
 
 
-cdef inline bint reserve(Table* table, Py_ssize_t extra) noexcept nogil:
+cdef inline bint reserve(HashTable* table, Py_ssize_t extra) noexcept nogil:
     """Make room for more numbers. False if memory ran out."""
     return table.count + extra <= table.limit or grow(table, table.count + extra)
 
 
-cdef inline bint grow(Table* table, Py_ssize_t wanted) noexcept nogil:
+cdef inline bint grow(HashTable* table, Py_ssize_t wanted) noexcept nogil:
     cdef Py_ssize_t capacity = wanted + wanted // 4 + 4
     cdef uint64_t* words
     cdef int bits = 3
@@ -81,7 +83,7 @@ cdef inline bint grow(Table* table, Py_ssize_t wanted) noexcept nogil:
     return True
 
 
-cdef inline bint spread(Table* table, int bits) noexcept nogil:
+cdef inline bint spread(HashTable* table, int bits) noexcept nogil:
     cdef uint64_t* old = table.slots
     cdef size_t place, old_size = table.mask + 1 if old else 0
     cdef uint64_t* slots = <uint64_t*>PyMem_RawMalloc(sizeof(uint64_t) << bits)
@@ -103,7 +105,7 @@ cdef inline void* duplicate(const void* source, size_t size) noexcept nogil:
     return block
 
 
-cdef inline bint copy_table(Table* target, const Table* source) noexcept nogil:
+cdef inline bint copy_table(HashTable* target, const HashTable* source) noexcept nogil:
     """Fill an empty table. False if memory ran out."""
     if source.count == 0:
         return True
@@ -114,7 +116,7 @@ cdef inline bint copy_table(Table* target, const Table* source) noexcept nogil:
     return target.slots != NULL and target.words != NULL
 
 
-cdef inline void free_table(Table* table) noexcept nogil:
+cdef inline void free_table(HashTable* table) noexcept nogil:
     PyMem_RawFree(table.slots)
     PyMem_RawFree(table.words)
-    memset(table, 0, sizeof(Table))
+    memset(table, 0, sizeof(HashTable))

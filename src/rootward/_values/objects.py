@@ -39,13 +39,14 @@ class Objects(Storage):
     def array(self, column: list[Any]) -> Array:
         import numpy as np
 
-        from .._columns.results import integer_array, object_array
-
+        results = _columns.results
         if self.base and isinstance(self.identity, tuple):
             lanes = [lane for value in column for lane in value]
-            flat = np.array(lanes, np.float64) if self.base.tolerance else integer_array(lanes)
+            flat = (
+                np.array(lanes, np.float64) if self.base.tolerance else results.integer_array(lanes)
+            )
             return flat.reshape(len(column), len(self.identity))
         kinds = set(map(type, column)) | {type(self.identity)}
         if kinds == {int}:
-            return integer_array(column)
-        return np.array(column, np.float64) if kinds == {float} else object_array(column)
+            return results.integer_array(column)
+        return np.array(column, np.float64) if kinds == {float} else results.object_array(column)

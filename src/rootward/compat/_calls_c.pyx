@@ -7,40 +7,32 @@ cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
 from libc.stdint cimport INT32_MAX, int32_t
 
-from rootward._forest.core_c cimport Core, readable
+from rootward._forest.core_c cimport Core, readable, set_holder
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport Tree, find, join, size_of
 from rootward._keys.index_c cimport KeyIndex
 from rootward._native.buffers cimport clamped_index
 from rootward._native.portable cimport small_int
 
-from _thread import RLock
-
 from rootward._errors import check_growth, failed_assertion, reentered
 from rootward._values.storage import NOTHING
 
 
-# The keys break any cycle, so the fields can stay set until the end.
 @cython.final
 @cython.no_gc_clear
-cdef class Members:
-    cdef Engine engine
-    cdef KeyIndex keys
+cdef class DropInCore(Core):
     cdef int32_t* ring
     cdef Py_ssize_t ring_capacity
-    cdef object lock  # held while a key is inserted
-    cdef bint inserting
 
-    def __cinit__(self):
-        self.engine, self.keys = Engine(0, NOTHING, False), KeyIndex(verbatim=True)
-        self.lock = RLock()
+    def __cinit__(self, storage, keys):
+        self.switch(Engine(0, NOTHING, False))
 
     def __dealloc__(self):
         PyMem_RawFree(self.ring)
 
     def __len__(self):
         with cython.critical_section(self):
-            return self.engine.tree.count
+            return self.tree.count
 
     def __contains__(self, key):
         with cython.critical_section(self):
@@ -48,17 +40,11 @@ cdef class Members:
 
     def reset(self, keys):
         keys = list(keys)
-        with self.lock:
-            with cython.critical_section(self):
-                if self.inserting:
-                    raise reentered()
-                if self.keys.count:
-                    # Old keys may have finalisers, which must not meet a half-reset object.
-                    fresh = Members()
-                    self.engine, fresh.engine = fresh.engine, self.engine
-                    self.keys, fresh.keys = fresh.keys, self.keys
-                for key in keys:
-                    self.insert_locked(key)
+        if self.keys.count or not readable(self):
+            self.run(lambda core: core.adopt(Engine(0, NOTHING, False), KeyIndex(verbatim=True)))
+        with cython.critical_section(self):
+            for key in keys:
+                self.insert(key)
 
     def key(self, number):
         cdef Py_ssize_t place = number
@@ -75,13 +61,13 @@ cdef class Members:
         cdef Py_ssize_t root
         with cython.critical_section(self):
             root = self.root(self.known(key))
-            return size_of(&self.engine.tree, root)
+            return size_of(self.tree, root)
 
     def snapshot(self):
         cdef Py_ssize_t number
         cdef list keys = [], roots = []
         with cython.critical_section(self):
-            for number in range(self.engine.tree.count):
+            for number in range(self.tree.count):
                 keys.append(self.keys.key_at(number))
                 roots.append(self.root(number))
         return keys, roots
@@ -105,44 +91,39 @@ cdef class Members:
         return self.insert(key) if number < 0 else number
 
     cdef inline Py_ssize_t root(self, Py_ssize_t number) except -1:
-        if outside(&self.engine.tree, number):  # A key's own code has emptied the object.
+        if outside(self.tree, number):  # A key's own code has emptied the object.
             raise reentered()
-        return find(&self.engine.tree, number)
+        return find(self.tree, number)
 
     cdef inline bint splice(self, Py_ssize_t a, Py_ssize_t b) noexcept:
         if a == b:
             return False
-        join(&self.engine.tree, a, b)
+        join(self.tree, a, b)
         self.ring[a], self.ring[b] = self.ring[b], self.ring[a]
         return True
 
     cdef Py_ssize_t insert(self, object key) except -1:
-        self.lock.acquire()
-        try:
-            return self.insert_locked(key)
-        finally:
-            self.lock.release()
-
-    cdef Py_ssize_t insert_locked(self, object key) except -1:
-        cdef Py_ssize_t count = self.engine.tree.count, number
-        if self.inserting:
-            raise reentered()
+        """In the core's critical section."""
+        while not readable(self):  # Wait for the other thread, or raise if it is this one.
+            self.claim()
+            self.unclaim()
+        cdef Py_ssize_t count = self.tree.count, number
         self.make_room()
-        self.inserting = True
+        set_holder(self, True)
         try:
             number = self.keys.insert(key)
         finally:
-            self.inserting = False
+            set_holder(self, False)
         if number == count:
             self.ring[count] = <int32_t>count
-            add_reserved(&self.engine.tree, 1)
+            add_reserved(self.tree, 1)
         return number
 
     cdef int make_room(self) except -1:
-        if self.engine.tree.count == INT32_MAX:
+        if self.tree.count == INT32_MAX:
             check_growth(INT32_MAX, 1)
-        self.engine.reserve_nodes(1)
-        cdef Py_ssize_t capacity = self.engine.tree.capacity
+        (<Engine>self.current_engine).reserve_nodes(1)
+        cdef Py_ssize_t capacity = self.tree.capacity
         cdef int32_t* ring
         if self.ring_capacity < capacity:
             ring = <int32_t*>PyMem_RawRealloc(self.ring, capacity * sizeof(int32_t))
@@ -155,7 +136,7 @@ cdef class Members:
         cdef Py_ssize_t number, root, heaviest = self.root(numbers[0])
         for number in numbers:
             root = self.root(number)
-            if size_of(&self.engine.tree, root) > size_of(&self.engine.tree, heaviest):
+            if size_of(self.tree, root) > size_of(self.tree, heaviest):
                 heaviest = root
         for number in numbers:
             self.splice(heaviest, self.root(number))
@@ -163,20 +144,20 @@ cdef class Members:
 
 
 @cython.no_gc_clear
-cdef class KeyedSets:
-    cdef readonly Members __core__
+cdef class KeyedCalls:
+    cdef readonly DropInCore __core__
 
     def __cinit__(self):
-        self.__core__ = Members()
+        self.__core__ = DropInCore(NOTHING, KeyIndex(verbatim=True))
 
 
 @cython.no_gc_clear
-cdef class SciPySets(KeyedSets):
+cdef class SciPySets(KeyedCalls):
     @property
     def n_subsets(self):
         """The number of subsets."""
         with cython.critical_section(self.__core__):
-            return self.__core__.engine.tree.n_sets
+            return self.__core__.tree.n_sets
 
     def __len__(self):
         return len(self.__core__)
@@ -192,7 +173,7 @@ cdef class SciPySets(KeyedSets):
             self.__core__.insert(x)
 
     def merge(self, x, y):
-        cdef Members sets = self.__core__
+        cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             a, b = sets.known(x), sets.known(y)
@@ -200,7 +181,7 @@ cdef class SciPySets(KeyedSets):
             return sets.splice(min(a, b), max(a, b))
 
     def connected(self, x, y):
-        cdef Members sets = self.__core__
+        cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             a, b = sets.known(x), sets.known(y)
@@ -210,28 +191,28 @@ cdef class SciPySets(KeyedSets):
         return self.__core__.weight(x)
 
     def subset(self, x):
-        cdef Members sets = self.__core__
+        cdef DropInCore sets = self.__core__
         cdef Py_ssize_t number, _step
         cdef list members = []
         with cython.critical_section(sets):
             number = sets.root(sets.known(x))
-            for _step in range(size_of(&sets.engine.tree, number)):
+            for _step in range(size_of(sets.tree, number)):
                 members.append(sets.keys.key_at(number))
                 number = sets.ring[number]
         return set(members)
 
 
 @cython.no_gc_clear
-cdef class NetworkXSets(KeyedSets):
+cdef class NetworkXSets(KeyedCalls):
     def __getitem__(self, object):
-        cdef Members sets = self.__core__
+        cdef DropInCore sets = self.__core__
         cdef Py_ssize_t root
         with cython.critical_section(sets):
             root = sets.root(sets.known_or_new(object))
             return sets.keys.key_at(root)
 
     def union(self, *objects):
-        cdef Members sets = self.__core__
+        cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             if len(objects) == 2:

@@ -8,7 +8,7 @@ from .._pickles import Stored, expect, loading, pack, state_of, unpack
 from . import _calls
 
 
-class KeyedDropIn(Stored, _calls.KeyedSets):
+class KeyedDropIn(Stored, _calls.KeyedCalls):
     """Goes after the handle among the bases."""
 
     __slots__ = ()
