@@ -12,7 +12,18 @@ BAD_INPUT = TypeError, ValueError, IndexError
 
 
 class Contradiction(ValueError):
-    """A required statement gave `claimed`, where the earlier ones give `implied`."""
+    """Raised by `require` for a statement that contradicts the earlier ones.
+
+    Parameters
+    ----------
+    claimed, implied : values of the group
+        What the statement gave, and what the earlier ones give. Both are attributes too.
+
+    Examples
+    --------
+    >>> str(Contradiction(6, 5))
+    'claimed 6, but earlier statements imply 5'
+    """
 
     __module__ = "rootward"
 
@@ -26,7 +37,15 @@ class Contradiction(ValueError):
 
 
 class Unrelated(LookupError):
-    """No chain of accepted statements joins the two elements."""
+    """Raised where no chain of accepted statements joins the two elements.
+
+    Examples
+    --------
+    >>> from rootward import Relations
+    >>> Relations(2).diff(0, 1)
+    Traceback (most recent call last):
+    rootward.Unrelated: no statements relate 0 to 1
+    """
 
     __module__ = "rootward"
 

@@ -28,7 +28,29 @@ distance = _euclid.ascent.distance
 
 
 def distance_many(starts: Any, goals: Any) -> Array:
-    """`distance` for each row of two `(q, 3)` arrays, with -1 where there is no way."""
+    """`distance` for each row of two tables of positions.
+
+    Parameters
+    ----------
+    starts, goals : array or table of shape (rows, 3), or list of triples
+
+    Returns
+    -------
+    ndarray
+        The fewest jumps, or -1 where there is no way. Of int64 if all fit, and otherwise of
+        objects.
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a position is not three distinct integers, or the two differ in length. The message names
+        the row.
+
+    Examples
+    --------
+    >>> distance_many([(1, 2, 3), (1, 2, 3)], [(0, 3, 5), (2, 3, 4)]).tolist()
+    [2, -1]
+    """
     from ._columns import queries, reading, results
 
     queries.refuse_queries((starts, goals))
@@ -53,15 +75,49 @@ def distance_many(starts: Any, goals: Any) -> Array:
 
 
 def depth(position: Pieces) -> int:
-    """The number of inward jumps to the root. O(log span)."""
+    """The number of inward jumps from a position to its root.
+
+    Parameters
+    ----------
+    position : three distinct integers, in any order
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a position is not three distinct integers.
+
+    Examples
+    --------
+    >>> depth((0, 1, 100))
+    98
+    """
     return sum(_runs(pieces(position)))
 
 
 def root(position: Pieces) -> Position:
-    """The position with equal gaps that inward jumps lead to. O(log span).
+    """The position with equal gaps that inward jumps lead to.
 
-    >>> root((0, 3, 5)), depth((0, 3, 5))
-    ((1, 2, 3), 2)
+    Parameters
+    ----------
+    position : three distinct integers, in any order
+
+    Returns
+    -------
+    tuple of three int, ascending
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a position is not three distinct integers.
+
+    Examples
+    --------
+    >>> root((0, 3, 5))
+    (1, 2, 3)
     """
     left, middle, right = start = pieces(position)
     gap = _euclid.ascent.climb(middle - left, right - middle)[1]
@@ -69,22 +125,81 @@ def root(position: Pieces) -> Position:
 
 
 def ancestor(position: Pieces, steps: SupportsIndex) -> Position:
-    """The position `steps` inward jumps up; `ValueError` past the root. O(log span)."""
+    """The position some inward jumps up. The time does not grow with their number.
+
+    Parameters
+    ----------
+    position : three distinct integers, in any order
+    steps : int
+
+    Returns
+    -------
+    tuple of three int, ascending
+
+    Raises
+    ------
+    ValueError
+        If `steps` is negative, or leads past the root.
+    TypeError, ValueError
+        If a position is not three distinct integers.
+
+    Examples
+    --------
+    >>> ancestor((0, 3, 5), 1)
+    (0, 1, 3)
+    """
     start = pieces(position)
     runs = _runs(start)
     return _rise(start, first_steps(runs, checked_steps(steps, sum(runs))))
 
 
 def lca(start: Pieces, goal: Pieces) -> Position | None:
-    """The lowest common ancestor, or None if the roots differ. O(log span)."""
+    """The lowest common ancestor, where the shortest route turns from inward to outward jumps.
+
+    Parameters
+    ----------
+    start, goal : three distinct integers, in any order
+
+    Returns
+    -------
+    tuple of three int, or None
+        None if their roots differ.
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a position is not three distinct integers.
+
+    Examples
+    --------
+    >>> lca((-1, 2, 4), (-2, -1, 2))
+    (-1, 0, 2)
+    """
     first, last = pieces(start), pieces(goal)
     route = _route(first, last)
     return None if route is None else _rise(first, route[0])
 
 
 def moves(start: Pieces, goal: Pieces) -> Iterator[Position]:
-    """The position after each jump of the shortest route, lazily; `ValueError` if there is none.
+    """The position after each jump of the shortest route, lazily.
 
+    Parameters
+    ----------
+    start, goal : three distinct integers, in any order
+
+    Returns
+    -------
+    iterator of tuples of three int
+
+    Raises
+    ------
+    ValueError
+        At the call, if there is no way.
+    TypeError, ValueError
+        If a position is not three distinct integers.
+
+    Examples
+    --------
     >>> list(moves((1, 2, 3), (0, 3, 5)))
     [(0, 1, 3), (0, 3, 5)]
     """

@@ -105,7 +105,13 @@ def cluster(
 
 
 class Clustering(Stored, Components):
-    """What `cluster` found: a `Components` that also knows which rows it overruled, and why."""
+    """What `cluster` found: a `Components` that also knows which rows it overruled, and why.
+
+    Examples
+    --------
+    >>> cluster([1, 2, 1], [2, 3, 3], [0.9, 0.6, 0.1])
+    <Clustering: 3 keys, 2 sets, 1 of 3 rows overruled>
+    """
 
     __slots__ = ()
     __core__: Decisions

@@ -65,6 +65,12 @@ class Components:
 
     It never changes, and can be pickled and shared between threads. It is also a table of `key`,
     `set` and `representative`, which polars, pyarrow, pandas and DuckDB take.
+
+    Examples
+    --------
+    >>> import pyarrow
+    >>> pyarrow.table(components([7], [3], keys=[5])).to_pydict()
+    {'key': [5, 7, 3], 'set': [0, 1, 1], 'representative': [5, 7, 7]}
     """
 
     __slots__ = ("__core__", "__weakref__")
@@ -156,9 +162,19 @@ class Components:
         return core.keys.array(core.first_keys[Components.labels_of(self, column)])
 
     def members(self, key: Hashable) -> list[Any]:
-        """The keys in the set of `key`, in the order of `keys`.
+        """The keys in one set.
 
         The first call sorts all the keys by set. After that, a call costs the size of its set.
+
+        Parameters
+        ----------
+        key : hashable
+            Any key of the set.
+
+        Returns
+        -------
+        list
+            In the order of `keys`.
 
         Raises
         ------

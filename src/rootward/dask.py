@@ -16,11 +16,31 @@ __all__ = ["components"]
 
 
 def components(frame: dd.DataFrame, a: Hashable, b: Hashable) -> dd.DataFrame:
-    """One row for each key in columns `a` and `b`: `key`, and `representative`, its set's least.
+    """The connected components of the pairs in two columns of a Dask DataFrame.
 
-    The columns hold integers or text. The call does the work, on Dask's current scheduler, in
-    O(log rows) rounds. A task's memory follows the size of the frame's largest partition.
+    The call does the work, on Dask's current scheduler, in O(log rows) rounds. A task's memory
+    follows the size of the frame's largest partition.
 
+    Parameters
+    ----------
+    frame : dask.dataframe.DataFrame
+    a, b : column names
+        The columns hold integers or text.
+
+    Returns
+    -------
+    dask.dataframe.DataFrame
+        One row for each key, in no order: `key`, and `representative`, the least key of its set.
+
+    Raises
+    ------
+    TypeError
+        If a key is missing, is of another type, or does not fit the type that the frame declares.
+    KeyError
+        If there is no such column.
+
+    Examples
+    --------
     >>> pairs = dd.from_dict({"a": [7, 5, 8], "b": [5, 3, 9]}, npartitions=2)
     >>> sorted(components(pairs, "a", "b").compute().to_numpy().tolist())
     [[3, 3], [5, 3], [7, 3], [8, 8], [9, 8]]

@@ -28,9 +28,19 @@ class _Finding(NamedTuple):
 
 
 class Lie(_Finding):
-    """A false statement: its `row`, from 0, and its `reason`.
+    """A false statement, from `lies`.
 
-    The reason is "no such animal", "eats itself" or "contradiction", tested in that order.
+    Attributes
+    ----------
+    row : int
+        Its number, from 0.
+    reason : str
+        "no such animal", "eats itself" or "contradiction", tested in that order.
+
+    Examples
+    --------
+    >>> next(lies(3, [(2, 1, 1)]))
+    Lie(row=0, reason='eats itself')
     """
 
     __core__: Callable[[], list[int]] = list
@@ -45,8 +55,27 @@ class Lie(_Finding):
 
 
 def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> int:
-    """How many of the triples, or rows of a `(k, 3)` array, are lies. Near-linear.
+    """How many of the statements are lies, in near-linear time.
 
+    Parameters
+    ----------
+    n : int
+        The number of animals, at most 2**31 - 1.
+    statements : iterable of triples, or array of shape (rows, 3)
+        `(1, x, y)` says that x and y are of one kind, and `(2, x, y)` that x eats y.
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a statement is not three integers, its kind is not 1 or 2, or an animal is below 1. The
+        message names the row.
+
+    Examples
+    --------
     >>> count_lies(3, [(2, 1, 2), (2, 2, 3), (1, 1, 3), (2, 3, 1)])
     1
     """
@@ -57,8 +86,27 @@ def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) 
 
 
 def lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> Iterator[Lie]:
-    """The lies, in order. Statements are read a block ahead.
+    """The lies, in order, each with its reason. Statements are read up to 16,384 ahead.
 
+    Parameters
+    ----------
+    n : int
+        The number of animals, at most 2**31 - 1.
+    statements : iterable of triples, or array of shape (rows, 3)
+        `(1, x, y)` says that x and y are of one kind, and `(2, x, y)` that x eats y.
+
+    Returns
+    -------
+    iterator of Lie
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a statement is not three integers, its kind is not 1 or 2, or an animal is below 1. The
+        message names the row.
+
+    Examples
+    --------
     >>> [(lie, lie.because) for lie in lies(3, [(2, 1, 2), (2, 2, 3), (1, 1, 3)])]
     [(Lie(row=2, reason='contradiction'), [0, 1])]
     """

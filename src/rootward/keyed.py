@@ -30,26 +30,109 @@ class _KeyedPartition(Partition):
         return _keys_below(self.__core__, len(self))
 
     def add_many(self, keys: Any) -> None:
-        """Add the new keys of a column, set or dict, in order. A bad batch changes nothing."""
+        """Add the keys that are new, in order, each as a set of its own.
+
+        Parameters
+        ----------
+        keys : column, set or dict
+
+        Raises
+        ------
+        TypeError
+            If a key is missing or has no hash. The message names the row, and nothing has changed.
+
+        Examples
+        --------
+        >>> people = KeyedUnionFind()
+        >>> people.add_many(["bo", "ann", "bo"])
+        >>> list(people)
+        ['bo', 'ann']
+        """
         from ._keys.columns import key_collection
 
         self.__core__.run(_forest.batches.change, lambda *_: None, [key_collection(keys)])
 
     def explain(self, a: Hashable, b: Hashable) -> list[Step]:
-        """The accepted statements that chain `a` to `b`. Needs `record=True`."""
+        """The accepted statements or pairs that chain `a` to `b`.
+
+        Parameters
+        ----------
+        a, b : hashable
+
+        Returns
+        -------
+        list of Step
+
+        Raises
+        ------
+        Unrelated
+            If nothing relates them.
+        RuntimeError
+            If the object was made without `record=True`.
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> people = KeyedUnionFind(record=True)
+        >>> _ = people.union("bo", "cy")
+        >>> people.explain("cy", "bo")
+        [Step(row=0, a='cy', b='bo', d=None)]
+        """
         return self.__core__.run(explain, a, b)
 
     def sets(self) -> list[list[Any]]:
-        """The sets as lists of keys, all in order of insertion. O(n)."""
+        """All the sets, in linear time.
+
+        Returns
+        -------
+        list of lists of keys
+            The sets and their keys are in order of insertion.
+
+        Examples
+        --------
+        >>> from rootward import KeyedUnionFind
+        >>> people = KeyedUnionFind(["ann"])
+        >>> _ = people.union("bo", "cy")
+        >>> people.sets()
+        [['ann'], ['bo', 'cy']]
+        """
         return self.__core__.run(lambda core: grouped(core.engine.labels(), core.keys.keys()))
 
     def labels(self) -> dict[Any, int]:
-        """Each key's place in `sets()`. O(n)."""
+        """Each key's set, in linear time.
+
+        Returns
+        -------
+        dict
+            For each key, its set's place in `sets()`.
+
+        Examples
+        --------
+        >>> from rootward import KeyedUnionFind
+        >>> people = KeyedUnionFind(["ann"])
+        >>> _ = people.union("bo", "cy")
+        >>> people.labels()
+        {'ann': 0, 'bo': 1, 'cy': 1}
+        """
         keys, labels = self.__core__.run(lambda core: (core.keys.keys(), core.engine.labels()))
         return dict(zip(keys, labels, strict=True))
 
     def components(self) -> Components:
-        """The keys and their sets at this moment, which later changes leave alone. O(n)."""
+        """The keys and their sets at this moment, which later changes leave alone.
+
+        Returns
+        -------
+        Components
+
+        Examples
+        --------
+        >>> from rootward import KeyedUnionFind
+        >>> people = KeyedUnionFind(["ann"])
+        >>> _ = people.union("bo", "cy")
+        >>> people.components().members("cy")
+        ['bo', 'cy']
+        """
         from ._keys.known import KnownKeys
         from .clusters import Components
 
@@ -57,7 +140,29 @@ class _KeyedPartition(Partition):
         return Components(KnownKeys(keys), _columns.results.integer_array(labels))
 
     def find_many(self, a: Any) -> Array:
-        """`find` for each key of a column, as an array of objects."""
+        """`find` for each key of a column.
+
+        Parameters
+        ----------
+        a : column of keys
+
+        Returns
+        -------
+        ndarray of objects
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown. The message names the row.
+
+        Examples
+        --------
+        >>> from rootward import KeyedUnionFind
+        >>> people = KeyedUnionFind(["ann"])
+        >>> _ = people.union("bo", "cy")
+        >>> people.find_many(["cy", "ann"]).tolist()
+        ['bo', 'ann']
+        """
         return _columns.results.object_array(
             ask(
                 self.__core__, lambda core, a: list(map(core.keys.key, core.engine.find_rows(a))), a
@@ -66,10 +171,22 @@ class _KeyedPartition(Partition):
 
 
 class KeyedUnionFind(_forest.keyed.KeyedSets, Joining, _KeyedPartition):
-    """`UnionFind` over hashable keys, under a dict's rules.
+    """Disjoint sets of hashable keys, which are equal as in a dict. A union adds new keys.
 
-    Unions and `add` create keys. With `record=True` the pairs that merged are kept, for `explain`.
+    Parameters
+    ----------
+    keys : column, set or dict
+        Keys to start with, each in a set of its own.
+    record : bool
+        Whether to keep the pairs that merged two sets, for `explain`.
 
+    Raises
+    ------
+    TypeError
+        If a key is missing, such as None or NaN, or has no hash.
+
+    Examples
+    --------
     >>> people = KeyedUnionFind(["ann"])
     >>> people.union("bo", "cy"), people.sets()
     (True, [['ann'], ['bo', 'cy']])
@@ -83,8 +200,24 @@ class KeyedUnionFind(_forest.keyed.KeyedSets, Joining, _KeyedPartition):
     def union_by(self, keys: Any, buckets: Any) -> Array:
         """Join the keys whose rows share a bucket in this call. Buckets do not become keys.
 
-        Each row is a `union` of its bucket's first key and its own, with that result.
+        Parameters
+        ----------
+        keys : column of keys
+        buckets : column
+            Any hashable values, such as e-mail addresses or the hashes of a MinHash band.
 
+        Returns
+        -------
+        ndarray of bool
+            Per row, the result of a `union` of its bucket's first key and its own.
+
+        Raises
+        ------
+        TypeError
+            If a key or a bucket is missing. The message names the row, and nothing has changed.
+
+        Examples
+        --------
         >>> people = KeyedUnionFind()
         >>> _ = people.union_by(["ann", "bo", "cy"], ["a@x.org", "b@x.org", "a@x.org"])
         >>> people.sets()
@@ -99,10 +232,22 @@ class KeyedUnionFind(_forest.keyed.KeyedSets, Joining, _KeyedPartition):
 
 
 class KeyedRelations(_forest.keyed.KeyedOffsets, Relating, _KeyedPartition):
-    """`Relations` over hashable keys, under a dict's rules.
+    """Statements `value[b] = value[a] + d` about hashable keys. A statement adds new keys.
 
-    Statements and `add` create keys. Insertion order stands in for "lowest".
+    Parameters
+    ----------
+    group : Group
+        What `d` is: `Int()` by default, or `Mod`, `Xor`, `Vector`, `Real`, `Ratio` or your own.
+    record : bool
+        Whether to keep the accepted statements, for `explain`.
 
+    Raises
+    ------
+    TypeError
+        If `group` is no `Group` object.
+
+    Examples
+    --------
     >>> levels = KeyedRelations()
     >>> levels.relate("start", "gate", 5), levels.relate("gate", "tank", 5)
     (<Verdict.NEW: 1>, <Verdict.NEW: 1>)
@@ -114,7 +259,21 @@ class KeyedRelations(_forest.keyed.KeyedOffsets, Relating, _KeyedPartition):
         self.__core__.start(0, storage_of(group), bool(record))
 
     def values(self) -> dict[Any, Any]:
-        """One solution: each set's first key has the identity. O(n)."""
+        """One solution of the accepted statements, in linear time.
+
+        Returns
+        -------
+        dict
+            A value for each key. Each set's first key has the identity.
+
+        Examples
+        --------
+        >>> from rootward import KeyedRelations
+        >>> heights = KeyedRelations()
+        >>> _ = heights.relate("gate", "tank", 5)
+        >>> heights.values()
+        {'gate': 0, 'tank': 5}
+        """
         keys, storage, values = self.__core__.run(
             lambda core: (core.keys.keys(), core.engine.storage, core.engine.values())
         )

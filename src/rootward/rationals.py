@@ -40,11 +40,30 @@ def closest(
     *,
     max_numerator: SupportsIndex | None = None,
 ) -> Fraction:
-    """The fraction nearest to `x` within the limits. O(log max_denominator).
+    """The fraction nearest to `x` within the limits, in O(log max_denominator) divisions.
 
-    A tie goes to the smaller denominator, then the lower value. The numerator's limit is on its
-    absolute value.
+    Parameters
+    ----------
+    x : int, Fraction, Decimal, str or float
+        A float counts at its exact value.
+    max_denominator : int
+    max_numerator : int, optional
+        A limit on its absolute value.
 
+    Returns
+    -------
+    Fraction
+        A tie goes to the smaller denominator, and then to the lower value.
+
+    Raises
+    ------
+    ValueError
+        If `x` is NaN, infinite or has over 4,000 digits, or a limit is below 1.
+    TypeError
+        If `x` is no number.
+
+    Examples
+    --------
     >>> closest(3.141592653589793, 1000)
     Fraction(355, 113)
     """
@@ -63,10 +82,29 @@ def closest_many(
     max_numerator: SupportsIndex | None = None,
     denominators: Any = None,
 ) -> tuple[Array, Array]:
-    """`closest` for each number of a column, as the arrays `(numerators, denominators)`.
+    """`closest` for each number of a column.
 
-    With `denominators`, both columns hold integers, and row i is `x[i] / denominators[i]` exactly.
+    Parameters
+    ----------
+    x : column of numbers
+    max_denominator : int
+    max_numerator : int, optional
+        A limit on its absolute value.
+    denominators : column of int, optional
+        With it, `x` holds integers too, and row i is exactly `x[i] / denominators[i]`.
 
+    Returns
+    -------
+    numerators, denominators : ndarray
+        Of int64 if all fit, and otherwise of objects.
+
+    Raises
+    ------
+    TypeError, ValueError
+        As in `closest`, and for a denominator of zero. The message names the row.
+
+    Examples
+    --------
     >>> closest_many([1920, 1366], 20, denominators=[1080, 768])
     (array([16, 16]), array([9, 9]))
     """
@@ -83,10 +121,30 @@ def closest_many(
 def bracket(
     x: Exact | float, max_denominator: SupportsIndex, *, max_numerator: SupportsIndex | None = None
 ) -> tuple[Fraction | None, Fraction | None]:
-    """`(below, above)`: the neighbours of `x` within the limits. O(log max_denominator).
+    """The neighbours of `x` among the fractions within the limits.
 
-    Both are `x` if it fits. One is None if the numerator's limit leaves nothing on that side.
+    Parameters
+    ----------
+    x : int, Fraction, Decimal, str or float
+        A float counts at its exact value.
+    max_denominator : int
+    max_numerator : int, optional
+        A limit on its absolute value.
 
+    Returns
+    -------
+    below, above : Fraction or None
+        Both are `x` if it fits. One is None if the numerator's limit leaves nothing on that side.
+
+    Raises
+    ------
+    ValueError
+        If `x` is NaN, infinite or has over 4,000 digits, or a limit is below 1.
+    TypeError
+        If `x` is no number.
+
+    Examples
+    --------
     >>> bracket("3.14159", 10)
     (Fraction(25, 8), Fraction(22, 7))
     """
@@ -99,10 +157,28 @@ def bracket(
 
 
 def simplest_between(low: Exact | None, high: Exact | None, *, inclusive: bool = False) -> Fraction:
-    """The fraction of least denominator, then least absolute numerator, in the interval.
+    """The fraction of least denominator, and then of least absolute numerator, in an interval.
 
-    None is an unbounded end. The ends themselves count only with `inclusive`.
+    Parameters
+    ----------
+    low, high : int, Fraction, Decimal, str or None
+        None is an unbounded end.
+    inclusive : bool
+        Whether the ends themselves count.
 
+    Returns
+    -------
+    Fraction
+
+    Raises
+    ------
+    ValueError
+        If the interval is empty.
+    TypeError
+        If an end is a float, whose exact value is rarely what was meant.
+
+    Examples
+    --------
     >>> simplest_between("0.165", "0.175")
     Fraction(1, 6)
     """
@@ -119,8 +195,27 @@ def simplest_between(low: Exact | None, high: Exact | None, *, inclusive: bool =
 
 
 def continued_fraction(x: Exact | float) -> list[int]:
-    """The terms of `x`: its floor first, and no final 1 unless that is the only term.
+    """The terms of a number's continued fraction.
 
+    Parameters
+    ----------
+    x : int, Fraction, Decimal, str or float
+        A float counts at its exact value.
+
+    Returns
+    -------
+    list of int
+        The floor comes first. There is no final 1, unless that is the only term.
+
+    Raises
+    ------
+    ValueError
+        If `x` is NaN, infinite or has over 4,000 digits.
+    TypeError
+        If `x` is no number.
+
+    Examples
+    --------
     >>> continued_fraction("355/113"), continued_fraction(-0.75)
     ([3, 7, 16], [-1, 4])
     """
@@ -132,8 +227,27 @@ def continued_fraction(x: Exact | float) -> list[int]:
 
 
 def convergents(x: Exact | float) -> Iterator[Fraction]:
-    """The values of ever longer beginnings of the continued fraction, lazily. The last is `x`.
+    """The values of ever longer beginnings of the continued fraction, lazily.
 
+    Parameters
+    ----------
+    x : int, Fraction, Decimal, str or float
+        A float counts at its exact value.
+
+    Returns
+    -------
+    iterator of Fraction
+        The last is `x`.
+
+    Raises
+    ------
+    ValueError
+        If `x` is NaN, infinite or has over 4,000 digits.
+    TypeError
+        If `x` is no number.
+
+    Examples
+    --------
     >>> list(convergents("355/113"))
     [Fraction(3, 1), Fraction(22, 7), Fraction(355, 113)]
     """
@@ -141,11 +255,25 @@ def convergents(x: Exact | float) -> Iterator[Fraction]:
 
 
 def reconstruct(residue: SupportsIndex, modulus: SupportsIndex) -> Fraction | None:
-    """The small fraction p/q with `p ≡ residue·q`, or None. O(log modulus).
+    """The small fraction p/q that a residue stands for: the one with `p ≡ residue·q`.
 
-    q is coprime to the modulus, and `abs(p)` and q are at most `isqrt((modulus - 1) // 2)`,
-    which leaves at most one.
+    Parameters
+    ----------
+    residue, modulus : int
 
+    Returns
+    -------
+    Fraction or None
+        q is coprime to the modulus, and `abs(p)` and q are at most `isqrt((modulus - 1) // 2)`.
+        That leaves at most one.
+
+    Raises
+    ------
+    ValueError
+        If the modulus is below 2.
+
+    Examples
+    --------
     >>> reconstruct(499122177, 998244353)
     Fraction(1, 2)
     """

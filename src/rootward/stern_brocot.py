@@ -26,8 +26,26 @@ __all__ = ["ancestor", "bounds", "depth", "from_path", "lca", "path", "search"]
 
 
 def path(x: Exact) -> list[tuple[str, int]]:
-    """The runs from the root down to `x`.
+    """The way from the root down to a fraction.
 
+    Parameters
+    ----------
+    x : int, Fraction, Decimal or str
+
+    Returns
+    -------
+    list of (str, int)
+        Runs of steps to the left, "L", or to the right, "R".
+
+    Raises
+    ------
+    ValueError
+        If a fraction is not positive.
+    TypeError
+        If it is a float, or no number.
+
+    Examples
+    --------
     >>> path("5/14")
     [('L', 2), ('R', 1), ('L', 3)]
     """
@@ -35,7 +53,27 @@ def path(x: Exact) -> list[tuple[str, int]]:
 
 
 def from_path(runs: Iterable[tuple[str, SupportsIndex]]) -> Fraction:
-    """The fraction that the runs lead to from the root."""
+    """The fraction that a path leads to from the root.
+
+    Parameters
+    ----------
+    runs : iterable of (str, int)
+        As `path` gives them. They need not alternate.
+
+    Returns
+    -------
+    Fraction
+
+    Raises
+    ------
+    ValueError
+        If a side is not "L" or "R", or a run is negative.
+
+    Examples
+    --------
+    >>> from_path([("L", 2), ("R", 1)])
+    Fraction(2, 5)
+    """
     alternating = []
     for side, count in runs:
         steps = index(count)
@@ -48,24 +86,107 @@ def from_path(runs: Iterable[tuple[str, SupportsIndex]]) -> Fraction:
 
 
 def depth(x: Exact) -> int:
-    """The number of steps from the root to `x`."""
+    """The number of steps from the root to a fraction.
+
+    Parameters
+    ----------
+    x : int, Fraction, Decimal or str
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    ValueError
+        If a fraction is not positive.
+    TypeError
+        If it is a float, or no number.
+
+    Examples
+    --------
+    >>> depth("5/14")
+    6
+    """
     return sum(_runs(x))
 
 
 def ancestor(x: Exact, steps: SupportsIndex) -> Fraction:
-    """The fraction `steps` steps above `x`; `ValueError` past the root."""
+    """The fraction some steps above another.
+
+    Parameters
+    ----------
+    x : int, Fraction, Decimal or str
+    steps : int
+
+    Returns
+    -------
+    Fraction
+
+    Raises
+    ------
+    ValueError
+        If `x` is not positive, or `steps` is negative or leads past the root.
+    TypeError
+        If `x` is a float, or no number.
+
+    Examples
+    --------
+    >>> ancestor("5/14", 3)
+    Fraction(2, 5)
+    """
     runs = _runs(x)
     return _node(first_steps(runs, sum(runs) - checked_steps(steps, sum(runs))))
 
 
 def lca(x: Exact, y: Exact) -> Fraction:
-    """The lowest common ancestor, which is the simplest fraction from `x` to `y` inclusive."""
+    """The lowest common ancestor, which is the simplest fraction from `x` to `y` inclusive.
+
+    Parameters
+    ----------
+    x, y : int, Fraction, Decimal or str
+
+    Returns
+    -------
+    Fraction
+
+    Raises
+    ------
+    ValueError
+        If a fraction is not positive.
+    TypeError
+        If it is a float, or no number.
+
+    Examples
+    --------
+    >>> lca("5/14", "3/7")
+    Fraction(2, 5)
+    """
     return _node(shared_runs(runs_as_needed(*_terms(x)), runs_as_needed(*_terms(y))))
 
 
 def bounds(x: Exact) -> tuple[Fraction, Fraction | None]:
-    """The open interval that `x`'s subtree fills, with None for infinity.
+    """The open interval that a fraction's subtree fills.
 
+    Parameters
+    ----------
+    x : int, Fraction, Decimal or str
+
+    Returns
+    -------
+    low : Fraction
+    high : Fraction or None
+        None is infinity.
+
+    Raises
+    ------
+    ValueError
+        If a fraction is not positive.
+    TypeError
+        If it is a float, or no number.
+
+    Examples
+    --------
     >>> bounds("3/2")
     (Fraction(1, 1), Fraction(2, 1))
     """
@@ -78,12 +199,30 @@ def search(
     *,
     max_numerator: SupportsIndex | None = None,
 ) -> tuple[Fraction, Fraction | None]:
-    """`(below, above)`: the neighbours within the limits where a test turns from false to true.
+    """A binary search over fractions, for where a test turns from false to true.
 
-    The test sees positive fractions, O(log of the limits) of them and none twice. `below` may be
-    0. `above` is None if nothing passes up to `max_numerator`, which is `max_denominator` squared
-    by default.
+    Parameters
+    ----------
+    too_large : callable
+        The test. It sees positive fractions, O(log of the limits) of them and none twice.
+    max_denominator : int
+    max_numerator : int, optional
+        By default, `max_denominator` squared.
 
+    Returns
+    -------
+    below : Fraction
+        The last fraction within the limits that fails the test, or 0.
+    above : Fraction or None
+        The first that passes, if any does.
+
+    Raises
+    ------
+    ValueError
+        If a limit is below 1.
+
+    Examples
+    --------
     >>> search(lambda x: x * x > 2, 100)
     (Fraction(140, 99), Fraction(99, 70))
     """

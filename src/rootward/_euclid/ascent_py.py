@@ -43,8 +43,24 @@ def pieces(position: Iterable[SupportsIndex]) -> tuple[int, int, int]:
 
 
 def distance(start: Iterable[SupportsIndex], goal: Iterable[SupportsIndex]) -> int | None:
-    """The fewest jumps from `start` to `goal`, or None if there is no way. O(log span).
+    """The fewest jumps from one position to another, in O(log span) divisions.
 
+    Parameters
+    ----------
+    start, goal : three distinct integers, in any order
+
+    Returns
+    -------
+    int or None
+        None if there is no way.
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a position is not three distinct integers.
+
+    Examples
+    --------
     >>> distance((1, 2, 3), (0, 3, 5))
     2
     """

@@ -160,20 +160,89 @@ class Handle:
             return core.engine.n_sets
 
     def checkpoint(self) -> None:
-        """Open a checkpoint. Until it is closed, only this thread or task may change the object."""
+        """Open a checkpoint, which `rollback` can go back to. Checkpoints nest.
+
+        Until it is closed, only this thread or asyncio task may change the object.
+
+        Raises
+        ------
+        RuntimeError
+            If another thread or task has a checkpoint open.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.checkpoint()
+        >>> _ = sets.union(0, 1)
+        >>> sets.rollback()
+        >>> sets.sets()
+        [[0], [1, 2]]
+        """
         self.__core__.run(Core._open, None)
 
     def rollback(self) -> None:
-        """Undo all since the newest checkpoint, and close it. Costs what it undoes."""
+        """Undo all since the newest checkpoint, and close it. It costs what it undoes.
+
+        Raises
+        ------
+        RuntimeError
+            If no checkpoint is open, or it is another thread's or task's.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.checkpoint()
+        >>> _ = sets.add()
+        >>> sets.rollback()
+        >>> len(sets)
+        3
+        """
         self.__core__.run(Core._close_newest, False)
 
     def commit(self) -> None:
-        """Keep all since the newest checkpoint, and close it."""
+        """Keep all since the newest checkpoint, and close it.
+
+        Raises
+        ------
+        RuntimeError
+            If no checkpoint is open, or it is another thread's or task's.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.checkpoint()
+        >>> _ = sets.add()
+        >>> sets.commit()
+        >>> len(sets)
+        4
+        """
         self.__core__.run(Core._close_newest, True)
 
     def transaction(self) -> Transaction[Self]:
         """A `with` block that commits at its end, or rolls back on an exception.
 
         Checkpoints that the block leaves open end as the block's own does.
+
+        Returns
+        -------
+        context manager
+            It gives this object.
+
+        Examples
+        --------
+        >>> from contextlib import suppress
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> with suppress(IndexError), sets.transaction():
+        ...     _ = sets.union(0, 1), sets.union(0, 9)
+        >>> sets.connected(0, 1)
+        False
         """
         return Transaction(self)

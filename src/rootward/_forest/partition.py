@@ -24,7 +24,22 @@ _Member = TypeVar("_Member")
 
 
 class Step(NamedTuple):
-    """Statement number `row`, turned to point along a chain: `value[b] = value[a] + d`."""
+    """One statement of a chain, turned to point along it: `value[b] = value[a] + d`.
+
+    Attributes
+    ----------
+    row : int
+        The statement's number, from 0.
+    a, b : int or key
+    d : a value of the group
+        None for plain sets. In `Clustering.why`, the row's score.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(2, [1, 0], [0, 1], [5, 5]).explain(1)
+    [Step(row=0, a=0, b=1, d=-5)]
+    """
 
     row: int
     a: Any
@@ -43,13 +58,49 @@ class Partition(Stored, _forest.core.Handle):
         return f"<{type(self).__name__}: {len(self)} {noun}, {self.n_sets} sets>"
 
     def connected_many(self, a: Any, b: Any) -> Array:
-        """`connected` for each row of two columns."""
+        """`connected` for each row of two columns.
+
+        Parameters
+        ----------
+        a, b : column
+            Elements, or keys for a keyed class.
+
+        Returns
+        -------
+        ndarray of bool
+
+        Raises
+        ------
+        IndexError, KeyError
+            If an element is out of range, or a key is unknown. The message names the row.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.connected_many([0, 1], [1, 2]).tolist()
+        [False, True]
+        """
         return _columns.results.flag_array(
             ask(self.__core__, lambda core, *ab: core.engine.connected_rows(*ab), a, b)
         )
 
     def copy(self) -> Self:
-        """An independent object with the current state, and no checkpoint. O(n)."""
+        """An independent object with the current state, and no checkpoint. It takes linear time.
+
+        Returns
+        -------
+        an object of this class
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.copy().union(0, 1), sets.n_sets
+        (True, 2)
+        """
         return copy.copy(self)
 
 
@@ -57,16 +108,66 @@ class NumberedPartition(Partition):
     __slots__ = ()
 
     def sets(self) -> list[list[int]]:
-        """The sets as ascending lists, ordered by lowest element. O(n)."""
+        """All the sets, in linear time.
+
+        Returns
+        -------
+        list of lists of int
+            Each is ascending, and they are ordered by their lowest elements.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.sets()
+        [[0], [1, 2]]
+        """
         labels = self.__core__.run(lambda core: core.engine.labels())
         return grouped(labels, range(len(labels)))
 
     def labels(self) -> Array:
-        """Each element's place in `sets()`. O(n)."""
+        """Each element's set, in linear time.
+
+        Returns
+        -------
+        ndarray of int64
+            Sets are numbered by their lowest elements, as in `sets()`.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.labels().tolist()
+        [0, 1, 1]
+        """
         return _columns.results.integer_array(self.__core__.run(lambda core: core.engine.labels()))
 
     def find_many(self, a: Any) -> Array:
-        """`find` for each element of a column."""
+        """`find` for each element of a column.
+
+        Parameters
+        ----------
+        a : column of int
+
+        Returns
+        -------
+        ndarray of int64
+
+        Raises
+        ------
+        IndexError
+            If an element is out of range. The message names the row.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.find_many([0, 1, 2]).tolist()
+        [0, 2, 2]
+        """
         return _columns.results.integer_array(
             ask(self.__core__, lambda core, a: core.engine.find_rows(a), a)
         )
@@ -85,7 +186,32 @@ class Joining(Partition):
             self.__core__.run(snapshots.restore, NOTHING, state)
 
     def union_many(self, a: Any, b: Any) -> Array:
-        """`union` for each row of two columns, in order. A bad batch changes nothing."""
+        """`union` for each row of two columns, in order.
+
+        Parameters
+        ----------
+        a, b : column
+            Elements, or keys for a keyed class.
+
+        Returns
+        -------
+        ndarray of bool
+            Per row, whether it joined two sets.
+
+        Raises
+        ------
+        IndexError, TypeError, ValueError
+            If an element is out of range, a key or value is missing or bad, or the columns differ
+            in length. The message names the row, and nothing has changed.
+
+        Examples
+        --------
+        >>> from rootward import UnionFind
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.union_many([0, 0], [1, 2]).tolist()
+        [True, False]
+        """
         return _columns.results.flag_array(
             change(self.__core__, lambda core, *ab: core.engine.union_rows(*ab), a, b)
         )
@@ -115,9 +241,33 @@ class Relating(Partition):
         return self.__core__.engine.compiled
 
     def relate_many(self, a: Any, b: Any, d: Any) -> Array:
-        """State `value[b] = value[a] + d` for each row, in order; return the verdicts as uint8.
+        """State `value[b] = value[a] + d` for each row, in order.
 
-        A bad batch changes nothing.
+        Parameters
+        ----------
+        a, b : column
+            Elements, or keys for a keyed class.
+        d : column
+            Values of the group. For `Vector`, also a table with a column for each coordinate.
+
+        Returns
+        -------
+        ndarray of uint8
+            Each row's `Verdict`: 0 for a conflict, 1 if it is new, 2 if it is redundant.
+
+        Raises
+        ------
+        IndexError, TypeError, ValueError
+            If an element is out of range, a key or value is missing or bad, or the columns differ
+            in length. The message names the row, and nothing has changed.
+
+        Examples
+        --------
+        >>> from rootward import Relations
+        >>> heights = Relations(3)
+        >>> _ = heights.relate(0, 1, 5)
+        >>> heights.relate_many([1, 0, 0], [2, 2, 2], [1, 6, 7]).tolist()
+        [1, 2, 0]
         """
         core = self.__core__
         storage = core.engine.storage
@@ -127,7 +277,33 @@ class Relating(Partition):
         )
 
     def diff_many(self, a: Any, b: Any) -> tuple[Array, Array]:
-        """`(diffs, related)` for each row. Where `related` is false, `diffs` has the identity."""
+        """`diff` for each row of two columns.
+
+        Parameters
+        ----------
+        a, b : column
+            Elements, or keys for a keyed class.
+
+        Returns
+        -------
+        diffs : ndarray
+            The implied values, with the identity where there is none.
+        related : ndarray of bool
+            Per row, whether statements relate the two.
+
+        Raises
+        ------
+        IndexError, KeyError
+            If an element is out of range, or a key is unknown. The message names the row.
+
+        Examples
+        --------
+        >>> from rootward import Relations
+        >>> heights = Relations(3)
+        >>> _ = heights.relate(0, 1, 5)
+        >>> heights.diff_many([1, 0], [0, 2])
+        (array([-5,  0]), array([ True, False]))
+        """
 
         def diffs(core: Core, a: Array, b: Array) -> tuple[Array, Array]:
             found, related = core.engine.diff_rows(a, b)

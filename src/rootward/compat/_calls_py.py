@@ -130,14 +130,48 @@ class SciPySets(KeyedCalls):
         return self.__core__.root_key(x)
 
     def add(self, x: Hashable) -> None:
-        """Add `x` as a subset of its own, unless it is there already."""
+        """Add a key as a subset of its own, unless it is there already.
+
+        Parameters
+        ----------
+        x : hashable
+
+        Examples
+        --------
+        >>> from rootward.compat.scipy import DisjointSet
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.add("d")
+        >>> subsets.n_subsets
+        3
+        """
         with self.__core__.lock:
             self.__core__._insert(x)
 
     def merge(self, x: Hashable, y: Hashable) -> bool:
-        """Merge the subsets of `x` and `y`; True if they were two.
+        """Merge two subsets. The larger one's root stays root; on a tie, the one inserted first.
 
-        The larger subset's root stays root; on a tie, the one inserted first.
+        Parameters
+        ----------
+        x, y : hashable
+
+        Returns
+        -------
+        bool
+            Whether they were two subsets.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> from rootward.compat.scipy import DisjointSet
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.merge("a", "c"), subsets["a"]
+        (True, 'b')
         """
         sets = self.__core__
         with sets.lock:
@@ -146,18 +180,84 @@ class SciPySets(KeyedCalls):
             return sets._splice(a, b) if a < b else sets._splice(b, a)
 
     def connected(self, x: Hashable, y: Hashable) -> bool:
-        """Whether `x` and `y` are in one subset."""
+        """Whether `x` and `y` are in one subset.
+
+        Parameters
+        ----------
+        x, y : hashable
+
+        Returns
+        -------
+        bool
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> from rootward.compat.scipy import DisjointSet
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.connected("b", "c")
+        True
+        """
         sets = self.__core__
         with sets.lock:
             a, b = sets.keys.numbers[x], sets.keys.numbers[y]
             return sets._root(a) == sets._root(b)
 
     def subset_size(self, x: Hashable) -> int:
-        """The size of `x`'s subset."""
+        """The size of `x`'s subset.
+
+        Parameters
+        ----------
+        x : hashable
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> from rootward.compat.scipy import DisjointSet
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.subset_size("b")
+        2
+        """
         return self.__core__.weight(x)
 
     def subset(self, x: Hashable) -> set[Any]:
-        """The subset that holds `x`. Costs that subset's size."""
+        """The subset that holds `x`. It costs that subset's size.
+
+        Parameters
+        ----------
+        x : hashable
+
+        Returns
+        -------
+        set
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> from rootward.compat.scipy import DisjointSet
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> sorted(subsets.subset("c"))
+        ['b', 'c']
+        """
         sets = self.__core__
         with sets.lock:
             first = number = sets._root(sets.keys.numbers[x])
@@ -178,7 +278,21 @@ class NetworkXSets(KeyedCalls):
             return sets.keys.listed[root]
 
     def union(self, *objects: Hashable) -> None:
-        """Merge the sets of all `objects`, inserting new ones. The heaviest root stays root."""
+        """Merge the sets of some keys. The root of the heaviest stays root.
+
+        Parameters
+        ----------
+        *objects : hashable
+            New ones are inserted.
+
+        Examples
+        --------
+        >>> from rootward.compat.networkx import UnionFind
+        >>> sets = UnionFind()
+        >>> sets.union(1, 2, 3)
+        >>> sets[3]
+        1
+        """
         sets = self.__core__
         with sets.lock:
             numbers = list(map(sets._known_or_new, objects))
@@ -201,26 +315,115 @@ class AtCoderSets:
         return self
 
     def merge(self, a: int, b: int) -> int:
-        """Merge the groups of `a` and `b`, and return their leader. On a tie, `a`'s leads."""
+        """Merge two groups. The larger one's leader stays; on a tie, `a`'s.
+
+        Parameters
+        ----------
+        a, b : int
+
+        Returns
+        -------
+        int
+            The leader of the merged group.
+
+        Raises
+        ------
+        AssertionError
+            If an element is outside `0..n-1`.
+
+        Examples
+        --------
+        >>> from rootward.compat.atcoder import DSU
+        >>> dsu = DSU(3)
+        >>> _ = dsu.merge(2, 1)
+        >>> dsu.merge(0, 1)
+        2
+        """
         with self.__core__.lock:
             engine, a, b = _checked(self.__core__, a, b)
             engine.union(a, b)
             return engine.find(a)
 
     def same(self, a: int, b: int) -> bool:
-        """Whether `a` and `b` are in one group."""
+        """Whether `a` and `b` are in one group.
+
+        Parameters
+        ----------
+        a, b : int
+
+        Returns
+        -------
+        bool
+
+        Raises
+        ------
+        AssertionError
+            If an element is outside `0..n-1`.
+
+        Examples
+        --------
+        >>> from rootward.compat.atcoder import DSU
+        >>> dsu = DSU(3)
+        >>> _ = dsu.merge(2, 1)
+        >>> dsu.same(1, 2)
+        True
+        """
         with self.__core__.lock:
             engine, a, b = _checked(self.__core__, a, b)
             return engine.find(a) == engine.find(b)
 
     def leader(self, a: int) -> int:
-        """The leader of `a`'s group."""
+        """The leader of `a`'s group.
+
+        Parameters
+        ----------
+        a : int
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        AssertionError
+            If an element is outside `0..n-1`.
+
+        Examples
+        --------
+        >>> from rootward.compat.atcoder import DSU
+        >>> dsu = DSU(3)
+        >>> _ = dsu.merge(2, 1)
+        >>> dsu.leader(1)
+        2
+        """
         with self.__core__.lock:
             engine, a, _ = _checked(self.__core__, a, a)
             return engine.find(a)
 
     def size(self, a: int) -> int:
-        """The size of `a`'s group."""
+        """The size of `a`'s group.
+
+        Parameters
+        ----------
+        a : int
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        AssertionError
+            If an element is outside `0..n-1`.
+
+        Examples
+        --------
+        >>> from rootward.compat.atcoder import DSU
+        >>> dsu = DSU(3)
+        >>> _ = dsu.merge(2, 1)
+        >>> dsu.size(1)
+        2
+        """
         with self.__core__.lock:
             engine, a, _ = _checked(self.__core__, a, a)
             return engine.size(engine.find(a))

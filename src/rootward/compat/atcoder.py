@@ -13,8 +13,15 @@ __all__ = ["DSU"]
 
 
 class DSU(Stored, _calls.AtCoderSets):
-    """Disjoint groups of the elements `0..n-1`. Any other element is an `AssertionError`.
+    """Disjoint groups of the elements `0..n-1`, as in ac-library-python.
 
+    Parameters
+    ----------
+    n : int
+        The number of elements, each in a group of its own.
+
+    Examples
+    --------
     >>> dsu = DSU(3)
     >>> dsu.merge(2, 0), dsu.groups()
     (2, [[1], [0, 2]])
@@ -24,7 +31,18 @@ class DSU(Stored, _calls.AtCoderSets):
         self.__core__.start(max(index(n), 0), NOTHING, False)
 
     def groups(self) -> list[list[int]]:
-        """The groups, ordered by leader, each ascending. O(n)."""
+        """All the groups, in linear time.
+
+        Returns
+        -------
+        list of lists of int
+            Each is ascending, and they are ordered by their leaders.
+
+        Examples
+        --------
+        >>> DSU(2).groups()
+        [[0], [1]]
+        """
         leaders = self.__core__.run(
             lambda core: core.engine.find_rows(array("i", range(core.engine.count)))
         )

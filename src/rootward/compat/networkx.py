@@ -10,8 +10,15 @@ __all__ = ["UnionFind"]
 
 
 class UnionFind(_calls.NetworkXSets, KeyedDropIn):
-    """Disjoint sets of hashable keys. An unknown key is inserted.
+    """Disjoint sets of hashable keys, as in NetworkX. `sets[x]` is x's root, and inserts a new x.
 
+    Parameters
+    ----------
+    elements : iterable of hashable, optional
+        Keys to start with, each in a set of its own.
+
+    Examples
+    --------
     >>> sets = UnionFind()
     >>> sets.union(1, 2, 3)
     >>> sets[3] == sets[1], sets.weights[sets[1]]
@@ -40,7 +47,18 @@ class UnionFind(_calls.NetworkXSets, KeyedDropIn):
         return _View(self, self.__core__.weight)
 
     def to_sets(self) -> Iterator[set[Any]]:
-        """The sets as they are when iteration starts, ordered by first-inserted member. O(n)."""
+        """The sets as they are when iteration starts, in linear time.
+
+        Yields
+        ------
+        set
+            In the order of their first-inserted members.
+
+        Examples
+        --------
+        >>> list(UnionFind([1, 2]).to_sets())
+        [{1}, {2}]
+        """
         yield from sets_of(self)
 
 

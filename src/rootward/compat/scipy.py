@@ -10,8 +10,15 @@ __all__ = ["DisjointSet", "connected_components"]
 
 
 class DisjointSet(_calls.SciPySets, KeyedDropIn):
-    """Disjoint subsets of hashable keys. An unknown key is a `KeyError`.
+    """Disjoint subsets of hashable keys, as in SciPy. `subsets[x]` is the root of x's subset.
 
+    Parameters
+    ----------
+    elements : iterable of hashable, optional
+        Keys to start with, each in a subset of its own.
+
+    Examples
+    --------
     >>> subsets = DisjointSet("abc")
     >>> subsets.merge("c", "a"), subsets["c"], subsets.n_subsets
     (True, 'a', 2)
@@ -27,7 +34,18 @@ class DisjointSet(_calls.SciPySets, KeyedDropIn):
                 self.add(key)
 
     def subsets(self) -> list[set[Any]]:
-        """All subsets, ordered by their first-inserted member. O(n)."""
+        """All the subsets, in linear time.
+
+        Returns
+        -------
+        list of sets
+            Ordered by their first-inserted members.
+
+        Examples
+        --------
+        >>> DisjointSet("ab").subsets()
+        [{'a'}, {'b'}]
+        """
         return list(sets_of(self))
 
 
