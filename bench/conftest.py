@@ -28,8 +28,8 @@ def results():
 def pytest_terminal_summary(terminalreporter, exitstatus, config):
     terminalreporter.write_line("\n".join([RESULTS.tables(), "", *RESULTS.shortfalls()]))
     if config.getoption("publish") and exitstatus == 0:
-        from chart import draw
+        import headlines
 
         page = PROJECT / "docs" / "performance.md"
         RESULTS.publish(page)
-        draw(page, page.parent / "images" / "performance.png")
+        headlines.publish(page)
