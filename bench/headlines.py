@@ -8,18 +8,73 @@ from matplotlib.figure import Figure
 
 # How each is introduced and its rival named; then the start of its work and its rival, as raced.
 HEADLINES = [
-    ("Food Chain's statements, 50,000 elements", "a good union-find in C", "`relate_many`, `Mod(3)`, 50,000", "good C"),
-    ("Food Chain's statements, 10⁶ elements", "a good union-find in C", "`relate_many`, `Mod(3)`, 10⁶", "good C"),
-    ("Components of a random graph, 10⁶ vertices", "SciPy's best mode", "`connected_components`, 10⁶ vertices, random, one", "SciPy's best"),
-    ("Components in sets of five, unshuffled", "SciPy's best mode", "`connected_components`, 10⁶ vertices, unshuffled sets of five, one", "SciPy's best"),
-    ("Components of a random graph, on two threads", "NetworKit on two", "`connected_components`, 10⁶ vertices, random, two", "NetworKit"),
-    ("Joining 2·10⁶ pairs of UUIDs, from pandas", "pandas with SciPy", "`components`, 2·10⁶ pairs of 10⁶ keys, UUID text from pandas", "`pd.factorize`"),
-    ("Clustering 4·10⁶ scored pairs", "mwatershed", "`cluster`, 4·10⁶ real scored pairs", "`mwatershed"),
+    (
+        "Food Chain's statements, 50,000 elements",
+        "a good union-find in C",
+        "`relate_many`, `Mod(3)`, 50,000",
+        "good C",
+    ),
+    (
+        "Food Chain's statements, 10⁶ elements",
+        "a good union-find in C",
+        "`relate_many`, `Mod(3)`, 10⁶",
+        "good C",
+    ),
+    (
+        "Components of a random graph, 10⁶ vertices",
+        "SciPy's best mode",
+        "`connected_components`, 10⁶ vertices, random, one",
+        "SciPy's best",
+    ),
+    (
+        "Components in sets of five, unshuffled",
+        "SciPy's best mode",
+        "`connected_components`, 10⁶ vertices, unshuffled sets of five, one",
+        "SciPy's best",
+    ),
+    (
+        "Components of a random graph, on two threads",
+        "NetworKit on two",
+        "`connected_components`, 10⁶ vertices, random, two",
+        "NetworKit",
+    ),
+    (
+        "Joining 2·10⁶ pairs of UUIDs, from pandas",
+        "pandas with SciPy",
+        "`components`, 2·10⁶ pairs of 10⁶ keys, UUID text from pandas",
+        "`pd.factorize`",
+    ),
+    (
+        "Clustering 4·10⁶ scored pairs",
+        "mwatershed",
+        "`cluster`, 4·10⁶ real scored pairs",
+        "`mwatershed",
+    ),
     ("Linking 2·10⁶ rows by shared values", "pandas with SciPy", "`link_rows`", "`pd.factorize`"),
-    ("The fewest wrong signs among 521", "SciPy's milp", "The fewest wrong signs", "SciPy's `milp`"),
-    ("Merging 10,000 text keys, one call at a time", "SciPy's DisjointSet", "`DisjointSet`, 10,000 `str`", "SciPy"),
-    ("Best fractions for 20,000 floats", "Fraction.limit_denominator", "`closest_many`, random floats", "`Fraction"),
-    ("Jumping checkers, 100,000 distances", "a textbook solution in C", "`distance_many`, random gaps", "textbook C"),
+    (
+        "The fewest wrong signs among 521",
+        "SciPy's milp",
+        "The fewest wrong signs",
+        "SciPy's `milp`",
+    ),
+    (
+        "Merging 10,000 text keys, one call at a time",
+        "SciPy's DisjointSet",
+        "`DisjointSet`, 10,000 `str`",
+        "SciPy",
+    ),
+    (
+        "Best fractions for 20,000 floats",
+        "Fraction.limit_denominator",
+        "`closest_many`, random floats",
+        "`Fraction",
+    ),
+    (
+        "Jumping checkers, 100,000 distances",
+        "a textbook solution in C",
+        "`distance_many`, random gaps",
+        "textbook C",
+    ),
 ]
 _ROW = re.compile(r"\|(.*)\|.*\| (.*) \| ([\d.,]+)× (faster|slower) \|.*\|")
 _COLOUR = "#2a6f97"
@@ -37,7 +92,9 @@ def ratios(page):
 def publish(page):
     measured, rows = ratios(page), []
     for label, name, work, rival in HEADLINES:
-        [ratio] = (x for (w, r), x in measured.items() if w.startswith(work) and r.startswith(rival))
+        [ratio] = (
+            x for (w, r), x in measured.items() if w.startswith(work) and r.startswith(rival)
+        )
         rows.append((label, name, ratio))
     lines = [f"| {label} | {name} | {ratio:.3g}× |" for label, name, ratio in rows]
     table = "\n".join(["| Work | Against | Faster by |", "|---|---|--:|", *lines])

@@ -32,6 +32,7 @@ from .chunks import (
 )
 from .results import Array, object_array
 
+# The keys are the format strings of Arrow's C data interface.
 _NUMBERS = {"c": "i1", "s": "i2", "i": "i4", "l": "i8", "C": "u1", "S": "u2", "I": "u4", "L": "u8"}
 _NUMBERS |= {"e": "f2", "f": "f4", "g": "f8"}
 _TEXTS = "u", "U", "vu"
@@ -183,7 +184,7 @@ def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
         _, scale, bits = map(int, f"{form[2:]},128".split(",")[:3])
         return DecimalChunk(_words(array, bits, rows), scale)
     if form in ("_pli128", "_plu128"):
-        words = _words(array, 128, rows)
+        words = _words(array, 128, rows)  # polars's own; a word of zeros keeps the second unsigned
         return DecimalChunk(words if form == "_pli128" else np.pad(words, [(0, 0), (0, 1)]), 0)
     if form[:2] in _TIMES:
         return _times(array, form, rows)

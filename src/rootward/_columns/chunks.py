@@ -156,6 +156,7 @@ class Coded(Chunk):
 
     def __init__(self, values: Array, categories: Chunk) -> None:
         self.values, self.categories = values, categories
+        # Listing one category on its own costs about as much as a hundred in bulk.
         self._uses_few = 100 * len(values) < len(categories)
         self._listed: list[Array] = []  # made once for all the cuts
 

@@ -1,4 +1,8 @@
 # The modular ascent on 64-bit words, and its uses: tree distance and nearest fractions.
+#
+# It is Euclid's algorithm on (p, q), stopped at (g, g) and not at (g, 0). Each quotient is a run of
+# steps to one side. For fractions, two ends descend the Stern-Brocot tree by the same runs. They
+# always enclose p/q, and their gaps are the pair that climbs. ascent_py.py is the plain form.
 
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
 from libc.string cimport memcpy

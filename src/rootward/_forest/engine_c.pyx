@@ -1,4 +1,9 @@
-"""The compiled union-find, for the storages that have a layout. Twin of engine_py."""
+"""The compiled union-find, for the storages that have a layout. Twin of engine_py.
+
+An engine owns the memory of a `Tree`, whose nodes `links.pxd` describes, and runs the loops of
+`passes.pxd` on it. Whatever is too big for its words it hands to `exact`, with nothing changed. It
+has no lock: its core lets one call in at a time. engine_py says what each method does.
+"""
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals

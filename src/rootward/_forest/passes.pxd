@@ -27,10 +27,12 @@ cdef enum:
     UNCACHED = 1 << 25  # and those so far away that waiting for them would clog the inner cache
     LOOKAHEAD = 32  # parents are prefetched this many rows ahead, and nodes twice as many
 
+# A pass's columns, and room for its results. Each pass uses only some of the fields.
 cdef struct Batch:
     Column a, b, d
     const uint64_t* claims  # in place of `d`, for values that may be several words
-    Py_ssize_t rows, done, written
+    Py_ssize_t rows, done  # how many there are, and how many are finished
+    Py_ssize_t written  # results so far, where a row may give none
     uint8_t* flags
     uint64_t* numbers
     int32_t* roots
@@ -68,7 +70,7 @@ cdef inline bint are_elements(
     cdef uint64_t last = tree.count - 1, signs = 0
     cdef Py_ssize_t i
     for i in range(count):
-        signs |= cells[i] | (last - cells[i])
+        signs |= cells[i] | (last - cells[i])  # negative if it is below 0 or above the last
     return not signs >> 63
 
 

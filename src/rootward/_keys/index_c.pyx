@@ -16,6 +16,7 @@ from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, strncmp
 
 from rootward._keys.blocks cimport BLOCK, look_up_cells, number_cells, number_unknown_cells
+from rootward._keys.encoding cimport DEEPEST
 from rootward._keys.objects cimport data_of, is_int, is_str, length_of, read_object, width_of
 from rootward._keys.packed cimport (
     ENCODED, NO_ROOM, NOTHING, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes, same_text,
@@ -41,10 +42,12 @@ cdef enum:
     DETACHED  # A loop is reading or writing the packed keys, perhaps without the GIL.
 
 cdef enum:
-    MOVED = -2
+    MOVED = -2  # in place of a number: a key's own code changed the index, so search again
     BYTES_A_KEY = 64  # of scratch. Longer keys only make a block end sooner.
 
-# Numbers follow first appearance, so no result depends on the seeds.
+# Random, so that no input can crowd the table. Numbers follow first appearance, so no result
+# depends on them. The constants are odd multipliers that mix well: 2**64 over the golden ratio, and
+# another.
 cdef uint64_t[3] SEEDS
 SEEDS = [int.from_bytes(urandom(8)) | 1, 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93]
 SEEDS[1] ^= int.from_bytes(urandom(4)) << 8
@@ -65,7 +68,7 @@ cdef bint may_hold_time(object key, int depth) noexcept:
     for place in range(PyTuple_GET_SIZE(key)):
         part = PyTuple_GET_ITEM(key, place)
         if not (is_int(part) or is_str(part)):
-            if depth == 16 or may_hold_time(<object>part, depth + 1):
+            if depth == DEEPEST or may_hold_time(<object>part, depth + 1):
                 return True
     return False
 

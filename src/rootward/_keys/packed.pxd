@@ -67,6 +67,7 @@ cdef inline void free_bytes(Bytes* data) noexcept nogil:
 
 
 cdef inline uint64_t fold(uint64_t x, uint64_t y) noexcept nogil:
+    """The two halves of a 128-bit product, mixed. Both hashes are built on it, as wyhash is."""
     return x * y ^ multiply_high(x, y)
 
 

@@ -1,7 +1,8 @@
 # An open-addressed table of the numbers 0..count-1, with one 64-bit word for each.
 #
 # A slot holds 32 bits of hash (the tag) above its number plus one; zero is empty. The tag's top
-# bits are the slot's home, so growing is one sequential pass that reads no key.
+# bits are the slot's home, so growing is one sequential pass that reads no key. Probing is linear,
+# and the table is at most three fifths full, so most keys lie at their home or beside it.
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc, PyMem_RawRealloc
 from libc.stdint cimport uint32_t, uint64_t
@@ -77,13 +78,13 @@ cdef inline bint grow(HashTable* table, Py_ssize_t wanted) noexcept nogil:
         table.words, table.word_capacity = words, capacity
     while (<Py_ssize_t>3 << bits) // 5 < wanted:
         bits += 1
-    if (<size_t>1 << bits) > table.mask + 1 and not spread(table, bits):
+    if (<size_t>1 << bits) > table.mask + 1 and not rehash(table, bits):
         return False
     table.limit = min(table.word_capacity, <Py_ssize_t>((table.mask + 1) * 3 // 5))
     return True
 
 
-cdef inline bint spread(HashTable* table, int bits) noexcept nogil:
+cdef inline bint rehash(HashTable* table, int bits) noexcept nogil:
     cdef uint64_t* old = table.slots
     cdef size_t place, old_size = table.mask + 1 if old else 0
     cdef uint64_t* slots = <uint64_t*>PyMem_RawMalloc(sizeof(uint64_t) << bits)

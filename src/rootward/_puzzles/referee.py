@@ -23,6 +23,8 @@ _KINDS = Residues(None, 3)
 
 
 class Referee:
+    """Animal x is element x - 1. While the forest is sparse, `_named` numbers those instead."""
+
     def __init__(self, n: int, expected_statements: int, *, record: bool) -> None:
         if n < 0:
             raise ValueError(f"the number of animals cannot be negative: {brief(n)}")
@@ -31,7 +33,8 @@ class Referee:
         self._n = n
         self._lock = RLock()  # A lie may be explained in another thread.
         self._named = _keys.index.KeyIndex() if self._is_sparse(expected_statements) else None
-        self._engine = _forest.engine.Engine(max(n, 1) * (self._named is None), _KINDS, record)
+        nodes = max(n, 1) if self._named is None else 0  # A lie about no animal needs element 0.
+        self._engine = _forest.engine.Engine(nodes, _KINDS, record)
 
     def judge(self, columns: Columns) -> bytearray:
         """Verdicts, 0 for a lie, up to the first invalid statement: see `fault`."""
@@ -39,7 +42,7 @@ class Referee:
         verdicts = bytearray(len(a))
         with self._lock:
             if self._named is not None and not self._is_sparse(self._engine.rows):
-                self._spread(self._named)
+                self._make_dense(self._named)
             if (named := self._named) is not None:
                 a, b = (_column(map(named.number, column)) for column in (a, b))
                 self._engine.grow(len(named) - self._engine.count)
@@ -63,7 +66,7 @@ class Referee:
     def _is_sparse(self, statements: int) -> bool:
         return self._n > max(_MANY_ANIMALS, _ANIMALS_PER_STATEMENT * statements)
 
-    def _spread(self, named: KeyIndex) -> None:
+    def _make_dense(self, named: KeyIndex) -> None:
         """Give every animal a node, now that more statements have come than were expected."""
         sparse, rows = self._engine, _column(())
         if sparse.record:

@@ -112,10 +112,11 @@ cdef inline int read_digits(
 
 cdef inline int read_eight(const char* text, uint64_t* value) noexcept nogil:
     """Read one to eight digits with no branch on how many there are, and return that count."""
-    cdef uint64_t word = load_eight(text) ^ 0x3030303030303030ULL
+    cdef uint64_t word = load_eight(text) ^ 0x3030303030303030ULL  # "0" to "9" become 0 to 9.
     cdef uint64_t others = (word + 0x7676767676767676ULL) & 0x8080808080808080ULL  # bytes above 9
     cdef int count = trailing_zeros(others) >> 3 if others else 8
-    word <<= 64 - 8 * count
+    word <<= 64 - 8 * count  # What follows the digits falls off, and leading zeros come in.
+    # Neighbouring digits combine into pairs, then into fours, then into one number.
     word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL
     word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL
     value[0] = (word * 10000 + (word >> 32)) & 0xFFFFFFFFULL

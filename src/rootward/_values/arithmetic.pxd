@@ -8,6 +8,7 @@ from libc.stdint cimport UINT32_MAX, int64_t, uint64_t
 from libc.string cimport memcpy
 
 
+# Code compares these by order: those up to XOR are one word, and those from FIXED on hold reals.
 cdef enum Kind:
     SETS  # no value
     SMALL_MOD  # MOD, with a modulus that fits 32 bits
@@ -20,11 +21,11 @@ cdef enum Kind:
 
 cdef struct Arithmetic:
     Kind kind
-    Py_ssize_t lanes, width
+    Py_ssize_t lanes, width  # a value's coordinates, and its words in all
     bint is_vector
     uint64_t modulus
-    int shift, places
-    uint64_t bound[3]
+    int shift, places  # for FIXED: its binary places, or if there are none its decimal ones
+    uint64_t bound[3]  # for FIXED: the largest residual that agrees
     double ratio_bound
 
 # A null pointer to one of these picks the kind at compile time; to `AnyKind`, at run time.

@@ -15,7 +15,7 @@ SLACK = Fraction(1, 2**32)
 SMALL, LARGE = 2.0**-900, 2.0**900  # Between these, a product's error is a float too.
 
 _WHOLE = 2.0**64
-_SPLITTER = 2.0**27 + 1
+_SPLITTER = 2.0**27 + 1  # Veltkamp's: it splits a float into two halves of 26 bits
 _POWERS = [float(10**places) for places in range(23)]  # all that floats hold exactly
 
 
@@ -57,13 +57,14 @@ def as_written(x: float) -> float | Fraction:
 
 def written_error(x: float) -> float:
     """`as_written(x) - x`, in floats; 0 near the ends of their range."""
-    places = 14 - ((math.frexp(x)[1] - 1) * 78913 >> 18)  # The factor is log10(2).
+    decimal_exponent = (math.frexp(x)[1] - 1) * 78913 >> 18  # 78913 / 2**18 is log10(2).
+    places = 14 - decimal_exponent  # the decimal places of 15 significant digits
     if not 0 < places <= 22:
         is_far = SMALL < abs(x) < LARGE and not 1 < abs(x) < _WHOLE
         return _far_error(x, places) if is_far else 0.0
     power = _POWERS[places]
     digits = float(round(x * power))
-    if digits / power != x:
+    if digits / power != x:  # No decimal of so few digits is read as x.
         return 0.0
     return (digits - x * power - product_error(x, power)) / power
 

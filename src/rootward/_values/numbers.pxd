@@ -1,5 +1,9 @@
 # Between Python's numbers and a storage's words. Twin of the storages' `encode` and `decode`.
 #
+# A *lane* holds one coordinate of a value. For the kind FIXED it is a 192-bit integer, lowest word
+# first, which counts units of 2**-shift, or of 10**-places if the shift is 0. For RATIO it is two
+# doubles, and otherwise one word.
+#
 # A function that returns a flag returns true if it could do so; otherwise the storage must.
 
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
@@ -24,12 +28,15 @@ cdef extern from *:
 
 
 cdef inline int exponent_of(double x) noexcept nogil:
+    """The power of two in an IEEE double: 1024 for infinity and NaN."""
     return <int>(word_of(x) >> 52 & 0x7FF) - 1023
 
 
 cdef inline double written_error(double x) noexcept nogil:
-    """See doubles.py."""
-    cdef int places = 14 - (((exponent_of(x) * 78913 + (1 << 28)) >> 18) - (1 << 10))
+    """The decimal that x was read from, less x. doubles.py explains this and `far_error`."""
+    # 78913 / 2**18 is log10(2). The bias keeps the shifted number positive, as C requires.
+    cdef int decimal_exponent = ((exponent_of(x) * 78913 + (1 << 28)) >> 18) - (1 << 10)
+    cdef int places = 14 - decimal_exponent
     if unlikely(not 0 < places <= 22):
         return 0 if extreme(x) or 1 < fabs(x) < 2.0**64 else far_error(x, places)
     cdef double power = POWERS_OF_TEN[places], digits = rint(x * power)
@@ -51,6 +58,7 @@ cdef inline double far_error(double x, int places) noexcept nogil:
 
 
 cdef inline void set_sign(uint64_t negative, uint64_t* lane) noexcept nogil:
+    """Negate the lane if `negative` is 1."""
     cdef uint64_t zero[3]
     zero[0] = zero[1] = zero[2] = 0
     add_lane(zero, lane, negative, lane)
@@ -60,12 +68,14 @@ cdef inline bint shifted(uint64_t size, int shift, uint64_t* lane) noexcept nogi
     """Store size * 2**shift, rounded down."""
     if shift < 0:
         size, shift = size >> -shift if shift > -64 else 0, 0
-    cdef uint64_t low = size << (shift & 63), high = size >> 1 >> (63 - (shift & 63))
-    cdef int word = shift >> 6
+    cdef int word = shift // 64, bits = shift % 64
+    # In two steps, since C leaves a shift by 64 undefined.
+    cdef uint64_t low = size << bits, high = size >> 1 >> (63 - bits)
     lane[0] = low if word == 0 else 0
     lane[1] = high if word == 0 else low if word == 1 else 0
     lane[2] = high if word == 1 else low if word == 2 else 0
-    return not lane[2] >> 63 and (word < 2 or size == 0 or word == 2 and high == 0)
+    cdef bint nothing_fell_off = word < 2 or size == 0 or (word == 2 and high == 0)
+    return nothing_fell_off and not lane[2] >> 63
 
 
 cdef inline bint truncated(double x, int shift, uint64_t* lane) noexcept nogil:
@@ -101,7 +111,7 @@ cdef inline bint from_decimal(
     lane[0], lane[1], lane[2] = low, high, -negative
     set_sign(negative, lane)
     while zeros > 0:
-        factor, carry = <uint64_t>POWERS_OF_TEN[min(zeros, 19)], 0
+        factor, carry = <uint64_t>POWERS_OF_TEN[min(zeros, 19)], 0  # the most that a word holds
         for i in range(3):
             product = lane[i] * factor + carry
             carry = multiply_high(lane[i], factor) + (product < carry)
@@ -147,7 +157,8 @@ cdef inline double to_double(const Arithmetic* math, const uint64_t* lane) noexc
     # Keep 62 bits or more, and in the lowest whether any were dropped: one rounding is then left.
     room = max(62 - exponent_of(<double>size[2]), 0)
     cdef uint64_t top = size[2] << room | size[1] >> 1 >> (63 - room)
-    cdef double nearest = ldexp(<double>(top | ((size[1] << room | size[0]) != 0)), scale - room)
+    cdef bint dropped_any = (size[1] << room | size[0]) != 0
+    cdef double nearest = ldexp(<double>(top | dropped_any), scale - room)
     return -nearest if lane[2] >> 63 else nearest
 
 
@@ -181,6 +192,7 @@ cdef inline bint read_plain(const Arithmetic* math, object value, uint64_t* word
 cdef inline bint read_stored(
     object storage, const Arithmetic* math, object stored, uint64_t* words
 ) except -1:
+    """A value that the storage has encoded, as words."""
     cdef Py_ssize_t i
     if math.kind <= XOR and read_lane(math, stored, words):
         return True
