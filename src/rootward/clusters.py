@@ -37,7 +37,7 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
     ------
     TypeError
         If a key is missing, if `a` or `b` is a query that has not run, or if `keys` is a column of
-        text and the pairs are of numbers, or the reverse.
+        a type that no pair could hold, such as text beside numbers.
     KeyError
         If `data` has no such column.
     ValueError
@@ -216,8 +216,8 @@ class Components:
         ValueError
             If an old id is `next_id` or more, or an old key has two ids.
         TypeError
-            If an old key or id is missing, or the old keys are text and these are numbers, or the
-            reverse.
+            If an old key or id is missing, or the old keys are of a type that could match none of
+            these.
 
         Examples
         --------

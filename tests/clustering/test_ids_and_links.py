@@ -105,6 +105,8 @@ def test_link_rows_on_columns_together(rw):
     for table in data, pa.table(data):
         labels = rw.link_rows(table, [["name", "born"]], max_bucket=None)
         assert labels.tolist() == [0, 1, 0, 2, 3, 4, 5]
+    for blank in ("a", ""), b"":
+        assert rw.link_rows({"x": [blank] * 2}, ["x"], max_bucket=None).tolist() == [0, 1]
 
 
 def test_values_in_different_columns_are_not_shared(rw):

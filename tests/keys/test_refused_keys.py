@@ -2,8 +2,9 @@
 
 import copy
 from collections import namedtuple
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -101,8 +102,29 @@ def test_text_as_keys_beside_pairs_of_numbers(rw, text, numbers):
 
 def test_a_field_of_text_beside_a_field_of_numbers(rw):
     pairs = pd.DataFrame({"source": ["x"], "id": [1]})
-    with pytest.raises(TypeError, match="`keys` holds text where the pairs hold numbers"):
+    with pytest.raises(
+        TypeError, match=r"holds \(text, text\) where the pairs hold \(text, numbers"
+    ):
         rw.components(pairs, pairs, keys=pairs.astype(str))
+
+
+@pytest.mark.parametrize(
+    ("keys", "pair"),
+    [
+        (pd.DataFrame({"id": [1], "source": ["x"]}), 1),
+        (pd.DataFrame({"id": [1], "source": ["x"], "more": [2]}), (1, "x")),
+        (pa.array([str(UUID(int=1))]), UUID(int=1)),
+        (pa.array([UUID(int=1).bytes]), UUID(int=1)),
+        (pa.array([b"a"]), "a"),
+        (np.array(["2024-01-01"], "M8[s]"), date(2024, 1, 1)),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_any_type_of_keys_that_could_be_in_no_pair(rw, keys, pair):
+    with pytest.raises(TypeError, match="none of its keys could be in a pair"):
+        rw.cluster([pair], [pair], keys=keys)
+    with pytest.raises(TypeError, match="none of its keys could be in a pair"):
+        rw.components([pair], [pair]).stable_ids(keys, [0], 1)
 
 
 def unchecked_text(cells, kind=None):

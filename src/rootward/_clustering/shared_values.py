@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from .._columns.chunks import Fields
 from .._columns.reading import check_lengths
 from .._columns.results import Array, first_places
 from .._columns.tables import columns_named
@@ -38,8 +37,15 @@ def labels_by_shared_values(data: Any, columns: Any, max_bucket: Any) -> Array:
 def _buckets(column: KeyColumn) -> tuple[Array, Array]:
     """Per row: its value's number, or -1 if missing; and whether it is, or has, empty text."""
     index, buckets = codes(column)
-    is_blank = buckets == index.get("")
-    tuples = [chunk for chunk in column.chunks if isinstance(chunk, Fields)]
-    for field in zip(*(chunk.parts for chunk in tuples), strict=True):
-        is_blank |= _buckets(KeyColumn(list(field), len(column)))[1]
-    return buckets, is_blank
+    blanks = [index.get(""), index.get(b"")]
+    if len(index) and isinstance(index.key(0), tuple):
+        blanks += [number for number, value in enumerate(index.keys()) if _is_blank(value)]
+    is_blank = np.zeros(len(index) + 1, np.bool_)  # The last is for -1.
+    is_blank[blanks] = True
+    return buckets, is_blank[buckets]
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_is_blank, value))
+    return isinstance(value, str | bytes) and not value

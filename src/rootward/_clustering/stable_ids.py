@@ -56,10 +56,10 @@ def _surviving_keys(sets: Labelling, old_keys: Any, ids: Array) -> tuple[Array, 
         row = int(differs.argmax())
         raise at_row(row, ValueError(f"the old key {brief(both_runs.key(found[row]))} has two ids"))
     surviving = np.flatnonzero(is_old[:count])
-    if count and not len(surviving):
-        sample = sets.keys.tolist(np.arange(1))
-        table = np.array(sample, object) if isinstance(sample[0], tuple) else sample
-        check_can_match("old_keys", column, [key_column(table)])
+    if count and len(found) and not len(surviving):
+        check_can_match(
+            "old_keys", both_runs.key(count), [both_runs.key(0), both_runs.key(count - 1)]
+        )
     return sets.labels[surviving], id_of_key[surviving]
 
 

@@ -66,7 +66,12 @@ def chunks_of(column: Any) -> list[Chunk]:
         return _polars_objects(column) if _holds_objects(column) else arrow.chunks_of(column)
     if hasattr(column, "__array__") or hasattr(column, "itemsize"):
         return [_numpy_chunk(np.asanyarray(column))]
-    if isinstance(column, str | Set | Mapping) or not isinstance(column, Iterable):
+    if isinstance(column, str):
+        raise TypeError(
+            f"expected a column, such as a list or array, not the text {brief(column)}; "
+            "a name serves only for a per-row argument, and with a table as data="
+        )
+    if isinstance(column, Set | Mapping) or not isinstance(column, Iterable):
         raise TypeError(f"expected a column, such as a list or array, not {type(column).__name__}")
     return [ListChunk(list(column))]
 
@@ -146,7 +151,11 @@ def _check_each(values: Cells, noun: str, convert: Callable[[Any], Any]) -> list
 
 
 def _real(value: Any) -> float:
-    if isinstance(value, str | bytes | complex) or not hasattr(value, "__float__"):
+    # NumPy would turn its text, times and complex numbers into floats.
+    is_real = (
+        value.dtype.kind in "iubf" if isinstance(value, np.generic) else hasattr(value, "__float__")
+    )
+    if not is_real:
         raise TypeError(f"expected a number, not {brief(value)}")
     try:
         return float(value)

@@ -1,15 +1,26 @@
 """What a column's type says about its keys, beyond their values."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Number
 from typing import Any, TypeAlias
+from uuid import UUID
 
-from .._columns.chunks import ArrayChunk, Chunk, DecimalChunk, Fields, ListChunk
+from .._columns.chunks import Chunk, Fields
+from .._times import measure
 from .columns import KeyColumn
+from .identity import identity
 
 # For a composite key, each field's name and that field's own names; otherwise None.
 FieldNames: TypeAlias = "tuple[tuple[str, FieldNames], ...] | None"
 
-_NUMBERS, _TEXT = "numbers", "text"
+_KINDS = {Number: "numbers", str: "text", bytes: "bytes", UUID: "UUIDs"}
+_TIMES = {
+    "date": "dates",
+    "datetime": "timestamps with no zone",
+    "instant": "timestamps with a zone",
+    "duration": "durations",
+    "time": "times of day",
+}
 
 
 def example_key(columns: Iterable[KeyColumn]) -> Any:
@@ -23,38 +34,26 @@ def field_names(columns: Iterable[KeyColumn]) -> FieldNames:
     return next(filter(None, (_names(chunk) for x in columns for chunk in x.chunks[:1])), None)
 
 
-def check_can_match(name: str, keys: KeyColumn, ends: Sequence[KeyColumn]) -> None:
-    """Refuse a column of text beside pairs of numbers, or the reverse. Fields count as well."""
-    if len(keys) and all(map(len, ends)):
-        clash = _clash(keys.chunks[0], [column.chunks[0] for column in ends])
-        if clash:
-            raise TypeError(
-                f"`{name}` holds {clash[0]} where the pairs hold {clash[1]}, "
-                "so none of its keys could be in a pair: convert one to the other's type"
-            )
+def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
+    """For a column of which no key is in a pair: refuse it if its type is the reason.
+
+    `key` is one of its keys, and `others` are keys of the pairs.
+    """
+    held, kinds = _kind(key), list(map(_kind, others))
+    if held not in kinds and "objects" not in " ".join([held, *kinds]):
+        raise TypeError(
+            f"`{name}` holds {held} where the pairs hold {kinds[0]}, "
+            "so none of its keys could be in a pair: convert one to the other's type"
+        )
 
 
-def _clash(keys: Chunk, ends: list[Chunk]) -> tuple[str, str] | None:
-    if isinstance(keys, Fields):
-        tuples = [x for x in ends if isinstance(x, Fields) and len(x.parts) == len(keys.parts)]
-        if len(tuples) < len(ends):
-            return None
-        fields = zip(keys.parts, *(end.parts for end in tuples), strict=True)
-        return next(filter(None, (_clash(field, others) for field, *others in fields)), None)
-    held = _kind(keys)
-    other = _TEXT if held == _NUMBERS else _NUMBERS
-    return (held, other) if held and all(_kind(end) == other for end in ends) else None
-
-
-def _kind(chunk: Chunk) -> str | None:
-    if isinstance(chunk, ListChunk):  # as pandas before version 3 holds text
-        kinds = set(map(type, chunk.values))
-        return _TEXT if kinds == {str} else _NUMBERS if kinds == {int} else None
-    if isinstance(chunk, DecimalChunk) or (
-        isinstance(chunk, ArrayChunk) and chunk.array() is not None
-    ):
-        return _NUMBERS
-    return {int: _NUMBERS, str: _TEXT}.get(type(_example(chunk)))
+def _kind(key: Any) -> str:
+    """Keys of different kinds are never equal, except that "objects" may equal anything."""
+    if isinstance(key, tuple):
+        return f"({', '.join(map(_kind, key))})"
+    if time := measure(identity(key)):
+        return _TIMES[time[0]]
+    return next((kind for base, kind in _KINDS.items() if isinstance(key, base)), "objects")
 
 
 def _example(chunk: Chunk) -> Any:

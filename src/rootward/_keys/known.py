@@ -85,9 +85,11 @@ def number_pairs(a: Any, b: Any, keys: Any = None) -> tuple[KnownKeys, Array, Ar
         first = key_collection(() if keys is None else keys)
         (listed,) = numbers(index, [first], add=True)
     ends = [key_column(a), key_column(b)]
-    if not isinstance(keys, list | tuple | Set | Mapping | Iterator):  # These have no one type.
-        check_can_match("keys", first, ends)
+    count = len(index)
     a, b = numbers(index, ends, add=True)
+    is_typed = not isinstance(keys, list | tuple | Set | Mapping | Iterator)
+    if is_typed and count and len(a) and min(a.min(), b.min()) >= count:
+        check_can_match("keys", index.key(0), [index.key(a[0]), index.key(b[0])])
     columns = [first, *ends]
     example = None if len(index) else example_key(columns)
     return KnownKeys(index, example, field_names(columns)), a, b, listed
