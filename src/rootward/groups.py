@@ -40,18 +40,32 @@ class Group(ABC):
 
 
 def storage_of(group: Group) -> Storage:
-    if _is_built_in(group):
+    if is_plain(group):
         return cast("_BuiltIn", group).__storage__()
     if not isinstance(group, Group):
         raise TypeError(f"group must be a Group object, such as Int() or Mod(3): {brief(group)}")
     if not hasattr(group, "identity"):
         raise TypeError(f"{type(group).__name__} must define identity")
     storage = group.__storage__() if isinstance(group, _BuiltIn) else None
-    # A subclass of a built-in group may override its arithmetic, so it gets no shortcut.
-    is_exact = type(group).equal in (Group.equal, Vector.equal) and not (
-        storage and storage.tolerance
-    )
+    # The built-in groups' `equal` is plain equality, unless they have a tolerance.
+    equal = getattr(group.equal, "__func__", None)
+    is_inherited = equal in (Group.equal, Vector.equal, Real.equal, Ratio.equal)
+    is_exact = is_inherited and not (storage and storage.tolerance)
     return Objects(group, regroups=is_exact, base=storage)
+
+
+def is_plain(group: Group) -> bool:
+    """Whether it is a built-in group, or a subclass that overrides none of the arithmetic."""
+    if _is_built_in(group) or not isinstance(group, _BuiltIn):
+        return _is_built_in(group)
+    if not (hasattr(group, "__core__") and hasattr(group, "identity")):  # It skipped `__init__`.
+        return False
+    parent = next(cls for cls in type(group).__mro__ if cls.__module__ == __name__)
+    original = parent(*group.__core__)
+    return repr(group.identity) == repr(original.identity) and all(
+        getattr(getattr(group, name), "__func__", None) is getattr(parent, name)
+        for name in ("combine", "invert", "equal")
+    )
 
 
 class _BuiltIn(Group):

@@ -50,8 +50,20 @@ def test_only_a_stored_value_costs_the_compiled_engine(rw, group, fits, too_big,
 def test_which_groups_start_compiled(rw):
     for group in rw.Mod(2**63 - 1), rw.Ratio(1e-15), rw.Real(1e-200), rw.Vector(100):
         assert rw.Relations(1, group).compiled == (rw.BACKEND == "compiled")
-    for group in rw.Mod(2**63), rw.Ratio(), shuffles(rw), type("Own", (rw.Int,), {})():
+    for group in rw.Mod(2**63), rw.Ratio(), shuffles(rw):
         assert not rw.KeyedRelations(group).compiled
+
+
+@pytest.mark.parametrize("name", ["combine", "invert", "equal", "identity"])
+def test_a_subclass_is_its_built_in_group_unless_it_overrides_the_arithmetic(rw, name):
+    plain = type("Plain", (rw.Int,), {"unit": "mm"})
+    assert rw.Relations(1, plain()).compiled == (rw.BACKEND == "compiled")
+    assert rw.solve(1, [0], [0], [1], plain()).residual_rank.tolist() == [1]
+    own = 0.0 if name == "identity" else lambda *arguments: 0
+    on_the_object = plain()
+    setattr(on_the_object, name, own)
+    for group in type("Own", (rw.Int,), {name: own})(), on_the_object:
+        assert not rw.Relations(1, group).compiled
 
 
 def test_results_keep_their_types(rw):

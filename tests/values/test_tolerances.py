@@ -94,13 +94,17 @@ def test_a_gap_that_is_wider_than_any_stored_value(rw, tolerance):
         assert every_way(rw, rw.Real(tolerance), [(0, 1, d) for d in (first, *ends)]) == expected
 
 
+def with_own_arithmetic(base):
+    return type("Own", (base,), {"invert": lambda self, x: base.invert(self, x)})
+
+
 def test_a_subclass_gets_floats_far_below_its_tolerance(rw):
     class Relative(rw.Real):
         def equal(self, x, y):
             return abs(x - y) <= self.tolerance * abs(y)
 
     assert every_way(rw, Relative(0.01), [(0, 1, 1e-50), (0, 1, "2e-50")]) == [1, 0]
-    own = type("Own", (rw.Vector,), {})(2, 0.01)
+    own = with_own_arithmetic(rw.Vector)(2, 0.01)
     assert rw.solve(2, [0], [1], [(1e-50, 1)], own).values[1].tolist() == [1e-50, 1]
 
 
@@ -115,7 +119,7 @@ def test_a_groups_own_test_and_its_subclasses_agree_with_that(rw):
     assert rw.Ratio(0.01).equal(1.01, 1.0) and not rw.Ratio(0.01).equal(-1.0, 1.0)
     assert rw.Vector(2, 0.01).equal((1.11, 0), (1.1, 0))
     assert not rw.Vector(2, 0.01).equal((1.1, 0.02), (1.1, 0))
-    own = type("Own", (rw.Vector,), {})(2, 0.01)
+    own = with_own_arithmetic(rw.Vector)(2, 0.01)
     solution = rw.solve(2, [0] * 3, [1] * 3, [("1.1", 0), (1.11, 0), (1.1, 0.02)], own)
     assert (solution.verdicts.tolist(), solution.values.tolist()) == ([1, 2, 0], [[0, 0], [1.1, 0]])
 
