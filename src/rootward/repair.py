@@ -1,16 +1,19 @@
-"""The fewest statements to drop so that the rest agree, with the evidence."""
+"""The fewest or lightest statements to drop so that the rest agree, with the evidence."""
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
+from . import _repair
 from ._pickles import Stored, loading, state_of
 
 if TYPE_CHECKING:
     from ._columns.results import Array
     from ._forest.partition import Step
-    from ._repair.findings import Findings
+    from ._repair.outcome import Outcome
+    from ._results.table import ResultTable
 
 
 class Repair(Stored):
@@ -18,76 +21,172 @@ class Repair(Stored):
 
     The other results are made when first read. Each is yours: changing it changes no other.
 
-    Attributes:
-        wrong: the rows to drop, ascending. Of rivals, the latest is dropped.
+    Attributes
+    ----------
+    wrong : ndarray of int64
+        The rows to drop, ascending. Of rivals it holds the lightest, and among equals the latest.
 
+    Examples
+    --------
     >>> from rootward import solve
     >>> repair = solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).repair()
-    >>> repair.wrong.tolist(), repair.corrections.tolist(), repair.at_least
-    ([0], [5], 1)
+    >>> repair.wrong.tolist(), repair.corrections.tolist(), repair.cost, repair.at_least
+    ([0], [5], 1, 1)
     """
 
-    def __init__(self, findings: Findings) -> None:
-        self.__core__ = findings
-        self.wrong: Array = findings.wrong.copy()
+    def __init__(self, outcome: Outcome) -> None:
+        self.__core__ = outcome
+        self.wrong: Array = outcome.wrong.copy()
 
     def __repr__(self) -> str:
-        wrong, rows, at_least = len(self.__core__.wrong), len(self.__core__.given.a), self.at_least
-        proof = "proved the smallest"
-        if at_least < wrong:
-            proof = f"not {proof}: {at_least} must go"
-        return f"<Repair: {wrong} of {rows} statements wrong, {proof}>"
+        return f"<Repair: {_repair.reports.summary(self.__core__)}>"
+
+    def _repr_html_(self) -> str:
+        return _repair.reports.html(self.__core__)
 
     def __getstate__(self) -> dict[str, Any]:
-        return state_of(self, self.__core__.given.export(), derived=["wrong", *vars(Repair)])
+        fields, weights = self.__core__.given.export(), self.__core__.problem.weights
+        if weights is not None:
+            fields["weights"] = weights.tolist()
+        return state_of(self, fields, derived=["wrong", *vars(Repair)])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ._forest.statements import Statements
-        from ._repair.findings import Findings
+        from ._repair.outcome import Outcome
+        from ._statements import Statements
 
         with loading(self, state):
-            Repair.__init__(self, Findings(Statements.restored(state)))
+            Repair.__init__(self, Outcome(Statements.restored(state), state.get("weights")))
+
+    @cached_property
+    def kept(self) -> Array:
+        """Per statement, whether it is kept."""
+        return self.__core__.kept.copy()
+
+    @cached_property
+    def cost(self) -> float:
+        """The total weight of `wrong`. With no weights it is their number, as an integer."""
+        return self.__core__.cost
+
+    @cached_property
+    def keys(self) -> list[Hashable] | None:
+        """From `solve_keyed`, the keys in order of first appearance; otherwise None."""
+        return self.__core__.given.key_list()
+
+    @cached_property
+    def labels(self) -> Array:
+        """Each element's set, numbered by lowest element."""
+        return self.__core__.given.labels.copy()
 
     @cached_property
     def values(self) -> Array:
         """Values that every kept row agrees with, and the identity at each set's lowest element.
 
-        With a tolerance they are the least-squares fit, moved only where a row would disagree.
+        With a tolerance they are the weighted least-squares fit, moved only where a row would
+        disagree. Raises `OverflowError` if that leaves the range of floats.
         """
-        return self.__core__.outcome.values()
+        return self.__core__.values()
+
+    @cached_property
+    def exact_values(self) -> Array:
+        """`values` before they are rounded to floats: with a tolerance, an array of fractions.
+
+        Use them where floats are too coarse to show the tolerance.
+
+        Examples
+        --------
+        >>> from rootward import Real, solve
+        >>> clocks = solve(2, [0, 0], [1, 1], [10**18 + 1, 10**18 + 5], Real(3)).repair()
+        >>> int(clocks.values[1]), round(clocks.exact_values[1])
+        (1000000000000000000, 1000000000000000003)
+        """
+        return self.__core__.exact_values()
 
     @cached_property
     def corrected(self) -> Array:
         """Per statement, the `d` that `values` imply."""
-        return self.__core__.outcome.implied(slice(None))
+        return self.__core__.implied(slice(None))
 
     @cached_property
     def corrections(self) -> Array:
         """`corrected[wrong]`, without making a value for every other row."""
-        return self.__core__.outcome.implied(self.__core__.wrong)
+        return self.__core__.implied(self.__core__.wrong)
 
     @cached_property
     def witnesses(self) -> list[list[int]]:
-        """Loops that cannot be true and share no row: a wrong row, then a chain from `a` to `b`."""
-        return [loop[:] for loop in self.__core__.witnesses]
+        """Loops that cannot be true: each a wrong row, then a chain from its `a` to its `b`.
+
+        With no weights, no two share a row. In a group with an `equal` of its own there are none.
+        """
+        return [loop[:] for loop in self.__core__.certificate.loops]
+
+    @cached_property
+    def shares(self) -> Array:
+        """Per witness, a share of weight. Those through a row never exceed the row's weight.
+
+        With no weights, each is the integer 1.
+
+        Examples
+        --------
+        >>> from rootward import solve
+        >>> repair = solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).repair([3, 2, 2])
+        >>> repair.witnesses, repair.shares.tolist(), repair.at_least
+        ([[0, 1], [0, 2]], [2.0, 1.0], 3.0)
+        """
+        import numpy as np
+
+        is_weighted = self.__core__.problem.weights is not None
+        return np.array(self.__core__.certificate.shares, np.float64 if is_weighted else np.int64)
 
     @property
-    def at_least(self) -> int:
-        """The number of `witnesses`. No repair drops fewer rows."""
-        return len(self.__core__.witnesses)
+    def at_least(self) -> float:
+        """The sum of `shares`. No repair costs less. With no weights it is an integer."""
+        return self.__core__.at_least
 
     @cached_property
     def unchecked(self) -> Array:
         """The rows that lie on no loop, ascending. Nothing confirms or refutes them."""
         return self.__core__.unchecked.copy()
 
+    @cached_property
+    def by_row(self) -> ResultTable:
+        """A table of `row`, `a`, `b`, `d`, `corrected` and `status`, in the input's order.
+
+        The status is "wrong"; "rival" for a kept row that could be at fault instead; "unchecked"
+        for one on no loop; and otherwise "confirmed". Fractions are exported as floats.
+
+        Examples
+        --------
+        >>> import pyarrow
+        >>> from rootward import solve_keyed
+        >>> repair = solve_keyed(["p", "p", "q"], ["q", "q", "r"], [1, 2, 5]).repair()
+        >>> pyarrow.table(repair.by_row)["status"].to_pylist()
+        ['rival', 'wrong', 'unchecked']
+        """
+        return _repair.reports.by_row(self.__core__)
+
+    @cached_property
+    def by_key(self) -> ResultTable:
+        """A table of `key`, `set` and `value`, with a row for each element.
+
+        Examples
+        --------
+        >>> import pyarrow
+        >>> from rootward import solve_keyed
+        >>> pyarrow.table(solve_keyed(["p"], ["q"], [7]).repair().by_key).to_pydict()
+        {'key': ['p', 'q'], 'set': [0, 0], 'value': [0, 7]}
+        """
+        return _repair.reports.by_key(self.__core__)
+
     def explain(self, i: SupportsIndex) -> list[Step]:
         """A shortest chain of kept statements, other than `i`, from its `a` to its `b`.
 
-        Raises `Unrelated` if there is none. The first call takes linear time; later ones search
+        Under a tolerance, the shortest may leave a wrong row room. It is then a longer chain that
+        contradicts the row, if there is one.
+
+        Raises `Unrelated` if there is no chain. The first call takes linear time; later ones search
         outwards from both ends until they meet.
         """
-        return self.__core__.shortest_chain(i)
+        return self.__core__.explain(i)
 
     def rivals(self, i: SupportsIndex) -> Array:
         """For a wrong row, the kept rows that every such chain passes through, ascending.

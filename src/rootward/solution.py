@@ -12,11 +12,11 @@ from ._errors import brief
 from ._forest.partition import Step
 from ._pickles import Stored, loading, state_of
 from ._verdicts import Verdict
-from .groups import INT, Group, Int, Vector, storage_of
+from .groups import INT, Group, Int, Vector, is_plain, storage_of
 
 if TYPE_CHECKING:
     from ._columns.results import Array
-    from ._forest.statements import Statements
+    from ._statements import Statements
     from .repair import Repair
 
 
@@ -30,7 +30,7 @@ def solve(
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).conflicts.tolist()
     [2]
     """
-    from ._forest.statements import Statements
+    from ._statements import Statements
 
     return Solution(Statements.judged(index(n), a, b, d, storage_of(group), order))
 
@@ -48,7 +48,7 @@ def solve_keyed(
     [0, 5, 7]
     """
     from ._columns.tables import row_arguments
-    from ._forest.statements import Statements
+    from ._statements import Statements
 
     a, b, d = row_arguments(data, a=a, b=b, d=d)
     return Solution(Statements.judged(None, a, b, d, storage_of(group), order))
@@ -64,9 +64,9 @@ class Solution(Stored):
     """
 
     def __init__(self, statements: Statements) -> None:
-        from ._repair.findings import Findings
+        from ._repair.analysis import Analysis
 
-        self.__core__ = Findings(statements)
+        self.__core__ = Analysis(statements)
 
     def __repr__(self) -> str:
         given = self.__core__.given
@@ -79,7 +79,7 @@ class Solution(Stored):
         return state_of(self, self.__core__.given.export(), derived=vars(Solution))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ._forest.statements import Statements
+        from ._statements import Statements
 
         with loading(self, state):
             Solution.__init__(self, Statements.restored(state))
@@ -105,6 +105,19 @@ class Solution(Stored):
         return self.__core__.given.key_list()
 
     @cached_property
+    def elements(self) -> Array:
+        """Per statement, the numbers of its two elements: the places of its keys in `keys`.
+
+        Examples
+        --------
+        >>> solve_keyed(["x", "y"], ["y", "z"], [1, 1]).elements.tolist()
+        [[0, 1], [1, 2]]
+        """
+        import numpy as np
+
+        return np.stack([self.__core__.given.a, self.__core__.given.b], axis=1).astype(np.int64)
+
+    @cached_property
     def conflicts(self) -> Array:
         """The rows of the conflicts, ascending."""
         return _conflicts(self.__core__.given)
@@ -124,12 +137,12 @@ class Solution(Stored):
         """Per set, the exact rank of its residuals. For `Int`, and `Vector` with no tolerance."""
         given = self.__core__.given
         group = given.storage.group
-        if type(group) not in (Int, Vector) or given.storage.tolerance:
+        if not (isinstance(group, Int | Vector) and is_plain(group)) or given.storage.tolerance:
             raise TypeError(
                 f"residual_rank needs Int or Vector, with no tolerance, not {brief(group)}"
             )
         ranks = (~_consistent(given)).astype("int64")
-        if type(group) is Vector:
+        if isinstance(group, Vector):
             rows = _conflicts(given)
             labels = given.labels[given.a[rows]].tolist()
             residuals = map(tuple, given.storage.array(given.residuals)[rows].tolist())
@@ -146,21 +159,45 @@ class Solution(Stored):
         """
         return self.__core__.accepted_chain(i)
 
-    def repair(self) -> Repair:
-        """The fewest statements to drop, as far as a search in near-linear time can find.
+    def repair(self, weights: Any = None) -> Repair:
+        """The fewest or lightest statements to drop, as far as a near-linear search can find.
 
         With a tolerance, that is each statement's own error, and the values are a fit.
+
+        Parameters
+        ----------
+        weights : column of positive, finite numbers, optional
+            What dropping each statement costs. Under a tolerance they weight the fit too.
+
+        Returns
+        -------
+        Repair
+
+        Raises
+        ------
+        TypeError, ValueError
+            If a weight is missing, or no positive, finite number. The error names its row.
+
+        Examples
+        --------
+        >>> readings = solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5])
+        >>> readings.repair()
+        <Repair: 1 of 3 statements wrong, proved the smallest>
+        >>> readings.repair([10, 1, 2.5])
+        <Repair: 2 of 3 statements wrong, weighing 3.5, proved the lightest>
         """
+        from ._repair.outcome import Outcome
         from .repair import Repair
 
-        return Repair(self.__core__)
+        core = self.__core__
+        return Repair(core.unweighted_repair if weights is None else Outcome(core.given, weights))
 
     def suspects(self) -> list[tuple[int, int]]:
         """`(row, score)` from `repair()`, highest first, then by row.
 
         A wrong row with no rival scores 2. A wrong row with rivals, and each rival, scores 1.
         """
-        return self.__core__.suspects()
+        return self.__core__.unweighted_repair.suspects()
 
 
 def _conflicts(given: Statements) -> Array:

@@ -1,6 +1,7 @@
 """The manual's recipes, on the types that people hold."""
 
 import numpy as np
+import planted
 import pytest
 from manual import examples_of
 
@@ -24,3 +25,16 @@ def test_wrapping_the_box(recipes, form):
     ring = [(x, 2, 1, 0) for x in range(5)]
     assert recipes["bonds_until_wrapping"](5, form(ring)) == 5
     assert recipes["bonds_until_wrapping"](5, form(ring[1:])) is None
+
+
+def test_phasing_haplotypes(recipes):
+    truth, reads = planted.reads(60, 250)
+    values = recipes["haplotype"](60, reads).values
+    assert values.tolist() == (truth ^ truth[0]).tolist()
+
+
+def test_unwrapping_a_phase_image(recipes):
+    phase, wrapped = planted.terrain(30, noise=0.8)
+    by_rows = np.unwrap(np.unwrap(wrapped, axis=1), axis=0)
+    assert planted.share_unwrapped_wrongly(phase, by_rows) > 0.02
+    assert planted.share_unwrapped_wrongly(phase, recipes["unwrap"](wrapped)) < 0.005

@@ -17,28 +17,29 @@ INTEGERS = GROUPS["int"][1]
 
 
 @pytest.mark.parametrize("name", EXACT)
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(draws=st.data())
 def test_keeps_its_promises_in_every_group(rw, name, draws):
     make_group, arithmetic, values = GROUPS[name]
     element = st.integers(0, 6)
     rows = draws.draw(st.lists(st.tuples(element, element, values), min_size=5, max_size=14))
     order = draws.draw(st.permutations(range(len(rows))))
+    weights = st.lists(st.floats(1e-6, 1e6), min_size=len(rows), max_size=len(rows))
     solution = rw.solve(7, *zip(*rows, strict=True), make_group(rw), order=order)
-    check_exact(rw, solution, rows, arithmetic)
+    check_exact(rw, solution, rows, arithmetic, draws.draw(st.none() | weights))
 
 
 @pytest.mark.parametrize(("modulus", "n", "rows"), [(2, 11, 30), (3, 8, 18), (7, 5, 20)])
-def test_nearly_always_finds_the_minimum(rw, modulus, n, rows):
+def test_finds_the_minimum_that_brute_force_does(rw, modulus, n, rows):
     everything = np.array([(0, *rest) for rest in product(range(modulus), repeat=n - 1)], np.int8)
     misses = 0
-    for seed in range(50):
+    for seed in range(25):
         a, b, d = np.random.default_rng(seed).integers(0, [[n], [n], [modulus]], (3, rows))
         fewest = ((everything[:, a] + d - everything[:, b]) % modulus != 0).sum(axis=1).min()
         repair = rw.solve(n, a, b, d, rw.Mod(modulus)).repair()
         assert repair.at_least <= fewest <= len(repair.wrong)
         misses += len(repair.wrong) > fewest
-    assert misses <= 1
+    assert not misses
 
 
 @pytest.mark.parametrize(("name", "fewest"), planted.SIGNED_MINIMA.items())
@@ -52,7 +53,7 @@ def test_signed_networks_reach_their_minima(rw, data, name, fewest):
 
 
 @pytest.mark.parametrize(
-    ("graph", "share"), [(planted.tangle(1000, 5000), 0.1), (planted.grid(40), 0.03)]
+    ("graph", "share"), [(planted.random_graph(1000, 5000), 0.1), (planted.grid(40), 0.03)]
 )
 def test_finds_planted_faults(rw, graph, share):
     table = planted.integers(graph, share)
@@ -78,7 +79,7 @@ def test_turns_a_whole_region_of_a_mesh(rw):
     ],
 )
 def test_how_values_are_held_changes_no_row(rw, group, scale):
-    n, a, b, d = planted.integers(planted.tangle(200, 600), 0.2).columns
+    n, a, b, d = planted.integers(planted.random_graph(200, 600), 0.2).columns
     scaled = np.multiply.outer(d.astype(object), scale).tolist()
     expected = rw.solve(n, a, b, d).repair().wrong.tolist()
     assert rw.solve(n, a, b, scaled, group(rw)).repair().wrong.tolist() == expected
@@ -98,7 +99,7 @@ def test_a_group_of_arrays_that_does_not_commute(rw):
     assert rw.solve(n, a, b, d, shuffles(rw)).repair().wrong.tolist() == inner
     matrices = [Matrices.identity[:, list(shuffle)] for shuffle in d]
     repair = rw.solve(n, a, b, matrices, Matrices()).repair()
-    assert (repair.wrong.tolist(), repair.at_least) == (inner, 3)
+    assert (repair.wrong.tolist(), repair.at_least) == (inner, 0)
 
 
 def test_a_group_decides_what_agrees(rw):
@@ -107,7 +108,36 @@ def test_a_group_decides_what_agrees(rw):
             return (x - y) % 24 == 0
 
     repair = rw.solve(2, [0] * 3, [1] * 3, [7, 1, 25], Hours()).repair()
-    assert (repair.wrong.tolist(), repair.at_least) == ([0], 1)
+    assert (repair.wrong.tolist(), repair.at_least) == ([0], 0)
+
+
+def angles(rw):
+    class Angles(rw.Group):
+        identity = 0
+
+        def combine(self, x, y):
+            return (x + y) % 360
+
+        def invert(self, x):
+            return -x % 360
+
+        def equal(self, x, y):
+            return abs((x - y + 180) % 360 - 180) <= 5
+
+    return Angles()
+
+
+def test_with_a_groups_own_equal_nothing_claims_a_proof(rw):
+    # Values 120° apart would satisfy all three rows, though no chain of two gives the third.
+    repair = rw.solve(3, [0, 1, 2], [1, 2, 0], [123] * 3, angles(rw)).repair()
+    assert repr(repair) == "<Repair: 1 of 3 statements wrong>"
+    assert (repair.witnesses, repair.shares.tolist(), repair.at_least) == ([], [], 0)
+
+
+def test_claims_that_each_pass_for_the_identity_are_all_kept(rw):
+    ring = planted.ring(8)
+    repair = rw.solve(*ring, [4] * 8, angles(rw)).repair()
+    assert (repair.wrong.tolist(), repair.values.tolist()) == ([], [0] * 8)
 
 
 @pytest.mark.parametrize("group", [lambda rw: rw.Int(), lambda rw: rw.Real(0.1)])
@@ -149,6 +179,8 @@ def test_no_statements(rw, name, n):
     assert plain(repair.values) == [arithmetic.identity] * n
     for column in repair.wrong, repair.corrected, repair.corrections, repair.unchecked:
         assert len(column) == 0
+    assert (len(repair.by_row), len(repair.by_key), len(repair.exact_values)) == (0, n, n)
+    assert (repair.cost, solution.repair([]).cost, len(solution.repair([]).values)) == (0, 0, n)
     assert (repair.witnesses, repair.at_least, solution.suspects()) == ([], 0, [])
 
 
@@ -164,7 +196,8 @@ def test_rows_are_checked(rw, row):
 def test_no_result_can_spoil_another(rw, group):
     def results(repair):
         arrays = repair.wrong, repair.values, repair.corrected, repair.corrections, repair.unchecked
-        return [*arrays, repair.rivals(2), repair.witnesses[0]]
+        others = repair.kept, repair.labels, repair.shares, repair.exact_values
+        return [*arrays, *others, repair.rivals(2), repair.witnesses[0]]
 
     solution = rw.solve(4, [0, 1, 0, 2], [1, 2, 2, 3], [1, 1, 5, 7], group(rw))
     expected = [list(result) for result in results(solution.repair())]

@@ -25,9 +25,9 @@ def test_a_fit_beyond_the_range_of_floats_is_an_error(rw):
         _ = repair.values
 
 
-@pytest.mark.parametrize("seeds", [range(200), range(200, 400)])
-def test_extreme_tables_give_finite_results_alike_on_each_backend(seeds):
-    results = []
+def test_extreme_tables_give_finite_results_alike_on_each_backend():
+    # The later seeds have ratios of the wrong sign, or fits far beyond floats.
+    seeds, results = [*range(200), 966, 3578, 3959, 4786, 6018, 6615], []
     for backend in BACKENDS:
         with using(backend) as rw:
             results.append(

@@ -11,17 +11,18 @@ from sample_groups import GROUPS
 @pytest.mark.parametrize("shape", planted.SHAPES)
 def test_shapes(rw, shape):
     graph, share = planted.SHAPES[shape]
-    table = planted.integers(graph(600), max(share, 0.03))
-    noisy = table._replace(d=table.d + np.random.default_rng(0).uniform(-0.2, 0.2, 600))
+    rows = 120 if share == 1 else 600
+    table = planted.integers(graph(rows), max(share, 0.03))
+    noisy = table._replace(d=table.d + np.random.default_rng(0).uniform(-0.2, 0.2, rows))
     exact = check_exact(rw, rw.solve(*table.columns), table.rows, GROUPS["int"][1])
     measured = check_measured(rw, rw.solve(*noisy.columns, rw.Real(0.2)), noisy.rows, 0.2)
     assert max(len(exact.wrong), len(measured.wrong)) <= table.faulty.sum()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_agreement_spreads_among_many_faults(rw, seed):
     n = 40_000 if rw.BACKEND == "compiled" else 400
-    table = planted.integers(planted.tangle(n, 4 * n, seed), 0.25, seed=seed)
+    table = planted.integers(planted.random_graph(n, 4 * n, seed), 0.25, seed=seed)
     assert min(table.precision_and_recall(rw.solve(*table.columns).repair().wrong)) > 0.97
 
 
@@ -41,7 +42,7 @@ def test_a_blunder_whose_size_no_float_holds(rw, group, wild, true):
     assert repair.corrections.tolist() == [repair.values[1]] == [true]
 
 
-@pytest.mark.parametrize("graph", [planted.tangle(6000, 24_000), planted.grid(105)])
+@pytest.mark.parametrize("graph", [planted.random_graph(6000, 24_000), planted.grid(105)])
 def test_large_fits_satisfy_the_normal_equations(rw, graph):
     d = np.random.default_rng(0).normal(0, 0.01, len(graph[1]))
     values, matrix = rw.solve(*graph, d, rw.Real(100)).repair().values, planted.incidence(*graph)

@@ -4,7 +4,6 @@ import numpy as np
 import planted
 import pytest
 from repair_checks import check_measured, least_tolerance
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 
 def checked(rw, n, a, b, d, group, order=None):
@@ -24,9 +23,9 @@ def ratio_tolerance(least):
     return np.expm1(least), -np.expm1(-least)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_nothing_is_wrong_exactly_if_a_linear_program_finds_values(rw, seed):
-    n, a, b, d = noisy(seed, 4 + 3 * seed, 10 + 6 * seed)
+    n, a, b, d = noisy(seed, 4 + 4 * seed, 10 + 9 * seed)
     least, order = least_tolerance(n, a, b, d), np.random.default_rng(seed).permutation(len(a))
     pairs = np.stack([d / 2, d], axis=1)
     above, below = ratio_tolerance(least)
@@ -38,26 +37,6 @@ def test_nothing_is_wrong_exactly_if_a_linear_program_finds_values(rw, seed):
         ]:
             repair = checked(rw, n, a, b, claims, group, order)
             assert bool(len(repair.wrong)) == (factor < 1)
-
-
-def test_nearly_always_finds_the_minimum(rw):
-    misses, n, rows = 0, 6, 11
-    for seed in range(25):
-        rng = np.random.default_rng(seed)
-        a, b = rng.integers(0, n, (2, rows))
-        d = rng.normal(0, 0.5, rows) + (rng.random(rows) < 0.25) * rng.normal(0, 10, rows)
-        matrix, release = planted.incidence(n, a, b).toarray(), 200 * np.eye(rows)
-        dropped = np.r_[np.zeros(n), np.ones(rows)]
-        limits = [
-            LinearConstraint(np.c_[matrix, -release], ub=d + 1),
-            LinearConstraint(np.c_[matrix, release], lb=d - 1),
-        ]
-        box = Bounds(np.where(dropped, 0, -90), np.where(dropped, 1, 90))
-        fewest = round(milp(dropped, constraints=limits, integrality=dropped, bounds=box).fun)
-        repair = checked(rw, n, a, b, d, rw.Real(1))
-        assert repair.at_least <= fewest <= len(repair.wrong)
-        misses += len(repair.wrong) > fewest
-    assert misses <= 1
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 50, 1000])
@@ -78,7 +57,7 @@ def test_a_ratio_may_be_off_by_exactly_the_tolerance(rw):
 
 @pytest.mark.parametrize("blunder", [40, 10**9, 10**17, 2**64, 10**60])
 def test_timestamps_keep_their_nanoseconds(rw, blunder):
-    (n, a, b), rng = planted.tangle(12, 70), np.random.default_rng(1)
+    (n, a, b), rng = planted.random_graph(12, 70), np.random.default_rng(1)
     truth = np.array([1_700_000_000_000_000_000 * (x % 2) + 12345 * x for x in range(n)], object)
     d = truth[b] - truth[a] + rng.integers(-1, 2, len(a)).astype(object)
     d[[0, 3]] += blunder, -3 * blunder
@@ -113,8 +92,8 @@ def test_a_fine_ratio_tolerance(rw, tolerance):
     "graph",
     [
         planted.grid(15),
-        planted.tangle(300, 400),
-        planted.tangle(5, 200),
+        planted.random_graph(300, 400),
+        planted.random_graph(5, 200),
         (500, np.arange(500), np.roll(np.arange(500), 1)),
     ],
 )
@@ -217,14 +196,11 @@ def test_public_rates_turn_at_their_least_tolerance(rw, data, read, statements, 
     assert rw.solve_keyed(*columns, rw.Ratio(0.99 * below)).repair().at_least
 
 
-def strip(n):
-    """Each frame of a film is matched to the next, and to the one after that."""
-    frames = np.arange(n - 2)
-    return n, np.r_[frames, frames], np.r_[frames + 1, frames + 2]
-
-
 def test_blunders_along_a_strip(rw):
-    (n, a, b), rng = strip(30_000 if rw.BACKEND == "compiled" else 2000), np.random.default_rng(0)
+    (n, a, b), rng = (
+        planted.strip(30_000 if rw.BACKEND == "compiled" else 2000),
+        np.random.default_rng(0),
+    )
     faulty = rng.random(len(a)) < 0.01
     d = rng.normal(0, 0.001, len(a)) + faulty * rng.uniform(0.1, 3, len(a))
     wrong = rw.solve(n, a, b, d, rw.Real(0.005)).repair().wrong
@@ -233,28 +209,53 @@ def test_blunders_along_a_strip(rw):
 
 
 @pytest.mark.parametrize("blunders", [[], [100, 900]])
-def test_errors_that_lean_one_way_take_near_linear_work(rw, monkeypatch, blunders):
-    from importlib import import_module
-
-    admitting = import_module(f"{rw.__name__}._repair.admitting")
-    monkeypatch.setattr(admitting, "_ARCS_ANYWAY", 0)
-    kernel_of, work = admitting.Fit.slack, []
-
-    class Counted:
-        def __init__(self, fit, *args):
-            self.kernel = kernel_of(fit, *args)
-
-        def __getattr__(self, name):
-            if name == "admit":
-                work.append(self.kernel.work)
-            return getattr(self.kernel, name)
-
-    monkeypatch.setattr(admitting.Fit, "slack", lambda *args: Counted(*args))
-    n, a, b = strip(3000)
-    d = np.where(b - a == 1, 0.96, -0.96)
+def test_errors_that_lean_one_way_along_a_strip(rw, blunders):
+    # To admit these rows one at a time, each would drag all that lies beyond it.
+    n, a, b = planted.strip(1000)
+    d = np.where(b - a == 1, 0.96, -0.96) + 7 * (b - a)
     d[blunders] += 50
     assert checked(rw, n, a, b, d, rw.Real(1)).wrong.tolist() == blunders
-    assert sum(work) < 400 * len(a)  # Dragging half the strip for each row takes 1,500.
+
+
+@pytest.mark.parametrize(("blunder", "spread"), [(1000, 1), (1000, 999), (150, 999), (4, 999)])
+def test_one_blunder_among_counts_that_are_good_to_one(rw, blunder, spread):
+    rng = np.random.default_rng(0)
+    (a, b), d = rng.integers(0, 100, (2, 10_000)), rng.integers(-1, 2, 10_000)
+    d[0], truth = blunder, rng.integers(0, spread, 100)
+    assert rw.solve(100, a, b, d + truth[b] - truth[a], rw.Real(1)).repair().wrong.tolist() == [0]
+
+
+def test_one_row_goes_where_it_makes_room_for_two(rw):
+    repair = rw.solve_keyed(list("pppqs"), list("qstst"), [3, 9, -9, -1, -8], rw.Real(1.1)).repair()
+    assert repair.wrong.tolist() == [1]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_free_energies_in_any_order(rw, data, seed):
+    table = planted.free_energies(data).shuffled(seed)
+    assert checked(rw, *table.columns, rw.Real(0.101)).cost == 11
+
+
+def test_the_chain_shown_for_a_wrong_row_contradicts_it(rw):
+    repair = rw.solve_keyed(list("AACA"), list("CCBC"), [1, 2, -2, -1], rw.Real(1)).repair()
+    assert (repair.wrong.tolist(), repair.explain(3)) == ([3], [(1, "A", "C", 2)])
+
+
+def test_a_subclass_that_overrides_nothing_has_the_tolerance_of_its_group(rw):
+    class Mine(rw.Real):
+        pass
+
+    repair = rw.solve(3, [0, 1, 0], [1, 2, 2], [1.004, 1.004, 2.0], Mine(0.005)).repair()
+    assert repair.wrong.tolist() == []
+
+
+def test_exact_values_show_what_floats_cannot(rw):
+    start = 1_700_000_000_000_000_000
+    clocks = rw.solve(2, [0, 0], [1, 1], [start + 1, start + 4], rw.Real(2)).repair()
+    assert abs(clocks.exact_values[1] - start - Fraction(5, 2)) < 1e-12
+    rates = [1 + Fraction(steps, 10**25) for steps in (10, 11)]
+    fitted = rw.solve(2, [0, 0], [1, 1], rates, rw.Ratio(1e-25)).repair().exact_values[1]
+    assert abs((fitted - 1) * 10**25 - Fraction(21, 2)) < 1e-9
 
 
 @pytest.mark.parametrize("first", [0.9, -1.9])

@@ -1,13 +1,18 @@
 """Small tables of extreme values and tolerances, for the tests and the fuzzer."""
 
+import math
 import sys
 import warnings
+from contextlib import suppress
+from fractions import Fraction
 
 import numpy as np
+import pyarrow as pa
 
 LARGEST, SMALLEST = sys.float_info.max, sys.float_info.min
 TOLERANCES = [1, 1, 0.5, 0.01, 1 - 2**-53, 1 + 2**-52, 3, 1e-17, 1e-300, 5e-324, 1e100, LARGEST]
 SIZES = [1, 1, 2, 3, 0.5, 1.01, 1e-9, 1e9, 1e150, 1e-150, 1e300, 1e-300, SMALLEST, 5e-324, LARGEST]
+WEIGHTS = [1, 1, 2, 0.1, 1e12, 1e-12, 1e300, 1e-300, 5e-324]
 INTEGERS = [0, 0, 1, 1, 2, 3, 2**31, 2**63 - 1, 2**63, 2**64, 10**40]
 
 
@@ -35,19 +40,35 @@ def exercise(rw, below):
         ]
     )
     a, b, d = zip(*((below(n), below(n), value()) for _ in range(rows)), strict=True)
+    weights = [pick(WEIGHTS) for _ in range(rows)] if below(2) else None
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         try:
             solution = rw.solve(n, a, b, d, group)
-            repair = solution.repair()
+            repair = solution.repair(weights)
         except OverflowError:
             return None
-        assert repair.at_least <= len(repair.wrong) <= len(solution.conflicts)
-        members = ["wrong", "values", "corrected", "corrections", "witnesses", "unchecked"]
+        conflicts = math.fsum(weights[row] if weights else 1 for row in solution.conflicts)
+        assert repair.at_least <= repair.cost <= conflicts
+        if getattr(group, "tolerance", 0):
+            with suppress(OverflowError):
+                _check_kept_rows(repair, a, b, group.tolerance, isinstance(group, rw.Ratio))
+        members = [name for name in dir(repair) if name[0] != "_"]
+        members = [name for name in members if not callable(getattr(rw.Repair, name, None))]
         results = [_outcome(rw, getattr, repair, name) for name in members]
+        results.append(_outcome(rw, repair._repr_html_))
         for row in range(rows):
             results += _outcome(rw, repair.explain, row), _outcome(rw, repair.rivals, row)
-        return results, solution.suspects(), repr(repair)
+        return results, _outcome(rw, solution.suspects), repr(repair)
+
+
+def _check_kept_rows(repair, a, b, tolerance, are_ratios):
+    values, claims = repair.exact_values, np.array(repair.__getstate__()["d"], object)
+    allowed = Fraction(repr(tolerance)) * (1 + Fraction(1, 10**6))
+    for row in np.flatnonzero(repair.kept):
+        start, end = values[a[row]], values[b[row]]
+        error = claims[row] * start / end - 1 if are_ratios else claims[row] - (end - start)
+        assert np.max(abs(error)) <= allowed
 
 
 def _outcome(rw, function, *arguments):
@@ -55,6 +76,8 @@ def _outcome(rw, function, *arguments):
         result = function(*arguments)
     except (OverflowError, rw.Unrelated) as error:
         return type(error).__name__
+    if hasattr(result, "__arrow_c_stream__"):
+        return pa.table(result).to_pylist()
     if not isinstance(result, np.ndarray):
         return result
     assert result.dtype.kind != "f" or np.isfinite(result).all()

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 from scipy.sparse import coo_array, csgraph
 from scipy.sparse.linalg import splu
 from scipy.spatial import Delaunay
@@ -24,12 +25,18 @@ class Table(NamedTuple):
     def rows(self):
         return list(zip(*(np.asarray(column).tolist() for column in self[1:4]), strict=True))
 
+    def shuffled(self, seed):
+        """The same rows in another order."""
+        order = np.random.default_rng([seed, 4]).permutation(len(self.a))
+        rows = [None if column is None else np.asarray(column)[order] for column in self[1:5]]
+        return Table(self.n, *rows, self.truth)
+
     def precision_and_recall(self, wrong):
         hits = self.faulty[wrong].sum()
         return hits / len(wrong), hits / self.faulty.sum()
 
 
-def tangle(n, rows, seed=0):
+def random_graph(n, rows, seed=0):
     return n, *np.random.default_rng([seed, 1]).integers(0, n, (2, rows))
 
 
@@ -59,19 +66,19 @@ def two_hubs(rows):
 
 
 def many_sets(rows):
-    n, a, b = tangle(4, rows)
+    n, a, b = random_graph(4, rows)
     return n * (rows // 10), a + n * (np.arange(rows) // 10), b + n * (np.arange(rows) // 10)
 
 
 # For each hard shape, its graph of so many rows, and the share of them to corrupt.
 SHAPES = {
     "self-loops": (self_loops, 0.01),
-    "one pair repeated": (lambda rows: tangle(2, rows), 0.01),
+    "one pair repeated": (lambda rows: random_graph(2, rows), 0.01),
     "many small sets": (many_sets, 0.01),
     "a hub": (wheel, 0.01),
     "two hubs": (two_hubs, 0.01),
     "one ring": (ring, 0.01),
-    "pure noise": (lambda rows: tangle(rows // 4, rows), 1),
+    "pure noise": (lambda rows: random_graph(rows // 4, rows), 1),
 }
 
 
@@ -119,12 +126,80 @@ def exchange_rates(seed=0, currencies=25, rows=150):
     return Table(currencies, a, b, d, np.isin(np.arange(rows), typos), truth)
 
 
+def survey(graph, blunders, share=0.01, seed=0):
+    """Unit noise, and blunders of either sign whose sizes lie between the two `blunders`."""
+    (n, a, b), rng = graph, np.random.default_rng(seed)
+    truth, faulty = rng.uniform(0, 1000, n), rng.random(len(a)) < share
+    slips = rng.choice([-1, 1], len(a)) * rng.uniform(*blunders, len(a))
+    d = truth[b] - truth[a] + rng.normal(0, 1, len(a)) + faulty * slips
+    return Table(n, a, b, d, faulty, truth)
+
+
+def sparse_survey(rows, seed=0):
+    """So few loops, and so long, that many a blunder fits in their slack. For `Real(5)`."""
+    return survey(random_graph(rows * 77 // 100, rows, seed), (50, 500), seed=seed)
+
+
+def noisy_grid(side, seed=0):
+    """For `Real(5)`."""
+    return survey(grid(side, seed), (30, 100), seed=seed)
+
+
+def strip(n):
+    """Each frame of a film is matched to the next, and to the one after that."""
+    frames = np.arange(n - 2)
+    return n, np.r_[frames, frames], np.r_[frames + 1, frames + 2]
+
+
+def terrain(side, noise, seed=0):
+    """A phase image in radians, whose hills rise by up to 1.5 a pixel: true, and as measured."""
+    rng = np.random.default_rng(seed)
+    hills = gaussian_filter(rng.normal(size=(side, side)), 12)
+    hills *= 1.5 / np.abs(np.gradient(hills)).max()
+    phase = hills + rng.normal(0, noise, hills.shape)
+    return phase, np.angle(np.exp(1j * phase))
+
+
+def share_unwrapped_wrongly(phase, unwrapped):
+    turns = np.rint((unwrapped - phase) / (2 * np.pi))
+    return np.mean(turns != np.median(turns))
+
+
+def reads(sites, count, seed=0):
+    """A haplotype, and reads of it or its complement: each `{site: (allele, chance of error)}`."""
+    rng = np.random.default_rng(seed)
+    truth, found = rng.integers(0, 2, sites), []
+    for start in rng.integers(0, sites - 3, count).tolist():
+        errors, copy = 10 ** -rng.uniform(0.4, 2.5, 4), rng.integers(2)
+        alleles = truth[start : start + 4] ^ copy ^ (rng.random(4) < errors)
+        found.append(dict(enumerate(zip(alleles.tolist(), errors.tolist(), strict=True), start)))
+    return truth, found
+
+
+BEST_CUTS = {"G11": 564, "G14": 3064, "G18": 992}
+
+
+def max_cut(data, name):
+    """For `Mod(2)`. The cut is the number of rows that claim 1, less the number dropped."""
+    a, b, signs = np.loadtxt(data / "max-cut" / f"{name}.txt", int, skiprows=1).T
+    return Table(max(a.max(), b.max()), a - 1, b - 1, (signs > 0).astype(int))
+
+
+def free_energies(data):
+    """For `Real(0.101)`, under which 11 rows must go."""
+    path = data / "tables" / "free-energies.csv"
+    a, b, d = np.loadtxt(path, str, delimiter=",", skiprows=1, usecols=(0, 1, 3)).T
+    keys, ends = np.unique([a, b], return_inverse=True)
+    return Table(len(keys), *ends.reshape(2, -1), d.astype(float))
+
+
 SIGNED_MINIMA = {
     "highlandtribes.txt": 7,
     "cloister.txt": 34,
     "congress.txt": 18,
     "soc-sign-bitcoinalpha.csv": 1098,
 }
+REFERENDUM, REFERENDUM_BEST_KNOWN = "twitterreferendum.txt.xz", 11_474
 
 
 def signed_network(data, name):

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from functools import reduce
-from math import prod
+from math import fsum, prod
 
 import networkx as nx
 import numpy as np
@@ -12,8 +12,8 @@ from sample_groups import plain
 from scipy.optimize import linprog
 
 
-def check_exact(rw, solution, rows, arithmetic):
-    repair = solution.repair()
+def check_exact(rw, solution, rows, arithmetic, weights=None):
+    repair = solution.repair(weights)
     combine, invert = arithmetic.combine, arithmetic.invert
     values = plain(repair.values)
     implied = [combine(invert(values[a]), values[b]) for a, b, _ in rows]
@@ -23,13 +23,14 @@ def check_exact(rw, solution, rows, arithmetic):
     for loop in repair.witnesses:
         turned = [d if forward else invert(d) for d, forward in walk(rows, loop)]
         assert reduce(combine, turned) != arithmetic.identity
-    check_structure(rw, solution, rows, invert)
+    check_costs(repair, solution, weights, [d == arithmetic.identity for _, _, d in rows])
+    check_chains(rw, repair, solution, rows, weights, invert)
     return repair
 
 
-def check_measured(rw, solution, rows, tolerance, ratios=False):
+def check_measured(rw, solution, rows, tolerance, ratios=False, weights=None):
     """`rows` hold numbers, or tuples of them, that floats resolve far below the tolerance."""
-    repair, tolerance = solution.repair(), Fraction(str(tolerance))
+    repair, tolerance = solution.repair(weights), Fraction(str(tolerance))
     a, b = np.array([row[:2] for row in rows]).T
     claims, values = np.array([row[2] for row in rows], float), repair.values
     implied = values[b] / values[a] if ratios else values[b] - values[a]
@@ -37,9 +38,15 @@ def check_measured(rw, solution, rows, tolerance, ratios=False):
     errors = np.abs(claims - implied) / (np.abs(implied) if ratios else 1)
     assert np.delete(errors, repair.wrong, axis=0).max(initial=0) <= tolerance * (1 + 1e-8)
     assert (values[lowest_elements(solution)] == int(ratios)).all()
-    for loop in repair.witnesses:
-        assert (ratios_cannot_close if ratios else sums_cannot_close)(walk(rows, loop), tolerance)
-    check_structure(rw, solution, rows, None)
+    assert np.allclose(repair.exact_values.astype(float), values, 1e-12, 1e-9 * float(tolerance))
+
+    def cannot_close(loop):
+        return (ratios_cannot_close if ratios else sums_cannot_close)(walk(rows, loop), tolerance)
+
+    assert all(map(cannot_close, repair.witnesses))
+    at_identity = np.abs(claims - int(ratios)).reshape(len(rows), -1).max(axis=1) <= tolerance
+    check_costs(repair, solution, weights, at_identity)
+    check_chains(rw, repair, solution, rows, weights, None, cannot_close)
     return repair
 
 
@@ -71,21 +78,33 @@ def walk(rows, loop):
     return steps
 
 
-def check_structure(rw, solution, rows, invert):
-    repair = solution.repair()
-    wrong = repair.wrong.tolist()
-    assert wrong == sorted(set(wrong))
-    assert len(repair.witnesses) == repair.at_least <= len(wrong) <= len(solution.conflicts)
-    used = [row for loop in repair.witnesses for row in loop]
-    assert len(used) == len(set(used))
-    assert bool(used) == bool(wrong)
+def check_costs(repair, solution, weights, holds_at_identity):
+    wrong, count = repair.wrong.tolist(), len(repair.kept)
+    assert wrong == np.flatnonzero(~repair.kept).tolist()
     assert plain(repair.corrections) == plain(repair.corrected[repair.wrong])
-    if len(rows) <= 60:
-        check_chains(rw, solution, rows, invert)
+    assert bool(repair.witnesses) == bool(wrong)
+    if weights is None:
+        assert type(repair.cost) is type(repair.at_least) is int
+        assert repair.shares.tolist() == [1] * repair.at_least
+    weights = np.ones(count) if weights is None else np.asarray(weights, float)
+    assert repair.at_least <= repair.cost == fsum(weights[wrong])
+    assert repair.at_least == pytest.approx(fsum(repair.shares), rel=1e-12)
+    assert repair.cost <= fsum(weights[solution.conflicts])
+    assert repair.cost <= fsum(weights[~np.array(holds_at_identity, bool)])
+    carried = [0] * count
+    for loop, share in zip(repair.witnesses, repair.shares.tolist(), strict=True):
+        assert share > 0
+        assert repair.kept[loop].tolist() == [False] + [True] * (len(loop) - 1)
+        for row in loop:
+            carried[row] += Fraction(share)
+    assert all(map(Fraction.__le__, map(Fraction, carried), weights.tolist()))
 
 
-def check_chains(rw, solution, rows, invert):
-    repair, everything = solution.repair(), set(range(len(rows)))
+def check_chains(rw, repair, solution, rows, weights, invert, cannot_close=None):
+    """For tables of up to 60 rows."""
+    if len(rows) > 60:
+        return
+    everything = set(range(len(rows)))
     kept, scores = everything - set(repair.wrong.tolist()), {}
 
     def distance(i, through):
@@ -102,7 +121,10 @@ def check_chains(rw, solution, rows, invert):
                 repair.explain(i)
         else:
             steps = repair.explain(i)
-            assert len(steps) == distance(i, kept)
+            if cannot_close and i not in kept:
+                assert cannot_close([i, *(step.row for step in steps)])
+            else:
+                assert len(steps) == distance(i, kept)
             for row, a, b, d in steps:
                 assert row in kept - {i}
                 assert a == here
@@ -115,7 +137,9 @@ def check_chains(rw, solution, rows, invert):
                 rivals = sorted(s.row for s in steps if distance(i, kept - {s.row}) is None)
                 scores |= {i: 1 if rivals else 2} | dict.fromkeys(rivals, 1)
         assert repair.rivals(i).tolist() == rivals
-    assert solution.suspects() == sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
+        assert weights is None or all(weights[i] <= weights[rival] for rival in rivals)
+    if weights is None:
+        assert solution.suspects() == sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
 def lowest_elements(solution):

@@ -1,11 +1,15 @@
-"""Which statements are wrong: the search for them, the loops that prove it, and the fit."""
+"""Which statements are wrong. Start at pipeline.py; docs/design.md has the map."""
 
 from .._backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from . import chains_py, cholesky_py, graph_py, slack_py, votes_py
+    from . import chains_py, cholesky_py, envelope_py, graph_py, levels_py, slack_py
+    from . import reports as reports
 
-    chains, cholesky, graph, slack, votes = chains_py, cholesky_py, graph_py, slack_py, votes_py
+    chains, cholesky, envelope = chains_py, cholesky_py, envelope_py
+    graph, levels, slack = graph_py, levels_py, slack_py
 else:
-    __getattr__ = on_first_use(__name__, twins=("chains", "cholesky", "graph", "slack", "votes"))
+    __getattr__ = on_first_use(
+        __name__, "reports", twins=("chains", "cholesky", "envelope", "graph", "levels", "slack")
+    )

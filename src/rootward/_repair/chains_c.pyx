@@ -10,7 +10,7 @@ import numpy as np
 cdef enum:
     TURN = 16
 
-cdef struct Step:
+cdef struct Visit:
     int32_t mark  # the search's number, plus the side
     int32_t depth, source, row
 
@@ -23,7 +23,7 @@ cdef struct Side:
 cdef class Chains:
     cdef int64_t[::1] start
     cdef const int64_t[::1] stop
-    cdef int32_t[:, ::1] pairs, steps, queues
+    cdef int32_t[:, ::1] pairs, visits, queues
     cdef int32_t[::1] piece
     cdef uint8_t[::1] removed
     cdef int32_t pieces, mark
@@ -35,7 +35,7 @@ cdef class Chains:
         n = len(first) - 1
         self.start, self.stop = first[:n].copy(), first[1:]
         self.pairs = arcs if len(arcs) else np.zeros((1, 2), np.int32)
-        self.steps, self.queues = np.zeros((n, 4), np.int32), np.empty((2, n), np.int32)
+        self.visits, self.queues = np.zeros((n, 4), np.int32), np.empty((2, n), np.int32)
         self.piece, self.removed = np.zeros(n, np.int32), np.zeros(rows, np.uint8)
 
     def shortest(self, int32_t x, int32_t y, int32_t without):
@@ -55,9 +55,9 @@ cdef class Chains:
         if x == y or self.piece[x] != self.piece[y]:
             return [] if x == y else None
         if self.mark > INT32_MAX - 4:
-            self.steps[...], self.mark = 0, 0
+            self.visits[...], self.mark = 0, 0
         self.mark += 2
-        cdef Step* seen = <Step*>&self.steps[0, 0]
+        cdef Visit* seen = <Visit*>&self.visits[0, 0]
         cdef Arc* arcs = <Arc*>&self.pairs[0, 0]
         cdef int64_t* start = &self.start[0]
         cdef Side sides[2]
@@ -68,7 +68,7 @@ cdef class Chains:
         cdef Py_ssize_t i
         for i in range(2):
             here = y if i else x
-            self.queues[i, 0], seen[here] = here, Step(self.mark + i, 0, -1, 0)
+            self.queues[i, 0], seen[here] = here, Visit(self.mark + i, 0, -1, 0)
             sides[i] = Side(&self.queues[i, 0], 0, 1, start[here], 0, 0)
         while self.work < limit:
             if length and (without < 0 or length <= sides[0].depth + sides[1].depth + 1):
@@ -89,7 +89,7 @@ cdef class Chains:
                 elif row_of(arc) == without:
                     pass
                 elif seen[arc.to].mark < self.mark:
-                    seen[arc.to] = Step(mark, side.depth + 1, here, arc.row)
+                    seen[arc.to] = Visit(mark, side.depth + 1, here, arc.row)
                     side.queue[side.tail] = arc.to
                     side.tail += 1
                     prefetch(start + arc.to)
@@ -119,7 +119,7 @@ cdef class Chains:
         return joined(seen, near, link, far) if length else None
 
 
-cdef list joined(const Step* seen, int32_t x, int32_t row, int32_t y):
+cdef list joined(const Visit* seen, int32_t x, int32_t row, int32_t y):
     cdef list chain = [row]
     while seen[x].depth:
         chain.append(seen[x].row)

@@ -8,7 +8,7 @@ from .._columns.results import Array
 
 TURN = 16  # arcs
 
-Step = tuple[int, int, int, int]  # the side that came here, its depth, from where, by which row
+Visit = tuple[int, int, int, int]  # the side that came here, its depth, from where, by which row
 
 
 class Chains:
@@ -40,7 +40,7 @@ class Chains:
         if x == y or self.piece[x] != self.piece[y]:
             return [] if x == y else None
         start, stop, ends, rows, removed = self.start, self.stop, self.ends, self.rows, self.removed
-        seen: dict[int, Step] = {x: (0, 0, -1, 0), y: (1, 0, -1, 0)}
+        seen: dict[int, Visit] = {x: (0, 0, -1, 0), y: (1, 0, -1, 0)}
         queues, heads, cursors, spent = [[x], [y]], [0, 0], [start[x], start[y]], [0, 0]
         depths, length, meeting = [0, 0], 0, (0, 0, 0)
         while self.work < limit:
@@ -58,11 +58,11 @@ class Chains:
                     start[here] += 1
                 elif plain == without:
                     pass
-                elif (step := seen.get(there)) is None:
+                elif (visit := seen.get(there)) is None:
                     seen[there] = side, depth, here, row
                     queue.append(there)
-                elif step[0] != side and (not length or depth + step[1] < length):
-                    length = depth + step[1]
+                elif visit[0] != side and (not length or depth + visit[1] < length):
+                    length = depth + visit[1]
                     meeting = (there, ~row, here) if side else (here, row, there)
             cursors[side] = turn.stop
             spent[side] += len(turn) + 1
@@ -79,7 +79,7 @@ class Chains:
         return _joined(seen, *meeting) if length else None
 
 
-def _joined(seen: dict[int, Step], x: int, row: int, y: int) -> list[int]:
+def _joined(seen: dict[int, Visit], x: int, row: int, y: int) -> list[int]:
     chain = [row]
     while seen[x][1]:
         _, _, x, row = seen[x]

@@ -54,7 +54,9 @@ cdef class Factor:
     cdef Py_ssize_t filled
     cdef int64_t unchecked
 
-    def __cinit__(self, Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b):
+    def __cinit__(
+        self, Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const double[::1] weights
+    ):
         cdef Py_ssize_t i, x, count, waiting, left = n, rows = len(a)
         self.links, self.star = np.empty((2, 2 * rows + 1, 2), np.int64)
         self.columns, self.sums = np.empty((n + rows + 1, 2), np.int64), np.empty(n + 1)
@@ -62,8 +64,8 @@ cdef class Factor:
         self.halves = <Half*>&self.links[0, 0]
         for i in range(rows):
             spend(&self.unchecked, 2)
-            self.attach(2 * i, a[i], b[i], 1)
-            self.attach(2 * i + 1, b[i], a[i], 1)
+            self.attach(2 * i, a[i], b[i], weights[i])
+            self.attach(2 * i + 1, b[i], a[i], weights[i])
         cdef int32_t[::1] remaining = np.arange(n, dtype=np.int32)
         cdef int32_t[::1] pending = np.empty(3 * n + 1, np.int32)
         cdef Ray* star = <Ray*>&self.star[0, 0]

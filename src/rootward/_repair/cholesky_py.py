@@ -16,12 +16,12 @@ from .scramble import scramble
 
 
 class Factor:
-    def __init__(self, n: int, a: Array, b: Array) -> None:
-        """Every link has weight 1, and none is a self-loop."""
+    def __init__(self, n: int, a: Array, b: Array, weights: Array) -> None:
+        """Every link has a positive weight, and none is a self-loop."""
         self.links: list[dict[int, list[float]]] = [{} for _ in range(n)]
         degree = self.degree = [0] * n
-        for x, y in zip(a.tolist(), b.tolist(), strict=True):
-            self._link(x, y, 1.0)
+        for x, y, weight in zip(a.tolist(), b.tolist(), weights.tolist(), strict=True):
+            self._link(x, y, weight)
         self.columns: list[tuple[int, float, list[tuple[int, float]]]] = []
         remaining = list(range(n))
         while remaining := [x for x in remaining if degree[x]]:

@@ -1,59 +1,67 @@
-"""Least squares on a graph, by conjugate gradients. Near-linear on chains, grids and tangles."""
+"""Under a tolerance, fits the values to the kept rows by weighted least squares.
+
+The fit serves twice. It gives the values that users see. And it checks the search, whose values
+drift over long distances: a crack of good rows can open where two drifts meet. The fit closes it,
+so fitting and choosing the rows again mends it (the local optimisation of LO-RANSAC).
+
+Invariant: every kept row holds, and no set costs more than it did.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from .. import _repair
 from .._columns.results import Array
+from .assignment import Assignment, misfits
+from .feasibility import admit_rows, make_hold
+from .least_squares import least_squares
 
-_PRECISION = 1e-10  # of the first step's size
-_MOST_STEPS = 300
-_CHEAP_TO_FACTOR = 20_000  # rows
-
-
-def least_squares(n: int, a: Array, b: Array, errors: Array) -> Array:
-    """The `moves` that make `errors + moves[b] - moves[a]` least, in each lane."""
-    moves, apart = np.zeros((n, errors.shape[1])), a != b
-    a, b, errors = a[apart], b[apart], errors.compress(apart, axis=0)
-    if not errors.any():
-        return moves
-    lanes = list(zip(errors.T, moves.T, strict=True))
-    # A tangle is costly to factor, and well enough connected not to need it.
-    if len(a) > _CHEAP_TO_FACTOR:
-        shares = 1 / np.maximum(np.bincount(a, minlength=n) + np.bincount(b, minlength=n), 1)
-        if all(_descend(a, b, *lane, shares.__mul__, pace=0.6) for lane in lanes):
-            return moves
-    factor = _repair.cholesky.Factor(n, a, b)
-    for lane in lanes:
-        _descend(a, b, *lane, factor.solve, pace=1)
-    return moves
+_INSIDE = -(2.0**-20)  # a margin that keeps the rounding of `values` from undoing a row
+_NEAR_MISS = 4  # A crack opens gradually, so some row of it is off by less than this misfit.
+_MOST_REFITS = 4
+_REFIT_PRECISION = 1e-3  # enough to choose rows by
+_FINAL_PRECISION = 1e-10
 
 
-def _descend(
-    a: Array, b: Array, errors: Array, moves: Array, guess: Callable[[Array], Array], pace: float
-) -> bool:
-    """Fit `moves` in place, unless what is left shrinks by less than `pace` a step."""
-    a, b, n = a.astype(np.intp), b.astype(np.intp), len(moves)
-
-    def pulls(stretches: Array) -> Array:
-        return np.bincount(a, stretches, n) - np.bincount(b, stretches, n)
-
-    moves[:], left = 0, pulls(errors)
-    direction = guess(left)
-    size = first_size = (left * direction).sum()
-    # Where the pulls cancel, what rounding leaves of them cannot be fitted.
-    goal = max(first_size * _PRECISION**2, np.square(errors).sum() * 1e-28)
-    for steps in range(_MOST_STEPS):
-        if size <= goal or size > 100 * first_size * pace**steps:
+def refit_while_it_gains(found: Assignment) -> Assignment:
+    problem = found.problem
+    for _ in range(_MOST_REFITS):
+        if not (misfits(found.errors()[~found.kept]) <= _NEAR_MISS).any():
             break
-        stretches = direction.take(b) - direction.take(a)
-        step = size / np.square(stretches).sum()
-        moves += step * direction
-        left += step * pulls(stretches)
-        guessed = guess(left)
-        size, previous = (left * guessed).sum(), size
-        direction = guessed + size / previous * direction
-    return bool(size <= goal)
+        fit = found.shifted_to(found.shifts + _fit(found, found.errors(), _REFIT_PRECISION))
+        fit = admit_rows(fit)
+        gains = problem.cheaper_sets(fit.kept, found.kept)
+        if not gains.any():
+            break
+        found = found.with_sets_of(fit, gains)
+    return found
+
+
+def final_fit(found: Assignment) -> Assignment:
+    """The least-squares fit to the kept rows, moved only where one of them would not hold.
+
+    Each set gets the tightest margin that its loops allow. One with no slack beyond what rounding
+    takes keeps the values that it has.
+    """
+    model = found.problem.model
+    best = replace(found, shifts=_fit(found, found.base_errors, _FINAL_PRECISION))
+    pending = np.ones(len(found.problem.set_sizes), np.bool_)
+    for margin in _INSIDE, model.slack / 16, model.slack:
+        held, is_feasible = make_hold(best, best.kept, model.bounds(margin))
+        found = found.with_sets_of(held, pending & is_feasible)
+        pending &= ~is_feasible
+        if not pending.any():
+            break
+    return found
+
+
+def _fit(found: Assignment, errors: Array, precision: float) -> Array:
+    problem, given, kept = found.problem, found.base, found.kept
+    weights = problem.scaled_weights
+    if weights is not None:  # Sets do not affect each other, so each gets a scale of its own.
+        heaviest = np.zeros(len(problem.set_sizes))
+        np.maximum.at(heaviest, problem.row_sets[kept], weights[kept])
+        weights = weights[kept] / heaviest[problem.row_sets[kept]]
+    return least_squares(given.n, given.a[kept], given.b[kept], errors[kept], weights, precision)

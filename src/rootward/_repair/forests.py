@@ -18,6 +18,11 @@ class Forest:
         self.a, self.b = a, b
         self.parent, self.row_up, self.place, self.size = _repair.graph.root_forest(n, a, b, rows)
 
+    @classmethod
+    def spanning(cls, n: int, a: Array, b: Array) -> Forest:
+        """Of all the rows, the earliest that join two trees."""
+        return cls(n, a, b, np.flatnonzero(UnionFind(n).union_many(a, b)))
+
     def path(self, x: int, y: int) -> list[int]:
         """The rows from `x` to `y`, which are in one tree."""
         return self.rows_above(x, y) + self.rows_above(y, x)[::-1]
@@ -76,15 +81,3 @@ class Bridges:
         tops[labels[self.hanging]] = np.flatnonzero(self.hanging)
         found: Array = tops[labels]
         return found
-
-
-def by_trust(n: int, a: Array, b: Array, kept: Array, ranked: Array) -> tuple[Array, Array]:
-    """The kept rows that a loop confirms, as flags; and an order with those first, then `ranked`.
-
-    Each bridge ties with the dropped rows across it, so a forest grown in this order keeps as many
-    rows, and of those that tie, the earliest.
-    """
-    firm = kept.copy()
-    firm[Bridges(n, a, b, kept).rows] = False
-    first = firm[ranked]
-    return firm, np.concatenate([ranked[first], ranked[~first]])

@@ -1,4 +1,6 @@
-# One level of the vote: its arithmetic, its arcs, and how they are laid out from the rows.
+# One level of the search: its arithmetic, its arcs, and how they are laid out from the rows.
+#
+# Element x owns the arcs first[x] to first[x + 1]. Each is a Link and then the words of its claim.
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -8,12 +10,14 @@ from rootward._repair.kernels cimport spend
 
 
 cdef enum:
-    AHEAD = 16  # arcs
-    RANGES = 128
+    AHEAD = 16  # arcs between a prefetch and its use
+    RANGES = 128  # of elements, whose arcs are sorted apart
+    LINK_WORDS = 2
 
-cdef struct Link:  # followed by the words of its claim
+cdef struct Link:
+    double weight
     int32_t to
-    int32_t weight
+    int32_t owner  # only while the arcs are sorted
 
 # Each loop is compiled once for each of these, so that it knows its arithmetic and its width.
 cdef struct Exact:
@@ -79,21 +83,21 @@ cdef struct Graph:
 
 
 cdef inline Link* link_at(Shape shape, Graph graph, int64_t arc) noexcept nogil:
-    return <Link*>(graph.links + arc * (1 + lanes_of(shape)))
+    return <Link*>(graph.links + arc * (LINK_WORDS + lanes_of(shape)))
 
 
 cdef inline uint64_t* claim_at(Shape shape, Graph graph, int64_t arc) noexcept nogil:
-    return graph.links + arc * (1 + lanes_of(shape)) + 1
+    return graph.links + arc * (LINK_WORDS + lanes_of(shape)) + LINK_WORDS
 
 
 cdef inline uint64_t* value_at(Shape shape, Graph graph, Py_ssize_t x) noexcept nogil:
     return graph.values + x * lanes_of(shape)
 
 
-cdef inline int64_t propose(
+cdef inline double propose(
     Shape shape, Graph graph, int64_t arc, uint64_t* proposal
 ) noexcept nogil:
-    """The value that an arc asks of its element. Returns the arc's weight."""
+    """The value that an arc proposes to its element. Returns the arc's weight."""
     cdef Link* link = link_at(shape, graph, arc)
     cdef uint64_t* value = value_at(shape, graph, link.to)
     cdef uint64_t* claim = claim_at(shape, graph, arc)
@@ -112,6 +116,7 @@ cdef struct Rows:
     const int32_t* a
     const int32_t* b
     const uint64_t* d
+    const double* weights  # or NULL
     Py_ssize_t count
     uint64_t* spare  # as large as the links
 
@@ -121,6 +126,7 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
     cdef int64_t ends[RANGES + 1]
     cdef Py_ssize_t row, x, y, lane, lanes = lanes_of(shape)
     cdef int64_t arc, work = 0
+    cdef double weight
     cdef int shift = 0
     while graph.n >> shift >= RANGES:
         shift += 1
@@ -136,14 +142,14 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
         x, y = given.a[row], given.b[row]
         if x == y:
             continue
-        # For now, an arc's weight says whose it is.
+        weight = given.weights[row] if given.weights else 1
         arc, ends[y >> shift] = ends[y >> shift], ends[y >> shift] + 1
         prefetch(link_at(shape, graph, min(arc + AHEAD // 2, ends[RANGES])))
-        link_at(shape, graph, arc)[0] = Link(x, y)
+        link_at(shape, graph, arc)[0] = Link(weight, x, y)
         copy(shape, claim_at(shape, graph, arc), given.d + row * lanes)
         arc, ends[x >> shift] = ends[x >> shift], ends[x >> shift] + 1
         prefetch(link_at(shape, graph, min(arc + AHEAD // 2, ends[RANGES])))
-        link_at(shape, graph, arc)[0] = Link(y, x)
+        link_at(shape, graph, arc)[0] = Link(weight, y, x)
         for lane in range(lanes):
             claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])
     for x in range((graph.n >> shift) + 1):
@@ -163,28 +169,37 @@ cdef inline void sort_range(
     cdef int64_t arc, place = start
     cdef Py_ssize_t x
     cdef Link link
-    memcpy(spare, link_at(shape, graph, start), 8 * (1 + lanes_of(shape)) * (end - start))
+    cdef Py_ssize_t arc_bytes = 8 * (LINK_WORDS + lanes_of(shape))
+    memcpy(spare, link_at(shape, graph, start), arc_bytes * (end - start))
     for arc in range(end - start):
-        graph.first[link_at(shape, unsorted, arc).weight] += 1
+        graph.first[link_at(shape, unsorted, arc).owner] += 1
     for x in range(low, high):
         place = graph.first[x] = place + graph.first[x]
     for arc in range(end - start - 1, -1, -1):
         link = link_at(shape, unsorted, arc)[0]
-        place = graph.first[link.weight] = graph.first[link.weight] - 1
-        link_at(shape, graph, place)[0] = Link(link.to, 1)
+        place = graph.first[link.owner] = graph.first[link.owner] - 1
+        link_at(shape, graph, place)[0] = link
         copy(shape, claim_at(shape, graph, place), claim_at(shape, unsorted, arc))
 
 
-cdef inline int64_t support(
-    Shape shape, Graph graph, Py_ssize_t x, const uint64_t* value, uint64_t* proposal,
-    int64_t* total,
+cdef struct Tally:  # of one element's arcs, were it to have some value
+    double held, violated  # weights
+    int64_t violated_arcs
+
+
+cdef inline Tally tally(
+    Shape shape, Graph graph, Py_ssize_t x, const uint64_t* value, uint64_t* proposal
 ) noexcept nogil:
-    """The weight of the arcs of `x` that agree with `value`, and of them all."""
-    cdef int64_t arc, weight, agreeing = 0, everything = 0
+    cdef Tally sums = Tally(0, 0, 0)
+    cdef int64_t arc
+    cdef double weight, held
+    cdef bint holds
     for arc in range(graph.first[x], graph.first[x + 1]):
         look_ahead(shape, graph, arc)
         weight = propose(shape, graph, arc, proposal)
-        everything += weight
-        agreeing += weight * agree(shape, proposal, value)
-    total[0] = everything
-    return agreeing
+        holds = agree(shape, proposal, value)
+        held = weight * holds  # with no branch to mispredict
+        sums.held += held
+        sums.violated += weight - held
+        sums.violated_arcs += not holds
+    return sums

@@ -1,126 +1,111 @@
-"""Looks for values under which few statements disagree, by voting on ever coarser levels.
+"""Puts a problem into the form that the multilevel search takes, and reads its answer back.
 
-One wrong row high in a spanning tree shifts a whole region, and no element of it gains by moving
-alone. So elements are merged along the statements that agree, and the clusters vote in turn.
+Numbers are searched as fingerprints: words that add as the values do, so that one compiled kernel
+serves them all. Other groups are searched in their own arithmetic. Either way the answer is only
+advice on which rows to take first, and exact arithmetic has the last word on each.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from .scramble import scramble
-from .votes_py import AT_PEACE, EARLIEST, EVERYWHERE, KICK, NOWHERE, SHAKE, STAY, Level, WordLevel
+import numpy as np
 
-_MOST_CYCLES = 24  # and more for a table small enough to be patient with
-_PATIENCE = 48  # cycles in a row that gain next to nothing
-_PATIENT_ARCS = 150_000  # what those may cost in all
+from .. import _repair
+from .._columns.results import Array
+from .._statements import taken
+from . import levels_py
+from .assignment import Assignment, misfits
+from .certificate import count_without_loops
+from .multilevel import Search
 
-# With few values to choose from, rows agree by chance across the edge of a shifted region, and
-# clusters leak through them. Counting dissent twice from one of these levels on moves it anyway.
-_BOOSTED_LEVELS = 5, 6, 4, 7
+if TYPE_CHECKING:
+    from .problem import Problem
 
-# How many tolerances apart two values still agree, and whether those that do are averaged. Errors
-# add up along a chain, so at first only gross disagreement counts.
-_STAGES = (32, False), (8, False), (2, True)
+# Two honest proposals for one value may each be off by the tolerance, so within two they agree.
+_REACH = 2
 
 
-def search_exact(level: Level, loops: int, is_best: Callable[[], bool]) -> None:
-    """Leave the best values found in `level`, whose rows close so many `loops`.
+def search_exactly(start: Assignment) -> Array:
+    """Flags for the rows that agree with the best values found."""
+    problem = start.problem
+    space = _Fingerprints.of(start) or _OwnArithmetic(start)
+    Search(space.level, problem).run(lambda: count_without_loops(problem, space.agreeing()))
+    return space.agreeing()
 
-    `is_best` tries to prove that of the present values.
-    """
-    level.vote(STAY, 0)
-    fewest, best = level.dissent(), level.values()
-    at_first, patience, idle = fewest, min(_PATIENCE, _PATIENT_ARCS // (level.arcs + 1)), 0
-    for cycle in range(_MOST_CYCLES + 4 * patience if fewest else 0):
-        if idle > max(patience // 4, 4):
-            level.vote(KICK, scramble(cycle) << 30)
-        if cycle:
-            boosted = _BOOSTED_LEVELS[cycle // 2 % len(_BOOSTED_LEVELS)] if cycle % 2 else 0
-            _cycle(level, cycle, ties=SHAKE, boosted=boosted)
+
+def search_within_tolerance(start: Assignment) -> Assignment:
+    """The best values found, and the rows that they satisfy."""
+    problem, base = start.problem, start.base
+    tolerance, claims = problem.model.words(base)
+    level = _repair.levels.WordLevel(2**64, base.n, *_in_given_order(problem, claims))
+    level.set_reach(int(_REACH * tolerance))
+
+    def present_errors() -> Array:
+        return np.asarray((base.along_rows(level.values()) - claims).view(np.int64) / tolerance)
+
+    search = Search(level, problem, recentres=True)
+    search.run(lambda: count_without_loops(problem, misfits(present_errors()) <= _REACH))
+    # The forest takes the rows within the tolerance by rank, and then the others by misfit. If it
+    # needs one that is out of reach, that one is taken at its word.
+    misfit = misfits(errors := present_errors())
+    order = problem.ranked[np.maximum(misfit[problem.ranked], 1).argsort(kind="stable")]
+    errors[misfit > _REACH] = 0
+    return Assignment.with_errors(problem, order, errors)
+
+
+def _in_given_order(problem: Problem, claims: Any) -> list[Any]:
+    """The columns `a` and `b`, the claims and the weights, with the earlier rows first."""
+    given, weights = problem.given, problem.scaled_weights
+    columns = [taken(column, given.order) for column in (given.a, given.b, claims)]
+    return [*columns, None if weights is None else taken(weights, given.order)]
+
+
+class _Fingerprints:
+    """The fingerprints of the start's residuals, so that every element starts at 0."""
+
+    def __init__(self, problem: Problem, modulus: int, claims: Array) -> None:
+        self.given, self.modulus = problem.given, modulus
+        self.claiming = claims[:, 0] != 0  # Most residuals are 0, and need no room.
+        self.claims = claims[self.claiming, 0]
+        columns = _in_given_order(problem, claims)
+        self.level = _repair.levels.WordLevel(modulus, self.given.n, *columns)
+
+    @classmethod
+    def of(cls, start: Assignment) -> _Fingerprints | None:
+        storage = start.base.storage
+        if storage.fingerprint_modulus is None or not start.problem.has_plain_equality:
+            return None
+        claims = storage.fingerprints(start.base.residuals_where(~start.kept))
+        return None if claims is None else cls(start.problem, storage.fingerprint_modulus, claims)
+
+    def agreeing(self) -> Array:
+        values = self.level.values()[:, 0]
+        proposed = values.take(self.given.a)
+        if self.modulus:
+            proposed[self.claiming] += self.claims
+            proposed = np.minimum(proposed, proposed - np.uint64(self.modulus))  # or that wraps
         else:
-            _cycle(level, cycle, haste=AT_PEACE)
-        gain = fewest - level.dissent()
-        if gain > 0:
-            fewest, best = fewest - gain, level.values()
-        idle = 0 if 200 * gain > fewest or _taking_hold(gain, loops - fewest) else idle + 1
-        rugged = cycle > 2 and 100 * (at_first - fewest) > fewest
-        if idle > max(patience, 3 * rugged) or (idle == 1 and patience > 2 and is_best()):
-            break
-    level.restore(best)
-    level.vote(EARLIEST, 0)
+            proposed[self.claiming] ^= self.claims
+        agreeing: Array = proposed == values.take(self.given.b)
+        return agreeing
 
 
-def search_measured(level: WordLevel, loops: int, tolerance: float) -> None:
-    """The same for noisy values, with `tolerance` in the level's units."""
-    cycle = 0
-    for reach, smooth in _STAGES:
-        level.set_reach(int(reach * tolerance))
-        level.vote(STAY, 0)
-        fewest = level.dissent()
-        for _ in range(_MOST_CYCLES // 2 if fewest or smooth else 0):
-            is_thin = _cycle(level, cycle := cycle + 1, smooth=smooth)
-            gain, fewest = fewest - (left := level.dissent()), left
-            if is_thin and fewest:
-                _shake_out(level, cycle, fewest, smooth)
-                break
-            if 100 * gain <= fewest and not _taking_hold(gain, loops - fewest):
-                break
+class _OwnArithmetic:
+    def __init__(self, start: Assignment) -> None:
+        self.given, storage = start.base, start.base.storage
+        self.claims = storage.unpack(self.given.d)
+        self.arithmetic = levels_py.Arithmetic(
+            storage.identity,
+            lambda x, y: storage.canonical(storage.combine(x, y)),
+            storage.invert,
+            storage.agree,
+        )
+        columns = _in_given_order(start.problem, self.claims)
+        links = levels_py.links_of(self.arithmetic, self.given.n, *columns)
+        self.level = levels_py.Level(self.arithmetic, links, storage.unpack(self.given.values)[:])
 
-
-def _shake_out(level: Level, cycle: int, fewest: int, smooth: bool) -> None:
-    """Go on with ties broken by chance: along a strip, the way to a gain leads through them."""
-    best, idle = level.values(), 0
-    for turn in range(1, _MOST_CYCLES):
-        _cycle(level, cycle + 64 * turn, ties=SHAKE, smooth=smooth)
-        gain = fewest - level.dissent()
-        if gain >= 0:
-            fewest, best = fewest - gain, level.values()
-        idle = 0 if 200 * gain > fewest else idle + 1
-        if not gain or idle > 3:
-            break
-    level.restore(best)
-
-
-def _taking_hold(gain: int, confirmed: int) -> bool:
-    """Among many faults, agreement grows slowly for a few cycles, and then spreads everywhere."""
-    return gain > 0 and 12 * gain > confirmed
-
-
-def _cycle(
-    level: Level,
-    cycle: int,
-    *,
-    ties: int = STAY,
-    haste: int = NOWHERE,
-    boosted: int = 0,
-    smooth: bool = False,
-) -> bool:
-    """Vote on each coarser level, then carry the shifts back and vote again.
-
-    Returns whether the graph is thin, like a strip: its clusters have few neighbours.
-    """
-    levels, usual_haste, deepest_change = [level], haste, 0
-    while (fine := levels[-1]).arcs:
-        salt = scramble(cycle << 8 | len(levels)) << 32
-        coarse = fine.coarsen(haste, 2 if len(levels) == boosted else 1, salt)
-        if not coarse.arcs or 10 * coarse.n > 9 * fine.n:
-            break
-        # In a graph with no locality small clusters share few arcs, so large ones are made next.
-        haste = EVERYWHERE if 3 * coarse.arcs > 2 * fine.arcs else usual_haste
-        if coarse.vote(ties, salt) or smooth:
-            deepest_change = len(levels)
-        if smooth:
-            coarse.smooth()
-        levels.append(coarse)
-    is_thin = any(coarse.arcs < 3 * coarse.n for coarse in levels[1:4])
-    del levels[deepest_change + 1 :]
-    if smooth and len(levels) == 1:  # A few elements with many rows have no coarser level.
-        level.smooth()
-    while len(levels) > 1:
-        levels[-2].follow(levels[-1])
-        del levels[-1]
-        if smooth:
-            levels[-1].smooth()
-        levels[-1].vote(ties, scramble(cycle << 8 | len(levels)) << 31)
-    return is_thin
+    def agreeing(self) -> Array:
+        values, agree, combine = self.level.state, self.arithmetic.agree, self.arithmetic.combine
+        rows = zip(self.given.a.tolist(), self.given.b.tolist(), self.claims, strict=True)
+        return np.array([agree(combine(values[a], d), values[b]) for a, b, d in rows], np.bool_)

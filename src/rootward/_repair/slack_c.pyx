@@ -9,7 +9,7 @@ from rootward._repair.kernels cimport Arc, row_of, spend
 import numpy as np
 
 
-cdef struct Step:
+cdef struct Visit:
     double slack
     int64_t mark  # the number of the search that last came here
     int32_t source, row
@@ -19,7 +19,7 @@ cdef struct Entry:
     int64_t element
 
 cdef struct Side:
-    Step* seen
+    Visit* seen
     Entry* heap
     int32_t* settled
     Py_ssize_t waiting, done
@@ -50,7 +50,7 @@ cdef inline Entry pop(Side* side) noexcept:
     return least
 
 
-cdef list back(const Step* seen, int32_t element):
+cdef list back(const Visit* seen, int32_t element):
     cdef list rows = []
     while seen[element].source >= 0:
         rows.append(seen[element].row)
@@ -63,28 +63,30 @@ cdef class Slack:
     cdef const int32_t[:, ::1] pairs
     cdef const int32_t[::1] a, b
     cdef const double[:, ::1] errors
-    cdef double[:, ::1] moves
+    cdef double[:, ::1] shifts
     cdef uint8_t[::1] active
-    cdef int64_t[:, ::1] steps, heaps
+    cdef int64_t[:, ::1] visits, heaps
     cdef int32_t[:, ::1] settled
     cdef double low, high
     cdef int64_t mark, unchecked
     cdef readonly int64_t work
+    cdef readonly object obstacle
 
-    def __cinit__(self, graph, a, b, errors, moves, active, low, high):
+    def __cinit__(self, graph, a, b, errors, shifts, active, low, high):
         self.first = graph[0]
         self.pairs = graph[1] if len(graph[1]) else np.zeros((1, 2), np.int32)
-        self.a, self.b, self.errors, self.moves = a, b, errors, moves
+        self.a, self.b, self.errors, self.shifts = a, b, errors, shifts
         self.active, self.low, self.high = active.view(np.uint8), low, high
-        self.steps = np.zeros((2, 3 * len(moves)), np.int64)
+        self.visits = np.zeros((2, 3 * len(shifts)), np.int64)
         self.heaps = np.empty((2, 2 * len(graph[1]) + 2), np.int64)
-        self.settled = np.empty((2, len(moves)), np.int32)
+        self.settled = np.empty((2, len(shifts)), np.int32)
 
     def admit(self, Py_ssize_t row, int64_t limit):
         cdef Py_ssize_t lane
         self.work = 0
-        for lane in range(self.moves.shape[1]):
-            if self.search(row, lane, limit, True) is not None or self.work >= limit:
+        for lane in range(self.shifts.shape[1]):
+            self.obstacle = self.search(row, lane, limit, True)
+            if self.obstacle is not None or self.work >= limit:
                 return False
         self.active[row] = True
         return True
@@ -92,7 +94,7 @@ cdef class Slack:
     def refute(self, Py_ssize_t row, int64_t limit):
         cdef Py_ssize_t lane
         self.work = 0
-        for lane in range(self.moves.shape[1]):
+        for lane in range(self.shifts.shape[1]):
             chain = self.search(row, lane, limit, False)
             if chain is not None:
                 return chain
@@ -100,7 +102,7 @@ cdef class Slack:
 
     cdef object search(self, Py_ssize_t row, Py_ssize_t lane, int64_t limit, bint move):
         cdef int32_t here, link, a = self.a[row], b = self.b[row]
-        cdef double error = self.errors[row, lane] + (self.moves[b, lane] - self.moves[a, lane])
+        cdef double error = self.errors[row, lane] + (self.shifts[b, lane] - self.shifts[a, lane])
         if -self.low <= error <= self.high:
             return None
         if a == b:
@@ -113,8 +115,8 @@ cdef class Slack:
         cdef int64_t costs[2]
         cdef Side sides[2]
         cdef Side* side
-        cdef Step* own
-        cdef Step* other
+        cdef Visit* own
+        cdef Visit* other
         cdef Entry top
         cdef int64_t at
         cdef Py_ssize_t i, side_of_a = error > 0
@@ -123,9 +125,9 @@ cdef class Slack:
         for i in range(2):
             here = a if i == side_of_a else b
             sides[i] = Side(
-                <Step*>&self.steps[i, 0], <Entry*>&self.heaps[i, 0], &self.settled[i, 0], 1, 0, 0
+                <Visit*>&self.visits[i, 0], <Entry*>&self.heaps[i, 0], &self.settled[i, 0], 1, 0, 0
             )
-            sides[i].seen[here], sides[i].heap[0] = Step(0, self.mark, -1, -1), Entry(0, here)
+            sides[i].seen[here], sides[i].heap[0] = Visit(0, self.mark, -1, -1), Entry(0, here)
         while True:
             for i in range(2):
                 side = sides + i
@@ -146,7 +148,7 @@ cdef class Slack:
             side.done += 1
             for at in range(first[here], min(first[here + 1], first[here] + 16)):
                 prefetch(&self.errors[row_of(arcs[at]), lane])
-                prefetch(&self.moves[arcs[at].to, lane])
+                prefetch(&self.shifts[arcs[at].to, lane])
                 prefetch(side.seen + arcs[at].to)
                 prefetch(sides[1 - i].seen + arcs[at].to)
             for at in range(first[here], first[here + 1]):
@@ -158,13 +160,13 @@ cdef class Slack:
                 link = row_of(arc)
                 if not self.active[link]:
                     continue
-                apart = self.moves[arc.to, lane] - self.moves[here, lane]
+                apart = self.shifts[arc.to, lane] - self.shifts[here, lane]
                 error = self.errors[link, lane] + (apart if arc.row >= 0 else -apart)
                 slack = self.high - error if (arc.row >= 0) != i else self.low + error
                 total = so_far + slack if slack > 0 else so_far
                 own, other = side.seen + arc.to, sides[1 - i].seen + arc.to
                 if total < excess and (own.mark != self.mark or total < own.slack):
-                    own[0] = Step(total, self.mark, here, link)
+                    own[0] = Visit(total, self.mark, here, link)
                     if other.mark == self.mark and total + other.slack < excess:
                         chain = back(sides[side_of_a].seen, arc.to)[::-1]
                         return chain + back(sides[1 - side_of_a].seen, arc.to)
@@ -172,13 +174,13 @@ cdef class Slack:
                     side.waiting += 1
         if move:
             total = min(max(excess / 2, excess - tops[1]), tops[0])
-            self.shift(sides, lane, -1, total)
-            self.shift(sides + 1, lane, 1, min(excess - total, tops[1]))
+            self.drag(sides, lane, -1, total)
+            self.drag(sides + 1, lane, 1, min(excess - total, tops[1]))
         return None
 
-    cdef void shift(self, const Side* side, Py_ssize_t lane, double sign, double share) noexcept:
+    cdef void drag(self, const Side* side, Py_ssize_t lane, double sign, double share) noexcept:
         cdef Py_ssize_t i, element
         for i in range(side.done):
             element = side.settled[i]
             if side.seen[element].slack < share:
-                self.moves[element, lane] += sign * (share - side.seen[element].slack)
+                self.shifts[element, lane] += sign * (share - side.seen[element].slack)

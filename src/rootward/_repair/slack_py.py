@@ -1,4 +1,4 @@
-"""Rows that each allow some error, and the moves that make room for one more.
+"""Rows that each allow some error, and the shifts that make room for one more.
 
 These are difference constraints. To bring a row within its bounds, one end must fall and the other
 rise, each dragging along the neighbours whose rows have too little slack. Two searches by
@@ -10,16 +10,17 @@ from math import inf
 
 from .._columns.results import Array
 
-Step = tuple[float, int, int]  # the slack on the way here, from where, by which row
+Visit = tuple[float, int, int]  # the slack on the way here, from where, by which row
 
 
 class Slack:
-    """Row `r` holds if `-low <= errors[r] + moves[b[r]] - moves[a[r]] <= high`, in every lane.
+    """Row `r` holds if `-low <= errors[r] + shifts[b[r]] - shifts[a[r]] <= high`, in every lane.
 
-    Only the `active` rows bind, and they hold already. `active` and `moves` are changed in place.
+    Only the `active` rows bind, and they hold already. `active` and `shifts` are changed in place.
     """
 
     work = 0  # the arcs that the last call looked at
+    obstacle: list[int] | None = None  # the chain for which `admit` last refused a row, if any
 
     def __init__(
         self,
@@ -27,7 +28,7 @@ class Slack:
         a: Array,
         b: Array,
         errors: Array,
-        moves: Array,
+        shifts: Array,
         active: Array,
         low: float,
         high: float,
@@ -35,14 +36,15 @@ class Slack:
         self.first, (self.ends, self.rows) = graph[0].tolist(), graph[1].T.tolist()
         self.a, self.b, self.active = a.data, b.data, active.data
         self.errors: list[list[float]] = errors.T.tolist()
-        self.moves = [memoryview(lane) for lane in moves.T]
+        self.shifts = [memoryview(lane) for lane in shifts.T]
         self.low, self.high = low, high
 
     def admit(self, row: int, limit: int) -> bool:
         """Make the row hold and bind, if that can be done within `limit` arcs."""
         self.work = 0
-        for lane in range(len(self.moves)):
-            if self._search(row, lane, limit, True) is not None or self.work >= limit:
+        for lane in range(len(self.shifts)):
+            self.obstacle = self._search(row, lane, limit, True)
+            if self.obstacle is not None or self.work >= limit:
                 return False
         self.active[row] = True
         return True
@@ -50,23 +52,23 @@ class Slack:
     def refute(self, row: int, limit: int) -> list[int] | None:
         """A chain from its `a` to its `b` that leaves it no room, if found within `limit` arcs."""
         self.work = 0
-        for lane in range(len(self.moves)):
+        for lane in range(len(self.shifts)):
             if (chain := self._search(row, lane, limit, False)) is not None:
                 return chain
         return None
 
     def _search(self, row: int, lane: int, limit: int, move: bool) -> list[int] | None:
         first, errors, active = self.first, self.errors[lane], self.active
-        moves: memoryview[float] = self.moves[lane]  # type: ignore[assignment]
+        shifts: memoryview[float] = self.shifts[lane]  # type: ignore[assignment]
         a, b = self.a[row], self.b[row]
-        error = errors[row] + (moves[b] - moves[a])
+        error = errors[row] + (shifts[b] - shifts[a])
         if -self.low <= error <= self.high:
             return None
         if a == b:
             return []
         # Side 0 falls and side 1 rises.
         excess, ends = (error - self.high, (b, a)) if error > 0 else (-self.low - error, (a, b))
-        seen: list[dict[int, Step]] = [{end: (0.0, -1, -1)} for end in ends]
+        seen: list[dict[int, Visit]] = [{end: (0.0, -1, -1)} for end in ends]
         heaps, spent = [[(0.0, end)] for end in ends], [0, 0]
         while True:
             tops, costs = [inf, inf], [0, 0]
@@ -90,7 +92,7 @@ class Slack:
                 forward, link = link >= 0, max(link, ~link)
                 if not active[link]:
                     continue
-                apart = moves[there] - moves[here]
+                apart = shifts[there] - shifts[here]
                 error = errors[link] + (apart if forward else -apart)
                 slack = self.high - error if forward != side else self.low + error
                 total = so_far + slack if slack > 0 else so_far
@@ -106,11 +108,11 @@ class Slack:
             for reached, sign, share in (seen[0], -1, fall), (seen[1], 1, rise):
                 for element, (slack, _, _) in reached.items():
                     if slack < share:
-                        moves[element] += sign * (share - slack)
+                        shifts[element] += sign * (share - slack)
         return None
 
 
-def _back(seen: dict[int, Step], element: int) -> list[int]:
+def _back(seen: dict[int, Visit], element: int) -> list[int]:
     rows = []
     while seen[element][1] >= 0:
         _, element, row = seen[element]

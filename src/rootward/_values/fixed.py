@@ -14,11 +14,12 @@ from .. import _columns, _values
 from .._numbers import exact, is_float
 from .doubles import SLACK, as_printed, as_written, measurement, written_error
 from .scaled import scaled_words
-from .storage import Layout, Storage
+from .storage import Additive, Layout, Storage
 from .words import WORD
 
 if TYPE_CHECKING:
     from .._columns.results import Array
+    from .error_models import ErrorModel
 
 _LANE_WIDTH = 3
 _LIMIT = 1 << (64 * _LANE_WIDTH - 1)
@@ -40,7 +41,7 @@ def _words(whole: int) -> list[int]:
     return [whole % WORD, (whole >> 64) % WORD, (whole >> 128) % WORD]
 
 
-class _Scaled(Storage):
+class _Scaled(Additive):
     takes_decimals = True
 
     def to_words(self, stored: int | Fraction) -> list[int] | None:
@@ -129,6 +130,11 @@ class FixedPoint(_Scaled):
 
     def array(self, column: Any) -> Array:
         return _values.columns.floats(self, column)
+
+    def error_model(self) -> ErrorModel:
+        from .error_models import FixedPointErrors
+
+        return FixedPointErrors(self, self)
 
     def _units(self, number: float | Fraction) -> int:
         top, bottom = number.as_integer_ratio()

@@ -9,12 +9,14 @@ from operator import mul
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from .. import _values
+from . import discrete_logarithms
 from .doubles import LARGE, SLACK, SMALL, as_printed, measurement, product_error, written_error
 from .fixed import exact_only
 from .storage import Layout, Storage
 
 if TYPE_CHECKING:
     from .._columns.results import Array
+    from .error_models import ErrorModel
 
 Pair: TypeAlias = tuple[float, float]  # a float, and what rounding took from it
 
@@ -33,6 +35,7 @@ class Quotients(Storage):
     """Fractions, which grow with the length of a chain."""
 
     identity = Fraction(1)
+    fingerprint_modulus = discrete_logarithms.MODULUS
 
     def __init__(self, group: Any) -> None:
         super().__init__(group)
@@ -40,6 +43,12 @@ class Quotients(Storage):
 
     def encode(self, value: Any) -> Fraction:
         return _not_zero(exact_only(self.group, value))
+
+    def fingerprints(self, column: Any) -> Array:
+        import numpy as np
+
+        logarithms = map(discrete_logarithms.logarithm, column)
+        return np.fromiter(logarithms, np.uint64, len(column)).reshape(-1, 1)
 
 
 class FineQuotients(Quotients):
@@ -67,6 +76,11 @@ class FineQuotients(Quotients):
     def array(self, column: Any) -> Array:
         return _values.columns.floats(self, column)
 
+    def error_model(self) -> ErrorModel:
+        from .error_models import RatioErrors
+
+        return RatioErrors(self)
+
 
 class Pairs(Storage):
     """Two floats for each ratio, good to 30 digits."""
@@ -79,7 +93,7 @@ class Pairs(Storage):
     def __init__(self, group: Any, tolerance: float | Fraction) -> None:
         super().__init__(group)
         self.tolerance = float(tolerance)
-        bound = self.tolerance * float(1 + SLACK)
+        bound = min(self.tolerance * float(1 + SLACK), sys.float_info.max)
         self.layout = Layout("ratio", 1, 2, bound=bound)
         self.combine, self.invert = _product, _reciprocal
         self.agree = lambda x, y: abs((x[0] - y[0]) + (x[1] - y[1])) <= bound * abs(y[0])
@@ -102,6 +116,11 @@ class Pairs(Storage):
 
     def array(self, column: Any) -> Array:
         return _values.columns.floats(self, column)
+
+    def error_model(self) -> ErrorModel:
+        from .error_models import RatioErrors
+
+        return RatioErrors(self)
 
 
 def check_range(ratio: _Number) -> _Number:

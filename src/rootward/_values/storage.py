@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
     from .._columns.reading import Cells
     from .._columns.results import Array
+    from .error_models import ErrorModel
+
+PRIME = 0x1B873593CC9E2D87  # for fingerprints: far from the round numbers that data is made of
 
 
 class Layout:
@@ -46,6 +49,7 @@ class Storage:
     fallible = False  # whether the arithmetic can raise
     takes_tables = False  # whether a value may be a row of several numbers
     takes_decimals = False  # whether a column of decimals is read whole
+    fingerprint_modulus: int | None = None  # how `fingerprints` add, with 0 for XOR, if they exist
 
     def __init__(self, group: Any) -> None:
         self.group = group
@@ -151,6 +155,29 @@ class Storage:
             return column[row]
         return self.unpack(self.table(column)[row : row + 1])[0]
 
+    def agrees_with_identity(self, column: Any) -> Array:
+        """Per stored value, whether it agrees, as a claim, with the identity."""
+        import numpy as np
+
+        if isinstance(column, list) or self.tolerance:
+            return np.array([self.agree(x, self.identity) for x in self.unpack(column)], np.bool_)
+        same = self.table(column) == self.pack([self.identity])
+        return np.asarray(same if same.ndim == 1 else same.all(axis=1))
+
+    def fingerprints(self, column: Any) -> Array | None:
+        """For the repair's search: a column of words that add as the values do, if these have any.
+
+        Without them it searches in Python, with `combine`, `invert` and `agree`.
+        """
+        return None
+
+    def error_model(self) -> ErrorModel | None:
+        """For a storage with a tolerance: how the repair measures errors, and spreads them.
+
+        Without one it takes `agree` as it takes a group's own `equal`: no fit, and no proof.
+        """
+        return None
+
     def to_pickle(self, column: Any) -> bytes | list[Any]:
         return list(map(self.exact, self.unpack(column)))
 
@@ -158,6 +185,17 @@ class Storage:
         if not isinstance(stored, list):
             raise TypeError("the values do not suit the group")
         return list(map(self.encode, stored))
+
+
+class Additive(Storage):
+    """For values that are stored as integers or fractions under addition, or tuples of them."""
+
+    fingerprint_modulus: int | None = PRIME
+
+    def fingerprints(self, column: Any) -> Array | None:
+        from .fingerprints import modulo_prime
+
+        return modulo_prime(self, column)
 
 
 class Nothing(Storage):

@@ -8,15 +8,16 @@ from operator import add, neg
 from typing import TYPE_CHECKING, Any
 
 from .fixed import FixedPoint
-from .storage import Layout, Storage
+from .storage import Additive, Layout, Storage
 from .words import INTEGERS, SIGN, WORD
 
 if TYPE_CHECKING:
     from .._columns.reading import Cells
     from .._columns.results import Array
+    from .error_models import ErrorModel
 
 
-class Vectors(Storage):
+class Vectors(Additive):
     """`k` integers, which are `k` words in C."""
 
     noun = "integers"
@@ -83,7 +84,7 @@ class MeasuredVectors(Vectors):
 
     def __init__(self, group: Any, k: int, lane: FixedPoint) -> None:
         super().__init__(group, k)
-        self.lane = lane
+        self.lane: FixedPoint = lane
         self.layout = lane.lanes(k, is_vector=True)
         self.tolerance = lane.tolerance
         self.agree = lambda claimed, implied: all(map(lane.agree, claimed, implied))
@@ -104,3 +105,8 @@ class MeasuredVectors(Vectors):
     def from_words(self, words: list[int]) -> tuple[int, ...]:
         step = len(words) // self.k
         return tuple(self.lane.from_words(words[i : i + step]) for i in range(0, len(words), step))
+
+    def error_model(self) -> ErrorModel:
+        from .error_models import FixedPointErrors
+
+        return FixedPointErrors(self, self.lane)

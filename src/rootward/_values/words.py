@@ -7,7 +7,7 @@ from operator import pos, sub, xor
 from .. import _columns
 from .._errors import brief
 from .._integers import integer
-from .storage import Layout, Storage
+from .storage import Additive, Layout, Storage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ WORD = 1 << 64
 SIGN = 1 << 63
 
 
-class Integers(Storage):
+class Integers(Additive):
     layout: Layout | None = Layout("int")
     modulus = 0
     code = "q"
@@ -108,6 +108,10 @@ class Residues(Integers):
         super().__init__(group)
         self.modulus = modulus
         self.layout = Layout("mod", modulus=modulus) if modulus < SIGN else None
+        self.fingerprint_modulus = modulus if self.layout else None
+
+    def fingerprints(self, column: Any) -> Array | None:
+        return _own_words(self, column)
 
     def canonical(self, stored: int) -> int:
         return stored % self.modulus
@@ -136,10 +140,14 @@ class Residues(Integers):
 class Bits(Integers):
     layout = Layout("xor")
     code = "Q"
+    fingerprint_modulus = 0
 
     def __init__(self, group: Any) -> None:
         super().__init__(group)
         self.combine, self.invert, self.subtract = xor, pos, xor
+
+    def fingerprints(self, column: Any) -> Array | None:
+        return _own_words(self, column)
 
     def encode(self, value: Any) -> int:
         try:
@@ -156,6 +164,12 @@ class Bits(Integers):
     def fitted(self, numbers: Array) -> Any:
         self.encode(numbers.min(initial=0))
         return super().fitted(numbers)
+
+
+def _own_words(storage: Storage, column: Any) -> Array | None:
+    """The values as their own fingerprints, if each fits a word."""
+    words = storage.pack(column) if isinstance(column, list) else storage.table(column)
+    return None if words is None else words.view("uint64").reshape(-1, 1)
 
 
 def _whole_decimal(value: Any) -> int:

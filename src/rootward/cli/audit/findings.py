@@ -10,7 +10,7 @@ from ... import Repair, Solution
 from ..tables.table import Table
 from ..tables.texts import Array
 from ..terminal import Progress
-from .overflow import check_growth, in_range
+from .overflow import check_growth
 from .precision import are_floats_too_coarse, fine_values
 from .statements import Statements
 
@@ -74,7 +74,7 @@ class Findings:
         """With which every kept row agrees."""
         if self.has_fine_values:
             return fine_values(self.statements, self.repair)
-        return in_range(self.statements, self.repair.values)
+        return self.repair.values
 
     @cached_property
     def corrections(self) -> dict[int, Any]:
@@ -83,7 +83,7 @@ class Findings:
         if self.has_fine_values:
             corrected = self.values[given.b[wrong]] - self.values[given.a[wrong]]
         else:
-            corrected = in_range(given, self.repair.corrections)
+            corrected = self.repair.corrections
         return dict(zip(wrong.tolist(), corrected.tolist(), strict=True))
 
     def conflicts(self) -> Iterator[Conflict]:

@@ -5,15 +5,12 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from ... import Group, Relations
 from ..._errors import MAX_DIGITS
 from ..source import Source
-from ..tables.texts import Array
 from ..terminal import InputError
 from . import claims
-from .measures import Measures, Ratios
+from .measures import Measures
 from .statements import Statements
 
 _TOO_LONG = 10**MAX_DIGITS
@@ -41,15 +38,6 @@ def check_growth(statements: Statements, column: Any) -> None:
     kind = statements.kind
     if isinstance(kind, Measures) and not kind.tolerance and isinstance(column, list):
         statements.solve(column, _Bounded(kind.group))
-
-
-def in_range(statements: Statements, values: Array) -> Array:
-    """Raises OverflowError where a fit has left the range of floats."""
-    if values.dtype.kind == "f":
-        is_lost = isinstance(statements.kind, Ratios) and not values.all()
-        if is_lost or not np.isfinite(values).all():
-            raise OverflowError
-    return values
 
 
 @contextmanager

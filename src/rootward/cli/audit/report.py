@@ -132,7 +132,7 @@ def _largest_residual(findings: Findings) -> Iterator[str]:
             yield f"The largest residual that agrees is {text}, at line {statements.lines[row]}."
 
 
-def _proof(count: int, at_least: int) -> str:
+def _proof(count: int, at_least: float) -> str:
     loops = "1 loop fails" if at_least == 1 else f"{at_least:,} loops that share no row fail"
     if at_least == count:
         return f"This is proved the fewest rows to change: {loops}."

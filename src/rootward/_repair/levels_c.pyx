@@ -1,42 +1,51 @@
-"""The compiled twin of votes_py, for values that are words."""
+"""The compiled twin of levels_py, for values that are words.
+
+Each loop is compiled once for each shape of value. So that the shape is chosen in one place, a
+method describes its work as a `Job`, and `run` hands that to the right copy of `perform`.
+"""
 
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
 from rootward._repair.coarsening cimport Bundles, Clusters, contract, follow, gather
-from rootward._repair.levels cimport Exact, Graph, Number, Numbers, Point, Rows, Shape, fill
-from rootward._repair.voting cimport CANDIDATES, dissent, smooth, vote
+from rootward._repair.levels cimport (
+    LINK_WORDS, Exact, Graph, Number, Numbers, Point, Rows, Shape, fill
+)
+from rootward._repair.moves cimport CANDIDATES, Schedule, recentre, sweep_until_settled, violations
 
 import numpy as np
 
 
 cdef enum Task:
-    FILL, VOTE, SMOOTH, DISSENT, GATHER, CONTRACT, FOLLOW
+    FILL, SWEEP, RECENTRE, VIOLATIONS, GATHER, CONTRACT, FOLLOW
 
 cdef struct Job:  # a task, with whichever of these it needs
     Task task
-    int option
     uint64_t salt
     Rows rows
+    Schedule schedule
+    uint8_t* unsettled
+    double* sums
+    bint aggregate
+    double penalty
     Graph coarse
     Clusters clusters
-    uint8_t* unsettled
 
 
 cdef int64_t perform(Shape shape, Graph graph, Job job, uint64_t* scratch) except -1 nogil:
     if job.task == FILL:
         return fill(shape, graph, job.rows)
-    if job.task == VOTE:
-        return vote(shape, graph, job.option, job.salt, job.unsettled, scratch)
-    if job.task == SMOOTH:
-        return smooth(shape, graph, scratch)
-    if job.task == DISSENT:
-        return dissent(shape, graph, scratch)
+    if job.task == SWEEP:
+        return sweep_until_settled(shape, graph, job.schedule, job.salt, job.unsettled, scratch)
+    if job.task == RECENTRE:
+        return recentre(shape, graph, scratch, job.sums)
+    if job.task == VIOLATIONS:
+        return violations(shape, graph, scratch, job.sums)
     if job.task == GATHER:
-        return gather(shape, graph, job.option, job.salt, job.clusters, scratch)
+        return gather(shape, graph, job.aggregate, job.salt, job.clusters, scratch)
     if job.task == CONTRACT:
-        return contract(shape, graph, job.coarse, job.option, job.clusters, scratch)
+        return contract(shape, graph, job.coarse, job.penalty, job.clusters, scratch)
     return follow(shape, graph, job.coarse, job.clusters.of)
 
 
@@ -47,20 +56,24 @@ cdef class WordLevel:
     cdef Py_ssize_t lanes
     cdef object state, first, links, cluster, scratch  # arrays, which `graph` and jobs point into
 
-    def __init__(self, modulus, n, a, b, claims):
+    def __init__(self, modulus, n, a, b, claims, weights):
         cdef const int32_t[::1] tails = a, heads = b
         cdef const uint64_t[:, ::1] d = claims
-        cdef Job job = job_of(FILL, 0, 0)
+        cdef const double[::1] each_weight
+        cdef Job job = job_of(FILL)
         self.is_exact, self.modulus, self.lanes = modulus < 2**64, modulus % 2**64, d.shape[1]
         self.scratch = np.empty((CANDIDATES + 1) * self.lanes, np.uint64)
         self.allocate(n, 2 * len(a))
-        spare = np.empty_like(self.links)
-        job.rows = Rows(&tails[0], &heads[0], &d[0, 0], len(a), <uint64_t*>memory(spare))
+        spare = np.empty_like(self.links)  # Only as much is touched as one range of elements needs.
+        job.rows = Rows(&tails[0], &heads[0], &d[0, 0], NULL, len(a), <uint64_t*>memory(spare))
+        if weights is not None:
+            each_weight = weights
+            job.rows.weights = &each_weight[0]
         self.run(job)
 
     cdef allocate(self, Py_ssize_t n, Py_ssize_t arcs):
         self.first = np.zeros(n + 1, np.int64)
-        self.links = np.empty((arcs + 1) * (1 + self.lanes), np.uint64)
+        self.links = np.empty((arcs + 1) * (LINK_WORDS + self.lanes), np.uint64)
         self.state = np.zeros((n, self.lanes), np.uint64)
         self.graph = Graph(
             n, <int64_t*>memory(self.first), <uint64_t*>memory(self.links),
@@ -77,6 +90,12 @@ cdef class WordLevel:
             if self.lanes == 2:
                 return perform(Point(self.reach), self.graph, job, scratch)
             return perform(Numbers(self.reach, self.lanes), self.graph, job, scratch)
+
+    cdef int64_t sweep(self, Schedule schedule, uint64_t salt) except -1:
+        cdef Job job = job_of(SWEEP)
+        unsettled = np.ones(self.graph.n, np.uint8)
+        job.schedule, job.salt, job.unsettled = schedule, salt, <uint8_t*>memory(unsettled)
+        return self.run(job)
 
     @property
     def n(self):
@@ -95,23 +114,31 @@ cdef class WordLevel:
     def restore(self, values):
         self.state[...] = values
 
-    def vote(self, ties, salt):
-        cdef Job job = job_of(VOTE, ties, salt)
-        unsettled = np.ones(self.graph.n, np.uint8)
-        job.unsettled = <uint8_t*>memory(unsettled)
-        return self.run(job)
+    def relax(self, random_sweeps, temperature, salt):
+        return self.sweep(Schedule(random_sweeps, temperature, False), salt)
 
-    def smooth(self):
-        self.run(job_of(SMOOTH, 0, 0))
+    def favour_earlier_rows(self):
+        self.sweep(Schedule(0, 0, True), 0)
 
-    def dissent(self):
-        return self.run(job_of(DISSENT, 0, 0)) // 2
+    def recentre(self):
+        cdef Job job = job_of(RECENTRE)
+        pulls = np.empty(self.lanes)
+        job.sums = <double*>memory(pulls)
+        self.run(job)
 
-    def coarsen(self, haste, boost, salt):
-        cdef Job job = job_of(GATHER, haste, salt)
+    def violations(self):
+        cdef Job job = job_of(VIOLATIONS)
+        totals = np.empty(self.graph.n)
+        job.sums = <double*>memory(totals)
+        self.run(job)
+        return totals
+
+    def coarsen(self, aggregate, penalty, salt):
+        cdef Job job = job_of(GATHER)
         cdef Py_ssize_t n = self.graph.n
         self.cluster, lists = np.full(n, -1, np.int32), np.empty(2 * n, np.int32)
         places = np.empty(2 * n + self.arcs, np.int32)  # Only the start is ever touched.
+        job.aggregate, job.penalty, job.salt = aggregate, penalty, salt
         job.clusters = Clusters(
             <int32_t*>memory(self.cluster), <int32_t*>memory(lists), <int32_t*>memory(lists) + n,
             <Bundles*>memory(places), <int32_t*>memory(places) + 2 * n,
@@ -120,20 +147,20 @@ cdef class WordLevel:
         coarse.is_exact, coarse.modulus, coarse.reach = self.is_exact, self.modulus, self.reach
         coarse.lanes, coarse.scratch = self.lanes, self.scratch
         coarse.allocate(self.run(job), self.arcs)
-        job.task, job.option, job.coarse = CONTRACT, boost, coarse.graph
+        job.task, job.coarse = CONTRACT, coarse.graph
         self.run(job)
         return coarse
 
     def follow(self, WordLevel coarse):
-        cdef Job job = job_of(FOLLOW, 0, 0)
+        cdef Job job = job_of(FOLLOW)
         job.coarse, job.clusters.of = coarse.graph, <int32_t*>memory(self.cluster)
         self.run(job)
 
 
-cdef inline Job job_of(Task task, int option, uint64_t salt) noexcept:
+cdef inline Job job_of(Task task) noexcept:
     cdef Job job
     memset(&job, 0, sizeof(job))
-    job.task, job.option, job.salt = task, option, salt
+    job.task = task
     return job
 
 

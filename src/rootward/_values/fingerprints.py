@@ -1,51 +1,30 @@
-"""Values as words that add as the values do, so that one kernel votes for every number.
+"""Numbers as words that add as the numbers do, so that one kernel can search among any of them.
 
-Two different values may share a fingerprint, once in 2⁶⁰, or 2⁴⁸ for ratios. That could cost the
-search a row, but never a verdict: the rows that it keeps are judged again, exactly.
+A number's fingerprint is its remainder by a prime. Two numbers share one about once in 2⁶⁰. That
+could cost the repair's search a row, but never a verdict: the rows it keeps are judged again.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._columns.results import Array
-from .._values.fixed import Decimals
-from .._values.ratios import Quotients
-from .._values.vectors import Vectors
-from .._values.words import Bits, Integers, Residues
-from . import logarithms
+from .storage import PRIME, Storage
 
-if TYPE_CHECKING:
-    from .._values.storage import Storage
-
-PRIME = 0x1B873593CC9E2D87  # far from the round numbers that data is made of
 STRETCH = 2**64 / PRIME
-_LANE_FACTOR = 0x0A0761D6478BD643
+_LANE_FACTOR = 0x0A0761D6478BD643  # any large number: a vector is a polynomial in it
 _BLOCK = 1 << 14  # rows at a time, which stay in the cache
 
 
-def exist(storage: Storage) -> bool:
-    """Other values vote in their own arithmetic."""
-    if isinstance(storage, Residues):
-        return storage.layout is not None
-    return isinstance(storage, Integers | Vectors | Decimals | Quotients)
-
-
-def exact(storage: Storage, column: Any) -> tuple[int, Array] | None:
-    """A modulus, which is 0 for XOR, and a word for each row. None if XOR needs more."""
-    if isinstance(storage, Residues | Bits):
-        words = storage.pack(column) if isinstance(column, list) else storage.table(column)
-        return None if words is None else (storage.modulus, words.view(np.uint64).reshape(-1, 1))
-    if isinstance(storage, Quotients):
-        logs = np.fromiter(map(logarithms.logarithm, column), np.uint64, len(column))
-        return logarithms.MODULUS, logs.reshape(-1, 1)
+def modulo_prime(storage: Storage, column: Any) -> Array:
+    """One word for each row."""
     lanes = _lane_by_lane(storage, column, 0)
     mixed = lanes[:, 0]
     for lane in lanes.T[1:]:
         mixed = (_times(mixed[:, None], _LANE_FACTOR, 0) + lane) % np.uint64(PRIME)
-    return PRIME, np.ascontiguousarray(mixed).reshape(-1, 1)
+    return np.ascontiguousarray(mixed).reshape(-1, 1)
 
 
 def on_a_circle(storage: Storage, column: Any, dropped: int) -> Array:
@@ -64,9 +43,9 @@ def on_a_circle(storage: Storage, column: Any, dropped: int) -> Array:
 
 def _lane_by_lane(storage: Storage, column: Any, dropped: int) -> Array:
     """Each lane of each row without its `dropped` lowest bits, modulo `PRIME`."""
-    lanes = storage.k if isinstance(storage, Vectors) else 1
+    lanes = np.size(storage.identity)
     if isinstance(column, list):
-        numbers = [x for row in column for x in row] if isinstance(storage, Vectors) else column
+        numbers = [x for row in column for x in row] if np.ndim(storage.identity) else column
         residues = [(x >> dropped) % PRIME if type(x) is int else _of_fraction(x) for x in numbers]
         return np.array(residues, np.uint64).reshape(-1, lanes)
     words = storage.table(column).view(np.uint64).reshape(len(storage.table(column)) * lanes, -1)

@@ -1,0 +1,173 @@
+"""One repair's results. All but the kept rows are worked out when first asked for, and once."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
+
+import numpy as np
+
+from .. import _repair
+from .._columns.results import Array, first_places
+from .._errors import unrelated
+from . import pipeline
+from .assignment import Assignment, misfits
+from .certificate import Certificate, Closures, certify, provable
+from .fitting import final_fit
+from .forests import Bridges
+from .problem import Problem
+from .weights import read_weights
+
+if TYPE_CHECKING:
+    from .._forest.partition import Step
+    from .._statements import Statements
+
+_Kernel = TypeVar("_Kernel")
+
+
+class Outcome:
+    def __init__(self, given: Statements, weights: Any) -> None:
+        """`weights` is the user's column, or None."""
+        self.given = given
+        checked = None if weights is None else read_weights(weights, len(self.given.a))
+        self.problem = Problem(self.given, checked)
+        is_consistent = self.given.verdicts.all()
+        self.kept = np.ones(len(self.given.a), np.bool_) if is_consistent else self._found.kept
+        self.wrong = np.flatnonzero(~self.kept)
+        # A kernel serves one call at a time, so each thread borrows one of these or makes another.
+        self._idle_chains: list[_repair.chains.Chains] = []
+        self._idle_slacks: list[_repair.slack.Slack] = []
+
+    @cached_property
+    def certificate(self) -> Certificate:
+        if not len(self.wrong):
+            return Certificate([], [], [])
+        return certify(self._found, ~self.kept)
+
+    @cached_property
+    def cost(self) -> float:
+        return self.problem.cost(self.kept)
+
+    @cached_property
+    def at_least(self) -> float:
+        if not self.certificate.unproved:
+            return self.cost  # The sum of the shares, but for their rounding down.
+        shares = self.certificate.shares
+        return len(shares) if self.problem.weights is None else math.fsum(shares)
+
+    def values(self) -> Array:
+        base = self._fitted.base
+        values = base.storage.array(base.values)
+        if not self.problem.has_tolerance:
+            return values
+        return self.problem.model.shifted(values, self._anchored_shifts())
+
+    def exact_values(self) -> Array:
+        if not self.problem.has_tolerance:
+            return self.values()
+        base, storage = self._fitted.base, self.given.storage
+        exact = np.array(list(map(storage.exact, storage.unpack(base.values))), object)
+        exact = exact.reshape(base.n, *np.shape(storage.exact(storage.identity)))
+        return self.problem.model.shifted_exactly(exact, self._anchored_shifts())
+
+    def implied(self, rows: Array | slice) -> Array:
+        """The `d` that the values give these rows."""
+        base, shifts = self._fitted.base, self._fitted.shifts
+        implied = base.implied(rows)
+        if not self.problem.has_tolerance:
+            return implied
+        return self.problem.model.shifted(implied, shifts[base.b[rows]] - shifts[base.a[rows]])
+
+    def explain(self, i: SupportsIndex) -> list[Step]:
+        row, a, b = self.given.statement(i)
+        with _borrowed(self._idle_chains, self._new_chains) as chains:
+            chain = chains.shortest(a, b, row)
+        if chain is None:
+            raise unrelated(self.given.name(a), self.given.name(b))
+        rows = [max(step, ~step) for step in chain]
+        may_have_room = self.problem.has_tolerance and not self.kept[row]
+        if may_have_room and not self._closures.contradicts(row, chain):
+            with _borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
+                rows = slack.refute(row, 2**62) or rows
+        return self.given.steps(a, rows)
+
+    def rivals(self, i: SupportsIndex) -> Array:
+        row, a, b = self.given.statement(i)
+        return np.array([] if self.kept[row] else self._bridges.between(a, b), np.int64)
+
+    @cached_property
+    def unchecked(self) -> Array:
+        """The rows that lie on no loop."""
+        given = self.given
+        return Bridges(given.n, given.a, given.b, np.ones(len(given.a), np.bool_)).rows
+
+    @cached_property
+    def all_rivals(self) -> Array:
+        """The kept rows that are a rival of some wrong row, ascending."""
+        if not len(self.wrong):
+            return self.wrong
+        # A bridge of the kept rows lies on a loop only if a wrong row spans it.
+        return np.setdiff1d(self._bridges.rows, self.unchecked, assume_unique=True)
+
+    def worst_first(self) -> Array:
+        """The wrong rows: the heaviest first, and then, with a tolerance, the furthest off."""
+        rows, weights = self.wrong, self.problem.weights
+        if self.problem.has_tolerance and len(rows):
+            rows = rows[(-misfits(self._fitted.errors()[rows])).argsort(kind="stable")]
+        return rows if weights is None else rows[(-weights[rows]).argsort(kind="stable")]
+
+    def suspects(self) -> list[tuple[int, int]]:
+        if not len(wrong := self.wrong):
+            return []
+        tops = self._bridges.tops
+        has_rivals = tops[self.given.a[wrong]] != tops[self.given.b[wrong]]
+        doubtful = np.sort(np.concatenate([wrong[has_rivals], self.all_rivals])).tolist()
+        return [(row, 2) for row in wrong[~has_rivals].tolist()] + [(row, 1) for row in doubtful]
+
+    @cached_property
+    def _found(self) -> Assignment:
+        if self.given.verdicts.all():
+            return Assignment.of(self.problem, self.given)
+        return pipeline.repair(self.problem)
+
+    @cached_property
+    def _fitted(self) -> Assignment:
+        return final_fit(self._found) if self.problem.has_tolerance else self._found
+
+    @cached_property
+    def _provable(self) -> Assignment:
+        return provable(self._found)
+
+    @cached_property
+    def _closures(self) -> Closures:
+        return Closures(self._provable)
+
+    @cached_property
+    def _bridges(self) -> Bridges:
+        return Bridges(self.given.n, self.given.a, self.given.b, self.kept)
+
+    @cached_property
+    def _kept_graph(self) -> tuple[Array, Array]:
+        given = self.given
+        return _repair.graph.adjacency(given.n, given.a, given.b, np.flatnonzero(self.kept))
+
+    def _new_chains(self) -> _repair.chains.Chains:
+        return _repair.chains.Chains(*self._kept_graph, len(self.kept))
+
+    def _anchored_shifts(self) -> Array:
+        """The fit's shifts, less that of each set's lowest element."""
+        labels, shifts = self.given.labels, self._fitted.shifts
+        return np.asarray(shifts - shifts[first_places(labels)[labels]])
+
+
+@contextmanager
+def _borrowed(idle: list[_Kernel], make: Callable[[], _Kernel]) -> Iterator[_Kernel]:
+    try:
+        kernel = idle.pop()
+    except IndexError:
+        kernel = make()
+    yield kernel
+    idle.append(kernel)  # Not after an interruption, which may have left it half way.

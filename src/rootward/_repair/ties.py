@@ -1,0 +1,56 @@
+"""Of rivals, drops the lightest, and among equals the later one.
+
+A kept row that lies on no loop of kept rows is a bridge, and is a rival of each dropped row across
+it. So the rows that a loop confirms are taken first, and then the others from the most trusted down
+(Kruskal's method). That keeps at least as much weight, and no dropped row outranks a rival.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._columns.results import Array
+from ..union_find import UnionFind
+from .assignment import Assignment, within
+from .feasibility import admit_rows
+from .forests import Bridges
+
+if TYPE_CHECKING:
+    from .problem import Problem
+
+_MOST_ROUNDS = 4  # A row that is admitted may be in a new tie. A second round is already rare.
+_ROUNDING = 2.0**-20  # of the tolerance: far more than growing another forest can add to an error
+
+
+def settle_exactly(problem: Problem, kept: Array) -> Assignment:
+    """With no tolerance. The rows are judged again, so `kept` need not be right."""
+    _, order = _confirmed_first(problem, kept)
+    return Assignment.of(problem, problem.given.rejudged(order))
+
+
+def settle_within_tolerance(found: Assignment) -> Assignment:
+    problem, given = found.problem, found.base
+    with suppress(OverflowError):  # Another forest may take a value beyond the range of floats.
+        for _ in range(0 if found.kept.all() else _MOST_ROUNDS):
+            confirmed, order = _confirmed_first(problem, found.kept)
+            forest = order[UnionFind(given.n).union_many(given.a[order], given.b[order])]
+            if found.kept[forest].all():
+                break
+            regrown = Assignment.with_errors(problem, order, found.errors() * confirmed[:, None])
+            # This fails where a ratio of the wrong sign was kept, and the new forest turns a sign.
+            if not within(regrown.errors()[confirmed], problem.model.bounds(_ROUNDING)).all():
+                break
+            found = admit_rows(replace(regrown, kept=regrown.kept | confirmed))
+    return found
+
+
+def _confirmed_first(problem: Problem, kept: Array) -> tuple[Array, Array]:
+    """The kept rows that a loop confirms, as flags; and the ranking with those moved to the top."""
+    given, ranked, confirmed = problem.given, problem.ranked, kept.copy()
+    confirmed[Bridges(given.n, given.a, given.b, kept).rows] = False
+    is_first = confirmed[ranked]
+    return confirmed, np.concatenate([ranked[is_first], ranked[~is_first]])

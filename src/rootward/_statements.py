@@ -1,0 +1,193 @@
+"""The statements given to `solve`, as a private and checked copy, and what they come to.
+
+This is the exact arithmetic on whole columns, which has the last word on every row of a repair.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import index
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import numpy as np
+
+from . import _keys, _values
+from ._columns import reading
+from ._columns.results import Array, integer_array, verdict_array
+from ._errors import brief, check_elements
+from ._forest import batches, calls
+from ._forest.partition import Step
+from ._forest.snapshots import stored_keys
+from ._keys.column_types import example_key, field_names
+from ._keys.known import KnownKeys
+from ._pickles import export_links, stored_links
+from ._verdicts import Verdict
+from .groups import storage_of
+
+if TYPE_CHECKING:
+    from ._forest.core_py import Core
+    from ._values.storage import Storage
+
+_BLOCK = 1 << 16  # rows put in order at a time, so that no column is copied whole
+
+
+@dataclass
+class Statements:
+    """Rows are in input order. `d`, `values` and `residuals` are columns of stored values."""
+
+    n: int
+    a: Array
+    b: Array
+    d: Any
+    storage: Storage
+    order: Array | None
+    keys: KnownKeys | None
+    verdicts: Array
+    labels: Array
+    values: Any
+
+    @classmethod
+    def judged(
+        cls, n: int | None, a: Any, b: Any, d: Any, storage: Storage, order: Any
+    ) -> Statements:
+        """With no `n`, the columns `a` and `b` hold keys."""
+        storage, d = storage.suited_to(d)
+        core = calls.new_core(n or 0, storage, keys=_keys.index.KeyIndex() if n is None else None)
+        ends, d = batches.read_statements(core, storage, a, b, d)
+        if n is not None:
+            _check_range(n, *ends)
+        keys = None
+        if core.keys is not None:
+            example = None if len(ends[0]) else example_key(ends)
+            keys = KnownKeys(core.keys, example, field_names(ends))
+        a, b = (column.astype(np.int32) for column in batches.with_new_keys(core, ends))
+        d, order = storage.kept(d), _permutation(order, len(a))
+        verdicts, values = judge(core, a, b, d, order)
+        labels = integer_array(core.engine.labels())
+        return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
+
+    @classmethod
+    def restored(cls, state: dict[str, Any]) -> Statements:
+        (n, a, b), keys = stored_links(state), state["keys"]
+        key_index = None if keys is None else stored_keys(keys, n)
+        statements = cls.judged(n, a, b, state["d"], storage_of(state["group"]), state["order"])
+        if key_index is not None:
+            statements.keys = KnownKeys(key_index, state.get("example"), state.get("names"))
+        return statements
+
+    def export(self) -> dict[str, Any]:
+        return {
+            **export_links(self.n, self.a, self.b),
+            "d": list(map(self.storage.exact, self.storage.unpack(self.d))),
+            "group": self.storage.group,
+            "order": None if self.order is None else self.order.tolist(),
+            "keys": self.key_list(),
+            "example": None if self.keys is None else self.keys.example,
+            "names": None if self.keys is None else self.keys.names,
+        }
+
+    def key_list(self) -> list[Hashable] | None:
+        return None if self.keys is None else self.keys.tolist()
+
+    def name(self, element: int) -> Hashable:
+        return element if self.keys is None else self.keys.tolist(np.array([element]))[0]
+
+    def statement(self, i: SupportsIndex) -> tuple[int, int, int]:
+        """A row that a user named, and its two elements."""
+        row = index(i)
+        if not 0 <= row < len(self.a):
+            raise IndexError(f"no statement {brief(row)}: there are {len(self.a)}")
+        return row, int(self.a[row]), int(self.b[row])
+
+    def steps(self, here: int, rows: list[int]) -> list[Step]:
+        """A chain of rows that starts at the element `here`, as users get it."""
+        steps = []
+        for row, a, b in zip(rows, self.a[rows].tolist(), self.b[rows].tolist(), strict=True):
+            there, d = b if a == here else a, self.claim(row, turned=a != here)
+            steps.append(Step(row, self.name(here), self.name(there), d))
+            here = there
+        return steps
+
+    def claim(self, row: int, *, turned: bool = False) -> Any:
+        """A statement's `d` as users get it, or its inverse."""
+        storage, d = self.storage, self.storage.at(self.d, row)
+        return storage.decode(storage.canonical(storage.invert(d)) if turned else d)
+
+    @cached_property
+    def residuals(self) -> Any:
+        """Per statement, `combine(invert(implied), claimed)`."""
+        return self.residuals_where(self.closes_loop)
+
+    @property
+    def closes_loop(self) -> Array:
+        """Per statement, whether earlier ones had related its ends. The others are a forest."""
+        return np.asarray(self.verdicts != Verdict.NEW.value)
+
+    def residuals_where(self, wanted: Array) -> Any:
+        """The residuals of the flagged rows, with the identity in the others."""
+        return _values.columns.residuals(self.storage, self.values, self.a, self.b, self.d, wanted)
+
+    def implied(self, rows: Array | slice) -> Array:
+        """What the values imply for these rows, as users get it."""
+        a, b = self.a[rows], self.b[rows]
+        nothing, everywhere = self.identities(len(a)), np.ones(len(a), np.bool_)
+        # The residual of claiming nothing from b to a is what leads from a to b.
+        stored = _values.columns.residuals(self.storage, self.values, b, a, nothing, everywhere)
+        return self.storage.array(stored)
+
+    def identities(self, count: int) -> Any:
+        """A column of the identity, in the form that `values` has."""
+        storage = self.storage
+        words = None if isinstance(self.values, list) else storage.pack([storage.identity])
+        return [storage.identity] * count if words is None else words.repeat(count, axis=0)
+
+    def along_rows(self, table: Array) -> Array:
+        """Per statement, the table's row for `b` less that for `a`."""
+        differences: Array = table.take(self.b, axis=0) - table.take(self.a, axis=0)
+        return differences
+
+    def rejudged(self, order: Array) -> Statements:
+        """The same statements, judged in another order."""
+        core = calls.new_core(self.n, self.storage)
+        verdicts, values = judge(core, self.a, self.b, self.d, order)
+        return replace(self, verdicts=verdicts, values=values)
+
+
+def judge(core: Core, a: Array, b: Array, d: Any, order: Array | None) -> tuple[Array, Any]:
+    """Give a new core the statements, in that order. Returns the verdicts and the values."""
+    if order is None:
+        verdicts = verdict_array(calls.judge_rows(core, a, b, d))
+    else:
+        verdicts = np.empty(len(a), np.uint8)
+        for start in range(0, len(order), _BLOCK):
+            rows = order[start : start + _BLOCK]
+            judged = calls.judge_rows(core, a[rows], b[rows], taken(d, rows), rows=rows)
+            verdicts[rows] = verdict_array(judged)
+    values = core.engine.values()
+    return verdicts, values if isinstance(values, list) else core.engine.storage.table(values)
+
+
+def _check_range(n: int, a: Array, b: Array) -> None:
+    if len(a) and (min(a.min(), b.min()) < 0 or max(a.max(), b.max()) >= n):
+        row = int(((a < 0) | (a >= n) | (b < 0) | (b >= n)).argmax())
+        check_elements(n, int(a[row]), int(b[row]), row)
+
+
+def taken(column: Any, order: Array | None) -> Any:
+    if order is None:
+        return column
+    return [column[row] for row in order.tolist()] if isinstance(column, list) else column[order]
+
+
+def _permutation(order: Any, rows: int) -> Array | None:
+    if order is None:
+        return None
+    places = reading.integers(reading.cells(order), reading.strict_index).copy()
+    seen = np.zeros(rows, np.bool_)
+    if len(places) == rows and (not rows or 0 <= places.min() <= places.max() < rows):
+        seen[places] = True
+    if len(places) != rows or not seen.all():
+        raise ValueError(f"order must be a permutation: each of the {rows} rows exactly once")
+    return places

@@ -1,0 +1,191 @@
+"""What the repair must know of a storage with a tolerance: how far off each row is.
+
+An *error* is implied less claimed, as floats in units of the tolerance, with a *lane* for each
+coordinate. A *shift* is a change to an element's value, in the same units. The repair relies on one
+law: shifting the values adds `shifts[b] - shifts[a]` to a row's error. Errors come from exact
+residuals, so they are good to the last bit however large the values are.
+"""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._columns.results import Array
+from . import elementary, fingerprints
+from .doubles import SLACK, as_printed
+
+if TYPE_CHECKING:
+    from .._statements import Statements
+    from .fixed import FixedPoint
+    from .storage import Storage
+
+Bounds = tuple[float, float]  # how far below and above 0 an error may be
+
+FAR = 1e120  # stands for any larger error: beyond any loop's slack, yet its square is a float
+_UNBOUNDED = 1e100  # a bound that no finite ratio reaches, and no loop of them adds up to `FAR`
+_BEYOND_FLOATS = 2000  # a binary exponent
+_SEARCH_BITS = 16  # The search rounds errors to this many binary places of the tolerance,
+_SEARCH_RANGE = 2.0**42  # and holds so many tolerances in a word, with 5 bits left for their sums.
+
+_exactly: Any = np.frompyfunc(Fraction, 1, 1)
+
+
+def check_finite(*arrays: Array) -> None:
+    """The kernels trust their comparisons, so this guards every float on its way to them."""
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise OverflowError("the fit is beyond the range of floats; use no tolerance")
+
+
+class ErrorModel:
+    """For values that add, and agree if each coordinate is within the storage's tolerance.
+
+    It needs only that the storage's `array` gives floats. Subclass it for any other law.
+    """
+
+    # The share by which an error may pass the tolerance: half of what a storage allows.
+    slack = float(SLACK) / 2
+
+    def __init__(self, storage: Storage) -> None:
+        self.storage, self.tolerance = storage, storage.tolerance
+
+    def bounds(self, margin: float) -> Bounds:
+        """With the tolerance widened by the share `margin`."""
+        return 1 + margin, 1 + margin
+
+    def errors(self, judged: Statements) -> Array:
+        """Per row and lane, under `judged.values`. An infinite error is allowed, and NaN is not."""
+        residuals = self.storage.array(judged.residuals_where(judged.closes_loop))
+        with np.errstate(over="ignore"):
+            return residuals.reshape(-1, np.size(self.storage.identity)) / -self.tolerance
+
+    def provable_errors(self, judged: Statements) -> Array:
+        """Errors such that a loop which they leave no room cannot be true."""
+        return self.errors(judged)
+
+    def words(self, judged: Statements) -> tuple[float, Array]:
+        """For the search: the tolerance, and each error negated, as words that wrap around."""
+        errors = self.errors(judged).clip(-FAR, FAR)
+        step = max(np.abs(errors).max() / _SEARCH_RANGE, 1) / 2**_SEARCH_BITS
+        return 2**_SEARCH_BITS, np.rint(errors / -step).astype(np.int64).view(np.uint64)
+
+    def shifted(self, values: Array, shifts: Array) -> Array:
+        """Floats, as the storage's `array` gives them, after their shifts."""
+        with np.errstate(over="ignore"):
+            results: Array = values + shifts.reshape(values.shape) * self.tolerance
+        check_finite(results)
+        return results
+
+    def shifted_exactly(self, values: Array, shifts: Array) -> Array:
+        """The same for an array of what the storage's `exact` gives, as fractions."""
+        changes = _exactly(shifts.reshape(values.shape)) * as_printed(self.tolerance)
+        return np.asarray(_exactly(values) + changes)
+
+
+class FixedPointErrors(ErrorModel):
+    """For `Real` and `Vector`, whose residuals may be too large or too fine for floats."""
+
+    def __init__(self, storage: Storage, lane: FixedPoint) -> None:
+        super().__init__(storage)
+        self.bound, self.stored_tolerance = lane.bound, lane.encode(lane.tolerance)
+        # The storage's slack stays below 1 whatever the tolerance, but floats must resolve ours.
+        self.slack = max(self.slack / max(self.tolerance, 1), 2.0**-46)
+
+    def errors(self, judged: Statements) -> Array:
+        if not isinstance(judged.d, list) and not isinstance(judged.values, list):
+            return super().errors(judged)
+        # A residual may pass the range of floats, so it is divided while it is an integer.
+        residuals = judged.along_rows(self._integers(judged.values)) - self._integers(judged.d)
+        far = int(FAR) * self.stored_tolerance
+        return np.asarray(residuals.clip(-far, far) / self.stored_tolerance, np.float64)
+
+    def words(self, judged: Statements) -> tuple[float, Array]:
+        """From the stored integers, so that a blunder of any size blurs no other row."""
+        dropped = self.bound.bit_length() - _SEARCH_BITS
+        words = fingerprints.on_a_circle(self.storage, judged.d, dropped)
+        words -= judged.along_rows(fingerprints.on_a_circle(self.storage, judged.values, dropped))
+        return (self.bound >> dropped) * fingerprints.STRETCH, words
+
+    def _integers(self, column: Any) -> Array:
+        stored = np.array(self.storage.unpack(column), object)
+        return stored.reshape(-1, np.size(self.storage.identity))
+
+
+class RatioErrors(ErrorModel):
+    """For `Ratio`, where claimed over implied must be within the tolerance of 1.
+
+    Errors and shifts are logarithms, in units of `log(1 + tolerance)`.
+    """
+
+    def __init__(self, storage: Storage) -> None:
+        super().__init__(storage)
+        self.unit = elementary.log1p(self.tolerance)
+
+    def bounds(self, margin: float) -> Bounds:
+        allowed = min(self.tolerance * (1 + margin), np.finfo(float).max)
+        high = -elementary.log1p(-allowed) / self.unit if allowed < 1 else _UNBOUNDED
+        return elementary.log1p(allowed) / self.unit, high
+
+    def errors(self, judged: Statements) -> Array:
+        logarithms, has_wrong_sign = self._logarithms(judged)
+        if self._room_for_wrong_sign > 0:  # Such a row then has a tighter bound than the others.
+            logarithms[has_wrong_sign] += self.unit - elementary.log(self._room_for_wrong_sign)
+        return self._in_units(logarithms, has_wrong_sign)
+
+    def provable_errors(self, judged: Statements) -> Array:
+        """Other values may have other signs, so no row gets the tighter bound."""
+        return self._in_units(*self._logarithms(judged))
+
+    def words(self, judged: Statements) -> tuple[float, Array]:
+        """A change of sign is half the way round a word, which is undone by another."""
+        logarithms, has_wrong_sign = self._logarithms(judged)
+        resolved = max(self.unit, np.abs(logarithms).max() / _SEARCH_RANGE)
+        words = np.rint(logarithms / resolved * 2**_SEARCH_BITS).astype(np.int64).view(np.uint64)
+        return 2**_SEARCH_BITS, (words ^ has_wrong_sign * np.uint64(2**63))[:, None]
+
+    def shifted(self, values: Array, shifts: Array) -> Array:
+        growth, power = elementary.split_exp(shifts[:, 0] * self.unit)
+        mantissas, exponents = np.frexp(values)
+        exponents = (exponents + power).clip(-_BEYOND_FLOATS, _BEYOND_FLOATS).astype(np.int32)
+        with np.errstate(over="ignore", under="ignore"):
+            results: Array = np.ldexp(mantissas + mantissas * growth, exponents)
+        check_finite(np.where(results == 0, math.inf, results))
+        return results
+
+    def shifted_exactly(self, values: Array, shifts: Array) -> Array:
+        growth, power = elementary.split_exp(shifts[:, 0] * self.unit)
+        factors = [Fraction(2) ** exponent for exponent in power.tolist()]
+        return np.asarray(_exactly(values) * (1 + _exactly(growth)) * factors)
+
+    @property
+    def _room_for_wrong_sign(self) -> float:
+        """A claim of the wrong sign agrees if its size is at most this share of what is implied."""
+        return self.tolerance - 1 + min(self.tolerance, 1) * self.slack
+
+    def _in_units(self, logarithms: Array, has_wrong_sign: Array) -> Array:
+        if self._room_for_wrong_sign <= 0:
+            logarithms[has_wrong_sign] = math.inf
+        with np.errstate(over="ignore"):
+            return (logarithms / -self.unit)[:, None]
+
+    def _logarithms(self, judged: Statements) -> tuple[Array, Array]:
+        """Of the size of claimed over implied; and whether that is negative."""
+        claims, values = self.storage.array(judged.d), self.storage.array(judged.values)
+        has_wrong_sign = (claims < 0) ^ (values < 0)[judged.a] ^ (values < 0)[judged.b]
+        sizes = elementary.log(np.abs(values))
+        logarithms = elementary.log(np.abs(claims)) - judged.along_rows(sizes)
+        # That difference is rough. Where the quotient cannot overflow, it is taken exactly instead.
+        in_range = np.abs(logarithms) < 100
+        high, low = self._float_pairs(judged.residuals_where(in_range & judged.closes_loop)).T
+        logarithms[in_range] = (elementary.log(np.abs(high)) + low / high)[in_range]
+        return logarithms, has_wrong_sign
+
+    def _float_pairs(self, column: Any) -> Array:
+        """Each stored ratio as a float, and what rounding took from it."""
+        if not isinstance(column, list):
+            return np.asarray(column.view(np.float64).reshape(-1, 2))
+        pairs = [x if isinstance(x, tuple) else (x, x - Fraction(float(x))) for x in column]
+        return np.array(pairs, np.float64).reshape(-1, 2)
