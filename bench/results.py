@@ -13,6 +13,7 @@ from race import OURS, SECTIONS, Race
 
 _PEERS = "numpy", "scipy", "pandas", "polars", "pyarrow", "networkx", "fastdsu", "polars-grouper"
 _PEERS += ("mwatershed", "networkit", "numba")
+_PEERS += ("scikit-image",)
 
 
 class Outcome(NamedTuple):

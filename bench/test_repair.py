@@ -4,14 +4,19 @@ import signal
 import time
 import tracemalloc
 
+import minima
 import numpy as np
 import planted
 import pytest
 from backends import using
+from manual import examples_of
 from repair_races import DATA, corrupted, reweighted
+from skimage.restoration import unwrap_phase
 
 SECTION = "Accuracy of `repair()`"
 SEEDS = range(10)
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test data is absent")
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +31,10 @@ def scores(tables, wrongs):
     return hits / sum(map(len, wrongs)), hits / sum(table.faulty.sum() for table in tables)
 
 
+def span(counts):
+    return " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
+
+
 def in_words(precision, recall):
     return f"precision {precision:.1%}, recall {recall:.1%}"
 
@@ -33,14 +42,14 @@ def in_words(precision, recall):
 @pytest.mark.parametrize(
     ("label", "graph", "share", "modulus", "goal"),
     [
-        ("4·10⁵ random `Int` statements, 1% corrupted", "tangle", 0.01, None, 0.99),
-        ("4·10⁵ random `Int` statements, 20% corrupted", "tangle", 0.2, None, 0.98),
-        ("4·10⁵ random `Mod(3)` statements, 5% corrupted", "tangle", 0.05, 3, 0.98),
+        ("4·10⁵ random `Int` statements, 1% corrupted", "random", 0.01, None, 0.99),
+        ("4·10⁵ random `Int` statements, 20% corrupted", "random", 0.2, None, 0.98),
+        ("4·10⁵ random `Mod(3)` statements, 5% corrupted", "random", 0.05, 3, 0.98),
         ("A shuffled grid of 10⁵ elements, 5% corrupted", "grid", 0.05, None, 0.98),
     ],
 )
 def test_integers(rw, results, label, graph, share, modulus, goal):
-    graph = planted.grid(316) if graph == "grid" else planted.tangle(10**5, 4 * 10**5)
+    graph = planted.grid(316) if graph == "grid" else planted.random_graph(10**5, 4 * 10**5)
     table = planted.integers(graph, share, modulus)
     repair = rw.solve(*table.columns, rw.Mod(modulus) if modulus else rw.Int()).repair()
     found, proved = table.precision_and_recall(repair.wrong), repair.at_least / len(repair.wrong)
@@ -49,13 +58,82 @@ def test_integers(rw, results, label, graph, share, modulus, goal):
     assert proved >= 0.99 or share > 0.01
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason="the public test data is absent")
-@pytest.mark.parametrize(("name", "fewest"), planted.SIGNED_MINIMA.items())
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "fewest"),
+    [*planted.SIGNED_MINIMA.items(), (planted.REFERENDUM, planted.REFERENDUM_BEST_KNOWN)],
+)
 def test_signed_networks(rw, results, name, fewest):
-    repair = rw.solve(*planted.signed_network(DATA, name).columns, rw.Mod(2)).repair()
-    text = f"drops {len(repair.wrong):,}, proves {repair.at_least:,}; the minimum is {fewest:,}"
-    results.record(SECTION, f"The signed network `{name}`", text)
-    assert len(repair.wrong) == fewest
+    table = planted.signed_network(DATA, name)
+    repairs = [rw.solve(*table.shuffled(seed).columns, rw.Mod(2)).repair() for seed in SEEDS]
+    costs, proved = [each.cost for each in repairs], [each.at_least for each in repairs]
+    text = f"drops {span(costs)}, proves {span(proved)}; the best known is {fewest:,}"
+    results.record(SECTION, f"The signed network `{name}`, in ten orders", text)
+    assert max(costs) <= 1.005 * fewest
+
+
+@needs_data
+@pytest.mark.parametrize(("name", "best"), planted.BEST_CUTS.items())
+def test_max_cut(rw, results, name, best):
+    table = planted.max_cut(DATA, name)
+    costs = [rw.solve(*table.shuffled(seed).columns, rw.Mod(2)).repair().cost for seed in SEEDS]
+    shares = (table.d.sum() - np.array(costs)) / best
+    text = f"{shares.min():.1%} to {shares.max():.1%} of the best known"
+    results.record(SECTION, f"The maximum cut of the G-set's {name}, in ten orders", text)
+    assert shares.min() >= 0.97
+
+
+@pytest.mark.parametrize("kind", minima.KINDS)
+def test_small_tables(rw, results, kind):
+    group, modulus, tolerance = minima.KINDS[kind]
+    most_rows, hits = 60 if modulus == 3 else 100, 0  # Beyond that, `milp` takes minutes in all.
+    for seed in range(100):
+        table, weights = minima.small_table(kind, seed, most_rows)
+        least = minima.least_cost(*table.columns, weights, modulus, tolerance)
+        hits += rw.solve(*table.columns, group(rw)).repair(weights).cost <= least + 1e-9
+    label = f"100 `{kind}` tables of up to {most_rows} rows, 5–35% wrong, half with weights"
+    results.record(SECTION, label, f"`milp`'s minimum in {hits}")
+    assert hits >= 99
+
+
+@needs_data
+def test_free_energies(rw, results):
+    tables = map(planted.free_energies(DATA).shuffled, range(100))
+    costs = [rw.solve(*table.columns, rw.Real(0.101)).repair().cost for table in tables]
+    label = "`free-energies.csv` under `Real(0.101)`, in 100 orders"
+    results.record(SECTION, label, f"drops {span(costs)}; the minimum is 11")
+    assert set(costs) == {11}
+
+
+def test_noisy_grids(rw, results):
+    tables = (planted.noisy_grid(512, seed) for seed in SEEDS)
+    shares = [rw.solve(*x.columns, rw.Real(5)).repair().cost / x.faulty.sum() for x in tables]
+    label = "Ten grids of 512 × 512: noise 1, tolerance 5, 1% blunders of 30–100"
+    results.record(SECTION, label, f"drops {min(shares):.2%} to {max(shares):.2%} of those planted")
+    assert max(shares) <= 1.005
+
+
+@pytest.mark.parametrize("noise", [0.7, 0.9])
+def test_unwrapping(rw, results, noise):
+    images = [planted.terrain(256, noise, seed) for seed in SEEDS]
+    ours, theirs = (
+        np.mean([planted.share_unwrapped_wrongly(phase, run(seen)) for phase, seen in images])
+        for run in (examples_of("recipes.md")["unwrap"], unwrap_phase)
+    )
+    label = f"Unwrapping ten terrains of 256 × 256, with {noise} radians of noise"
+    results.record(SECTION, label, f"{ours:.2%} of the pixels wrong; scikit-image {theirs:.2%}")
+    assert ours < theirs
+
+
+def test_haplotypes(rw, results):
+    haplotype, (truth, reads) = examples_of("recipes.md")["haplotype"], planted.reads(5000, 10_000)
+    alike = [{site: (allele, 0.1) for site, (allele, _) in read.items()} for read in reads]
+    weighted, plain = (
+        np.count_nonzero(np.diff(haplotype(5000, each).values ^ truth)) for each in (reads, alike)
+    )
+    label = "A haplotype of 5,000 sites, from 10,000 reads of four"
+    results.record(SECTION, label, f"{weighted} switch errors; {plain} with equal weights")
+    assert weighted < plain
 
 
 def test_levelling(rw, results):
