@@ -10,6 +10,7 @@ __version__ = "0.3.0"
 
 __all__ = [
     "BACKEND",
+    "Adjustment",
     "Clustering",
     "Components",
     "Contradiction",
@@ -30,6 +31,7 @@ __all__ = [
     "Vector",
     "Verdict",
     "Xor",
+    "adjust",
     "checkers",
     "cluster",
     "components",
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from ._errors import Contradiction, Unrelated
     from ._threads import get_threads, set_threads
     from ._verdicts import Verdict
+    from .adjustment import Adjustment, adjust
     from .buckets import link_rows
     from .clustering import Clustering, cluster
     from .clusters import Components, components
@@ -64,6 +67,7 @@ else:
         "_errors": ("Contradiction", "Unrelated"),
         "_threads": ("get_threads", "set_threads"),
         "_verdicts": ("Verdict",),
+        "adjustment": ("Adjustment", "adjust"),
         "buckets": ("link_rows",),
         "clustering": ("Clustering", "cluster"),
         "clusters": ("Components", "components"),

@@ -31,7 +31,16 @@ def used_objects(rw):
     others = rw.KeyedUnionFind(["a", "b"]), rw.components([1], [2]), rw.Contradiction(1, 2)
     clustering = rw.cluster([1], [1], [0])
     clustering.why(0), clustering.members(1)
-    return [*samples.values(), *groups, *others, clustering, solution, solution.repair(), lie]
+    return [
+        *samples.values(),
+        *groups,
+        *others,
+        clustering,
+        rw.adjust([1], [2], [3]),
+        solution,
+        solution.repair(),
+        lie,
+    ]
 
 
 def test_every_private_name_is_left_to_subclasses(rw):
@@ -86,19 +95,23 @@ def read(target, name):
     return result.wrong if name == "repair" else result
 
 
-@pytest.mark.parametrize("kind", ["solution", "vectors", "repair", "components", "cluster"])
+@pytest.mark.parametrize(
+    "kind", ["solution", "vectors", "repair", "components", "cluster", "adjust"]
+)
 def test_changing_a_result_changes_no_other(rw, kind):
     def make():
         a, b, d = list("cbcx"), list("baay"), [5, 5, 11, 1]
         if kind == "components":
             return rw.components(a, b)
+        if kind == "adjust":
+            return rw.adjust(a, b, d, 0.1)
         if kind == "cluster":
             return rw.cluster(a, b, [1, 1, 0.4, 1])
         if kind == "vectors":
             return rw.solve_keyed(a, b, np.column_stack([d, d]), rw.Vector(2))
         return rw.solve_keyed(a, b, d).repair() if kind == "repair" else rw.solve_keyed(a, b, d)
 
-    names = ["pickle", *(name for name in dir(make()) if name[0] != "_")]
+    names = ["pickle", *(name for name in dir(make()) if name[0] != "_" and name != "plot")]
     expected = {name: repr(read(make(), name)) for name in names}
     for spoiled, other in permutations(names, 2):
         target = make()  # a new one, so that nothing was worked out before the change

@@ -81,3 +81,11 @@ class Bridges:
         tops[labels[self.hanging]] = np.flatnonzero(self.hanging)
         found: Array = tops[labels]
         return found
+
+
+def confirmed_first(n: int, a: Array, b: Array, kept: Array, ranked: Array) -> tuple[Array, Array]:
+    """The kept rows that a loop confirms, as flags; and the ranking with those moved to the top."""
+    confirmed = kept.copy()
+    confirmed[Bridges(n, a, b, kept).rows] = False
+    is_first = confirmed[ranked]
+    return confirmed, np.concatenate([ranked[is_first], ranked[~is_first]])

@@ -31,11 +31,16 @@ def summary(outcome: Outcome) -> str:
     return f"{found}, not proved the {best}: {bound} must go"
 
 
+def statuses(kept: Array, unchecked: Array, rivals: Array) -> Choices:
+    """Each row's status, from flags for the kept rows and the numbers of the other two kinds."""
+    places = np.zeros(len(kept), np.int8)
+    for place, rows in enumerate([unchecked, rivals, ~kept], 1):
+        places[rows] = place
+    return Choices(_STATUSES, places)
+
+
 def by_row(outcome: Outcome) -> ResultTable:
     given = outcome.given
-    statuses = np.zeros(len(given.a), np.int8)
-    for status, rows in enumerate([outcome.unchecked, outcome.all_rivals, outcome.wrong], 1):
-        statuses[rows] = status
     return ResultTable(
         {
             "row": np.arange(len(given.a)),
@@ -43,7 +48,7 @@ def by_row(outcome: Outcome) -> ResultTable:
             "b": _keys(outcome, given.b),
             "d": _exportable(given.storage.array(given.d)),
             "corrected": _exportable(outcome.implied(slice(None))),
-            "status": Choices(_STATUSES, statuses),
+            "status": statuses(outcome.kept, outcome.unchecked, outcome.all_rivals),
         }
     )
 

@@ -11,13 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from .._columns.results import Array
 from ..union_find import UnionFind
 from .assignment import Assignment, within
 from .feasibility import admit_rows
-from .forests import Bridges
+from .forests import confirmed_first
 
 if TYPE_CHECKING:
     from .problem import Problem
@@ -49,8 +47,5 @@ def settle_within_tolerance(found: Assignment) -> Assignment:
 
 
 def _confirmed_first(problem: Problem, kept: Array) -> tuple[Array, Array]:
-    """The kept rows that a loop confirms, as flags; and the ranking with those moved to the top."""
-    given, ranked, confirmed = problem.given, problem.ranked, kept.copy()
-    confirmed[Bridges(given.n, given.a, given.b, kept).rows] = False
-    is_first = confirmed[ranked]
-    return confirmed, np.concatenate([ranked[is_first], ranked[~is_first]])
+    given = problem.given
+    return confirmed_first(given.n, given.a, given.b, kept, problem.ranked)

@@ -1,0 +1,227 @@
+"""Which rows `adjust` drops, against planted truth."""
+
+import numpy as np
+import pytest
+from surveys import grid, levelling_network, measured
+
+
+def test_a_levelling_network_with_three_classes_of_line(rw):
+    survey, fixed, _ = levelling_network(0)
+    found = rw.adjust(*survey[:4], fixed=fixed)
+    blunders, good_rows = survey.found(found.wrong)
+    assert blunders >= 0.9 and good_rows <= 0.003
+    assert [found.values[found.keys.index(key)] for key in fixed] == list(fixed.values())
+    assert np.count_nonzero(found.errors == 0) == len(fixed)
+
+
+@pytest.mark.parametrize("sigma", [1, None, 1 / 3])
+def test_sigma_right_absent_or_too_small(rw, sigma):
+    survey = measured(grid(38, 38), 0)
+    found = rw.adjust(*survey[:3], sigma)
+    blunders, good_rows = survey.found(found.wrong)
+    assert blunders >= 0.9 and good_rows <= 0.004
+    assert found.scale * (sigma or 1) == pytest.approx(1, rel=0.07)
+
+
+def test_a_tenth_of_the_rows_gross(rw):
+    """More rows than get new variances in each round, and many keys left with only rivals."""
+    survey = measured(grid(42, 42), 0, 0.1, (50, 1000))
+    found = rw.adjust(*survey[:3], 1)
+    rivals = {rival for row in found.wrong for rival in found.rivals(row).tolist()}
+    assert set(np.flatnonzero(survey.is_blunder & found.kept)) <= rivals
+    assert found.scale == pytest.approx(1, rel=0.05)
+
+
+def test_a_fifth_of_the_rows_gross(rw):
+    """From a least-squares start, every score is large and nearly all of these stay."""
+    survey = measured(grid(24, 24), 0, 0.2, (50, 1000))
+    assert survey.found(rw.adjust(*survey[:3]).wrong)[0] > 0.85
+
+
+def test_a_group_of_blunders_that_agree_masks_nothing(rw):
+    """Eight of the twenty lines that cross a river share one error. Least squares takes a mean."""
+    survey = measured(grid(20, 20), 0, share=0)
+    crossing = np.flatnonzero((survey.a // 20 == 9) & (survey.b // 20 == 10))
+    planted = np.sort(crossing[np.argsort(survey.a[crossing])][:8])
+    survey.d[planted] += 200
+    found = rw.adjust(*survey[:3], 1, significance=1e-5)
+    assert found.wrong.tolist() == planted.tolist()
+    survey.d[planted[0]] = 9.9e37  # Nor may the size of one set the start's tolerance.
+    assert rw.adjust(*survey[:3], 1, significance=1e-5).wrong.tolist() == planted.tolist()
+
+
+def test_many_middling_blunders_do_not_pass_for_noise(rw):
+    """They fit the start's tolerance, and raise the mean square until none of them stands out."""
+    d = np.random.default_rng(0).normal(size=200)
+    d[:40] = np.resize([5, -5], 40)
+    for sigma in 1, None:
+        assert rw.adjust([0] * 200, [1] * 200, d * 1.0001, sigma).wrong.tolist() == list(range(40))
+
+
+def test_a_hubs_blunders_go_together(rw):
+    survey = measured(np.tile([[0], [1]], 4000), 0, 0.05, (4.5, 5))
+    assert survey.found(rw.adjust(*survey[:3], 1).wrong)[0] == 1
+
+
+def test_a_blunders_neighbours_stay(rw, monkeypatch):
+    """Where the start has missed it, one round finds it alone."""
+    snooping, survey = rw._adjustment.snooping, measured(grid(6, 6), 0, share=0)
+    monkeypatch.setattr(
+        snooping, "robust_start", lambda network, *_: snooping._with_every_row(network)
+    )
+    monkeypatch.setattr(snooping, "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(
+        rw._adjustment.limits, "by_the_other_rows", lambda fit, *_: np.where(fit.kept, np.inf, 0)
+    )
+    [row] = np.flatnonzero((survey.a == 14) & (survey.b == 15))
+    survey.d[row] += 100
+    assert rw.adjust(*survey[:3], 1).wrong.tolist() == [row]
+
+
+@pytest.mark.parametrize("sigma", [1, None])
+def test_significance_is_the_share_of_good_rows_dropped(rw, sigma):
+    survey = measured(np.random.default_rng(0).integers(0, 40, (2, 2900)), 0, share=0)
+    assert 0.04 < len(rw.adjust(*survey[:3], sigma, significance=0.05).wrong) / 2900 < 0.065
+    survey.d[0] = 1e6
+    assert rw.adjust(*survey[:3], sigma, significance=0).kept.all()
+
+
+def test_a_small_network_with_no_sigma_rarely_loses_a_good_row(rw):
+    a, b = np.triu_indices(4, 1)
+    noises = np.random.default_rng(0).normal(size=(40, 6))
+    assert sum(len(rw.adjust(a, b, noise).wrong) for noise in noises) <= 1
+
+
+def test_a_gross_blunder_cannot_hide_behind_one_poor_loop(rw):
+    assert rw.adjust([0, 0, 0], [1, 1, 1], [0, 3.2, 60], 1).wrong.tolist() == [2]
+
+
+@pytest.mark.parametrize("sigma", [None, 1e-3])
+@pytest.mark.parametrize("make", [np.round, lambda x: x / 3, lambda x: x * 1e7, np.zeros_like])
+def test_no_noise_at_all(rw, sigma, make):
+    a, b, _, _, truth, _ = measured(grid(7, 7), 0)
+    d = make(truth)[b] - make(truth)[a]
+    found = rw.adjust(a, b, d, sigma)
+    assert found.kept.all() and found.corrected == pytest.approx(d, rel=1e-12)
+    inner = np.flatnonzero(np.isin(a, [16, 31]) & (b == a + 1))
+    d[inner] += 5, 9.9e37  # An instrument's code for "out of range".
+    found = rw.adjust(a, b, d, sigma)
+    assert found.wrong.tolist() == inner.tolist() and np.isfinite(found.scores).all()
+
+
+def test_rounded_rows_are_not_blunders_because_most_loops_close(rw):
+    survey = measured(grid(15, 15), 0, share=0, sigmas=[0.25], spread=0)
+    assert 0.02 < np.mean(survey.d.round() != 0) < 0.1
+    assert len(rw.adjust(*survey[:2], survey.d.round()).wrong) <= 2
+
+
+def test_the_coordinates_of_a_row_fall_together(rw):
+    across, down = measured(grid(12, 12), 0, sizes=(15, 30)), measured(grid(12, 12), 0, share=0)
+    found = rw.adjust(*across[:2], np.column_stack([across.d, -down.d]), significance=1e-5)
+    assert found.wrong.tolist() == np.flatnonzero(across.is_blunder).tolist()
+    assert found.values.shape == found.errors.shape == (144, 2)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_headings_are_as_accurate_as_without_wrapping(rw, seed):
+    survey = measured(grid(20, 20), seed, 0.05, (20, 175), spread=360)
+    unwrapped = rw.adjust(*survey[:3], 1, fixed={0: 359.9})
+    found = rw.adjust(*survey[:2], survey.d % 360, 1, fixed={0: -0.1}, period=360)
+    assert found.wrong.tolist() == unwrapped.wrong.tolist()
+    assert (found.values - unwrapped.values + 180) % 360 - 180 == pytest.approx(0, abs=1e-6)
+    assert found.residuals[found.kept] == pytest.approx(unwrapped.residuals[found.kept], abs=1e-6)
+    for angles in found.values, found.corrected, found.residuals + 180:
+        assert ((angles >= 0) & (angles <= 360)).all()
+
+
+def test_a_period_with_every_row_kept(rw):
+    found = rw.adjust([0, 1, 2], [1, 2, 0], [123, 123, 123], period=360, significance=0)
+    assert found.values == pytest.approx([0, 120, 240])
+    assert rw.adjust([0], [1], [-1e-20], period=360).values.tolist() == [0, 0]
+
+
+def test_fixed_keys_close_loops(rw):
+    line = ["p", "q", "r", "p"], ["q", "r", "s", "s"], [1, 1, 9, 3.01]
+    assert rw.adjust(*(column[:3] for column in line), 0.1).unchecked.tolist() == [0, 1, 2]
+    found = rw.adjust(*line, [0.1, 0.2, 0.1, 0.1], fixed={"p": 10, "s": 13})
+    assert (found.wrong.tolist(), found.rivals(1).tolist(), found.unchecked.size) == (
+        [1],
+        [0, 2],
+        0,
+    )
+    assert rw.adjust(*line[:2], [1, 1, 1, 5], 0.1, fixed={"p": 10, "s": 13}).wrong.tolist() == [3]
+
+
+def test_a_large_network_of_very_uneven_rows(rw, monkeypatch):
+    monkeypatch.setattr(rw._adjustment.snooping, "_SMALL", 0)
+    survey = measured(grid(20, 20), 0, 0.03, (20, 50), (1e-4, 1))
+    found = rw.adjust(*survey[:4])
+    assert np.nanmax(found.scores[found.kept]) < 3.3 < found.scores[found.wrong].min()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_verdict_agrees_with_its_final_score(rw, seed):
+    """Sparse, so that many rows lie in series and dropping one changes the others' variances."""
+    ends = np.random.default_rng(seed).integers(0, 200, (2, 330))
+    found = rw.adjust(*measured(ends, seed, 0.05, (8, 14))[:3], 1.3)
+    assert np.nanmax(found.scores[found.kept]) < 3.3 and found.scores[found.wrong].min() > 3.28
+
+
+def test_two_rows_in_series_far_apart_cost_one(rw, monkeypatch):
+    """Both are the worst near them, and together they are all that joins two sites."""
+    snooping = rw._adjustment.snooping
+    monkeypatch.setattr(
+        snooping, "robust_start", lambda network, *_: snooping._with_every_row(network)
+    )
+    a, b = np.repeat([[0, 2, 0, 1], [1, 3, 2, 3]], [9, 9, 1, 1], axis=1)
+    found = rw.adjust(a, b, np.where(np.arange(20) == 18, 9, 0), 1)
+    assert (found.wrong.tolist(), found.rivals(19).tolist()) == ([19], [18])
+    assert found.values.tolist() == pytest.approx([0, 0, 9, 9])
+
+
+@pytest.mark.parametrize("period", [None, 360])
+@pytest.mark.parametrize(("copies", "turned"), [(30, False), (180, False), (180, True)])
+def test_rows_that_are_listed_twice_say_nothing_of_the_noise(rw, copies, turned, period):
+    a, b, d = measured(grid(10, 10), 0, share=0)[:3]
+    more = (b, a, -d) if turned else (a, b, d)
+    a, b, d = (np.append(x, y[:copies]) for x, y in zip((a, b, d), more, strict=True))
+    found = rw.adjust(a, b, d % period if period else d, period=period)
+    assert len(found.wrong) <= 2 and 0.7 < found.scale < 1.2
+
+
+def test_a_matrix_with_its_diagonal(rw):
+    a, b = np.triu_indices(6)
+    assert rw.adjust(a, b, np.random.default_rng(0).normal(size=21) * (a != b)).kept.all()
+
+
+def test_noisy_sets_beside_a_few_exact_ones(rw):
+    a, b = (np.add.outer(5 * np.arange(30), ends).ravel() for ends in np.triu_indices(5, 1))
+    assert len(rw.adjust(a, b, np.random.default_rng(0).normal(size=300) * (a >= 45)).wrong) < 5
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, np.float32(0.1)])
+def test_rounding_counts_in_any_type(rw, unit):
+    a, b, noise = measured(grid(15, 15), 0, share=0, sigmas=[0.25], spread=0)[:3]
+    d = ((noise.round() + 3 * (b - a)) * unit).astype(type(unit))
+    assert len(rw.adjust(a, b, d).wrong) <= 2
+
+
+def test_exact_differences_saved_as_float32(rw):
+    a, b, _, _, truth, _ = measured(grid(15, 15), 0)
+    values = np.exp(truth / 9)
+    assert rw.adjust(a, b, (values[b] - values[a]).astype(np.float32)).kept.all()
+
+
+@pytest.mark.parametrize("size", [30, 1e4])
+def test_a_few_blunders_in_a_small_network_do_not_pass_for_scatter(rw, size):
+    d = np.random.default_rng(1).normal(size=10)
+    d[[0, 9]] += size
+    assert rw.adjust(*np.triu_indices(5, 1), d, 1).wrong.tolist() == [0, 9]
+
+
+@pytest.mark.parametrize("significance", [0, 0.001])
+def test_very_noisy_headings(rw, significance):
+    survey = measured(grid(20, 20), 0, share=0, sigmas=[25], spread=360)
+    plain = rw.adjust(*survey[:4], significance=significance)
+    found = rw.adjust(*survey[:2], survey.d % 360, 25, period=360, significance=significance)
+    assert (found.values - plain.values + 180) % 360 - 180 == pytest.approx(0, abs=1e-6)

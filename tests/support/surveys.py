@@ -1,0 +1,73 @@
+"""Networks of noisy measurements with planted blunders, and their fit by dense linear algebra."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import Delaunay
+
+
+class Survey(NamedTuple):
+    a: np.ndarray
+    b: np.ndarray
+    d: np.ndarray
+    sigma: np.ndarray
+    truth: np.ndarray
+    is_blunder: np.ndarray
+
+    def found(self, wrong):
+        """The shares of the blunders and of the good rows that are among these rows."""
+        hits = self.is_blunder[wrong].sum()
+        return hits / max(self.is_blunder.sum(), 1), (len(wrong) - hits) / (~self.is_blunder).sum()
+
+
+def grid(*sides):
+    points = np.arange(np.prod(sides)).reshape(sides)
+    return [
+        np.concatenate([np.delete(points, end, axis).ravel() for axis in range(len(sides))])
+        for end in (-1, 0)
+    ]
+
+
+def triangulated(positions):
+    corners = Delaunay(positions).simplices
+    sides = np.concatenate([corners[:, [0, 1]], corners[:, [1, 2]], corners[:, [0, 2]]])
+    return np.unique(np.sort(sides), axis=0).T
+
+
+def measured(ends, seed, share=0.02, sizes=(6, 15), sigmas=(1.0,), spread=100):
+    """In a shuffled order. `sizes` bound the blunders, in their rows' own standard deviations."""
+    draws = np.random.default_rng(seed)
+    a, b = np.asarray(ends)[:, draws.permutation(len(ends[0]))]
+    truth = draws.uniform(0, spread, max(a.max(), b.max()) + 1)
+    sigma, is_blunder = draws.choice(sigmas, len(a)), draws.random(len(a)) < share
+    blunders = draws.uniform(*sizes, len(a)) * draws.choice([-1, 1], len(a))
+    errors = sigma * np.where(is_blunder, blunders, draws.normal(size=len(a)))
+    return Survey(a, b, truth[b] - truth[a] + errors, sigma, truth, is_blunder)
+
+
+def levelling_network(seed):
+    """400 points, three classes of line, and 2% blunders of 8-30 sigma; and six fixed heights."""
+    positions = np.random.default_rng([seed, 1]).random((400, 2))
+    survey = measured(triangulated(positions), seed, 0.02, (8, 30), (0.001, 0.003, 0.01))
+    return survey, {point: survey.truth[point] for point in range(6)}, positions
+
+
+def dense_fit(n, a, b, d, sigma, kept, fixed):
+    """Values, their variances, residuals, and the residuals' variances. `fixed` is a dict."""
+    design = np.zeros((len(a), n))
+    np.add.at(design, (np.arange(len(a)), b), 1)
+    np.add.at(design, (np.arange(len(a)), a), -1)
+    values, free = np.zeros((n, *d.shape[1:])), [x for x in range(n) if x not in fixed]
+    for x, value in fixed.items():
+        values[x] = value
+    weighted = design[:, free].T * (kept / sigma**2)
+    covariances = np.zeros((n, n))
+    covariances[np.ix_(free, free)] = np.linalg.inv(weighted @ design[:, free])
+    values[free] = covariances[np.ix_(free, free)] @ weighted @ (d - design @ values)
+    of_fits = np.einsum("ij,jk,ik->i", design, covariances, design, optimize=True)
+    return (
+        values,
+        covariances.diagonal(),
+        d - design @ values,
+        sigma**2 + np.where(kept, -1, 1) * of_fits,
+    )
