@@ -89,6 +89,11 @@ class Adjustment(Stored):
 
     Each result is made when first read, and is yours: changing it changes no other. Where `d` has
     coordinates, so have `values`, `errors`, `corrected` and `residuals`.
+
+    Examples
+    --------
+    >>> adjust([0, 0, 0], [1, 1, 1], [1.1, 0.9, 7.0], 0.1)
+    <Adjustment: 1 of 3 rows wrong, scale 1.41>
     """
 
     def __init__(self, outcome: Outcome) -> None:
@@ -194,7 +199,17 @@ class Adjustment(Stored):
         return self.__core__.by_key()
 
     def rivals(self, i: SupportsIndex) -> Array:
-        """For a wrong row, the kept rows that could just as well be at fault, ascending.
+        """The kept rows that could just as well be at fault as a wrong one.
+
+        Parameters
+        ----------
+        i : int
+            A row.
+
+        Returns
+        -------
+        ndarray of int64
+            Ascending. It is empty for a kept row.
 
         Raises
         ------
@@ -229,6 +244,13 @@ class Adjustment(Stored):
             If matplotlib is not installed.
         KeyError
             If a key has no position.
+
+        Examples
+        --------
+        >>> from matplotlib.figure import Figure
+        >>> found = adjust([0, 0, 0], [1, 1, 1], [1.1, 0.9, 7.0], 0.1)
+        >>> found.plot(ax=Figure().subplots()).get_title()
+        '1 of 3 rows wrong, scale 1.41'
         """
         from ._adjustment.plots import plot
 

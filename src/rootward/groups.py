@@ -20,22 +20,79 @@ from ._values.words import Bits, Integers, Residues
 class Group(ABC):
     """A group, which need not commute: `(a, b, d)` says `value[b] = combine(value[a], d)`.
 
-    A subclass defines `identity`, `combine` and `invert`, and may define `equal`.
-    Its values must not be changed in place.
+    A subclass defines `identity`, `combine` and `invert`, and may define `equal`. Its values must
+    not be changed in place.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> class Signs(Group):
+    ...     identity = 1
+    ...
+    ...     def combine(self, x, y):
+    ...         return x * y
+    ...
+    ...     def invert(self, x):
+    ...         return x
+    >>> solve(3, [0, 1], [1, 2], [-1, -1], Signs()).values.tolist()
+    [1, -1, 1]
     """
 
     identity: Any
 
     @abstractmethod
     def combine(self, x: Any, y: Any) -> Any:
-        """`x`, and then `y`."""
+        """`x`, and then `y`.
+
+        Parameters
+        ----------
+        x, y : values of the group
+
+        Returns
+        -------
+        a value of the group
+
+        Examples
+        --------
+        >>> Mod(12).combine(9, 5)
+        2
+        """
 
     @abstractmethod
     def invert(self, x: Any) -> Any:
-        """The value that undoes `x`."""
+        """The value that undoes `x`.
+
+        Parameters
+        ----------
+        x : a value of the group
+
+        Returns
+        -------
+        a value of the group
+
+        Examples
+        --------
+        >>> Mod(12).invert(9)
+        3
+        """
 
     def equal(self, x: Any, y: Any) -> bool:
-        """Whether the claimed value `x` agrees with the implied value `y`."""
+        """Whether a claimed value agrees with an implied one. By default, that is `==`.
+
+        Parameters
+        ----------
+        x, y : values of the group
+            The claimed one, and the implied one.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> Real(tolerance=0.1).equal(1.0, 1.05)
+        True
+        """
         return bool(x == y)
 
 
@@ -102,7 +159,14 @@ class _BuiltIn(Group):
 
 
 class Int(_BuiltIn):
-    """Integers of any size under addition. Results never wrap."""
+    """Integers of any size under addition. Results never wrap.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(3, [0, 1], [1, 2], [2**63, 2**63], Int()).values[2] == 2**64
+    True
+    """
 
     __core__ = ()
     identity = 0
@@ -118,7 +182,23 @@ class Int(_BuiltIn):
 
 
 class Mod(_BuiltIn):
-    """Integers under addition modulo `m`, which is at least 1."""
+    """Integers under addition modulo `m`.
+
+    Parameters
+    ----------
+    m : int
+
+    Raises
+    ------
+    ValueError
+        If `m` is below 1.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(3, [0, 1], [1, 2], [9, 20], Mod(24)).values.tolist()
+    [0, 9, 5]
+    """
 
     identity = 0
 
@@ -140,7 +220,14 @@ class Mod(_BuiltIn):
 
 
 class Xor(_BuiltIn):
-    """Non-negative integers under bitwise exclusive or."""
+    """Non-negative integers under bitwise exclusive or.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(3, [0, 1], [1, 2], [0b110, 0b011], Xor()).values.tolist()
+    [0, 6, 5]
+    """
 
     __core__ = ()
     identity = 0
@@ -156,9 +243,24 @@ class Xor(_BuiltIn):
 
 
 class Vector(_BuiltIn):
-    """Tuples of `k` integers under addition.
+    """Tuples of `k` integers under addition; with a tolerance, of real numbers.
 
-    With a tolerance they are `k` real numbers, and agree if every coordinate is within it.
+    Parameters
+    ----------
+    k : int
+    tolerance : number, optional
+        How far each coordinate may be off. With it, floats are taken and given.
+
+    Raises
+    ------
+    ValueError
+        If `k` is below 1, or the tolerance is negative.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(3, [0, 1], [1, 2], [(1, 0), (2, 5)], Vector(2)).values.tolist()
+    [[0, 0], [1, 0], [3, 5]]
     """
 
     def __init__(self, k: SupportsIndex, tolerance: Exact | float = 0) -> None:
@@ -203,10 +305,26 @@ class _Measured(_BuiltIn):
 
 
 class Real(_Measured):
-    """`b = a + d`, held exactly.
+    """Real numbers under addition, held exactly: `b = a + d`.
 
-    With a tolerance it takes floats too, and gives them. A statement then agrees if
-    `|claimed - implied|` is within it.
+    A `d` is an int, Fraction, Decimal or text such as "0.1".
+
+    Parameters
+    ----------
+    tolerance : number, optional
+        A statement agrees if `|claimed - implied|` is within it. With it, floats are taken and
+        given.
+
+    Raises
+    ------
+    ValueError
+        If the tolerance is negative.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(3, [0, 1], [1, 2], ["0.1", "0.2"], Real()).values[2]
+    Fraction(3, 10)
     """
 
     def __storage__(self) -> Storage:
@@ -226,10 +344,26 @@ class Real(_Measured):
 
 
 class Ratio(_Measured):
-    """`b = a * d`, held exactly; `d` is not zero.
+    """Factors other than zero, held exactly: `b = a * d`.
 
-    With a tolerance it takes floats too, and gives them. A statement then agrees if
-    `|claimed - implied|` is within `tolerance * |implied|`.
+    A `d` is an int, Fraction, Decimal or text such as "2.54".
+
+    Parameters
+    ----------
+    tolerance : number, optional
+        A statement agrees if `|claimed - implied|` is within `tolerance * |implied|`. With it,
+        floats are taken and given.
+
+    Raises
+    ------
+    ValueError
+        If the tolerance is negative.
+
+    Examples
+    --------
+    >>> from rootward import solve_keyed
+    >>> solve_keyed(["yd", "ft"], ["ft", "in"], [3, 12], Ratio()).values[2]
+    Fraction(36, 1)
     """
 
     def __storage__(self) -> Storage:
@@ -249,7 +383,7 @@ INT = Int()
 
 
 def _is_built_in(group: Group) -> bool:
-    return type(group).__module__ == __name__
+    return type(group).__module__ == __name__ and hasattr(group, "__storage__")
 
 
 def _positive(name: str, value: SupportsIndex) -> int:

@@ -183,15 +183,57 @@ class Repair(Stored):
         Under a tolerance, the shortest may leave a wrong row room. It is then a longer chain that
         contradicts the row, if there is one.
 
-        Raises `Unrelated` if there is no chain. The first call takes linear time; later ones search
-        outwards from both ends until they meet.
+        The first call takes linear time; later ones search outwards from both ends until they meet.
+
+        Parameters
+        ----------
+        i : int
+            A row.
+
+        Returns
+        -------
+        list of Step
+
+        Raises
+        ------
+        Unrelated
+            If there is no chain.
+        IndexError
+            If there is no such row.
+
+        Examples
+        --------
+        >>> from rootward import solve
+        >>> solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).repair().explain(0)
+        [Step(row=1, a=0, b=1, d=5)]
         """
         return self.__core__.explain(i)
 
     def rivals(self, i: SupportsIndex) -> Array:
-        """For a wrong row, the kept rows that every such chain passes through, ascending.
+        """The kept rows that could be at fault in place of a wrong one.
 
-        Any of them could be at fault instead. The first call takes near-linear time; later ones
-        cost their number.
+        Every chain between the wrong row's ends passes through them. The first call takes near-
+        linear time; later ones cost their number.
+
+        Parameters
+        ----------
+        i : int
+            A row.
+
+        Returns
+        -------
+        ndarray of int64
+            Ascending. It is empty for a kept row.
+
+        Raises
+        ------
+        IndexError
+            If there is no such row.
+
+        Examples
+        --------
+        >>> from rootward import solve
+        >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).repair().rivals(2).tolist()
+        [0, 1]
         """
         return self.__core__.rivals(i)

@@ -23,10 +23,33 @@ if TYPE_CHECKING:
 def solve(
     n: SupportsIndex, a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None
 ) -> Solution:
-    """Judge the statements `value[b] = value[a] + d` about the elements `0..n-1`. Near-linear.
+    """Judge the statements `value[b] = value[a] + d` all at once, in near-linear time.
 
-    They are taken as given, or in the order of the permutation `order`, most trusted first.
+    Parameters
+    ----------
+    n : int
+        The elements are `0..n-1`.
+    a, b : column of int
+    d : column
+        Values of the group. For `Vector`, also a table with a column for each coordinate.
+    group : Group
+        What `d` is: `Int()` by default, or `Mod`, `Xor`, `Vector`, `Real`, `Ratio` or your own.
+    order : column of int, optional
+        A permutation of the rows, most trusted first. By default they are taken as given.
 
+    Returns
+    -------
+    Solution
+        The verdicts and the values. Its `repair()` finds the wrong statements.
+
+    Raises
+    ------
+    IndexError, TypeError, ValueError
+        If an element is out of range, or a value is missing or not of the group. The message names
+        the row.
+
+    Examples
+    --------
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).conflicts.tolist()
     [2]
     """
@@ -38,11 +61,36 @@ def solve(
 def solve_keyed(
     a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None, data: Any = None
 ) -> Solution:
-    """`solve` for columns of hashable keys: each row says `value[b] = value[a] + d`.
+    """Judge the statements `value[b] = value[a] + d` about hashable keys, all at once.
 
-    With a table as `data`, `a`, `b` and `d` are names of its columns. A list of names is a
-    composite key, or the coordinates of `d`.
+    Parameters
+    ----------
+    a, b : column of keys
+        With `data`, a column's name, or a list of names for a composite key.
+    d : column
+        Values of the group. For `Vector`, also a table with a column for each coordinate. With
+        `data`, a name or a list of names.
+    group : Group
+        What `d` is: `Int()` by default, or `Mod`, `Xor`, `Vector`, `Real`, `Ratio` or your own.
+    order : column of int, optional
+        A permutation of the rows, most trusted first. By default they are taken as given.
+    data : table, optional
+        The table that `a`, `b` and `d` name columns of, as in `components`.
 
+    Returns
+    -------
+    Solution
+        The verdicts and the values. Its `repair()` finds the wrong statements.
+
+    Raises
+    ------
+    TypeError, ValueError
+        If a key or a value is missing, or a value is not of the group. The message names the row.
+    KeyError
+        If `data` has no such column.
+
+    Examples
+    --------
     >>> rises = {"from": ["p", "q"], "to": ["q", "r"], "rise": [5, 2]}
     >>> solve_keyed("from", "to", "rise", data=rises).values.tolist()
     [0, 5, 7]
@@ -57,10 +105,15 @@ def solve_keyed(
 class Solution(Stored):
     """What `solve` found. Rows are in input order, whatever `order` was.
 
-    A conflict marks where a contradiction was noticed, which is often not the wrong statement:
-    see `repair()`.
+    A conflict marks where a contradiction was noticed, which is often not the wrong statement: see
+    `repair()`.
 
     Each result is made when first read, and is yours: changing it changes no other.
+
+    Examples
+    --------
+    >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11])
+    <Solution: 3 statements, 1 conflicts, 3 elements, 1 sets>
     """
 
     def __init__(self, statements: Statements) -> None:
@@ -153,9 +206,28 @@ class Solution(Stored):
         return ranks
 
     def explain(self, i: SupportsIndex) -> list[Step]:
-        """The accepted statements that chain statement `i`'s `a` to its `b`.
+        """The accepted statements that chain a statement's `a` to its `b`.
 
         The first call takes near-linear time; later ones cost the chain's length.
+
+        Parameters
+        ----------
+        i : int
+            A row.
+
+        Returns
+        -------
+        list of Step
+
+        Raises
+        ------
+        IndexError
+            If there is no such row.
+
+        Examples
+        --------
+        >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).explain(2)
+        [Step(row=0, a=0, b=1, d=5), Step(row=1, a=1, b=2, d=5)]
         """
         return self.__core__.accepted_chain(i)
 
@@ -193,9 +265,18 @@ class Solution(Stored):
         return Repair(core.unweighted_repair if weights is None else Outcome(core.given, weights))
 
     def suspects(self) -> list[tuple[int, int]]:
-        """`(row, score)` from `repair()`, highest first, then by row.
+        """The wrong rows of `repair()` and their rivals, with a score for each.
 
-        A wrong row with no rival scores 2. A wrong row with rivals, and each rival, scores 1.
+        Returns
+        -------
+        list of (int, int)
+            `(row, score)`, highest first and then by row. A wrong row with no rival scores 2. A
+            wrong row with rivals, and each rival, scores 1.
+
+        Examples
+        --------
+        >>> solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).suspects()
+        [(0, 2)]
         """
         return self.__core__.unweighted_repair.suspects()
 
