@@ -89,7 +89,8 @@ class Components:
 
     def __reduce__(self) -> tuple[Any, ...]:
         keys = self.__core__.keys
-        return _restore, (keys.tolist(), self.__core__.labels, keys.example, keys.names)
+        labels = self.__core__.labels.tolist()  # An array of NumPy 2 would not load in NumPy 1.
+        return _restore, (keys.tolist(), labels, keys.example, keys.names)
 
     @property
     def keys(self) -> list[Any]:
@@ -242,11 +243,13 @@ def handed_out(result: Components, name: str, make: Callable[[], _Result]) -> _R
 
 
 def _restore(
-    keys: list[Any], labels: Array, example: Any = None, names: FieldNames = None
+    keys: list[Any], labels: Any, example: Any = None, names: FieldNames = None
 ) -> Components:
     """Pickles name this function."""
+    import numpy as np
+
     from ._keys.known import from_list
 
     if len(keys) != len(labels):
         raise ValueError("the keys do not match the labels")
-    return Components(from_list(keys, example, names), labels)
+    return Components(from_list(keys, example, names), np.asarray(labels, np.int64))

@@ -23,6 +23,12 @@ def test_every_released_format_loads(rw):
         stored_samples.check(pickle.loads(fixture.read_bytes()))
 
 
+def test_stored_results_load(rw):
+    fixture = Path(__file__).parents[1] / "fixtures" / "format-1-results.pickle"
+    stored_samples.check_results(pickle.loads(fixture.read_bytes()))
+    stored_samples.check_results(copy.deepcopy(stored_samples.build_results(rw)))
+
+
 def is_as_released(sample, found, name):
     expected = sample["answers"][name]
     if sample["answers"]["dtype"] == "float64":  # Each step was rounded, and now the result is.

@@ -54,3 +54,27 @@ def check(samples):
         -2.25,
     ]
     assert samples["Real"].check(2, 0, 2.5)
+
+
+def build_results(rw):
+    """Results whose state is their input and what was found, and cannot be changed."""
+    a, b = [("crm", 1), ("crm", 2), ("crm", 1)], [("crm", 2), ("shop", 1), ("shop", 1)]
+    return {
+        "Components": rw.components(a[:1], b[:1], keys=b[1:2]),
+        "Clustering": rw.cluster(a, b, [0.9, 0.6, 0.0]),
+        "Repair": rw.solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).repair([10, 1, 2.5]),
+        "Adjustment": rw.adjust(list("ppp"), list("qqq"), [1.25, 0.75, 70], 0.25, fixed={"p": 10}),
+    }
+
+
+def check_results(results):
+    for name in ("Components", "Clustering"):
+        assert results[name].members(("crm", 2)) == [("crm", 1), ("crm", 2)]
+        assert results[name].members(("shop", 1)) == [("shop", 1)]
+    assert results["Clustering"].overruled.tolist() == [1]
+    assert (results["Repair"].wrong.tolist(), results["Repair"].cost) == ([1, 2], 3.5)
+    adjustment = results["Adjustment"]
+    assert (adjustment.keys, adjustment.wrong.tolist()) == (["p", "q"], [2])
+    # The mean of the two good rows, and its standard error.
+    assert adjustment.values.round(9).tolist() == [10, 11]
+    assert adjustment.errors.round(9).tolist() == [0, 0.25]

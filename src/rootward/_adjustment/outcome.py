@@ -19,7 +19,7 @@ from .network import Network
 
 
 @dataclass
-class Outcome:
+class Adjusted:
     """`values` and `residuals` have a column for each coordinate."""
 
     network: Network
@@ -111,7 +111,7 @@ class Outcome:
         }
 
     @classmethod
-    def restored(cls, state: dict[str, Any]) -> "Outcome":
+    def restored(cls, state: dict[str, Any]) -> "Adjusted":
         def floats(name: str, *shape: int) -> Array:
             return np.array(unpack("d", state[name]), np.float64).reshape(shape)
 
