@@ -63,7 +63,7 @@ class Statements:
             example = None if len(ends[0]) else example_key(ends)
             keys = KnownKeys(core.keys, example, field_names(ends))
         a, b = (column.astype(np.int32) for column in batches.with_new_keys(core, ends))
-        d, order = storage.kept(d), _permutation(order, len(a))
+        d, order = storage.owned_copy(d), _permutation(order, len(a))
         verdicts, values = judge(core, a, b, d, order)
         labels = integer_array(core.engine.labels())
         return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)

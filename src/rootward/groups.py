@@ -108,7 +108,7 @@ def storage_of(group: Group) -> Storage:
     equal = getattr(group.equal, "__func__", None)
     is_inherited = equal in (Group.equal, Vector.equal, Real.equal, Ratio.equal)
     is_exact = is_inherited and not (storage and storage.tolerance)
-    return Objects(group, regroups=is_exact, base=storage)
+    return Objects(group, is_associative=is_exact, base=storage)
 
 
 def is_plain(group: Group) -> bool:
@@ -126,7 +126,10 @@ def is_plain(group: Group) -> bool:
 
 
 class _BuiltIn(Group):
-    """A group that is no more than its constructor's arguments, which are its `__core__`."""
+    """A group that is no more than its constructor's arguments.
+
+    They are its `__core__`: the one attribute that any public class takes from its subclasses.
+    """
 
     __core__: tuple[Any, ...]
 

@@ -48,7 +48,7 @@ def test_starting_from_the_identity(rw, needs):
 
 
 @pytest.mark.parametrize(
-    ("name", "switched_off"), [("_PENALTY", 1), ("_PATIENCE", 0), ("_PLATEAU_SWEEPS", 0)]
+    ("name", "switched_off"), [("_PENALTY", 1), ("_IDLE_CYCLES", 1), ("_PLATEAU_SWEEPS", 0)]
 )
 def test_descent_turns_the_regions_of_a_mesh(rw, needs, name, switched_off):
     table = planted.integers(planted.grid(200), 0.08, 2)

@@ -53,6 +53,8 @@ _EDGE_DECIMALS = st.sampled_from(
     ]
 )
 
+# Per name: how to make the group, the oracle's arithmetic, and values to draw. The oracle's results
+# are passed back as `d`. A name with "float" in it is left out of the tests of exact repairs.
 GROUPS = {
     "int": (lambda rw: rw.Int(), _ADDITION, _SMALL),
     "int near the limit": (lambda rw: rw.Int(), _ADDITION, _NEAR_LIMIT),

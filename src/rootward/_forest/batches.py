@@ -93,7 +93,9 @@ def with_new_keys(core: Core, ends: list[Any]) -> list[Array]:
 def relate(core: Core, a: Array, b: Array, storage: Storage, claims: Any) -> bytearray:
     calls.check_storage(core, storage)
     # In C, only a product can leave the range of floats.
-    stays_in_range = core.engine.compiled and storage.regroups and not isinstance(claims, list)
+    stays_in_range = (
+        core.engine.compiled and storage.is_associative and not isinstance(claims, list)
+    )
     if not storage.fallible or stays_in_range:
         return calls.judge_rows(core, a, b, claims)
     return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))

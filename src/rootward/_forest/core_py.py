@@ -22,8 +22,9 @@ _Result = TypeVar("_Result")
 _Handle = TypeVar("_Handle", bound="Handle")
 
 
-# The third is the block's transaction, if any. Where that is gone, Ctrl-C came between it and the
-# block, and nothing can close the checkpoint.
+# Where to go back to, who may, and for a `with` block a weak reference to its transaction. A dead
+# reference means that Ctrl-C came before the block began, so that nothing will close the
+# checkpoint.
 Checkpoint: TypeAlias = "tuple[Mark, owners.Owner, ref[Any] | None]"
 
 

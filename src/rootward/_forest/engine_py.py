@@ -125,7 +125,7 @@ class Engine:
         total = offsets[x]
         while (grandparent := links[parent]) >= 0:
             total = storage.combine(offsets[parent], total)
-            if storage.regroups and not self.held:
+            if storage.is_associative and not self.held:
                 offsets[x] = storage.combine(offsets[parent], offsets[x])
                 links[x] = grandparent
             x, parent = parent, grandparent

@@ -83,7 +83,7 @@ def values(engine: AnyEngine) -> Any:
 
 def flattened(engine: AnyEngine) -> tuple[Sequence[int], Sequence[int], Any]:
     joined, storage = engine.joined(), engine.storage
-    if storage.regroups:
+    if storage.is_associative:
         located = list(map(engine.locate, joined))
     else:  # The links as they were made, so that a copy rounds alike. Small subtrees come first.
         from collections import Counter

@@ -31,7 +31,7 @@ _LEAST_GAIN = 1 / 500  # of the cost, to count as progress. At 1 / 200, meshes e
 # and a few V-cycles in a row may gain nothing before the next does.
 _MOST_CYCLES = 32
 _EASY_CYCLES = 3
-_PATIENCE = 3
+_IDLE_CYCLES = 4
 _PLATEAU_SWEEPS = 2  # in which ties move by chance: on a mesh, the way to a gain leads through them
 # With few possible values, rows hold by chance across the edge of a shifted region, and clusters
 # leak through them. So every other V-cycle counts violated arcs double, from one of these levels on
@@ -55,6 +55,7 @@ _FRUSTRATED = 0.02  # and start only if this share of the rows is violated.
 _IDLE_RUNS = 24  # with which random tables of 100 rows miss their minimum once in 400
 _LAST_IDLE_RUNS = 2  # once the budget is spent: one of each kind
 _REPEATS = 4  # So many runs in a row that end at the best cost suggest that there is no better.
+_MOST_RUNS = 64  # a backstop, for a table that keeps making small gains
 _CYCLES_PER_RUN = 5
 # Runs take turns. A hot one starts at the mean degree, which melts a whole community that is turned
 # the wrong way, and lets agreement spread where most chains have a fault. A warm one starts a
@@ -79,7 +80,7 @@ class Search:
     def run(self, count_unproved: Callable[[], int]) -> None:
         """Leave the best values found in the level.
 
-        `count_unproved` tells how many rows that the level's values violate have no loop to show.
+        `count_unproved` counts the violated rows that lie on none of the certificate's loops.
         """
         if self.costs.any() or self.recentres:
             self._descend()
@@ -96,13 +97,14 @@ class Search:
         for cycle in range(_MOST_CYCLES):
             self._v_cycle(is_penalised=cycle % 2 == 1)
             idle = 0 if self._record_progress(self._present_costs()) else idle + 1
-            if idle > (_PATIENCE if cycle >= _EASY_CYCLES else 0):
+            if idle >= (_IDLE_CYCLES if cycle >= _EASY_CYCLES else 1):
                 break
         self.level.restore(self.best)
 
     def _anneal(self, budget: int) -> None:
+        """`budget` is no hard limit: until it is spent, more runs in a row may gain nothing."""
         level, idle, repeats, spent = self.level, 0, 0, 0
-        for sweeps, temperature in self._annealing_runs(budget) * _MOST_CYCLES:
+        for sweeps, temperature in self._annealing_runs(budget) * (_MOST_RUNS // 2):
             level.relax(sweeps, temperature, scramble(self.cycles) << 32)
             for cycle in range(_CYCLES_PER_RUN):
                 self._v_cycle(is_penalised=cycle % 2 == 1)

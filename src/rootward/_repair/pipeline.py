@@ -1,7 +1,7 @@
 """The repair, from a problem to the rows that are kept. docs/design.md has a diagram.
 
-Each stage takes an `Assignment` and gives one that costs no more. The certificate and the final fit
-follow only when they are asked for: see outcome.py.
+The start is kept if the search does worse, and no later stage raises the cost. The certificate and
+the final fit follow only when they are asked for: see outcome.py.
 """
 
 from __future__ import annotations

@@ -31,7 +31,7 @@ class Problem:
         self.given, self.weights = given, weights
         self.has_tolerance = given.storage.error_model() is not None
         # A group's own `equal` may not be transitive, and then loops prove nothing.
-        self.has_plain_equality = given.storage.regroups and not given.storage.tolerance
+        self.has_plain_equality = given.storage.is_associative and not given.storage.tolerance
 
     @cached_property
     def model(self) -> ErrorModel:

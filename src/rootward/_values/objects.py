@@ -16,12 +16,12 @@ class Objects(Storage):
     fallible = True
     takes_tables = True
 
-    def __init__(self, group: Any, *, regroups: bool, base: Storage | None) -> None:
+    def __init__(self, group: Any, *, is_associative: bool, base: Storage | None) -> None:
         """`base` serves the built-in group that this one extends, and still checks its values."""
         super().__init__(group)
         self.identity = group.identity
         self.combine, self.invert, self.agree = group.combine, group.invert, group.equal
-        self.regroups = regroups
+        self.is_associative = is_associative
         self.base = base
 
     def encode(self, value: Any) -> Any:

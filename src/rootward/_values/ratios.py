@@ -87,7 +87,7 @@ class Pairs(Storage):
 
     takes_decimals = True
     identity = 1.0, 0.0
-    regroups = False
+    is_associative = False
     fallible = True
 
     def __init__(self, group: Any, tolerance: float | Fraction) -> None:

@@ -1,7 +1,8 @@
 """What every storage offers. A group names its storage, and nothing else knows its values' form.
 
 A *stored* value is what the engines compute with. A *column* of them is a list, or a buffer of
-64-bit words in the storage's `layout`.
+64-bit words in the storage's `layout`. A layout also lets the engines read and return plain numbers
+themselves, with no call of `encode` or `decode`.
 """
 
 from __future__ import annotations
@@ -45,7 +46,7 @@ class Storage:
     code = "Q"  # a word's type, for `array` and NumPy
     tolerance = 0.0
     identity: Any = 0
-    regroups = True  # whether a path may be compressed, which would change a rounded result
+    is_associative = True  # False where results are rounded: no path may then be shortened.
     fallible = False  # whether the arithmetic can raise
     takes_tables = False  # whether a value may be a row of several numbers
     takes_decimals = False  # whether a column of decimals is read whole
@@ -118,7 +119,7 @@ class Storage:
         # A float of up to 15 digits counts as the decimal that it prints as, so nothing is lost.
         return self.claims(low / float(10**places))
 
-    def kept(self, claims: Any) -> Any:
+    def owned_copy(self, claims: Any) -> Any:
         """What `claims` gave, in canonical form and sharing no memory with the user's column."""
         return claims
 

@@ -57,7 +57,7 @@ class Vectors(Additive):
 
         return self.table(np.ascontiguousarray(lanes, lanes.dtype if lanes.ndim > 1 else np.int64))
 
-    def kept(self, claims: Any) -> Any:
+    def owned_copy(self, claims: Any) -> Any:
         return claims.copy()
 
     def array(self, column: Any) -> Array:

@@ -55,7 +55,7 @@ class Integers(Additive):
         words = self.pack(stored)
         return stored if words is None else words
 
-    def kept(self, claims: Any) -> Any:
+    def owned_copy(self, claims: Any) -> Any:
         return claims if isinstance(claims, list) else claims.astype(self.code)
 
     def array(self, column: Any) -> Array:
@@ -122,10 +122,10 @@ class Residues(Integers):
         except TypeError:
             return _whole_decimal(value) % self.modulus
 
-    def kept(self, claims: Any) -> Any:
+    def owned_copy(self, claims: Any) -> Any:
         if self.layout is None:
             return self.unpack(claims)
-        words = super().kept(claims)
+        words = super().owned_copy(claims)
         if words.view("Q").max(initial=0) >= words.view("Q").dtype.type(self.modulus):
             words %= self.modulus
         return words
