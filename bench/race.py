@@ -14,6 +14,7 @@ SECTIONS = [
         "Keys",
         "Clustering",
         "Repair",
+        "Adjustment",
         "Sets",
         "Graphs",
         "Threads",
