@@ -50,12 +50,16 @@ class Outcome(NamedTuple):
 
 @pytest.fixture
 def command(rw, tmp_path, monkeypatch, capsys):
-    """Runs a command in this process, on `content` saved as the file `in`."""
+    """Runs a command in this process, on `content` saved as the file `in`.
+
+    With None as `content`, the options name the files.
+    """
     monkeypatch.chdir(tmp_path)
 
     def run(name, content, *options):
-        Path("in").write_bytes(content if isinstance(content, bytes) else content.encode())
-        status = rw.cli.main([name, "in", *options])
+        if content is not None:
+            Path("in").write_bytes(content if isinstance(content, bytes) else content.encode())
+        status = rw.cli.main([name, *["in"] * (content is not None), *options])
         return Outcome(status, *capsys.readouterr())
 
     return run

@@ -6,7 +6,8 @@ import networkx
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from commands import csv_rows, refusal
+from commands import csv_rows, refusal, sets_of
+from table_writers import parquet, workbook
 
 PAIRS = "ann,bo\ndi,ed\ncy,bo\n"
 SETS = [["ann", "0", "ann"], ["bo", "0", "ann"], ["di", "1", "di"], ["ed", "1", "di"]]
@@ -67,7 +68,7 @@ def test_the_first_row(command, content, options, keys):
         ("a,b\n-,-\n1,2", 1, "--header or --no-header"),
         ("1;2\n3;\n4;", 2, "column 2 is empty"),
         ("a,b\n" + "1,2\n" * 500 + "x,1", 1, "--header or --no-header"),
-        ("New York,Rome,5\nRome,Oslo,3", 1, "--columns A,B;"),
+        ("New York,Rome,5\nRome,Oslo,3", 1, "--columns A,B,"),
         ("a;b,c\nb;a,c", 1, "--delimiter"),
         (f"{PAIRS}fay,\n,gus", 4, "column 2 is empty; 2 rows are invalid"),
         (f"{PAIRS}a,b,c", 4, "3 cells"),
@@ -89,9 +90,10 @@ def test_keys_may_hold_spaces(command):
 
 
 def test_many_batches_agree_with_networkx(rw, command, monkeypatch):
-    monkeypatch.setattr(rw.cli.tables.text, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(rw.cli.tables.decoding, "BLOCK_BYTES", 1000)
     monkeypatch.setattr(rw.cli.tables.rows, "BATCH_ROWS", 100)
-    monkeypatch.setattr(rw.cli.output, "ROWS_AT_ONCE", 77)
+    for module in rw.cli.tables.columns, rw.cli.components.exports:
+        monkeypatch.setattr(module, "ROWS_AT_ONCE", 77)
     draw = random.Random(0)
     pairs = [(f"k{draw.randrange(3000)}", f"k{draw.randrange(3000)}") for _ in range(1500)]
     pairs = [
@@ -148,3 +150,51 @@ def test_parquet_to_parquet(command, a, b, keys):
 def test_what_cannot_be_written_is_refused_first(command, target):
     assert refusal(command, "components", PAIRS, "--output", target).startswith(f"{target}: ")
     assert Path("in").read_text() == PAIRS
+
+
+def test_raw_keys(command):
+    table = "=a,@b\n=a,-7\n"
+    assert "2 keys got an apostrophe" in command("components", table).err
+    assert sets_of(command, table, "--raw") == [["=a", "@b", "-7"]]
+    assert "apostrophe" not in command("components", table, "--raw").err
+
+
+def test_a_repeated_header_is_skipped_and_counted(command):
+    table = "left,right\nann,anne\nleft,right\nbo,beau\n"
+    for options in ["--header"], ["--columns", "left,right"]:
+        assert sets_of(command, table, *options) == [["ann", "anne"], ["bo", "beau"]]
+        assert "1 repeated header skipped" in command("components", table, *options).err
+    # It might as well be a pair that is there twice.
+    assert "--header or --no-header" in refusal(command, "components", table)
+    assert len(sets_of(command, table, "--no-header")) == 3
+    numbers = "id1,id2\n1,2\n" * 3000
+    assert sets_of(command, numbers) == [["1", "2"]]
+    assert "2,999 repeated headers" in command("components", numbers).err
+
+
+def test_a_pair_of_numbers_is_no_repeated_header(command):
+    assert sets_of(command, "0,1\n5,6\n0,1", "--header") == [["5", "6"], ["0", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("left,right\n", ["--header"]),
+        ("left;right\n", ["--columns", "left,right", "--two-sided"]),
+        ("left,right,p\n", ["--score", "p"]),
+        (workbook(One=[["left", "right"]]), ["--header", "--one-to-one"]),
+        (parquet(a=pa.array([], pa.int64()), b=pa.array([], pa.int64())), []),
+        (parquet(a=pa.array([], pa.string()), b=pa.array([], pa.string())), ["--max-size", "3"]),
+    ],
+    ids=range(6),
+)
+def test_a_header_and_no_rows_is_an_empty_result(command, content, options):
+    status, out, err = command("components", content, *options)
+    assert status == 0 and err.endswith("0 pairs: 0 keys in 0 sets.\n")
+    [header] = csv_rows(out)
+    assert command("components", content, *options, "--output", "o.parquet").status == 0
+    assert pq.read_table("o.parquet").to_pydict() == {name: [] for name in header}
+
+
+def test_dropping_every_pair_is_no_empty_result(command):
+    assert "is empty" in refusal(command, "components", "l,r\nann,", "--header", "--drop-invalid")

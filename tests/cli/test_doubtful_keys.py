@@ -1,8 +1,10 @@
 """Keys and rows that would otherwise be misread without a word."""
 
 import pandas as pd
+import pyarrow as pa
 import pytest
-from commands import audit, refusal
+from commands import advised, audit, refusal, sets_of
+from table_writers import parquet, workbook
 
 COMMANDS = [("components", "--columns", "a,b"), ("audit", "--group", "real")]
 
@@ -27,7 +29,9 @@ def test_other_keys_may_end_in_point_zero(command, table):
 @pytest.mark.parametrize("call", COMMANDS)
 def test_keys_that_look_alike_or_missing_are_pointed_out(command, call):
     name, *options = call
-    status, out, err = command(name, "a,b,d\nAnn Lee,NULL,1\nbo,NULL,2\nann lee,cy,3", *options)
+    status, out, err = command(
+        name, "a,b,d\nAnn Lee,NULL,1\nbo,NULL,2\nann lee,cy,3", *options, "--missing", ""
+    )
     assert status == 0
     assert "    'Ann Lee' and 'ann lee'\n" in out + err
     assert "not as missing values: 'NULL'." in out + err
@@ -38,3 +42,69 @@ def test_a_comment_that_is_a_statement_but_for_a_typo(command):
     assert ":3: this line starts with #" in refusal(command, "audit", table, "--group", "real")
     assert audit(command, table, "--comments", "#")["statements"] == 2
     assert audit(command, table.replace("1.o", "later"))["statements"] == 2
+
+
+def in_each_format(rows):
+    header = ["a", "b", "d"]
+    text = "".join(",".join(map(str, row)) + "\n" for row in [header, *rows])
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    return text, workbook(One=[header, *rows]), parquet(**columns)
+
+
+@pytest.mark.parametrize("gap", ["NULL", "nan", "NA", "\\N", "<NA>"])
+def test_a_key_that_spells_a_missing_value(command, gap):
+    columns = "--columns", "a,b"
+    for table in in_each_format([["cy", "di", 1], ["ann", gap, 1], ["bo", gap, 2]]):
+        assert "--missing" in refusal(command, "audit", table, "--group", "int")
+        message = refusal(command, "components", table, *columns)
+        missing = advised(message, "--missing")
+        assert "2 rows" in message and missing == ["--missing", gap]
+        assert sets_of(command, table, *columns, *missing, "--drop-invalid") == [["cy", "di"]]
+        assert sets_of(command, table, *columns, "--missing", "")[1] == ["ann", gap, "bo"]
+        assert "is a missing value" in refusal(command, "components", table, *columns, *missing)
+
+
+def test_in_one_row_it_joins_nothing_and_is_a_key(command):
+    assert sets_of(command, "ann,NA\nann,bo") == [["ann", "NA", "bo"]]
+    assert "--missing NULL" in refusal(command, "components", "ann,NULL\nbo,NULL")
+
+
+def test_any_cell_can_be_declared_missing(command):
+    table = parquet(a=[1, 2, 3], b=[-1, -1, 4])
+    assert sets_of(command, table, "--missing", "-1", "--drop-invalid") == [["3", "4"]]
+    options = "--missing", "-999", "--missing", "?", "--drop-invalid"
+    report = audit(command, "a,b,1\na,b,-999\n?,b,2\na,b,1", *options)
+    assert (report["statements"], report["invalid"], report["conflicts"]) == (2, 2, 0)
+
+
+@pytest.mark.parametrize("odd", ["x", "2.5"])
+def test_an_odd_key_does_not_hide_ids_saved_as_floats(command, odd):
+    table = f"id1,id2\n1,2.0\n2,3.0\n4,{odd}"
+    assert "both '2' and '2.0'" in refusal(command, "components", table, "--header")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        *(
+            f"a,b,d\n1,2,1\n3,{key},1"
+            for key in ("1.2345678901234568e+18", "1.23457E+15", "1.2345678901234568E18")
+        ),
+        "a,b,d\n1,2,1\n3,9007199254740992.0,1",
+        "a;b;d\n1;2;1\n3;1,23457E+15;1",
+        parquet(a=[1, 3], b=[2.0, 2.0**53], d=[1, 1]),
+        parquet(a=[1, 3], b=pa.array([2.0, 2.0**24], pa.float32()), d=[1, 1]),
+        workbook(One=[["a", "b", "d"], [1, 2, 1], [3, 1234567890123456789, 1]]),
+    ],
+    ids=range(8),
+)
+@pytest.mark.parametrize("call", COMMANDS)
+def test_long_ids_that_went_through_floats(command, call, table):
+    message = refusal(command, call[0], table, *call[1:])
+    assert "float" in message and "save the ids again" in message
+
+
+def test_long_ids_that_are_whole_stay_apart(command):
+    keys = [str(2**53 - 1), str(2**63), str(2**63 + 1), "1e15", "12E345"]
+    assert sets_of(command, "".join(f"7,{key}\n" for key in keys)) == [["7", *keys]]
+    assert sets_of(command, parquet(a=[7], b=[2.0**53 - 1])) == [["7", keys[0]]]

@@ -2,8 +2,9 @@
 
 import math
 
+import pandas as pd
 import pytest
-from commands import audit, csv_rows
+from commands import advised, audit, csv_rows, refusal
 from judges import cases
 
 
@@ -69,3 +70,26 @@ def test_tables(command, data, name, options, statements, elements, least_tolera
     counts = report["statements"], report["elements"], report["conflicts"]
     assert counts == (statements, elements, 0)
     assert not least_tolerance or within(0.99 * below)["conflicts"]
+
+
+@pytest.mark.parametrize(("name", "statements"), [("ghilani.dat", 6), ("niemeier.dat", 9)])
+@pytest.mark.parametrize("options", [[], ["--columns", "1,2,3"]])
+def test_the_advice_finds_the_last_section(command, data, name, statements, options):
+    content = (data / "tables" / name).read_bytes()
+    skip = advised(refusal(command, "audit", content, "--group", "real", *options), "--skip")
+    assert audit(command, content, *skip, "--columns", "1,2,3")["statements"] == statements
+
+
+@pytest.mark.parametrize(
+    ("name", "sets", "overruled"), [("cora", 130, 2461), ("abt-buy", 1501, 61)]
+)
+def test_scored_pairs(command, data, name, sets, overruled):
+    pairs, records = (
+        str(data / "scored-pairs" / f"{name}.{part}.parquet") for part in ("pairs", "records")
+    )
+    options = "--score", "score", "--keys", records, "--output", "sets.parquet"
+    status, _, err = command("components", None, pairs, *options)
+    assert status == 0 and f"{overruled:,} rows overruled" in err
+    found = pd.read_parquet("sets.parquet")
+    assert found["set"].nunique() == sets
+    assert found["key"].tolist() == pd.read_parquet(records)["id"].tolist()

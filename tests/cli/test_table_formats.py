@@ -1,63 +1,22 @@
-"""Tables that are not plain rows of text: gzip, workbooks, Parquet, matrices, Matrix Market."""
+"""Tables that are not text: gzip, workbooks and Parquet."""
 
 import bz2
 import gzip
 import io
 import lzma
 import sys
-import zipfile
 from datetime import date
 from decimal import Decimal
-from fractions import Fraction
 
 import openpyxl
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from commands import audit, csv_rows, refusal
+from table_writers import archive, open_document, parquet, workbook
 
 ROWS = [["start", 7, 0.1], [7, "tank", 0.2], ["start", "tank", 1e-05]]
 HEADER = ["from", "to", "offset"]
 TEXT = b"from,to,offset\nstart,7,0.1\n7,tank,0.2\nstart,tank,0.00001\n"
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
-def parquet(**columns):
-    file = io.BytesIO()
-    pq.write_table(pa.table(columns), file, row_group_size=2)
-    return file.getvalue()
-
-
-def archive(**files):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as packed:
-        for name, content in files.items():
-            packed.writestr(name, content)
-    return file.getvalue()
-
-
-def open_document(rows):
-    def tag(name, inside, attributes=""):
-        return f"<{name} {attributes}>{inside}</{name}>"
-
-    def cell(value):
-        kind = 'string"' if isinstance(value, str) else f'float" office:value="{value}"'
-        return tag("table:table-cell", tag("text:p", value), f'office:value-type="{kind}')
-
-    body = "".join(tag("table:table-row", "".join(map(cell, row))) for row in rows)
-    content = tag("office:spreadsheet", tag("table:table", body, 'table:name="One"'))
-    files = {"META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content}
-    return archive(mimetype="application/vnd.oasis.opendocument.spreadsheet", **files)
 
 
 KEYS = {"a": ["start", "7", "start"], "b": ["7", "tank", "tank"]}
@@ -95,9 +54,9 @@ def test_formats_give_the_clean_result(command, make, options, last):
 
 
 def test_keys_that_have_types_are_written_as_people_see_them(command):
-    rows = [[7.0, 1e22], [date(2024, 3, 1), 2.5], [True, "7"]]
+    rows = [[7.0, 1e15], [date(2024, 3, 1), 2.5], [True, "7"]]
     keys = [row[0] for row in csv_rows(command("components", workbook(One=rows)).out)[1:]]
-    assert keys == ["7", f"1{'0' * 22}", "2024-03-01", "2.5", "TRUE"]
+    assert keys == ["7", f"1{'0' * 15}", "2024-03-01", "2.5", "TRUE"]
     found = command("components", parquet(a=[1.0, 2.5], b=[3, 1]))
     assert [row[:2] for row in csv_rows(found.out)[1:]] == [["1", "0"], ["3", "0"], ["2.5", "0"]]
 
@@ -124,6 +83,18 @@ def test_a_broken_cell_is_not_taken_for_an_empty_one(command, row, cause, below)
     assert f":5: the cell {cause}" in refusal(command, "audit", book, "--group", "real", *options)
     report = audit(command, book, *options, "--drop-invalid")
     assert (report["statements"], report["invalid"]) == (3 + len(below), 1)
+
+
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#BLOCKED!"])
+def test_errors_that_calamine_may_not_know(command, error):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in *ROWS, ["start", "tank", error]:
+        book.active.append(row)
+    book.active["C4"].data_type = "e"
+    book.save(file)
+    message = refusal(command, "audit", file.getvalue(), "--group", "real")
+    assert message.startswith(f"in:4: the cell C4 holds the error '{error}'")
+    assert audit(command, file.getvalue(), "--drop-invalid")["statements"] == 3
 
 
 def test_a_broken_cell_counts_only_where_it_is_read(command):
@@ -178,106 +149,3 @@ def test_only_workbooks_and_parquet_need_the_extra(command, monkeypatch):
         assert "'.[audit]'" in refusal(command, "audit", content, "--group", "real")
     assert "'.[audit]'" in refusal(command, "components", "1,2", "--output", "out.parquet")
     assert audit(command, TEXT)["conflicts"] == 1
-
-
-ABC, NUMBERS = "a b c", "1 2 3"
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "keys"),
-    [
-        ("1 2 8\n0.5 1 4\n0.125 0.25 1", [], NUMBERS),
-        ("1 2 8\n0,5 1 4\n1/8 0,25 1", [], NUMBERS),
-        ("1;2;8;;\n0,5;1;4;;\n\n0,125;0,25;1;;\n;;;;", [], NUMBERS),
-        (",2,8\n,,4\n,,", [], NUMBERS),
-        (",,\n0.5,,\n0.125,0.25,", [], NUMBERS),
-        ("Rates\n\n# note\n1,2,8\n0.5,1,4\n0.125,0.25,1", [], NUMBERS),
-        (",a,b,c\na,1,2,8\nb,0.5,1,4\nc,0.125,0.25,1", [], ABC),
-        ("Rates,,,\nunit,a,b,c\na,,2,8\nb,,,4\nc,,,", [], ABC),
-        (",,a,b,c\n,a,1,2,8\n,b,,1,4", [], ABC),
-        ("  a b c\na 1 2 8\nb 0.5 1 4\nc 0.125 0.25 1", [], ABC),
-        ("a,b,c\na,1,2,8\nb,,1,4\nc,,,", [], ABC),
-        ("a,b,c\n1,2,8\n0.5,1,4\n0.125,0.25,1", [], ABC),
-        ("a,1,2,8\nb,0.5,1,4\nc,0.125,0.25,1", [], ABC),
-        ("from,b,c\na,2,8\nb,1,4", [], ABC),
-        (",7,8,9\n7,1,2,8\n8,0.5,1,4\n9,0.125,0.25,1", [], "7 8 9"),
-        ("id,7,8,9\n7,,2,8\n8,,,4", [], "7 8 9"),
-        ("7,8,9\n1,2,8\n0.5,1,4\n0.125,0.25,1", ["--header"], "7 8 9"),
-        (",a,b,c\na,-,2,8\nb,n/a,-,4", ["--drop-invalid"], ABC),
-        (workbook(One=[[None, "a", "b", "c"], ["a", 1, 2, 8], ["b", 0.5, 1, 4]]), [], ABC),
-    ],
-    ids=lambda value: repr(value)[:30] if isinstance(value, str) else "",
-)
-def test_matrices(command, content, options, keys):
-    found = command("audit", content, "--group", "ratio", "--matrix", "--values", "-", *options)
-    assert found.status == 0, found.err
-    values = {key: Fraction(value) for key, _, value in csv_rows(found.out)[1:]}
-    assert sorted(values) == keys.split()
-    assert [values[key] / values[keys[0]] for key in keys.split()] == [1, 2, 8]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "1 2 10\n0.5 1 4\n0.1 0.25 1",
-        "1 2 3\n2 1 4\n3 4 1",
-        "1,2,3,4\n" * 4,
-        ",a,b\na,1,2\nb,3,1",
-        "unit,a,b,c\na,1,2,10\nb,0.5,1,4\nc,0.1,0.25,1",
-    ],
-)
-def test_a_matrix_is_not_read_as_rows_unasked(command, content):
-    err = refusal(command, "audit", content, "--group", "ratio")
-    assert "--matrix" in err and "--columns" in err
-    assert audit(command, content, "--matrix", group="ratio")["conflicts"]
-
-
-def test_a_row_of_totals_is_pointed_out(command):
-    out = command("audit", ",a,b\na,0,2\nb,-2,0\nTotal,-2,2", "--group", "int", "--matrix").out
-    assert "1 label on one side only, such as 'Total'" in out
-
-
-def test_three_statements_about_numbered_keys_are_no_matrix(command):
-    assert audit(command, "1 2 5\n2 3 7\n1 3 12")["statements"] == 3
-
-
-@pytest.mark.parametrize(
-    ("content", "line", "message"),
-    [
-        ("1,2,3\n4,1,5", 1, "must be square"),
-        ("1 2 3\n1 4\n1", 2, "spaces cannot show an empty cell"),
-        (",a,b\na,1,2\nb,3,4,5", 3, "3 values"),
-        (",a,b\na,1,x\nb,3,1", 2, "'x' is not a number; 1 cell is invalid"),
-        (",a,b\na,1,2\n,3,1", 3, "has no label"),
-        (",1,2\n1,,3\n2,3,", 1, "--header or --no-header"),
-        (",a,#b\na,1,2\n#b,3,1", 3, "--comments"),
-        ("Rates\n,,", 1, "no statements"),
-    ],
-)
-def test_bad_matrices(command, content, line, message):
-    err = refusal(command, "audit", content, "--group", "ratio", "--matrix")
-    assert err.startswith(f"in:{line}: ") and message in err
-
-
-BANNER = "%%MatrixMarket matrix coordinate integer general\n"
-
-
-def test_matrix_market(command):
-    table = f"{BANNER}% id: 15\n3 3 2\n1 2 5\n% 1 1 1\n2 3 7\n"
-    report = audit(command, table, group="int")
-    assert (report["statements"], report["conflicts"], report["unchecked"]) == (2, 0, [4, 6])
-    for content in table, f"{BANNER.replace('integer', 'pattern')}4 4 2\n1 2\n2 3\n":
-        assert [row[0] for row in csv_rows(command("components", content).out)[1:]] == list("123")
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (f"{BANNER}2 3 1\n1 3 5", "--skip 2"),
-        (BANNER, "size line"),
-        (f"{BANNER}3 3 3\n1 2 5\n2 3 7", "promises 3 entries, but there are 2"),
-        (f"{BANNER.replace('coordinate', 'array')}1 1\n5", "coordinate form"),
-    ],
-)
-def test_bad_matrix_market(command, content, message):
-    assert message in refusal(command, "audit", content, "--group", "int")

@@ -1,7 +1,7 @@
 """Text tables as people save them."""
 
 import pytest
-from commands import audit, refusal
+from commands import advised, audit, refusal
 
 CLEAN = "start,gate,5.5\ngate,tank,-2.25\nstart,tank,3.5\n"
 HEADER = "from,to,offset\n"
@@ -36,6 +36,9 @@ COMMAS = CLEAN.replace(",", ";").replace(".", ",")
         (f"Levels, March, 2024\nfrom;to;offset\n{COMMAS}", [], [3, 4, 5], 2),
         (f"Levels at site\n\n{(HEADER + CLEAN).replace(',', ' ')}", [], [4, 5, 6], 2),
         (f"Site levels\n{CLEAN}", [], [2, 3, 4], 1),
+        (f'"North" site\n{HEADER}{CLEAN}', [], [3, 4, 5], 2),
+        (HEADER + CLEAN.replace("\ngate", f"\n{HEADER}gate"), [], [2, 4, 5], 2),
+        (CLEAN.replace("\n", "\n \t\n"), [], [1, 3, 5], 0),
         (f"Survey of levels\n{(HEADER + CLEAN).replace(',', ' ')}", [], [3, 4, 5], 2),
         (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", ["--skip", "1"], [3, 4, 5], 2),
         (f"Levels, March 3, 2024\n{HEADER}{CLEAN}", ["--columns", "from,to,3"], [3, 4, 5], 2),
@@ -77,8 +80,9 @@ def test_forms_give_the_clean_result(command, content, options, lines, skipped):
         ("Łódź", "Kraków", "cp1250"),
         ("€", "£", "utf-8"),
         ("007", "7", "ascii"),
-        ("NA", "nan", "ascii"),
-        ('"Big" Ben', "Big Ben", "ascii"),
+        ("Nan", "nil", "ascii"),
+        ("a\0b", "ab", "ascii"),
+        ("北京市", "上海市", "gb18030"),
         ('6" pipe', '8"', "ascii"),
         ("New York", "Rome, Italy", "ascii"),
     ],
@@ -135,6 +139,8 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
         (f"start,tank,9\n{HEADER}{CLEAN}", ["--columns", "from,to,offset"], 1, "--skip 1"),
         ("Currency,Value in USD\nEUR,1.1\nGBP,1.3", [], 1, "2 columns, split by commas; 3 are"),
         ("from,to,factor,note\nyd,ft,3,\nft,in,12,\nyd,in,36,checked", [], 1, "--columns A,B,D"),
+        ('"Big" Ben;x;1\nBig Ben;x;2', [], 1, "text after its closing quote"),
+        (f'{CLEAN}a,"b"c,1', ["--drop-invalid"], 4, "text after its closing quote"),
         ('"a,b,1\n"c",d,2\n', [], 1, "a quote opens here"),
         (f"{HEADER}a,b,oops\n{CLEAN}", [], 2, "'oops' is not a number"),
         (HEADER + CLEAN, ["--no-header"], 1, "'offset' is not a number"),
@@ -160,7 +166,7 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
         (f"{CLEAN}a,b,nan", [], 4, "not a number"),
         (f"{CLEAN}a,b,1 2", [], 4, "not a number"),
         (f"{CLEAN}a,b,1e999999999", [], 4, "4,000 digits"),
-        (f"{CLEAN}{'a' * 70000},b,1", [], 4, "65,536 characters"),
+        (f"{CLEAN}{'a' * 140000},b,1", [], 4, "131,072 characters"),
         (f'a,b,1,"note\n{CLEAN}', ["--columns", "1,2,3"], 1, "never closed"),
         ("w,x,y,z\na,b,1,2", [], 1, "--columns A,B,D; the columns are 1 'w', 2 'x'"),
         (HEADER + CLEAN, ["--columns", "from,to,size"], 1, "'size'; the columns are 1 'from'"),
@@ -253,7 +259,7 @@ def test_dropping_every_row_is_no_success(command):
 
 @pytest.mark.parametrize("block", [1, 2, 7, 64])
 def test_blocks_may_end_anywhere(rw, command, monkeypatch, block):
-    monkeypatch.setattr(rw.cli.tables.text, "BLOCK_BYTES", block)
+    monkeypatch.setattr(rw.cli.tables.decoding, "BLOCK_BYTES", block)
     rows = HEADER + CLEAN.replace("gate", '"ga\u0308\nte"') * 30
     report = audit(command, rows.replace("\n", "\r\n").encode("utf-16"), "--limit", "99")
     assert (report["statements"], report["elements"], report["conflicts"]) == (90, 3, 30)
@@ -264,3 +270,19 @@ def test_a_bad_byte_far_down_names_its_line(command):
     table = b"a,b,1\r\n" * 200_000 + b"\xff,b,1"
     err = refusal(command, "audit", table, "--group", "int", "--encoding", "utf-8")
     assert err.startswith("in:200001: ")
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_a_file_joined_from_two_encodings(command, encodings):
+    table = "café,x,1\nx,y,1\n".encode(encodings[0]) + "café,y,3\n".encode(encodings[1])
+    message = refusal(command, "audit", table, "--group", "int")
+    assert message.startswith("in:3: ") and "UTF-8" in message
+
+
+@pytest.mark.parametrize("options", [[], ["--columns", "1,2,3"]])
+def test_a_file_of_sections_is_led_to_its_last_table(command, options):
+    table = "[Site]\nx\n[Points]\np 1 2 3\nq 4 5 6\n[Rises]\np q 1.5 100\n"
+    message = refusal(command, "audit", table, "--group", "real", *options)
+    assert "--delimiter" not in message and "--drop-invalid" not in message
+    report = audit(command, table, "--columns", "1,2,3", *advised(message, "--skip"))
+    assert (report["statements"], report["unchecked"]) == (1, [7])

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shlex
 
 
 def audit(command, content, *options, group="real"):
@@ -23,3 +24,19 @@ def refusal(command, name, content, *options):
 
 def csv_rows(text):
     return list(csv.reader(io.StringIO(text, newline="")))
+
+
+def sets_of(command, content, *options):
+    """What `components` finds, as a list of keys for each set."""
+    status, out, err = command("components", content, *options)
+    assert status == 0, err
+    sets = {}
+    for key, label, *_ in csv_rows(out)[1:]:
+        sets.setdefault(label, []).append(key)
+    return list(sets.values())
+
+
+def advised(message, option):
+    """The first mention of an option, with its value, as a user would type it."""
+    value = message[message.index(f"{option} ") :].split()[1]
+    return [option, *shlex.split(value.rstrip(",;."))]

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 
-from .terminal import InputError, warn
+from .terminal import InputError, is_closed_pipe, warn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,16 +17,20 @@ PUZZLES = ("food-chain", "checkers")
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
+_YOUNG_OBJECTS = 20_000  # more than the rows of a block, which die before any collection
 _UNFORESEEN = " (a fault in rootward, or in its installation: try pip check)"
 
 
 def run() -> None:
     """The entry point. Settings for the whole process belong here, not in `main`."""
     sys.set_int_max_str_digits(0)  # The readers have their own limit, and results may be longer.
+    gc.set_threshold(_YOUNG_OBJECTS)
     if sys.stdout is None:
         sys.exit(BAD_INPUT)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # A terminal has its own encoding.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         status = main(sys.argv[1:])
     except Exception as error:  # Python would exit with 1, which means a conflict.
@@ -51,9 +55,9 @@ def main(argv: Sequence[str]) -> int:
         return _fail("rootward: not enough memory")
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        return PIPE_CLOSED
     except OSError as error:
+        if is_closed_pipe(error):
+            return PIPE_CLOSED
         return _fail(f"rootward: cannot write the output: {error.strerror}")
     return status
 
@@ -78,12 +82,12 @@ def _dispatch(argv: Sequence[str]) -> int:
             options.command, options.file, options.limit if options.details else None
         )
     if options.command == "components":
-        from . import components
+        from .components.command import run as run_components
 
-        return components.run(options)
-    from .audit import command
+        return run_components(options)
+    from .audit.command import run as run_audit
 
-    return command.run(options)
+    return run_audit(options)
 
 
 def _solve_puzzle(name: str, path: str, detail_limit: int | None) -> int:

@@ -8,7 +8,7 @@ from .. import BACKEND, __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 _FOOD_CHAIN = """\
 example:
@@ -21,17 +21,11 @@ example:
   YES
   2"""
 
-_AUDIT = """\
-example:
-  $ printf 'start,gate,5\\ngate,tank,5\\nstart,tank,11\\n' | rootward audit --group real
-
-exit status: 0 if the table is consistent, 1 if it is not, 2 for any failure"""
-
-_COMPONENTS = """\
-example:
-  $ printf 'ann,bo\\nbo,cy\\ndi,ed\\n' | rootward components"""
-
-_TABLES = ",\nas text, gzip, a workbook or Parquet"
+_TABLES = """,
+as text, gzip, a workbook or Parquet. Several files, or a folder, are one table"""
+_STDIN = "standard input if - or left out"
+_RAW = "no apostrophe before a CSV key that looks like a formula"
+_AUDIT_STATUS = "exit status: 0 if the table is consistent, 1 if it is not, 2 for any failure"
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -44,20 +38,20 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _add_version(parser)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, reads: str, example: str) -> argparse.ArgumentParser:
+    def command(name: str, summary: str, reads: str, epilog: str) -> argparse.ArgumentParser:
         added = commands.add_parser(
             name,
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.\n\nFILE holds {reads}.",
-            epilog=example,
+            epilog=epilog,
             formatter_class=_formatter,
         )
-        added.add_argument(
-            "file", nargs="?", default="-", metavar="FILE", help="standard input if - or left out"
-        )
-        if name != "components":
-            shown = "details to show (default: 20)"
-            added.add_argument("--limit", type=_count, default=20, metavar="N", help=shown)
+        if name in ("audit", "components"):
+            added.add_argument("files", nargs="*", default=["-"], metavar="FILE", help=_STDIN)
+        else:
+            added.add_argument("file", nargs="?", default="-", metavar="FILE", help=_STDIN)
+        shown = "details to show (default: 20)"
+        added.add_argument("--limit", type=_count, default=20, metavar="N", help=shown)
         _add_version(added)
         return added
 
@@ -79,54 +73,96 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "audit",
         "find the fewest rows to change so that a table is consistent",
         "rows A, B, D, each saying B = A + D (or the like: see --group)" + _TABLES,
-        _AUDIT,
+        _AUDIT_STATUS,
     )
     _add_audit_options(audit)
     components = command(
         "components",
         "put keys that pairs connect into sets, as key,set,representative",
         "rows A, B, each saying that two keys belong together" + _TABLES,
-        _COMPONENTS,
+        "",
     )
-    add = components.add_argument
-    add("--output", default="-", metavar="OUT", help="a CSV file, or Parquet if named .parquet")
-    _add_table_options(components, "A,B", "two")
+    _add_components_options(components)
     return parser.parse_args(argv)
 
 
+def _job(command: argparse.ArgumentParser, title: str, example: str) -> Callable[..., object]:
+    """Starts a group of options, and returns the function that adds one."""
+    return command.add_argument_group(title, f"example: rootward {example}").add_argument
+
+
 def _add_audit_options(audit: argparse.ArgumentParser) -> None:
-    add = audit.add_argument
+    audit.usage = "%(prog)s [FILE ...] --group GROUP [options]"
+    add = _job(audit, "find wrong rows", "audit rates.csv --group ratio --tolerance 0.1%")
     add(
         "--group",
         required=True,
         help="real, int or mod:M (B = A + D); xor; ratio (B = A * D); "
         "sign (positive D: the same side)",
     )
-    add("--tolerance", metavar="T", help="each row's own error: 0.01 for real, 0.2%% for ratio")
-    add("--corrected", metavar="OUT.csv", help="write every wrong row, with its correction")
-    add("--values", metavar="OUT.csv", help="write one solution as key,set,value")
-    add("--graph", metavar="OUT.dot", help="write the reported loops for Graphviz")
+    add("--tolerance", metavar="T", help="each row's rounding: 0.01 for real, 0.2%% for ratio")
+    add("--weights", metavar="COL", help="what it costs to change each row")
+    add("--by", metavar="COL", help="check the rows of each value, such as a date, on their own")
+    example = "audit levels.csv --group real --sigma sd --fix BM1=437.596"
+    add = _job(audit, "find blunders among noisy measurements", example)
+    add(
+        "--sigma",
+        metavar="S",
+        help="each row's standard deviation: a column's name, column:N, a number, or auto",
+    )
+    add("--fix", action="append", metavar="KEY=VALUE", help="a known value; may be repeated")
+    add("--period", metavar="P", help="values repeat after P, as angles do after 360")
+    add = _job(audit, "write results", "audit levels.csv --group real --values heights.csv")
+    add("--corrected", metavar="OUT.csv", help="every wrong row, with its correction")
+    add("--values", metavar="OUT.csv", help="one solution, as key,set,value")
+    add("--graph", metavar="OUT.dot", help="the reported loops, for Graphviz")
     add("--json", action="store_true", help="print the report as one JSON object")
+    add("--raw", action="store_true", help=_RAW)
+    add = _job(audit, "read the table", "audit gps.xlsx --group real --columns from,to,dx,dy")
+    add("--columns", metavar="A,B,D", help="names, or numbers from 1; D may be several columns")
     add("--matrix", action="store_true", help="the cell in row A and column B is D")
-    add = _add_table_options(audit, "A,B,D", "three").add_argument
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    _add_table_options(add)
+    _add_rare_options(audit, "audit rates.txt --group ratio --decimal ,")
 
 
-def _add_table_options(
-    command: argparse.ArgumentParser, letters: str, count: str
-) -> argparse._ArgumentGroup:
-    add = command.add_argument
-    add("--columns", metavar=letters, help=f"names, or numbers from 1, if there are over {count}")
+def _add_components_options(components: argparse.ArgumentParser) -> None:
+    components.usage = "%(prog)s [FILE ...] [options]"
+    add = _job(components, "use scores", "components pairs.csv --score p --max-size 50")
+    add("--score", metavar="COL", help="believe rows in order of confidence, low scores too")
+    add("--threshold", type=float, metavar="T", help="the least score of a match (default: 0.5)")
+    add("--max-size", type=_count, metavar="N", help="overrule a row that would make a larger set")
+    add = _job(components, "link two tables", "components links.csv --score p --one-to-one")
+    add("--two-sided", action="store_true", help="the two columns number their keys separately")
+    add("--one-to-one", action="store_true", help="the same, with one key of each side in a set")
+    example = "components pairs/ --keys people.csv --output sets.parquet"
+    add = _job(components, "write results", example)
+    add("--output", default="-", metavar="OUT", help="a CSV file, or Parquet if named .parquet")
+    add("--keys", metavar="FILE", help="its first column lists records, so unmatched ones appear")
+    add("--raw", action="store_true", help=_RAW)
+    example = "components dump.csv --columns l,r --missing NULL --drop-invalid"
+    add = _job(components, "read the table", example)
+    add("--columns", metavar="A,B", help="names, or numbers from 1, if there are over two")
+    _add_table_options(add)
+    add = _add_rare_options(components, "components pairs.txt --header")
+    add("--keys-header", action=argparse.BooleanOptionalAction, help="the same, for --keys")
+
+
+def _add_table_options(add: Callable[..., object]) -> None:
     add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
-    add("--skip", type=_count, default=0, metavar="N", help="pass over the first N lines")
+    add("--skip", type=_count, default=0, metavar="N", help="pass over each file's first N lines")
+    missing = "a cell that means no value, or '' if there is none; may be repeated"
+    add("--missing", action="append", metavar="TEXT", help=missing)
     add("--drop-invalid", action="store_true", help="leave out rows with a missing or bad cell")
-    rare = command.add_argument_group("only where a message asks for one")
-    add = rare.add_argument
+
+
+def _add_rare_options(command: argparse.ArgumentParser, example: str) -> Callable[..., object]:
+    add = _job(command, "only where a message asks for one", example)
     add("--delimiter", help="one character, or 'tab' or 'space'")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", help="such as utf-8 or cp1252")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--comments", metavar="CHARS", help="what starts a comment line ('' for nothing)")
-    return rare
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    return add
 
 
 def _add_version(parser: argparse.ArgumentParser) -> None:

@@ -7,57 +7,81 @@ from itertools import chain
 
 import numpy as np
 
-from .._errors import brief
-from .source import Source
-from .tables.texts import Texts
-from .wording import joined, not_shown
+from .tables.columns import Array, Column, Texts
+from .tables.numerals import EXACT_INTEGERS
+from .terminal import InputError
+from .wording import joined, not_shown, quoted, some_of
 
-_KEYS_AT_ONCE = 1 << 14
-_WHOLE_NUMBERS = re.compile(r"(?:-?[0-9]++(?:\.0)?+\n)*+")
-_GAPS = "NULL", "null", "None", "nan", "NaN", "NA", "N/A", "#N/A", "\\N"
+# As databases, pandas, R and spreadsheets write them.
+MISSING_SPELLINGS = (
+    *("NULL", "null", "Null", "(null)", "\\N", "None", "nan", "NaN", "NAN", "NaT"),
+    *("NA", "<NA>", "N/A", "n/a", "#N/A"),
+)
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
+# Excel writes a number of twelve digits or more as 1.23457E+11. Java leaves out the plus.
+_LARGE_FLOAT = re.compile(r"-?[1-9](?:(?:[.,][0-9]+)?[eE]\+|\.[0-9]+E)(?:1[1-9]|[2-9][0-9])")
 
 
-def refuse_ids_saved_as_floats(source: Source, keys: Texts | list[str]) -> None:
-    """Among nothing but whole numbers, 2 and 2.0 are hardly two keys, and yet might be."""
-    stems: set[str] = set()
-    for part in _parts(keys):
-        text = "\n".join(part) + "\n"
-        if not _WHOLE_NUMBERS.fullmatch(text):
-            return
-        if "." in text:
-            stems.update(key[:-2] for key in part if key.endswith(".0"))
-    for key in chain.from_iterable(_parts(keys)) if stems else ():
+def refuse_ids_saved_as_floats(name: str, keys: Column) -> None:
+    """Raise where `2.0` splits the id 2, or where `1.23457E+15` may stand for several ids.
+
+    If a third of the keys are fractions, such as 2.1, they are versions or measurements, not ids.
+    """
+    if not isinstance(keys, Texts):
+        return
+    whole, rounded, fractions = list[str](), list[str](), 0
+    for key in chain.from_iterable(keys.kept(_may_be_floats(keys)).parts()):
+        if _LARGE_FLOAT.fullmatch(key):
+            rounded.append(key)
+        elif _DECIMAL.fullmatch(key):
+            if not key.endswith(".0"):
+                fractions += 1
+            else:
+                (rounded if abs(float(key)) >= EXACT_INTEGERS else whole).append(key)
+    if 3 * fractions >= len(keys) or not (whole or rounded):
+        return
+    if rounded:
+        cause = f"the key {quoted(rounded[0])} went through a float, which merges long ids"
+        raise InputError(name, None, f"{cause}; save the ids again from their source, as text")
+    stems = {key.removesuffix(".0") for key in whole}
+    for key in chain.from_iterable(keys.parts()):
         if key in stems:
-            cause = f"both {brief(key)} and {brief(key + '.0')} are keys"
+            cause = f"both {quoted(key)} and {quoted(key + '.0')} are keys"
             advice = "pandas adds .0 to a column with a gap, unless its type is Int64"
-            raise source.error(None, f"{cause}; write them alike if they are one: {advice}")
+            raise InputError(name, None, f"{cause}; write them alike if they are one: {advice}")
 
 
-def notes_on(keys: Texts | list[str], limit: int, advice: str = "") -> Iterator[str]:
+def _may_be_floats(keys: Texts) -> Array:
+    """A mask of the keys that start as a number does, and hold a point or a plus."""
+    starts = keys.offsets[:-1]
+    first = keys.data[starts]
+    mask = ((first >= ord("0")) & (first <= ord("9"))) | (first == ord("-"))
+    if mask.any():
+        is_mark = (keys.data == ord(".")) | (keys.data == ord("+"))
+        mask &= np.logical_or.reduceat(is_mark, starts)
+    return np.asarray(mask)
+
+
+def notes_on(keys: Texts, limit: int) -> Iterator[str]:
     if groups := _lookalikes(keys):
         yield "These keys differ only in case or spacing, and count as different:"
         for group in groups[:limit]:
-            shown = max(limit, 2)
-            more = [f"{len(group) - shown:,} more"] * (len(group) > shown)
-            yield f"    {joined([*map(brief, group[:shown]), *more])}"
-        yield from not_shown(len(groups) - limit, advice)
-    if gaps := _gaps(keys):
-        yield f"These count as keys, and not as missing values: {joined(list(map(brief, gaps)))}."
+            yield f"    {some_of(list(map(quoted, group[: max(limit, 2)])), len(group))}"
+        yield from not_shown(len(groups) - limit)
+    gaps = [keys[place] for place in np.flatnonzero(keys.among(MISSING_SPELLINGS)).tolist()]
+    if listed := joined(list(map(quoted, dict.fromkeys(gaps)))):
+        yield f"These count as keys, and not as missing values: {listed}."
 
 
-def _gaps(keys: Texts | list[str]) -> list[str]:
-    found = keys if isinstance(keys, Texts) else set(_GAPS).intersection(keys)
-    return [gap for gap in _GAPS if gap in found]
-
-
-def _lookalikes(keys: Texts | list[str]) -> list[list[str]]:
+def _lookalikes(keys: Texts) -> list[list[str]]:
     """The groups of keys that differ only in case or spacing, in order of first appearance."""
-    # Hashes find the few candidates without an object for every key.
-    folded = chain.from_iterable(map(_folded, _parts(keys)))
+    # Hashes find the few candidates without keeping an object for every key.
+    folded = chain.from_iterable(map(_folded, keys.parts()))
     hashes = np.fromiter(map(hash, folded), np.int64, len(keys))
     ordered = np.sort(hashes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    candidates = [keys[place] for place in np.flatnonzero(np.isin(hashes, repeated)).tolist()]
+    places = np.flatnonzero(np.isin(hashes, repeated)).tolist()
+    candidates = list(dict.fromkeys(keys[place] for place in places))
     groups: dict[str, list[str]] = {}
     for plain, key in zip(_folded(candidates), candidates, strict=True):
         groups.setdefault(plain, []).append(key)
@@ -70,9 +94,3 @@ def _folded(keys: Sequence[str]) -> list[str]:
         return list(map(str.lower, keys))
     plain = (unicodedata.normalize("NFKC", key).replace("\u200b", "") for key in keys)
     return ["".join(key.casefold().split()) for key in plain]
-
-
-def _parts(keys: Texts | list[str]) -> Iterator[list[str]]:
-    if isinstance(keys, Texts):
-        return keys.parts(_KEYS_AT_ONCE)
-    return (keys[start : start + _KEYS_AT_ONCE] for start in range(0, len(keys), _KEYS_AT_ONCE))

@@ -1,41 +1,21 @@
 """Writes files whole or not at all, and never over the input."""
 
 import os
-import re
 import shutil
 import stat
 import sys
-import tempfile
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .source import Source
-from .terminal import InputError, printable
+from .terminal import InputError, is_closed_pipe, printable
+from .wording import joined
 
 Writer = Callable[[BinaryIO], None]
 
-ROWS_AT_ONCE = 1 << 14
 _NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet")
-# What makes a spreadsheet run a cell; and the apostrophe, so that the escape can be undone.
-_FORMULA_STARTS = "=+-@＝＋－＠'\t\r"  # noqa: RUF001
-_SIGNED_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
-
-
-def csv_keys(keys: Iterable[object]) -> list[str]:
-    """Keys as they go between the quotes of a CSV file, where no spreadsheet will run them.
-
-    They always get quotes, since a spreadsheet may split at semicolons or tabs as well.
-    """
-    return [
-        _escaped(key) if key[0] in _FORMULA_STARTS or '"' in key else key for key in map(str, keys)
-    ]
-
-
-def _escaped(key: str) -> str:
-    is_formula = key[0] in _FORMULA_STARTS and not _SIGNED_NUMBER.fullmatch(key)
-    return "'" * is_formula + key.replace('"', '""')
 
 
 def write_text(parts: Iterable[str], file: BinaryIO) -> None:
@@ -46,7 +26,7 @@ def write_text(parts: Iterable[str], file: BinaryIO) -> None:
         file.write(shown.encode())
 
 
-def check_targets(source: Source, paths: dict[str, str], *, parquet: bool = False) -> None:
+def check_targets(inputs: list[str], paths: dict[str, str], *, parquet: bool = False) -> None:
     """Refuse, before any work is done, what could not be written or must not be.
 
     `paths` holds each option's file.
@@ -54,69 +34,93 @@ def check_targets(source: Source, paths: dict[str, str], *, parquet: bool = Fals
     options: dict[str, str] = {}
     for option, path in paths.items():
         with _naming(path):
-            place = "-" if is_standard_output(path) else os.path.realpath(path)
+            place = "-" if is_standard_output(path) else _caseless(os.path.realpath(path))
             if options.setdefault(place, option) != option:
-                raise InputError(path, None, f"{options[place]} and {option} name the same file")
-            if cause := _fault(source, path):
+                cause = f"{options[place]} and {option} name the same file, if case is ignored"
                 raise InputError(path, None, cause)
+            if fault := _fault(inputs, path):
+                raise InputError(path, None, fault)
             if not parquet and (suffix := Path(path).suffix.lower()) in _NOT_WRITTEN:
                 raise InputError(path, None, f"{option} does not write {suffix} files")
 
 
-def _fault(source: Source, path: str) -> str | None:
+def _caseless(path: str) -> str:
+    """As the usual disks of Windows and macOS compare names. Any system may have such a disk."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _fault(inputs: list[str], path: str) -> str | None:
     if path != "-":
         if os.path.isdir(path) or not os.path.basename(path):
             return "expected the name of a file to write"
-        os.stat(os.path.dirname(os.path.realpath(path)))
         if not os.path.exists(path):
+            os.stat(os.path.dirname(os.path.realpath(path)))
             return None
         if not os.access(path, os.W_OK):  # Replacing it would need only its folder's permission.
             return "cannot write: Permission denied"
-    target = os.fstat(1) if path == "-" else os.stat(path)
-    is_input = os.path.samestat(target, source.stat) and not stat.S_ISCHR(target.st_mode)
-    is_input &= not stat.S_ISSOCK(target.st_mode)
-    return "this is the input, which is never overwritten" if is_input else None
+    target = os.stat(1 if path == "-" else path)
+    if stat.S_ISCHR(target.st_mode) or stat.S_ISSOCK(target.st_mode):  # These go both ways.
+        return None
+    for each in inputs:
+        with suppress(OSError):  # Reading it will say why.
+            if _is_same_file(target, os.stat(0 if each == "-" else each)):
+                return "this is the input, which is never overwritten"
+    return None
+
+
+def is_standard_output(path: str) -> bool:
+    if path in ("-", os.devnull):
+        return path == "-"
+    return os.path.exists(path) and _is_same_file(os.stat(path), os.stat(1))
+
+
+def _is_same_file(first: os.stat_result, second: os.stat_result) -> bool:
+    return bool(first.st_ino) and os.path.samestat(first, second)  # On Windows, pipes have none.
 
 
 def write_files(writers: dict[str, Writer]) -> None:
     """No file is replaced until all of them have been written."""
     with ExitStack() as cleanup:
-        drafts = {}
+        drafts: dict[str, Path] = {}
         for path, write in writers.items():
             with _naming(path):
                 if is_standard_output(path):
                     sys.stdout.flush()
                     write(sys.stdout.buffer)
                     sys.stdout.buffer.flush()
-                    continue
-                target = Path(path)
-                if target.is_file() or not target.exists():  # Else a pipe or a device.
-                    folder = tempfile.TemporaryDirectory(prefix=".", dir=target.resolve().parent)
-                    drafts[path] = target = Path(cleanup.enter_context(folder), "draft")
-                with target.open("wb") as file:
-                    write(file)
-                    if path in drafts:
-                        file.flush()
-                        os.fsync(file.fileno())
+                elif os.path.isfile(path) or not os.path.exists(path):
+                    drafts[path] = _draft(path, write, cleanup)
+                else:  # a pipe or a device
+                    with open(path, "wb") as file:
+                        write(file)
+        replaced: list[str] = []
         for path, draft in drafts.items():
-            with _naming(path):
-                if os.path.exists(path):
-                    shutil.copymode(path, draft)
-                draft.replace(os.path.realpath(path))
+            # Windows refuses this while another program has the file open.
+            with _naming(path, f"; {joined(replaced)} had been replaced" if replaced else ""):
+                os.replace(draft, os.path.realpath(path))
+            replaced.append(path)
 
 
-def is_standard_output(path: str) -> bool:
-    if path in ("-", os.devnull):
-        return path == "-"
-    return os.path.exists(path) and os.path.samestat(os.stat(path), os.fstat(1))
+def _draft(path: str, write: Writer, cleanup: ExitStack) -> Path:
+    """A hidden file beside the target. One from `tempfile` would be readable by its owner alone."""
+    draft = Path(os.path.realpath(path)).with_name(f".rootward-{os.urandom(8).hex()}")
+    with draft.open("xb") as file:
+        cleanup.callback(draft.unlink, missing_ok=True)
+        if os.path.exists(path):
+            shutil.copymode(path, draft)
+        write(file)
+        file.flush()
+        os.fsync(file.fileno())
+    return draft
 
 
 @contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _naming(path: str, afterword: str = "") -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if is_closed_pipe(error):
+            raise
         name = "<stdout>" if path == "-" else path
-        raise InputError(name, None, f"cannot write: {error.strerror or error}") from None
+        cause = f"cannot write: {error.strerror or error}{afterword}"
+        raise InputError(name, None, cause) from None

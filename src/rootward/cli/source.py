@@ -22,8 +22,8 @@ class Source:
             )
         except OSError as error:
             raise self.error(None, str(error.strerror)) from None
-        self.stat = os.fstat(self._stream.fileno())
-        self.size = self.stat.st_size if stat.S_ISREG(self.stat.st_mode) else None
+        status = os.fstat(self._stream.fileno())
+        self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
         self.is_typed = self._stream.isatty()
 
     def __enter__(self) -> Source:

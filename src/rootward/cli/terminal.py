@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import sys
 import time
 
@@ -14,6 +15,12 @@ class InputError(Exception):
 
     def __init__(self, name: str, line: int | None, cause: str) -> None:
         super().__init__(f"{name}: {cause}" if line is None else f"{name}:{line}: {cause}")
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    # Windows reports a write to a closed pipe as an invalid argument.
+    is_from_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return is_from_windows or isinstance(error, BrokenPipeError)
 
 
 def printable(text: str) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 _LONGEST_TEXT = 200
+_LONGEST_QUOTATION = 60
+SEE_MORE = "; raise --limit to see them"
 
 
 def many(count: int, noun: str) -> str:
@@ -15,14 +17,24 @@ def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
     return f"{text[:longest]}... ({many(len(text) - longest, 'more character')})"
 
 
+def quoted(text: str) -> str:
+    """A cell or a name, as a message shows it."""
+    return repr(text[:_LONGEST_QUOTATION]) + "..." * (len(text) > _LONGEST_QUOTATION)
+
+
 def joined(parts: Sequence[str]) -> str:
     """a, b and c."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def not_shown(count: int, advice: str) -> Iterator[str]:
+def some_of(first: Sequence[str], count: int) -> str:
+    """Such as `a, b and 30 more`, from the first of `count` things."""
+    return joined([*first, f"{count - len(first):,} more"] if count > len(first) else first)
+
+
+def not_shown(count: int) -> Iterator[str]:
     if count > 0:
-        yield f"    ... and {count:,} more{advice}"
+        yield f"    ... and {count:,} more{SEE_MORE}"
 
 
 def line_list(first: Sequence[int], count: int) -> str:

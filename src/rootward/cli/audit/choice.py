@@ -1,7 +1,7 @@
 """From --group and --tolerance to a `Kind`."""
 
-from ..._errors import MAX_DIGITS, brief
-from ..._numbers import exact
+from ..tables.numerals import MAX_DIGITS, exact
+from ..wording import quoted
 from .kinds import Bits, Kind, Modular, Signs
 from .measures import Offsets, Ratios
 
@@ -27,5 +27,5 @@ def kind_for(group: str, tolerance: str | None) -> Kind:
     simple: dict[str, type[Kind]] = {"int": Kind, "xor": Bits, "sign": Signs}
     if name not in simple or modulus:
         choices = "real, int, mod:M (with M at least 1), xor, ratio or sign"
-        raise ValueError(f"--group is {choices}, not {brief(group)}")
+        raise ValueError(f"--group is {choices}, not {quoted(group)}")
     return simple[name]()

@@ -9,8 +9,8 @@ import nanoarrow  # type: ignore[import-untyped]
 import numpy as np
 
 from ..._numbers import join_decimal
+from ..tables.columns import Array
 from ..tables.numerals import Numbers
-from ..tables.texts import Array
 
 _MOST_PLACES = 28  # The library's limit for decimals in C.
 _DECIMAL128_DIGITS = 38

@@ -2,12 +2,13 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 
 from .. import output
-from ..source import Source
-from ..tables.formats import open_table
+from ..csv_keys import CsvKeys
+from ..tables.files import TableFiles
 from ..tables.hints import hints_from
 from ..terminal import InputError, Progress, printable, warn
 from . import exports, report
@@ -20,22 +21,23 @@ from .statements import read_statements
 def run(options: Namespace) -> int:
     try:
         kind = kind_for(options.group, options.tolerance)
-        hints = hints_from(options, numbered=True, diagonals=kind.diagonals)
+        hints = hints_from(options, has_d=True, matrix=options.matrix, diagonals=kind.diagonals)
     except ValueError as error:
         raise InputError("rootward audit", None, str(error)) from None
-    files = {
-        "--values": (options.values, exports.values_csv),
-        "--corrected": (options.corrected, exports.corrected_csv),
+    keys = CsvKeys(raw=options.raw)
+    files: dict[str, tuple[str | None, Callable[[Findings], Iterator[str]]]] = {
+        "--values": (options.values, partial(exports.values_csv, keys)),
+        "--corrected": (options.corrected, partial(exports.corrected_csv, keys)),
         "--graph": (options.graph, exports.loops_dot),
     }
     paths = {option: path for option, (path, _) in files.items() if path is not None}
-    with Source(options.file) as source, ExitStack() as stack:
-        with Progress(wanted=not source.is_typed) as progress:
-            output.check_targets(source, paths)
-            table = open_table(source, hints)
-            statements = read_statements(table, kind)
-            stack.enter_context(naming_overflow(source, statements))
-            findings = examine(table, statements, options.limit, progress)
+    tables = TableFiles(options.files, hints, options.limit)
+    output.check_targets(tables.paths, paths)
+    with ExitStack() as stack:
+        with Progress(wanted=not tables.is_typed) as progress:
+            statements = read_statements(tables, kind)
+            stack.enter_context(naming_overflow(tables.name, statements))
+            findings = examine(tables, statements, options.limit, progress)
         is_output_taken = any(map(output.is_standard_output, paths.values()))
         parts = {path: files[option][1](findings) for option, path in paths.items()}
         output.write_files({path: partial(output.write_text, parts[path]) for path in parts})

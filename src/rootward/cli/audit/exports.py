@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from itertools import count
 
-from ..output import ROWS_AT_ONCE, csv_keys
+from ..csv_keys import CsvKeys
+from ..tables.columns import ROWS_AT_ONCE
 from ..terminal import printable
 from ..wording import shortened
 from .findings import Findings
@@ -40,21 +41,23 @@ def json_report(findings: Findings) -> Iterator[str]:
     yield f"], {json.dumps(rest)[1:]}\n"
 
 
-def values_csv(findings: Findings) -> Iterator[str]:
+def values_csv(csv_keys: CsvKeys, findings: Findings) -> Iterator[str]:
     text, keys = findings.statements.kind.text, findings.statements.keys
     labels, values = findings.solution.labels, findings.values
     yield "key,set,value\n"
-    for start, some in zip(count(0, ROWS_AT_ONCE), keys.parts(ROWS_AT_ONCE), strict=False):
+    for start, some in zip(count(0, ROWS_AT_ONCE), keys.parts(), strict=False):
         part = slice(start, start + ROWS_AT_ONCE)
-        rows = zip(csv_keys(some), labels[part].tolist(), values[part].tolist(), strict=True)
+        rows = zip(
+            csv_keys.inside_quotes(some), labels[part].tolist(), values[part].tolist(), strict=True
+        )
         yield "".join([f'"{key}",{label},{text(value)}\n' for key, label, value in rows])
 
 
-def corrected_csv(findings: Findings) -> Iterator[str]:
+def corrected_csv(csv_keys: CsvKeys, findings: Findings) -> Iterator[str]:
     given, text = findings.statements, findings.statements.kind.text
     yield "line,a,b,claimed,corrected\n"
     for row, corrected in findings.corrections.items():
-        a, b = csv_keys(given.ends(row))
+        a, b = csv_keys.inside_quotes(given.ends(row))
         yield f'{given.lines[row]},"{a}","{b}",{text(given.claim(row))},{text(corrected)}\n'
 
 

@@ -7,8 +7,8 @@ from heapq import nlargest
 from typing import Any
 
 from ... import Repair, Solution
-from ..tables.table import Table
-from ..tables.texts import Array
+from ..tables.columns import Array
+from ..tables.files import TableFiles
 from ..terminal import Progress
 from .overflow import check_growth
 from .precision import are_floats_too_coarse, fine_values
@@ -36,7 +36,7 @@ class Conflict:
 
 @dataclass
 class Findings:
-    table: Table
+    table: TableFiles
     statements: Statements
     solution: Solution
     repair: Repair
@@ -44,7 +44,7 @@ class Findings:
 
     @property
     def name(self) -> str:
-        return self.table.source.name
+        return self.table.name
 
     def counts(self) -> dict[str, int]:
         statements, conflicts = len(self.statements), len(self.repair.wrong)
@@ -99,7 +99,7 @@ class Findings:
         return nlargest(self.limit, corrections, lambda row: error(claim(row), corrections[row]))
 
 
-def examine(table: Table, statements: Statements, limit: int, progress: Progress) -> Findings:
+def examine(table: TableFiles, statements: Statements, limit: int, progress: Progress) -> Findings:
     progress.status = f"solving {len(statements):,} statements"
     column = statements.kind.column(statements.numbers)
     check_growth(statements, column)

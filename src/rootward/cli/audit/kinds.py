@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ... import Group, Int, Mod, Xor
+from ..tables.columns import Array
 from ..tables.numerals import Numbers, looks_numeric
-from ..tables.texts import Array
 from ..wording import shortened
 from . import claims
 

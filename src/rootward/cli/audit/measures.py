@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ... import Ratio, Real
+from ..tables.columns import Array
 from ..tables.numerals import Numbers
-from ..tables.texts import Array
 from ..wording import shortened
 from . import claims
 from .figures import digits_to_show, exact_text, float_text, magnitude, readable_text, rounded_text

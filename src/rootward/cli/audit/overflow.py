@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
 from ... import Group, Relations
 from ..._errors import MAX_DIGITS
-from ..source import Source
+from ..tables.columns import Array
 from ..terminal import InputError
 from . import claims
-from .measures import Measures
+from .measures import Measures, Ratios
 from .statements import Statements
 
 _TOO_LONG = 10**MAX_DIGITS
@@ -40,15 +42,24 @@ def check_growth(statements: Statements, column: Any) -> None:
         statements.solve(column, _Bounded(kind.group))
 
 
+def in_range(statements: Statements, values: Array) -> Array:
+    """Raises OverflowError where a fit has left the range of floats."""
+    if values.dtype.kind == "f":
+        is_lost = isinstance(statements.kind, Ratios) and not values.all()
+        if is_lost or not np.isfinite(values).all():
+            raise OverflowError
+    return values
+
+
 @contextmanager
-def naming_overflow(source: Source, statements: Statements) -> Iterator[None]:
+def naming_overflow(name: str, statements: Statements) -> Iterator[None]:
     try:
         yield
     except OverflowError:
-        raise _error(source, statements) from None
+        raise _error(name, statements) from None
 
 
-def _error(source: Source, statements: Statements) -> InputError:
+def _error(name: str, statements: Statements) -> InputError:
     """A value may overflow in the solve or after it, so the rows are taken again one at a time."""
     group, line = statements.kind.group, None
     cause = "the values along a chain pass the range of floats"
@@ -62,4 +73,4 @@ def _error(source: Source, statements: Statements) -> InputError:
         except OverflowError:
             line = statements.lines.item(row)
             break
-    return source.error(line, cause)
+    return InputError(name, line, cause)

@@ -1,15 +1,15 @@
 """Values for `real` with a tolerance, where they are too large for floats to show it."""
 
+from fractions import Fraction
+
 import numpy as np
 
-from ... import Repair
-from ..tables.texts import Array
-from .figures import magnitude
+from ... import Real, Repair, solve
+from ..tables.columns import Array
 from .measures import Offsets
 from .statements import Statements
 
 _FLOAT_STEPS = 2.0**48  # This many tolerances from zero, floats are a sixteenth of one apart.
-_PLACES_BELOW_TOLERANCE = 10  # as many as are written of a float
 
 
 def are_floats_too_coarse(statements: Statements, repair: Repair) -> bool:
@@ -20,6 +20,12 @@ def are_floats_too_coarse(statements: Statements, repair: Repair) -> bool:
 
 
 def fine_values(statements: Statements, repair: Repair) -> Array:
-    """Fractions, with the digits that are only the fit's rounding taken off."""
-    places = _PLACES_BELOW_TOLERANCE - magnitude(statements.kind.tolerance)
-    return np.array([round(value, places) for value in repair.exact_values], object)
+    """Fractions: exact values along the kept rows, plus a fit of the little that those leave."""
+    kind, n = statements.kind, len(statements.keys)
+    kept = np.ones(len(statements), np.bool_)
+    kept[repair.wrong] = False
+    a, b, exact = statements.a[kept], statements.b[kept], Offsets(Fraction(0))
+    claims = exact.column(statements.numbers.kept(kept))
+    rough = solve(n, a, b, claims, exact.group)
+    shifts = solve(n, a, b, rough.residuals, Real(kind.tolerance)).repair().values
+    return np.asarray(rough.values + [Fraction(kind.text(shift)) for shift in shifts.tolist()])

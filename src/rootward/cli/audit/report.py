@@ -13,8 +13,6 @@ from .figures import rounded
 from .findings import Conflict, Findings
 from .measures import Measures
 
-_SEE_MORE = "; raise --limit to see them"
-
 
 def text_report(findings: Findings) -> Iterator[str]:
     if count := len(findings.repair.wrong):
@@ -37,7 +35,7 @@ def _summary(findings: Findings) -> Iterator[str]:
     """How the file was read, and how far to trust the result."""
     yield from _reading(findings)
     yield ""
-    if lines := list(notes_on(findings.statements.keys, findings.limit, _SEE_MORE)):
+    if lines := list(notes_on(findings.statements.keys, findings.limit)):
         yield from (*lines, "")
     counts = findings.counts()
     yield (
@@ -105,7 +103,7 @@ def _reading(findings: Findings) -> Iterator[str]:
     table, statements = findings.table, findings.statements
     meaning = statements.kind.meaning(*map(shortened, table.names))
     yield f"{findings.name}: each {table.unit} says {meaning}"
-    yield from (f"    {note}" for note in table.notes(findings.limit))
+    yield from table.notes()
     if number := statements.doubtful_number:
         yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
 
@@ -148,4 +146,4 @@ def _unchecked_lines(findings: Findings) -> Iterator[str]:
     yield f"{many(len(rows), unit)} {verb} on no loop, and so unchecked:"
     for row in rows[: findings.limit].tolist():
         yield f"    line {findings.statements.lines[row]}: {_says(findings, row)}"
-    yield from not_shown(len(rows) - findings.limit, _SEE_MORE)
+    yield from not_shown(len(rows) - findings.limit)

@@ -4,21 +4,22 @@ import gzip
 import re
 import zlib
 from collections.abc import Callable
-from dataclasses import replace
 from io import BytesIO
 from typing import Any
 
 from ..source import Source
-from .cells import SPACES
 from .grid import Grid
 from .hints import Hints
 from .matrix import MatrixTable
+from .matrix_market import MatrixMarketTable, is_matrix_market
 from .parquet import ParquetTable
 from .rows import RowTable
 from .table import Table
 from .text import TextGrid
 from .workbook import SheetGrid
 
+MAX_GUNZIPPED = 250_000_000  # bytes. These formats are packed already, so gzip is rare on them.
+_COPIED_AT_ONCE = 1 << 20
 _MAGIC_BYTES = 512
 _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1\x15", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNPACK, _EXPORT = "unpack it first", "save the table as CSV"
@@ -44,19 +45,27 @@ def open_table(source: Source, hints: Hints) -> Table:
     if is_packed := content.start.startswith(_GZIP):
         content = _unpacked(source, content)
     if content.start.startswith(_WORKBOOKS):
-        return _table_of(source, SheetGrid(source, content.read(), hints), hints)
+        grid: Grid = SheetGrid(source, _whole(source, content, is_packed), hints)
+        return _table_of(source, grid, hints)
     if hints.sheet is not None:
         raise source.error(None, "--sheet goes with a workbook, and this is none")
     if content.start.startswith(_PARQUET):
         file = None if is_packed else source.seekable()
-        return ParquetTable(source, file or BytesIO(content.read()), hints)
+        return ParquetTable(source, file or _whole(source, content, is_packed), hints)
     for pattern, name, advice in _NOT_READ:
         if re.match(pattern, content.start):
             raise source.error(None, f"this is {name}, which is not read; {advice}")
     grid = TextGrid(source, content.read, hints)
-    if content.start.lower().startswith(b"%%matrixmarket") and not hints.skip:
-        return _matrix_market(source, grid, hints)
+    if is_matrix_market(grid) and not hints.skip:
+        return MatrixMarketTable(source, grid, hints)
     return _table_of(source, grid, hints)
+
+
+def open_parquet(source: Source, hints: Hints) -> ParquetTable | None:
+    """A regular file, if it is Parquet."""
+    file = source.seekable()
+    is_parquet = source.read(len(_PARQUET)) == _PARQUET
+    return ParquetTable(source, file, hints) if file and is_parquet else None
 
 
 def _table_of(source: Source, grid: Grid, hints: Hints) -> Table:
@@ -70,12 +79,21 @@ class _Content:
         self._read = read
         self.start = self._unread = read(_MAGIC_BYTES)
 
-    def read(self, size: int = -1) -> bytes:
-        if size < 0:
-            start, self._unread = self._unread, b""
-            return start + self._read(-1)
+    def read(self, size: int) -> bytes:
         start, self._unread = self._unread[:size], self._unread[size:]
         return start + self._read(size - len(start))
+
+
+def _whole(source: Source, content: _Content, is_packed: bool) -> BytesIO:
+    """For the formats that are read out of order."""
+    file = BytesIO()
+    while block := content.read(_COPIED_AT_ONCE):
+        file.write(block)
+        if is_packed and file.tell() > MAX_GUNZIPPED:
+            cause = f"a workbook or Parquet file in gzip unpacks to over {MAX_GUNZIPPED:,} bytes"
+            raise source.error(None, f"{cause}; {_UNPACK}")
+    file.seek(0)
+    return file
 
 
 def _unpacked(source: Source, packed: Any) -> _Content:
@@ -88,27 +106,3 @@ def _unpacked(source: Source, packed: Any) -> _Content:
             raise source.error(None, f"cannot unpack it: {error}") from None
 
     return _Content(read)
-
-
-def _matrix_market(source: Source, grid: TextGrid, hints: Hints) -> Table:
-    """The banner, the comments and the size line are no statements."""
-    lines = grid.preview()
-    banner = next(lines).lower().split()
-    size = next((line for line in lines if line.strip()[:1] not in ("", "%")), "").split()
-    line = lines.number - 1
-    if "coordinate" not in banner:
-        cause = "only the coordinate form of Matrix Market is read; save it so, or as CSV"
-        raise source.error(1, cause)
-    if len(size) != 3 or not all(map(str.isdecimal, size)):
-        raise source.error(line, "expected Matrix Market's size line: rows, columns and entries")
-    if size[0] != size[1]:
-        cause = "the matrix is not square, so its row 1 and its column 1 may be different things"
-        raise source.error(line, f"{cause}; if they are one key, give --skip {line}")
-    grid.skip(line)
-    grid.delimiters = [SPACES]
-    grid.notes.append(f"Matrix Market, with its size at line {line}")
-    columns = hints.columns or (None if hints.numbered else ["1", "2"])
-    hints = replace(hints, columns=columns, header=False, comments="%", matrix=False)
-    table = RowTable(source, grid, hints)
-    table.promised_rows = int(size[2])
-    return table

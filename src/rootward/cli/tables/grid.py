@@ -3,12 +3,40 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass, field
 
 from ..source import Source
 from .cells import SPACES, MalformedRow, Row
 
 SAMPLE_ROWS = 200
+
+
+@dataclass
+class Block:
+    """Some hundreds of rows. Most are read a column at a time, and never become a `Row`."""
+
+    lines: list[int]
+    cells: list[list[str]]  # with their padding
+    texts: list[str]
+    unusual: dict[int, Row] = field(default_factory=dict)  # by place: comments and the like
+
+    def add(self, row: Row, *, is_unusual: bool) -> None:
+        if is_unusual:
+            self.unusual[len(self.lines)] = row
+        self.lines.append(row.line)
+        self.cells.append(row.cells + [""] * (row.width - len(row.cells)))
+        self.texts.append(row.text)
+
+    def row(self, place: int) -> Row:
+        if place in self.unusual:
+            return self.unusual[place]
+        return Row.of(self.lines[place], self.cells[place], self.texts[place])
+
+
+def rows_of(blocks: Iterator[Block]) -> Iterator[Row]:
+    """Without lines of white space. A sheet's empty rows have no text at all, and stay."""
+    for block in blocks:
+        yield from (block.row(at) for at, text in enumerate(block.texts) if not text.isspace())
 
 
 class Grid(ABC):
@@ -18,15 +46,12 @@ class Grid(ABC):
     skipped = 0  # lines that were passed over before the first row
 
     @abstractmethod
-    def first_rows(self, delimiter: str) -> Iterator[Row]:
-        """Some or all of the rows, which `rows` will give again."""
+    def first_blocks(self, delimiter: str) -> Iterator[Block]:
+        """Some or all of the rows, which `blocks` will give again."""
 
     @abstractmethod
-    def rows(self, delimiter: str) -> Iterator[Row]:
+    def blocks(self, delimiter: str) -> Iterator[Block]:
         """Every row. Raises MalformedRow."""
-
-    def skim(self, gathered: Any, width: int) -> None:  # noqa: B027
-        """Between two of `rows`, let a `plain.Rows` take the ordinary rows that come next."""
 
 
 class Sample:
@@ -38,7 +63,7 @@ class Sample:
         self._spaces_are_a_guess = delimiter == SPACES and len(grid.delimiters) > 1
         comments: deque[Row] = deque(maxlen=SAMPLE_ROWS)
         try:
-            for row in grid.first_rows(delimiter):
+            for row in rows_of(grid.first_blocks(delimiter)):
                 if row.is_comment and not self.rows:
                     comments.append(row)
                 elif row.cells and not row.is_comment:

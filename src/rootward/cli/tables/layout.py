@@ -4,8 +4,8 @@ One rule picks the separator: it is the one under which the rows read as stateme
 """
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..source import Source
 from ..wording import many
@@ -20,8 +20,9 @@ from .table import ask_for_columns, find_columns, listing
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
-    columns: tuple[int, ...]
+    columns: tuple[int, ...]  # of the two keys, then the numbers, then any label
     width: int  # the most cells that a row may fill, or 0 for any number
+    numbers: int  # how many of the columns hold them
 
     def fits(self, cells: list[str]) -> bool:
         return max(self.columns) < len(cells) <= (self.width or len(cells))
@@ -34,7 +35,7 @@ class Layout:
         return (
             self.fits(cells)
             and len(self.keys(cells)) == 2
-            and all(looks_numeric(cells[place]) for place in self.columns[2:])
+            and all(looks_numeric(cells[place]) for place in self.columns[2:][: self.numbers])
         )
 
 
@@ -74,7 +75,7 @@ class Reading:
     def differs_from(self, other: "Reading") -> bool:
         return [row.cells for row in self.rows] != [row.cells for row in other.rows]
 
-    def check(self, source: Source) -> None:
+    def check(self, source: Source, last_table: int) -> None:
         """Raise unless the columns are there."""
         if not self.statements:
             self._sample.check(source)
@@ -83,16 +84,24 @@ class Reading:
         typical = next(row for row in self.rows if len(row.cells) >= self._usual)
         typical = self.named_header or self._wide_header() or typical
         try:
-            if self._hints.columns:
+            if self._hints.columns or self._hints.extras:
                 find_columns(self._widened(typical), self._hints)
-            else:
+            if not (self._hints.columns or self._hints.first_column):
                 self._check_width()
         except ValueError as error:
-            raise source.error(typical.line, f"{error}; {listing(typical.cells)}") from None
+            cause = f"{error}; {listing(typical.cells)}"
+            if last_table:
+                cause = several_tables(last_table)
+            elif self._starts_with_single_cells():
+                cause += "; if the table starts further down, give --skip"
+            raise source.error(typical.line, cause) from None
+
+    def _starts_with_single_cells(self) -> bool:
+        return len(self.rows) > 2 and all(len(row.cells) == 1 for row in self.rows[:2])
 
     def _check_width(self) -> None:
         hints, usual, needed = self._hints, self._usual, self.layout.width
-        if hints.numbered and looks_like_matrix(self.rows, hints.diagonals):
+        if hints.coordinates and not hints.extras and looks_like_matrix(self.rows, hints.diagonals):
             cause = "this looks like a matrix: give --matrix, or else"
             raise ValueError(f"{cause} {ask_for_columns(hints)}")
         if self._wide_header() or (usual > needed and 2 * len(self.statements) < len(self.rows)):
@@ -105,16 +114,19 @@ class Reading:
             raise ValueError(f"the table has {found}; {needed} are needed{advice}")
 
     def _guess_layout(self, delimiter: str) -> Layout:
-        hints = self._hints
-        if hints.columns:
-            with suppress(ValueError):
-                row = self.named_header or Row(0, [], 0, "")
-                return Layout(delimiter, find_columns(self._widened(row), hints), 0)
-            return Layout(delimiter, (len(self._widened(row)),) * hints.count, 0)
-        # A table need not start in a sheet's first column.
-        starts = [row.indent for row in self.rows if len(row.cells) > row.indent + 1]
-        margin = max(min(*starts, self._usual - hints.count), 0) if starts else 0
-        return Layout(delimiter, tuple(range(margin, margin + hints.count)), margin + hints.count)
+        hints, names = self._hints, self._widened(self.named_header or Row(0, [], 0, ""))
+        margin, width = 0, 0
+        if not (hints.columns or hints.first_column):
+            # A table need not start in a sheet's first column.
+            needed = hints.count + len(hints.extras)
+            starts = [row.indent for row in self.rows if len(row.cells) > row.indent + 1]
+            margin = max(min(*starts, self._usual - needed), 0) if starts else 0
+            width = margin + needed
+        try:
+            columns = find_columns(names, hints, margin)
+        except ValueError:  # No row fits these, and `check` gives the cause.
+            columns = (len(names),) * (hints.count + len(hints.extras))
+        return Layout(delimiter, columns, width, hints.numbers)
 
     def _widened(self, row: Row) -> list[str]:
         widest = max((len(each.cells) for each in self.rows), default=0)
@@ -139,6 +151,7 @@ class Reading:
 
 def best_reading(source: Source, grid: Grid, hints: Hints) -> Reading:
     readings = {delimiter: Reading(grid, delimiter, hints) for delimiter in grid.delimiters}
+    sections = last_section(readings[SPACES]) if SPACES in readings else 0
     if len(readings) > 1 and not _spaces_may_separate(readings, hints):
         del readings[SPACES]
     best, *others = sorted(readings.values(), key=Reading.merit, reverse=True)
@@ -147,11 +160,28 @@ def best_reading(source: Source, grid: Grid, hints: Hints) -> Reading:
             first, second = (DELIMITERS[each.layout.delimiter] for each in (best, rival))
             cause = f"the rows read as {hints.noun}s whether split by {first} or by {second}"
             raise source.error(best.statements[0].line, f"{cause}; give --delimiter")
-    best.check(source)
+    best.check(source, max(last_section(best), sections))
     return best
 
 
+def last_section(reading: Reading) -> int:
+    """For a message: where the last table starts, if there are several under headings; or 0."""
+    starts = [
+        row.line
+        for above, row in pairwise(reading.rows)
+        if len(above.cells) == 1 and len(row.cells) > 1 and any(map(looks_numeric, row.cells[1:]))
+    ]
+    return starts[-1] if len(starts) > 1 and len(reading.rows[0].cells) == 1 else 0
+
+
+def several_tables(last: int) -> str:
+    advice = f"for the one that starts at line {last}, give --skip {last - 1}"
+    return f"the file seems to hold several tables, each under a heading; {advice}"
+
+
 def _spaces_may_separate(readings: dict[str, Reading], hints: Hints) -> bool:
+    if hints.first_column:  # `New York` may be all of a row.
+        return False
     if hints.numbered:  # Spaces split at tabs too, but would hide an empty cell.
         by_tabs = len(readings["\t"].statements)
         return not by_tabs or 2 * by_tabs < len(readings[SPACES].statements)

@@ -1,23 +1,23 @@
 """A table whose cell in row A and column B is D."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
-from ..._errors import brief
 from ..source import Source
-from ..wording import many
-from . import plain
+from ..wording import many, quoted
 from .cells import SPACES, MalformedRow, Row, split_by
-from .grid import Grid, Sample
+from .columns import Batch
+from .grid import Grid, Sample, rows_of
 from .hints import Hints
 from .labels import labelled
-from .numerals import looks_numeric
+from .numerals import is_number, looks_numeric
 from .table import Table, doubtful_comment
-from .texts import Batch
 
 # Where a comma may be a decimal mark, it is the last to be taken for the separator.
 _PREFERRED = ["\t", ";", "|", SPACES, ","]
+_SEPARATORS = re.compile(r"[ \t;|]+|,(?=\S*\.)")  # A comma before a point is no decimal mark.
 
 
 class MatrixTable(Table):
@@ -32,9 +32,9 @@ class MatrixTable(Table):
         self._labelling = ""
         self._one_sided: list[str] = []  # A row of totals would be among these.
 
-    def whole(self) -> Batch:
-        gathered = plain.Rows((0, 1, 2), self.delimiter, 0, "")
-        if rows := self._read():
+    def batches(self) -> Iterator[Batch]:
+        if rows := self._rows():
+            self._check_cells(rows)
             matrix = labelled(self.source, rows, self.hints)
             self.passed_over += matrix.header is not None
             self._labelling = matrix.description
@@ -42,34 +42,43 @@ class MatrixTable(Table):
             self._one_sided = [key for key in matrix.keys + matrix.columns if key not in shared]
             for key, row in zip(matrix.keys, matrix.rows, strict=True):
                 self._check_width(row, len(matrix.columns))
-                for column, cell in zip(matrix.columns, row.cells, strict=False):
-                    if cell and key and column:
-                        gathered.add(row.line, (key, column, cell))
-                    elif cell:
-                        side = "column" if key else "row"
-                        self.refuse(row.line, f"the {side} of {brief(cell)} has no label")
+                yield self._statements(key, row, matrix.columns)
         for line, causes in self._grid.broken.items():
             if line > max(self.titles, default=self._grid.skipped):
                 self.refuse(line, next(iter(causes.values())), len(causes))
-        return Batch.released(gathered)
+
+    def _statements(self, key: str, row: Row, labels: list[str]) -> Batch:
+        others, values, gaps = [], [], self.hints.gaps
+        for label, cell in zip(labels, row.cells, strict=False):
+            if not cell or cell in gaps:
+                continue
+            if key and label:
+                others.append(label)
+                values.append(cell)
+            else:
+                side = "column" if key else "row"
+                self.refuse(row.line, f"the {side} of {quoted(cell)} has no label")
+        return Batch.of([row.line] * len(values), [[key] * len(values), others, values])
 
     def description(self) -> Iterator[str]:
         yield f"a matrix{split_by(self.delimiter)}, {self._labelling}"
         if labels := self._one_sided:
-            yield f"{many(len(labels), 'label')} on one side only, such as {brief(labels[0])}"
+            yield f"{many(len(labels), 'label')} on one side only, such as {quoted(labels[0])}"
         yield from self._grid.notes
 
     def _merit(self, delimiter: str) -> tuple[int, int]:
         sample = Sample(self._grid, delimiter)
-        rows = filter(sample.is_split_well, sample.rows)
+        # The first row may hold labels, such as `Site 1`, that spaces would split into numbers.
+        rows = filter(sample.is_split_well, sample.rows[1:] or sample.rows)
         filled = [[cell for cell in row.cells[1:] if cell] for row in rows]
         numeric = sum(2 * sum(map(looks_numeric, cells)) > len(cells) for cells in filled)
         return numeric, -_PREFERRED.index(delimiter) if delimiter in _PREFERRED else 0
 
-    def _read(self) -> list[Row]:
+    def _rows(self) -> list[Row]:
         """The rows below any title, unless they are all empty."""
+        blocks = self._grid.blocks(self.delimiter)
         try:
-            rows = [row for row in self._grid.rows(self.delimiter) if not self._is_comment(row)]
+            rows = [row for row in rows_of(blocks) if not self._is_comment(row)]
         except MalformedRow as error:
             raise self.source.error(error.line, str(error)) from None
         widths = Counter(row.width for row in rows)
@@ -90,6 +99,30 @@ class MatrixTable(Table):
         if self.delimiter == SPACES:
             return row.width < usual_width - 1 and not any(map(looks_numeric, row.cells))
         return len(row.cells) == 1 and not looks_numeric(row.cells[0])
+
+    def _check_cells(self, rows: list[Row]) -> None:
+        """Where a wrong separator has joined two cells, those after them stand in wrong columns."""
+        rows = [row for row in rows if row.cells]
+        sides, widest = {row.cells[row.indent] for row in rows[1:]}, max(row.width for row in rows)
+        labels = (
+            {*sides, rows[0].cells[0]}
+            if self.hints.delimiter
+            else sides.intersection(rows[0].cells)
+        )
+        for row in rows:
+            if row.fault:
+                raise self.source.error(row.line, row.fault)
+            for cell in row.cells if row.width < widest else ():
+                first, *rest = _SEPARATORS.split(cell)
+                are_labels = row is rows[0] and sides.issuperset(rest)
+                if rest and cell not in labels and (are_labels or all(map(is_number, rest))):
+                    raise self.source.error(row.line, self._joined_cells(cell, cell[len(first)]))
+
+    def _joined_cells(self, cell: str, separator: str) -> str:
+        cause = f"the row is short{split_by(self.delimiter)}, and {quoted(cell)} may be two cells"
+        if self.delimiter == "\t" and separator == " ":
+            return f"{cause}; give --delimiter space if spaces part cells too"
+        return f"{cause}; use one separator throughout, and give it as --delimiter"
 
     def _check_width(self, row: Row, size: int) -> None:
         if len(row.cells) > size or (len(row.cells) < size and self.delimiter == SPACES):

@@ -1,18 +1,22 @@
 """A column of numbers as people write them, read exactly."""
 
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
+from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
 
-from ..._errors import brief
-from ..._numbers import exact, join_decimal, split_decimal
-from . import plain
-from .texts import Array, Texts
+from ..wording import quoted
+from .columns import Array, Texts
+from .decimals import Shape, read_decimals
+
+MAX_DIGITS = 4000  # as in the library
+EXACT_POWER = 22  # the largest power of ten that a float holds
+EXACT_INTEGERS = 2**53  # Below this, a float holds every whole number.
 
 Number = tuple[int, int] | Fraction  # (m, e) is m * 10**e
 
@@ -22,18 +26,9 @@ _NUMERIC = re.compile(
     rf"[-+−–]?[.,]?[0-9][0-9.,{_GROUP_SPACES}]*([eE][-+−]?[0-9]+|/ *[0-9]+)?|[-+−–]"
 )
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_DECIMAL = re.compile(r"[-+]?[0-9]*+\.?[0-9]*+([eE][-+]?[0-9]+)?")
+_QUOTIENT = re.compile(r"([-+]?[0-9]+) */ *([0-9]+)")
 _MARK_NAMES = {".": "point", ",": "comma"}
-
-
-class Shape(IntEnum):
-    """What a number's text shows of its decimal mark. `1.234` might be a thousand and more."""
-
-    NO_MARK = 0
-    POINT = 1
-    COMMA = 2
-    POINT_OR_THOUSANDS = 3
-    COMMA_OR_THOUSANDS = 4
-    UNUSUAL = 5  # for `_read_unusual`
 
 
 class UnclearMark(Exception):
@@ -56,7 +51,38 @@ class Numbers:
     def __getitem__(self, row: int) -> Fraction:
         if row in self.others:
             return self.others[row]
-        return join_decimal(self.mantissas.item(row), self.exponents.item(row))
+        return fraction(self.mantissas.item(row), self.exponents.item(row))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Numbers"]) -> "Numbers":
+        others: dict[int, Fraction] = {}
+        start = 0
+        for part in parts:
+            others |= {start + row: value for row, value in part.others.items()}
+            start += len(part)
+        mantissas = np.concatenate([part.mantissas for part in parts])
+        return cls(mantissas, np.concatenate([part.exponents for part in parts]), others)
+
+    def rough_floats(self) -> Array:
+        """Within a few units in the last place, or infinity."""
+        mantissas, exponents = self.mantissas.astype(np.float64), self.exponents
+        with np.errstate(all="ignore"):
+            scales = 10.0 ** abs(exponents).astype(np.float64)
+            values: Array = np.where(exponents < 0, mantissas / scales, mantissas * scales)
+        for row, value in self.others.items():
+            values[row] = value if abs(value) <= sys.float_info.max else mantissas[row] * np.inf
+        return values
+
+    def floats(self) -> Array:
+        """What `float` gives for each text."""
+        values = self.rough_floats()
+        # One product or quotient of two exact floats is rounded rightly (Clinger, 1990).
+        is_rough = (abs(self.mantissas) > EXACT_INTEGERS) | (abs(self.exponents) > EXACT_POWER)
+        pairs = zip(
+            self.mantissas[is_rough].tolist(), self.exponents[is_rough].tolist(), strict=True
+        )
+        values[is_rough] = [float(f"{mantissa}e{exponent}") for mantissa, exponent in pairs]
+        return values
 
     def put(self, row: int, number: Number) -> None:
         if isinstance(number, tuple):
@@ -66,7 +92,7 @@ class Numbers:
             if not abs(mantissa) >> 63:
                 self.mantissas[row], self.exponents[row] = mantissa, exponent
                 return
-            number = join_decimal(mantissa, exponent)
+            number = fraction(mantissa, exponent)
         self.others[row] = number
         self.mantissas[row], self.exponents[row] = (number > 0) - (number < 0), 0
 
@@ -74,6 +100,18 @@ class Numbers:
         places = wanted.cumsum() - 1
         others = {places.item(row): value for row, value in self.others.items() if wanted[row]}
         return Numbers(self.mantissas[wanted], self.exponents[wanted], others)
+
+
+def fraction(mantissa: int, exponent: int) -> Fraction:
+    return Fraction(mantissa * 10 ** max(exponent, 0), 10 ** max(-exponent, 0))
+
+
+def exact(text: str) -> Fraction:
+    """A number in an option. Raises ValueError, with a message for the user."""
+    if "," in text:
+        raise ValueError(f"{quoted(text)} is not a number with a decimal point")
+    number = _read_unusual(text.strip(), ".")
+    return fraction(*number) if isinstance(number, tuple) else number
 
 
 def looks_numeric(cell: str) -> bool:
@@ -94,9 +132,9 @@ class Numerals:
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
-        mantissas, exponents, shapes = plain.decimals(texts.offsets, texts.data)
-        self._numbers = Numbers(np.asarray(mantissas), np.asarray(exponents))
-        self._shapes = np.frombuffer(shapes, np.uint8)
+        mantissas, exponents, shapes = read_decimals(texts)
+        self._numbers = Numbers(mantissas, exponents)
+        self._shapes = shapes
 
     def rows_shaped(self, *shapes: Shape) -> list[int]:
         return list(np.flatnonzero(np.isin(self._shapes, shapes)).tolist())
@@ -175,14 +213,14 @@ def _other(mark: str) -> str:
 
 
 def _mixed(first: tuple[int, str], second: tuple[int, str]) -> UnclearMark:
-    cause = f"mixed decimal marks: {brief(second[1])} here, {brief(first[1])} elsewhere"
+    cause = f"mixed decimal marks: {quoted(second[1])} here, {quoted(first[1])} elsewhere"
     return UnclearMark(second[0], f"{cause}; correct one, or give --decimal . or --decimal ,")
 
 
 def _unclear(mark: str, row: int, text: str) -> UnclearMark:
     return UnclearMark(
         row,
-        f"{brief(text)} is ambiguous: give --decimal {mark} if the {_MARK_NAMES[mark]} is a "
+        f"{quoted(text)} is ambiguous: give --decimal {mark} if the {_MARK_NAMES[mark]} is a "
         f"decimal mark, or --decimal {_other(mark)} if it groups thousands",
     )
 
@@ -197,15 +235,31 @@ def _read_unusual(text: str, mark: str) -> Number:
     """Long numbers, typographic signs, quotients and grouped thousands."""
     cleaned = text.translate(_MINUSES)
     if not looks_numeric(text) or cleaned in "+-":
-        raise ValueError(f"{brief(text)} is not a number")
+        raise ValueError(f"{quoted(text)} is not a number")
     grouping = f"[{_other(mark)}{_GROUP_SPACES}]"
     grouped = rf"[-+]?[1-9][0-9]{{0,2}}({grouping}[0-9]{{2,3}})*{grouping}[0-9]{{3}}(?![0-9])"
     if whole := re.match(grouped, cleaned):
         cleaned = re.sub(grouping, "", whole[0]) + cleaned[whole.end() :]
     if _other(mark) in cleaned:
-        raise ValueError(f"{brief(text)} is not a number with a decimal {_MARK_NAMES[mark]}")
-    cleaned = cleaned.replace(mark, ".")
+        raise ValueError(f"{quoted(text)} is not a number with a decimal {_MARK_NAMES[mark]}")
+    return _read_plain(cleaned.replace(mark, "."), text)
+
+
+def _read_plain(plain: str, written: str) -> Number:
+    """A decimal with a point, or a quotient of two whole numbers."""
+    too_long = ValueError(f"{quoted(written)} has more than {MAX_DIGITS:,} digits")
+    if quotient := _QUOTIENT.fullmatch(plain):
+        if max(map(len, quotient.groups())) > MAX_DIGITS:
+            raise too_long
+        if not int(quotient[2]):
+            raise ValueError(f"{quoted(written)} has a zero denominator")
+        return Fraction(int(quotient[1]), int(quotient[2]))
+    if not _DECIMAL.fullmatch(plain):
+        raise ValueError(f"{quoted(written)} is not a number")
     try:
-        return split_decimal(cleaned) or exact(cleaned)
-    except ValueError as error:
-        raise ValueError(str(error).replace(brief(cleaned), brief(text))) from None
+        sign, digits, exponent = Decimal(plain).as_tuple()
+    except InvalidOperation:  # an exponent of twenty digits
+        raise too_long from None
+    if max(len(digits) + max(int(exponent), 0), -int(exponent)) > MAX_DIGITS:
+        raise too_long
+    return int(Decimal((sign, digits, 0))), int(exponent)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..._errors import brief
 from ..source import Source
-from ..wording import many
+from ..wording import many, quoted
+from .columns import Array, Batch, Column, Texts, from_arrow
 from .hints import Hints
 from .table import (
     BATCH_ROWS,
@@ -20,11 +19,14 @@ from .table import (
     find_columns,
     listing,
 )
-from .texts import Array, Batch, Texts
-from .workbook import cell_text
+
+_UNNAMED_INDEX = "__index_level_", "__null_dask_index__"
 
 
 class ParquetTable(Table):
+    has_names = True
+    integer_keys: str | None = None  # The keys become text, unless this is set to a type for them.
+
     def __init__(self, source: Source, file: BinaryIO, hints: Hints) -> None:
         super().__init__(source, hints)
         self._arrow = extra_module("pyarrow", source.name, "reading Parquet")
@@ -32,107 +34,95 @@ class ParquetTable(Table):
         with self._naming_damage():
             self._file = parquet.ParquetFile(file)
             schema = self._file.schema_arrow
-        self._columns = self._find_columns(schema.names)
-        self.names = [schema.names[place] for place in self._columns]
-        self._types = [self._value_type(schema.field(place)) for place in self._columns]
+            indexes = (schema.pandas_metadata or {}).get("index_columns", [])
+        # pandas stores an index of evenly spaced integers as a range, and not as a column.
+        ranges = (index for index in indexes if isinstance(index, dict) and index.get("name"))
+        self._ranges = {str(it["name"]): it for it in ranges if it["name"] not in schema.names}
+        names = [*self._ranges, *sorted(schema.names, key=lambda name: name not in indexes)]
+        names = [name for name in names if not name.startswith(_UNNAMED_INDEX)]
+        self.places, self.width = self._find_columns(names), len(names)
+        self.names = [names[place] for place in self.places]
+        self._types = [self._value_type(schema, name) for name in self.names]
         self.passed_over = min(hints.skip, self._file.metadata.num_rows)
 
-    def whole(self) -> Batch:
-        kind, count = self._arrow.large_string(), self.hints.count
-        lines, columns = [np.arange(0)], [[self._arrow.nulls(0, kind)] * count]
-        for some_lines, some_columns in self._valid([kind] * count):
-            lines.append(some_lines)
-            columns.append(some_columns)
-        joined = map(self._arrow.concat_arrays, zip(*columns, strict=True))
-        return Batch(np.concatenate(lines), list(map(Texts.from_arrow, joined)))
+    @property
+    def key_types(self) -> set[str]:
+        return set(map(str, self._types[:2]))
 
-    def key_batches(self) -> Iterator[list[Any]]:
-        """Integers stay integers, if both columns hold them."""
-        arrow, (first, second) = self._arrow, self._types
-        kind, are_integers = arrow.large_string(), all(map(arrow.types.is_integer, self._types))
-        if first == second and (are_integers or first == arrow.string()):
-            kind = first
-        elif are_integers and arrow.uint64() not in self._types:
-            kind = arrow.int64()
-        for _, columns in self._valid([kind, kind]):
-            yield columns
+    def batches(self) -> Iterator[Batch]:
+        stored = [name for name in dict.fromkeys(self.names) if name not in self._ranges]
+        line, skip = 1, self.hints.skip
+        with self._naming_damage():
+            for records in self._file.iter_batches(BATCH_ROWS, columns=stored):
+                lines = np.arange(line, line + len(records))
+                line += len(records)
+                self.source.line = line - 1
+                if line - 1 > skip:
+                    start = max(skip + 1 - lines.item(0), 0)
+                    yield self._without_gaps(self._batch(records[start:], lines[start:]))
 
     def description(self) -> Iterator[str]:
-        yield f"{columns_note(self._columns, self.names)}, from Parquet"
+        yield f"{columns_note(self)}, from Parquet"
 
     def _find_columns(self, names: list[str]) -> tuple[int, ...]:
-        hints = self.hints
-        # pandas adds a column for a frame's index.
-        places = [at for at, name in enumerate(names) if not name.startswith("__index_level_")]
+        hints, needed = self.hints, self.hints.count + len(self.hints.extras)
         try:
             if hints.matrix:
                 raise ValueError("--matrix reads text and workbooks; save the matrix as CSV")
-            if not hints.columns and len(places) > hints.count:
+            places = find_columns(names, hints)
+            if max(places) >= len(names):
+                raise ValueError(f"the table has {many(len(names), 'column')}; {needed} are needed")
+            if len(names) > needed and not (hints.columns or hints.first_column):
                 raise ValueError(ask_for_columns(hints))
-            if len(places) < hints.count and not hints.columns:
-                found = many(len(places), "column")
-                raise ValueError(f"the table has {found}; {hints.count} are needed")
-            columns = find_columns(names, hints) or tuple(places)
-            if twice := [names[place] for place in columns if names.count(names[place]) > 1]:
-                raise ValueError(f"two columns are named {brief(twice[0])}")
+            if twice := [names[place] for place in places if names.count(names[place]) > 1]:
+                raise ValueError(f"two columns are named {quoted(twice[0])}")
         except ValueError as error:
             raise self.source.error(None, f"{error}; {listing(names)}") from None
-        return columns
+        return places
 
-    def _value_type(self, field: Any) -> Any:
+    def _value_type(self, schema: Any, name: str) -> Any:
         types = self._arrow.types
-        kind = field.type.value_type if types.is_dictionary(field.type) else field.type
+        kind = self._arrow.int64() if name in self._ranges else schema.field(name).type
+        kind = kind.value_type if types.is_dictionary(kind) else kind
         if types.is_nested(kind):
-            cause = f"column {brief(field.name)} holds {brief(kind)}, not text or numbers"
+            cause = f"column {quoted(name)} holds {quoted(str(kind))}, not text or numbers"
             raise self.source.error(None, cause)
         return kind
 
-    def _valid(self, kinds: list[Any]) -> Iterator[tuple[Array, list[Any]]]:
-        """The lines and the columns of the rows in which no cell is missing."""
-        line, skip = 1, self.hints.skip
-        with self._naming_damage():
-            for batch in self._file.iter_batches(BATCH_ROWS, columns=self.names):
-                lines = np.arange(line, line + len(batch))
-                line += len(batch)
-                self.source.line = line - 1
-                columns = [self._converted(batch, place, kind) for place, kind in enumerate(kinds)]
-                missing = np.array([self._missing(column) for column in columns]) & (lines > skip)
-                invalid = missing.any(axis=0)
-                if count := int(invalid.sum()):
-                    row = int(invalid.argmax())
-                    name = self.names[int(missing[:, row].argmax())]
-                    self.refuse(lines.item(row), f"column {brief(name)} has no value", count)
-                if not (wanted := ~invalid & (lines > skip)).all():
-                    mask = self._arrow.array(wanted)
-                    lines, columns = lines[wanted], [each.filter(mask) for each in columns]
-                yield lines, columns
+    def _batch(self, records: Any, lines: Array) -> Batch:
+        """The rows in which no cell is null or empty."""
+        valid, columns = np.ones(len(lines), np.bool_), list[Column]()
+        for place, name in enumerate(self.names):
+            if index := self._ranges.get(name):
+                stored = self._arrow.array(index["start"] + index["step"] * (lines - 1))
+            else:
+                stored = records.column(name)
+            try:
+                array = self._converted(stored, place)
+            except ValueError as error:
+                raise self.source.error(None, f"column {quoted(name)} {error}") from None
+            columns.append(column := from_arrow(array))
+            is_missing = column.among([""]) if isinstance(column, Texts) else np.isnan(column.array)
+            if array.null_count:
+                is_missing |= np.asarray(array.is_null())
+            if len(rows := np.flatnonzero(is_missing & valid)):
+                self.refuse(lines.item(rows[0]), f"column {quoted(name)} has no value", len(rows))
+                valid[rows] = False
+        return Batch(lines, columns).kept(valid)
 
-    def _converted(self, batch: Any, place: int, kind: Any) -> Any:
-        arrow, column = self._arrow, batch.column(self.names[place])
-        given = self._types[place]
-        if place < 2 and arrow.types.is_floating(given):  # as pandas holds integers with gaps
-            keys = [
-                None if key is None or key != key else cell_text(key) for key in column.to_pylist()
-            ]
-            return arrow.array(keys, kind)
-        if column.type != given:
-            column = column.cast(given)
-        if isinstance(given, arrow.BaseExtensionType):  # such as UUIDs
-            return arrow.array([key and str(key) for key in column.to_pylist()], kind)
-        column = column if column.type == kind else column.cast(kind)
-        if place == 2 and _is_text(given):
-            return import_module("pyarrow.compute").utf8_trim_whitespace(column)
-        if place == 2 and self.hints.decimal == ",":
-            return import_module("pyarrow.compute").replace_substring(column, ".", ",")
-        return column
+    def _converted(self, array: Any, place: int) -> Any:
+        """As text, or as numbers where those will do. Raises ValueError."""
+        from .arrow_text import key_texts, number_texts
 
-    def _missing(self, column: Any) -> Array:
-        missing: Array = np.zeros(len(column), np.bool_)
-        if column.null_count:
-            missing |= np.asarray(column.is_null())
-        if _is_text(column.type):
-            missing |= np.diff(Texts.from_arrow(column).offsets) == 0
-        return missing
+        hints, kind = self.hints, self._types[place]
+        array = array if array.type == kind else array.cast(kind)
+        if place < 2 and self.integer_keys:
+            return array if str(kind) == self.integer_keys else array.cast(self.integer_keys)
+        if not 2 <= place < 2 + hints.numbers:
+            return key_texts(array)
+        if place == hints.count and str(kind) in ("double", "bool"):  # the measure
+            return array if str(kind) == "double" else array.cast("double")
+        return number_texts(array, hints.decimal or ".")
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:
@@ -140,9 +130,5 @@ class ParquetTable(Table):
             yield
         except MemoryError:
             raise
-        except (self._arrow.ArrowException, OSError, UnicodeError) as error:
+        except (self._arrow.ArrowException, OSError, ValueError) as error:
             raise self.source.error(None, f"cannot read this as Parquet: {error}") from None
-
-
-def _is_text(kind: Any) -> bool:
-    return "string" in str(kind)

@@ -9,15 +9,14 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from ..._errors import brief
 from ..source import Source
-from ..wording import joined
+from ..wording import joined, quoted
 from .cells import SPACES, Row
+from .columns import Batch, Texts
 from .hints import Hints
 from .layout import Reading
 from .numerals import all_numbers, is_number, looks_numeric
 from .table import ask_for_columns, listing
-from .texts import Texts
 
 _WORD_BREAKS = re.compile(r"[\s,;|]+")
 _NEAR_THE_TOP = 10  # rows
@@ -29,9 +28,11 @@ class Preamble:
         self._rows, self._statements = reading.rows, reading.statements
         first = self._statements[0].line if self._statements else None
         self._leading = [row for row in self._rows if first is None or row.line < first]
-        self._named = Counter(
-            key for row in self._statements for key in set(self._layout.keys(row.cells))
-        )
+        if not hints.numbered:  # A copy of the first row may be the header of a joined file.
+            copies = self._statements[0].cells if self._statements else None
+            later = [row for row in self._statements[1:] if row.cells != copies]
+            self._statements = self._statements[:1] + later
+        self._named = Counter(key for row in self._statements for key in set(self._keys(row)))
         self._is_header_given = bool(reading.named_header or hints.header)
         self._unsettled: Row | None = None  # a first pair that no other has yet shown to be data
         self.header = reading.named_header or self._find_header()
@@ -46,17 +47,22 @@ class Preamble:
             self._guessed.append(self.header)
         watched = [*self._guessed, *filter(None, [self._unsettled])]
         self._unseen = {key for row in watched for key in self._keys(row)}
-        self._rows_to_ignore = int(self._unsettled is not None)
 
     @property
     def last_line(self) -> int:
         return max((row.line for row in [*self.titles, self.header] if row), default=0)
 
-    def observe(self, a: Texts, b: Texts) -> None:
+    def observe(self, batch: Batch) -> None:
         """See the keys of the next rows."""
-        if self._rows_to_ignore and len(a):
-            a, b, self._rows_to_ignore = a.after_first(), b.after_first(), 0
+        a, b = batch.columns[:2]
+        assert isinstance(a, Texts) and isinstance(b, Texts)
+        if self._unsettled:
+            first, second = self._keys(self._unsettled)
+            is_other = ~(a.among([first]) & b.among([second]))
+            a, b = a.kept(is_other), b.kept(is_other)
         self._unseen = {key for key in self._unseen if key not in a and key not in b}
+        if self._unsettled and not self._unseen.issuperset(self._keys(self._unsettled)):
+            self._unsettled = None
         is_guessed = self.header and not self._is_header_given and not self._hints.numbered
         if self.header and is_guessed and not (all_numbers(a) and all_numbers(b)):
             raise self._header_or_pair(self.header)
@@ -72,7 +78,7 @@ class Preamble:
             one_is_enough = not self.header or self._layout.fits(row.cells)
             if len(anywhere) > 1 or (in_rows and one_is_enough):
                 raise self._skipped_a_key(row, anywhere)
-        if self._unsettled and self._unseen.issuperset(self._keys(self._unsettled)):
+        if self._unsettled:
             raise self._header_or_pair(self._unsettled)
 
     def advice(self, line: int) -> str:
@@ -113,11 +119,11 @@ class Preamble:
 
     def _header_of_pairs(self) -> Row | None:
         first, *later = self._statements
-        keys = self._layout.keys(first.cells)
+        keys = self._keys(first)
         if all(map(is_number, keys)) or any(self._named[key] > 1 for key in keys):
             return None
-        is_all_numbers = all(is_number(key) for row in later for key in self._keys(row))
-        if later and is_all_numbers and not any(map(is_number, keys)):
+        later_keys = {key for row in later for key in self._keys(row)} - self._hints.gaps
+        if later_keys and all(map(is_number, later_keys)) and not any(map(is_number, keys)):
             return first
         self._unsettled = first
         return None
@@ -128,7 +134,8 @@ class Preamble:
             return False
         name = row.cells[self._layout.columns[2]]
         has_numbered_keys = sum(map(is_number, self._layout.keys(row.cells))) == 2
-        return any(map(str.isalpha, name)) and not looks_numeric(name[0]) and not has_numbered_keys
+        is_word = any(map(str.isalpha, name)) and not looks_numeric(name[0])
+        return is_word and name not in self._hints.gaps and not has_numbered_keys
 
     def _is_prose_above(self, row: Row, following: Row) -> bool:
         """Whether a row of the header's width is set apart, or spaced as a sentence is."""
@@ -160,7 +167,7 @@ class Preamble:
     def _skipped_a_key(self, row: Row, keys: list[str]) -> Exception:
         if row is self.header and not self._hints.numbered and not self._is_header_given:
             return self._header_or_pair(row)
-        noun, named = self._hints.noun, joined([brief(key) for key in dict.fromkeys(keys)])
+        noun, named = self._hints.noun, joined([quoted(key) for key in dict.fromkeys(keys)])
         cause = f"this line may be a {noun}, since other lines name {named} too"
         if row is not self.header:
             end = self.header.line - 1 if self.header else self.last_line
@@ -172,7 +179,7 @@ class Preamble:
         return self._source.error(row.line, f"{cause}; {advice}")
 
     def _header_or_pair(self, row: Row) -> Exception:
-        keys = joined([brief(key) for key in self._keys(row)])
+        keys = joined([quoted(key) for key in self._keys(row)])
         return self._source.error(
             row.line,
             f"nothing shows whether {keys} are keys or the names of columns; "

@@ -1,145 +1,183 @@
-"""A table that is text, read a block at a time."""
+"""A table that is text, read a block of lines at a time."""
 
-import codecs
-import io
-import re
-import unicodedata
+import csv
+from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, compress, islice, tee
 
 from ..source import Source
-from .cells import DELIMITERS, LONG_LINE, MAX_LINE, MalformedRow, Row, split, split_loosely, trimmed
-from .grid import Grid
+from ..wording import quoted
+from .cells import (
+    DELIMITERS,
+    LONG_LINE,
+    MAX_LINE,
+    MalformedRow,
+    Row,
+    split,
+    split_loosely,
+    unpadded,
+)
+from .decoding import decode, is_code_page
+from .grid import Block, Grid
 from .hints import Hints
 
-BLOCK_BYTES = 1 << 20
-_DETECTION_BYTES = 16_000_000
-_SAMPLE_BLOCKS = 4
-_CTRL_Z = "\x1a"
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
-    *("gb18030", "big5"),
-)
+_PREVIEW_CHARACTERS = MAX_LINE
 
 
 class Lines:
-    """A place in blocks of UTF-8, each of which holds whole lines."""
+    """A place in blocks of text, each of which holds whole lines."""
 
-    def __init__(self, blocks: Iterator[bytes], number: int = 1) -> None:
-        self.blocks = blocks
-        self.block, self.place = b"", 0
+    def __init__(self, blocks: Iterator[str], number: int = 1) -> None:
+        self._blocks = blocks
+        self.rest: deque[str] = deque()  # the lines that are left of the current block
         self.number = number  # of the next line
 
     def __iter__(self) -> Iterator[str]:
         return self
 
     def __next__(self) -> str:
-        while self.place == len(self.block):
-            self.block, self.place = next(self.blocks), 0
-        start, self.place = self.place, self.block.index(b"\n", self.place) + 1
+        if not self.rest:
+            self.rest = deque(next(self._blocks).split("\n")[:-1])
         self.number += 1
-        return self.block[start : self.place - 1].decode()
+        return self.rest.popleft()
+
+    def pass_blank_blocks(self) -> bool:
+        """Make sure that `rest` holds something, unless the text ends first."""
+        while not any(map(str.strip, self.rest)):
+            self.pass_rest()
+            block = next(self._blocks, None)
+            if block is None:
+                return False
+            if block.isspace():
+                self.number += block.count("\n")
+            else:
+                self.rest = deque(block.split("\n")[:-1])
+        return True
+
+    def pass_rest(self) -> None:
+        self.number += len(self.rest)
+        self.rest.clear()
 
     def preview(self) -> "Lines":
-        """The lines that come next, as far as a few blocks, leaving this place as it is."""
-        ahead = list(islice(self.blocks, _SAMPLE_BLOCKS))
-        self.blocks = chain(iter(ahead), self.blocks)
-        return Lines(iter([self.block[self.place :], *ahead]), self.number)
+        """The lines that come next, as far as a few megabytes, leaving this place as it is."""
+        self._blocks, ahead = tee(self._blocks)
+        preview = Lines(_first_blocks(ahead), self.number)
+        preview.rest = self.rest.copy()
+        return preview
+
+
+def _first_blocks(blocks: Iterator[str]) -> Iterator[str]:
+    room = _PREVIEW_CHARACTERS
+    while room > 0 and (block := next(blocks, "")):
+        room -= len(block)
+        yield block
 
 
 class TextGrid(Grid):
     def __init__(self, source: Source, read: Callable[[int], bytes], hints: Hints) -> None:
-        blocks = iter(lambda: read(BLOCK_BYTES), b"")
-        head = list(islice(blocks, _DETECTION_BYTES // BLOCK_BYTES + 1))
-        encoding = hints.encoding or _encoding_of(b"".join(head))
-        self._lines = Lines(_decoded(source, chain(iter(head), blocks), encoding))
+        encoding, blocks = decode(source, read, hints.encoding)
+        self._lines = Lines(blocks)
         self.marks = tuple(hints.marks)
         self.delimiters = [hints.delimiter] if hints.delimiter else list(DELIMITERS)
         self.notes = []
-        if not encoding.lower().startswith(("utf", "ascii")):
+        if is_code_page(encoding):
             self.notes.append(f"decoded as {encoding}; if names look wrong, give --encoding")
         self.skip(hints.skip)
 
-    def skip(self, count: int) -> None:
-        self.skipped += sum(1 for _ in islice(self._lines, count))
+    def skip(self, last_line: int) -> None:
+        """Pass over the lines up to this one."""
+        for _ in islice(self._lines, max(last_line + 1 - self._lines.number, 0)):
+            pass
+        self.skipped = self._lines.number - 1
+        self._lines.pass_blank_blocks()
 
     def preview(self) -> Lines:
         return self._lines.preview()
 
-    def first_rows(self, delimiter: str) -> Iterator[Row]:
-        return self._rows_of(self.preview(), delimiter)
+    def first_blocks(self, delimiter: str) -> Iterator[Block]:
+        return self._blocks_of(self.preview(), delimiter)
 
-    def rows(self, delimiter: str) -> Iterator[Row]:
-        return self._rows_of(self._lines, delimiter)
+    def blocks(self, delimiter: str) -> Iterator[Block]:
+        return self._blocks_of(self._lines, delimiter)
 
-    def skim(self, gathered: Any, width: int) -> None:
-        lines = self._lines
-        lines.place, lines.number = gathered.take(lines.block, lines.place, lines.number, width)
+    def _blocks_of(self, lines: Lines, delimiter: str) -> Iterator[Block]:
+        while lines.pass_blank_blocks():
+            if block := self._split_at_once(list(lines.rest), lines.number, delimiter):
+                lines.pass_rest()
+                yield block
+            else:
+                yield from self._split_row_by_row(lines, delimiter)
 
-    def _rows_of(self, lines: Lines, delimiter: str) -> Iterator[Row]:
-        parts: list[str] = []
-
-        def following() -> Iterator[str]:
-            for part in lines:
-                parts.append(part)
-                yield part
-
-        more = following()
-        for text in lines:
-            line, parts[:] = lines.number - 1, [text]
-            is_comment = text.lstrip().startswith(self.marks)
-            try:
-                padded = (
-                    split_loosely(text, delimiter) if is_comment else split(text, delimiter, more)
-                )
-            except MalformedRow as error:
-                error.line = line
-                raise
-            cells = trimmed(padded)
-            # A spreadsheet puts quotes around a comment that holds the separator.
-            is_comment |= len(cells) == 1 and cells[0].startswith(self.marks)
-            if text and not text.isspace():
-                yield Row(line, cells, len(padded), "\n".join(parts), is_comment)
-
-
-def _decoded(source: Source, blocks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    """Whole lines in UTF-8, with a line feed for every kind of break."""
-    try:
-        "a".encode(encoding)  # Unlike a lookup, this refuses codecs such as hex.
-    except (LookupError, ValueError):
-        raise source.error(None, f"--encoding {encoding} is not a known text encoding") from None
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    line, held = 1, ""
-    for block in chain(blocks, [b""]):
+    def _split_at_once(self, texts: list[str], first: int, delimiter: str) -> Block | None:
+        """None unless each line is a well-formed row of its own."""
+        numbers = list(range(first, first + len(texts)))
+        if not all(texts):
+            numbers, texts = list(compress(numbers, texts)), list(filter(None, texts))
+        whole = "\n".join(texts)
+        tidy = unpadded(whole, delimiter)
         try:
-            text = held + decoder.decode(block, not block)
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                before = error.object[: error.start].decode(error.encoding, "replace")
-                line += len(re.findall("\r\n?|\n", before))
-            cause = f"this is not text in {encoding}; save it as CSV, or give --encoding"
-            raise source.error(line, cause) from None
-        if len(text.partition("\n")[0]) > MAX_LINE:  # No other line is longer than a block.
-            raise source.error(line, LONG_LINE)
-        cut = text.rfind("\n") + 1
-        line, held = line + text.count("\n"), text[cut:]
-        if cut:
-            yield _cleaned(text[:cut])
-    if held:
-        yield _cleaned(held + "\n")
+            cells = list(split(texts if tidy is whole else tidy.split("\n"), delimiter))
+        except csv.Error:
+            return None
+        if len(cells) < len(texts):
+            return None
+        block = Block(numbers, cells, texts)
+        if any(mark in whole for mark in self.marks):
+            for place, text in enumerate(texts):
+                if text.lstrip().lstrip('" ').startswith(self.marks):
+                    block.unusual[place] = self._marked(block.row(place))
+        return block
+
+    def _split_row_by_row(self, lines: Lines, delimiter: str) -> Iterator[Block]:
+        """The rest of the current block of lines, and any more that its last row takes in."""
+        block, end = Block([], [], []), lines.number + len(lines.rest)
+        try:
+            while lines.number < end:
+                if (text := next(lines)).strip():
+                    row = self._marked(self._row_from(text, lines, delimiter))
+                    block.add(row, is_unusual=bool(row.is_comment or row.fault or "\n" in row.text))
+        except MalformedRow:
+            yield block  # The layout is worked out from the rows that come before.
+            raise
+        yield block
+
+    def _row_from(self, text: str, lines: Lines, delimiter: str) -> Row:
+        """The row that starts with `text`. A quote that is left open takes in more `lines`."""
+        line, taken = lines.number - 1, list[str]()
+
+        def its_lines() -> Iterator[str]:
+            length = 0
+            for part in chain([text], lines):
+                taken.append(part)
+                if (length := length + len(part) + 1) > MAX_LINE + 1:
+                    raise MalformedRow(line, LONG_LINE)
+                yield unpadded(part, delimiter) + "\n"
+
+        if text.lstrip().startswith(self.marks):
+            return Row.of(line, split_loosely(text, delimiter) or [text], text)
+        try:
+            return Row.of(line, next(split(its_lines(), delimiter)), "\n".join(taken))
+        except csv.Error as error:
+            if cause := _fatal_cause(str(error), len(taken)):
+                raise MalformedRow(line, cause) from None
+        cause = f"a cell of {quoted(text)} has text after its closing quote"
+        advice = "put quotes around the whole cell, and double those inside it"
+        guess = Row.of(line, split_loosely(text, delimiter), text)
+        return guess._replace(fault=f"{cause}; {advice}")
+
+    def _marked(self, row: Row) -> Row:
+        # A spreadsheet puts quotes around a comment that holds the separator.
+        is_quoted_comment = len(row.cells) == 1 and row.cells[0].startswith(self.marks)
+        if is_quoted_comment or row.text.lstrip().startswith(self.marks):
+            return row._replace(is_comment=True)
+        return row
 
 
-def _encoding_of(head: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(head, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)
-    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
-
-
-def _cleaned(text: str) -> bytes:
-    """Keys that look the same must be the same, whichever system or joined file they came from."""
-    if _CTRL_Z in text:
-        text = "\n".join(line.rstrip(_CTRL_Z) for line in text.split("\n"))
-    return unicodedata.normalize("NFC", text.replace("\ufeff", "")).encode(errors="replace")
+def _fatal_cause(complaint: str, lines: int) -> str | None:
+    """In our words, what the csv module found in a row, if it leaves the next row in doubt."""
+    if "limit" in complaint:
+        doubt = ", or its quote is never closed" if lines > 1 else ""
+        return f"a cell is longer than {csv.field_size_limit():,} characters{doubt}"
+    if "end of data" in complaint:
+        return "a quote opens here and is never closed"
+    return "a quote opens here, and closes inside a cell of a later line" if lines > 1 else None

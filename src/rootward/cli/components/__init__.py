@@ -1,0 +1,1 @@
+"""`rootward components`: the sets of keys that a table's pairs connect."""
