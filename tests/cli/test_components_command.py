@@ -1,3 +1,4 @@
+import gzip
 import io
 import random
 from pathlib import Path
@@ -150,6 +151,13 @@ def test_parquet_to_parquet(command, a, b, keys):
 def test_what_cannot_be_written_is_refused_first(command, target):
     assert refusal(command, "components", PAIRS, "--output", target).startswith(f"{target}: ")
     assert Path("in").read_text() == PAIRS
+
+
+def test_integers_stay_integers_inside_gzip(command):
+    assert (
+        command("components", gzip.compress(parquet(a=[1], b=[2])), "--output", "o.parquet")[0] == 0
+    )
+    assert pq.read_table("o.parquet")["key"].to_pylist() == [1, 2]
 
 
 def test_raw_keys(command):

@@ -182,6 +182,13 @@ def test_labels_with_spaces_are_no_joined_cells(command):
     assert audit(command, table, "--matrix")["elements"] == 3
 
 
+def test_grouped_thousands_in_a_short_row(command):
+    table = "\ta\tb\tc\na\t0\nb\t1 000\t0\nc\t3 000\t2 000\t0"
+    assert "--delimiter tab" in refusal(command, "audit", table, "--group", "int", "--matrix")
+    report = audit(command, table, "--matrix", "--delimiter", "tab")
+    assert (report["statements"], report["conflicts"]) == (6, 0)
+
+
 def test_a_missing_value_in_a_matrix_says_nothing(command):
     report = audit(command, ",NA,EU\nNA,0,NA\nEU,5,0", "--matrix", "--missing", "NA")
     assert (report["statements"], report["elements"]) == (3, 2)

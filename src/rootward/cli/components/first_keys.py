@@ -35,20 +35,13 @@ class FirstKeys:
         self.paths = self._files.paths if self._files else []
 
     def agree_on_a_type(self) -> None:
-        """Integers from Parquet stay integers, if one type holds the keys of every file."""
-        tables = [self._pairs, *filter(None, [self._files])]
-        types = {kind for files in tables for kind in files.key_types()}
-        signed = {kind for kind in types if kind.startswith("int")}
-        unsigned = {kind for kind in types if kind.startswith("uint")}
-        if types == signed | unsigned and not (signed and "uint64" in unsigned):
-            for files in tables:
-                files.integer_keys = "uint64" if "uint64" in unsigned else "int64"
+        self._pairs.keep_integers(*filter(None, [self._files]))
 
     def read(self, paired: list[Column]) -> Any:
         """After the pairs, whose keys are in `paired`: a column for the library, or None."""
         height, width = self._pairs.declared
         if self._pairs.hints.two_sided:
-            keys = Texts.joined([*_counted(height), *_counted(width)])
+            keys = joined_columns([*_counted(height), *_counted(width)])
             return library_keys(keys, np.repeat([0, 1], [height, width])) if len(keys) else None
         parts = [*self._listed(paired), *_counted(height)]
         return library_keys(joined_columns(parts), None) if parts else None
@@ -64,12 +57,11 @@ class FirstKeys:
         if self._pairs.delimiter == SPACES:
             files.hints = replace(files.hints, delimiter=SPACES)
         for table in files.tables():
-            rows = 0
-            if batches := [batch for batch in files.batches(table) if len(batch)]:
-                keys = self._below_header(table, Batch.joined(batches), paired)
-                rows = len(keys)
+            listed = Batch.joined(files.batches(table), 2)
+            keys = self._below_header(table, listed, paired) if len(listed) else listed.columns[0]
+            files.settle(table, len(keys))
+            if len(keys):
                 yield keys
-            files.settle(table, rows)
 
     def _below_header(self, table: Table, batch: Batch, paired: list[Column]) -> Column:
         keys, line = batch.columns[0], batch.lines.item(0)

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-import pyarrow as pa  # type: ignore[import-untyped]
 
 from .workbook import cell_text
 
@@ -14,7 +13,7 @@ _SECONDS = {"s": 0, "ms": -3, "us": -6, "ns": -9}  # as powers of ten
 
 def key_texts(array: Any) -> Any:
     """Raises ValueError, with what to say of the column."""
-    kind = array.type
+    pa, kind = _pyarrow(), array.type
     if isinstance(kind, pa.BaseExtensionType):  # such as UUIDs
         return _texts([key if key is None else str(key) for key in array.to_pylist()])
     if pa.types.is_floating(kind):  # as pandas holds integers with gaps
@@ -37,6 +36,7 @@ def key_texts(array: Any) -> Any:
 
 
 def number_texts(array: Any, decimal_mark: str) -> Any:
+    pa = _pyarrow()
     if pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):
         texts = array.cast(pa.large_string())
         return texts if decimal_mark == "." else _compute().replace_substring(texts, ".", ",")
@@ -63,14 +63,18 @@ def _decimal_text(value: Decimal) -> str:
 
 def _time_texts(array: Any) -> Any:
     """Without zeros at the end of the seconds. A zoned time is its instant, in UTC."""
-    is_zoned = bool(getattr(array.type, "tz", None))
+    pa, is_zoned = _pyarrow(), bool(getattr(array.type, "tz", None))
     texts = (array.cast(pa.timestamp(array.type.unit)) if is_zoned else array).cast(pa.string())
     texts = _compute().replace_substring_regex(texts, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
     return _compute().replace_substring_regex(texts, "^(.+)$", r"\1Z") if is_zoned else texts
 
 
 def _texts(cells: list[str | None]) -> Any:
-    return pa.array(cells, pa.large_string())
+    return _pyarrow().array(cells, "large_string")
+
+
+def _pyarrow() -> Any:
+    return import_module("pyarrow")  # A plain install lacks it, and still imports this module.
 
 
 def _compute() -> Any:

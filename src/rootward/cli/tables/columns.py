@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -34,12 +34,6 @@ class Texts:
             return cls(offsets, parted.replace(_SEPARATOR.encode(), b""))
         encoded = [cell.encode(errors="replace") for cell in cells]
         return cls(np.cumsum([0, *map(len, encoded)], dtype=np.int64), b"".join(encoded))
-
-    @classmethod
-    def joined(cls, parts: Sequence[Any]) -> Texts:
-        offsets = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
-        data = b"".join(part.data[part.offsets[0] : part.offsets[-1]] for part in parts)
-        return cls(offsets.cumsum(out=offsets), data)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -97,10 +91,6 @@ class Values:
     def __init__(self, array: Array) -> None:
         self.array = array
 
-    @classmethod
-    def joined(cls, parts: Sequence[Any]) -> Values:
-        return cls(np.concatenate([part.array for part in parts]))
-
     def __len__(self) -> int:
         return len(self.array)
 
@@ -132,9 +122,35 @@ class Values:
 Column: TypeAlias = Texts | Values
 
 
+class _Growing:
+    """Columns of one kind, end to end. Each can be freed once it is added, so memory is halved."""
+
+    def __init__(self) -> None:
+        self._data, self._offsets = bytearray(), bytearray(8)
+        self._type: Any = None  # of `Values`
+
+    def add(self, column: Column) -> None:
+        if isinstance(column, Values):
+            self._type = column.array.dtype
+            self._data += column.array.data
+        else:
+            start, end = column.offsets[[0, -1]]
+            self._offsets += (column.offsets[1:] + (len(self._data) - start)).data
+            self._data += column.data[start:end].data
+
+    def column(self) -> Column:
+        if self._type is not None:
+            return Values(np.frombuffer(self._data, self._type))
+        return Texts(np.frombuffer(self._offsets, np.int64), self._data)
+
+
 def joined_columns(parts: Sequence[Column]) -> Column:
-    """One or more columns of one kind, end to end."""
-    return parts[0] if len(parts) == 1 else parts[0].joined(parts)
+    if len(parts) == 1:
+        return parts[0]
+    whole = _Growing()
+    for part in parts:
+        whole.add(part)
+    return whole.column()
 
 
 def from_arrow(column: Any) -> Column:
@@ -171,10 +187,13 @@ class Batch:
         return cls(np.array(lines, np.int64), list(map(Texts.of, columns)))
 
     @classmethod
-    def joined(cls, parts: Sequence[Batch]) -> Batch:
-        columns = zip(*(part.columns for part in parts), strict=True)
-        lines = np.concatenate([part.lines for part in parts])
-        return cls(lines, list(map(joined_columns, columns)))
+    def joined(cls, parts: Iterable[Batch], width: int) -> Batch:
+        lines, columns = bytearray(), [_Growing() for _ in range(width)]
+        for part in parts:
+            lines += part.lines.astype(np.int64, copy=False).data
+            for whole, column in zip(columns, part.columns, strict=True):
+                whole.add(column)
+        return cls(np.frombuffer(lines, np.int64), [whole.column() for whole in columns])
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -45,7 +45,7 @@ def read_contents(files: TableFiles, demands: Demands) -> Contents:
     hints, parts, names = files.hints, list[_Part](), []
     for table in files.tables():
         demands.check_table(table)
-        part = _PartReader(table, list(files.batches(table)), demands).read()
+        part = _PartReader(table, files.batches(table), demands).read()
         files.settle(table, len(part.batch))
         parts.append(part)
         names.append(table.source.name)
@@ -78,10 +78,10 @@ class _Part:
 class _PartReader:
     """Reads the numbers of one file, which has its own decimal marks."""
 
-    def __init__(self, table: Table, batches: list[Batch], demands: Demands) -> None:
+    def __init__(self, table: Table, batches: Iterator[Batch], demands: Demands) -> None:
         self._table, self._demands = table, demands
         width = table.hints.count + len(table.hints.extras)
-        self._rows = Batch.joined(batches or [Batch.of([], [[]] * width)])
+        self._rows = Batch.joined(batches, width)
         self._valid = np.ones(len(self._rows), np.bool_)
         self._doubtful_number: str | None = None
 

@@ -16,7 +16,7 @@ from .columns import Batch, Texts
 from .folders import files_in
 from .formats import open_parquet, open_table
 from .hints import Hints
-from .parquet import ParquetTable
+from .parquet import ParquetTable, integer_type
 from .table import Table
 
 _FILES_NAMED = 3
@@ -55,6 +55,7 @@ class TableFiles:
         self.unit, self.delimiter, self.declared = "row", "", (0, 0)
         self.is_parquet = True  # until a file is not
         self.rows = self.skipped_lines = self.invalid_rows = 0
+        self._follows_the_file = False
         self._heading: Heading | None = None
         self._notes: dict[tuple[str, ...], list[str]] = {}  # and the files that they are about
         self._no_rows: InputError | None = None
@@ -65,18 +66,26 @@ class TableFiles:
     def is_typed(self) -> bool:
         return "-" in self.paths and os.isatty(0)
 
-    def key_types(self) -> set[str]:
-        """Arrow's names for them, from a look at each file's start. Text anywhere ends the look."""
-        types: set[str] = set()
+    def keep_integers(self, *others: "TableFiles") -> None:
+        """Let Parquet's integer keys stay integers, if one type holds those of every file."""
+        if len(self.paths) == 1 and not others:  # That needs no look ahead, so it suits a pipe too.
+            self._follows_the_file = True
+            return
+        kind = integer_type({kind for files in (self, *others) for kind in files._key_types()})
+        for files in self, *others:
+            files.integer_keys = kind
+
+    def _key_types(self) -> Iterator[str]:
+        """Arrow's names for them, from a look at each file. Text anywhere ends the look."""
         for path in self.paths:
-            if path == "-" or not os.path.isfile(path):  # A pipe can be read only once.
-                return {"string"}
-            with Source(path) as source:
-                table = open_parquet(source, self.hints)
-                if table is None:
-                    return {"string"}
-                types |= table.key_types
-        return types
+            table = None
+            if path != "-" and os.path.isfile(path):  # A pipe can be read only once.
+                with Source(path) as source:
+                    table = open_parquet(source, self.hints)
+            if table is None:
+                yield "string"
+                return
+            yield from table.key_types
 
     def tables(self) -> Iterator[Table]:
         for path in self.paths:
@@ -84,6 +93,8 @@ class TableFiles:
                 source.afterword = self._afterword
                 table = open_table(source, self.hints)
                 if isinstance(table, ParquetTable):
+                    if self._follows_the_file:
+                        self.integer_keys = integer_type(table.key_types)
                     table.integer_keys = self.integer_keys
                 else:
                     self.is_parquet = False

@@ -17,7 +17,8 @@ from .table import Table, doubtful_comment
 
 # Where a comma may be a decimal mark, it is the last to be taken for the separator.
 _PREFERRED = ["\t", ";", "|", SPACES, ","]
-_SEPARATORS = re.compile(r"[ \t;|]+|,(?=\S*\.)")  # A comma before a point is no decimal mark.
+_SEPARATORS = re.compile(r"[ \t;|]+")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]+)?")  # as in 12 500
 
 
 class MatrixTable(Table):
@@ -113,6 +114,8 @@ class MatrixTable(Table):
             if row.fault:
                 raise self.source.error(row.line, row.fault)
             for cell in row.cells if row.width < widest else ():
+                if self.hints.delimiter and _GROUPED.fullmatch(cell):
+                    continue
                 first, *rest = _SEPARATORS.split(cell)
                 are_labels = row is rows[0] and sides.issuperset(rest)
                 if rest and cell not in labels and (are_labels or all(map(is_number, rest))):
@@ -121,7 +124,7 @@ class MatrixTable(Table):
     def _joined_cells(self, cell: str, separator: str) -> str:
         cause = f"the row is short{split_by(self.delimiter)}, and {quoted(cell)} may be two cells"
         if self.delimiter == "\t" and separator == " ":
-            return f"{cause}; give --delimiter space if spaces part cells too"
+            return f"{cause}; give --delimiter space if it is, or else --delimiter tab"
         return f"{cause}; use one separator throughout, and give it as --delimiter"
 
     def _check_width(self, row: Row, size: int) -> None:

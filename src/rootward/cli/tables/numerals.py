@@ -55,6 +55,8 @@ class Numbers:
 
     @classmethod
     def joined(cls, parts: Sequence["Numbers"]) -> "Numbers":
+        if len(parts) == 1:
+            return parts[0]
         others: dict[int, Fraction] = {}
         start = 0
         for part in parts:
@@ -69,6 +71,7 @@ class Numbers:
         with np.errstate(all="ignore"):
             scales = 10.0 ** abs(exponents).astype(np.float64)
             values: Array = np.where(exponents < 0, mantissas / scales, mantissas * scales)
+        values[self.mantissas == 0] = 0  # even as 0e999
         for row, value in self.others.items():
             values[row] = value if abs(value) <= sys.float_info.max else mantissas[row] * np.inf
         return values
@@ -97,6 +100,8 @@ class Numbers:
         self.mantissas[row], self.exponents[row] = (number > 0) - (number < 0), 0
 
     def kept(self, wanted: Array) -> "Numbers":
+        if wanted.all():
+            return self
         places = wanted.cumsum() - 1
         others = {places.item(row): value for row, value in self.others.items() if wanted[row]}
         return Numbers(self.mantissas[wanted], self.exponents[wanted], others)

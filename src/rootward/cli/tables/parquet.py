@@ -8,6 +8,7 @@ import numpy as np
 
 from ..source import Source
 from ..wording import many, quoted
+from .arrow_text import key_texts, number_texts
 from .columns import Array, Batch, Column, Texts, from_arrow
 from .hints import Hints
 from .table import (
@@ -20,7 +21,17 @@ from .table import (
     listing,
 )
 
+_PLAIN_NUMBERS = "double", "float", "int", "uint", "bool"
 _UNNAMED_INDEX = "__index_level_", "__null_dask_index__"
+
+
+def integer_type(types: set[str]) -> str | None:
+    """The one that holds all of these Arrow types, if there is such a one."""
+    signed = {kind for kind in types if kind.startswith("int")}
+    unsigned = {kind for kind in types if kind.startswith("uint")}
+    if types != signed | unsigned or (signed and "uint64" in unsigned):
+        return None
+    return "uint64" if "uint64" in unsigned else "int64"
 
 
 class ParquetTable(Table):
@@ -112,16 +123,14 @@ class ParquetTable(Table):
 
     def _converted(self, array: Any, place: int) -> Any:
         """As text, or as numbers where those will do. Raises ValueError."""
-        from .arrow_text import key_texts, number_texts
-
         hints, kind = self.hints, self._types[place]
         array = array if array.type == kind else array.cast(kind)
         if place < 2 and self.integer_keys:
             return array if str(kind) == self.integer_keys else array.cast(self.integer_keys)
         if not 2 <= place < 2 + hints.numbers:
             return key_texts(array)
-        if place == hints.count and str(kind) in ("double", "bool"):  # the measure
-            return array if str(kind) == "double" else array.cast("double")
+        if place == hints.count and str(kind).startswith(_PLAIN_NUMBERS):  # the measure
+            return array if str(kind) == "double" else array.cast("double", safe=False)
         return number_texts(array, hints.decimal or ".")
 
     @contextmanager

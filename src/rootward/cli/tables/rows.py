@@ -82,7 +82,7 @@ class RowTable(Table):
         return "" if self._last_section else super()._offer_to_drop(rows)
 
     def _finished(self, parts: list[Batch]) -> Batch:
-        batch = self._without_gaps(Batch.joined(parts))
+        batch = self._without_gaps(Batch.joined(parts, len(self.places)))
         self._preamble.observe(batch)
         return batch
 
