@@ -69,6 +69,7 @@ def test_each_group(command, group, numbers, implied):
         ("ratio", "a,b,1\nb,c,0.1\na,c,0.1032", "1 %", 1),
         ("real", "a,b,1700000000000000000\na,b,1700000000000000100\nx,y,1/3", "1", 1),
         ("real", "a,b,1.0\na,b,1.1\nx,y,1/2", "0.1", 0),
+        ("real", "a,b,0e999\na,b,0.1", "0.1", 0),
     ],
 )
 def test_the_tolerance_is_each_rows_own(command, group, table, tolerance, conflicts):
@@ -101,6 +102,16 @@ def test_long_chains_and_many_conflicts_say_what_was_cut(command):
     assert 'label="80 more rows"' in Path("loops.dot").read_text()
     report = json.loads(command("audit", table, "--group", "int", "--json").out)
     assert report["details"][0]["because"] == list(range(1, 101))
+
+
+def test_the_limit_bounds_the_json(command):
+    chain = "".join(f"k{x},k{x + 1},1\n" for x in range(5000))
+    table = chain + "k0,k5000,0\n"
+    report = audit(command, table)
+    assert len(json.dumps(report)) < 2500 and report["truncated"]
+    assert report["details"][0]["because"] == report["details"][0]["rivals"] == [*range(1, 101)]
+    report = audit(command, table, "--limit", "5001")
+    assert report["details"][0]["because"] == [*range(1, 5001)] and not report["truncated"]
 
 
 def test_rows_come_largest_error_first(command):

@@ -32,6 +32,15 @@ def test_help_and_version(rw, name):
     assert run(*name, "--version").stdout.decode() == f"rootward {rw.__version__} ({rw.BACKEND})\n"
 
 
+@pytest.mark.parametrize("name", ["audit", "components"])
+def test_each_group_of_options_has_an_example_that_parses(rw, name):
+    groups = run(name, "--help", text=True).stdout.split("\n\n")
+    examples = [group.split("example: rootward ")[1] for group in groups if "example:" in group]
+    assert len(examples) == 5
+    for example in examples:
+        assert rw.cli.arguments.parse(example.split()).command == name
+
+
 @pytest.mark.parametrize(("path", "cause"), [("absent", "No such file"), (".", "Is a directory")])
 def test_unreadable_files(path, cause):
     done = run("food-chain", path, text=True)

@@ -27,6 +27,7 @@ from backends import BACKENDS, using
 CHOSEN_BACKENDS = [os.environ["ROOTWARD_BACKEND"]] if os.getenv("ROOTWARD_BACKEND") else BACKENDS
 TABLE_OPTIONS = [
     *([], ["--header"], ["--no-header"], ["--comments", ""], ["--skip", "1"], ["--drop-invalid"]),
+    *(["--missing", ""], ["--missing", "x"], ["--raw"]),
     *(["--delimiter", delimiter] for delimiter in ("space", "tab", "é")),
     *(["--encoding", encoding] for encoding in ("utf-8", "latin-1", "utf-16")),
 ]
@@ -36,9 +37,15 @@ AUDIT_OPTIONS = [
     *(["--tolerance", "0.1", "--group", group] for group in ("real", "ratio")),
     *(["--columns", columns] for columns in ("1,2,3", "4,1,2", "a,b,d", "a,1,2")),
     *(["--matrix"], ["--decimal", ","], ["--json"]),
+    *(["--weights", "4"], ["--by", "1"], ["--columns", "1,2,3,4"]),
+    *(["--sigma", "auto"], ["--sigma", "column:4"], ["--sigma", "0.1", "--fix", "x=1"]),
     *(["--values", "v.csv"], ["--corrected", "c.csv"], ["--graph", "g.dot"]),
 ]
-COMPONENTS_OPTIONS = [*TABLE_OPTIONS, *(["--columns", each] for each in ("1,2", "3,1", "a,b"))]
+COMPONENTS_OPTIONS = [
+    *TABLE_OPTIONS,
+    *(["--columns", each] for each in ("1,2", "3,1", "a,b")),
+    *(["--score", "3"], ["--max-size", "2"], ["--two-sided"], ["--one-to-one"], ["--keys", "in"]),
+]
 KEY_TYPES = [
     *(pa.string(), pa.large_string(), pa.string_view()),
     *(pa.int8(), pa.uint16(), pa.int32(), pa.uint32(), pa.int64(), pa.uint64()),

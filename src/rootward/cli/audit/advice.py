@@ -1,67 +1,135 @@
-"""A tolerance to try, where rows look rounded."""
+"""What to try where many loops fail: a tolerance for rounding, or --sigma for noise."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from . import claims
-from .findings import Findings
+from ..tables.columns import Array
+from ..tables.numerals import Numbers
+from ..wording import many
 from .measures import Measures, Ratios
+from .repairing import Repaired
 
 _SMALL = Fraction(1, 50)  # of a typical number: rounding leaves less, and a blunder more
 _FAR_OUT = 30  # times the median of the small errors: that is a blunder too
-_NOISY = 0.1  # Rounding breaks at least this share of the loops; a few typos do not.
+_ROUNDED_SHARE = 0.1  # Rounding breaks at least this share of the loops; a few typos do not.
+_NOISY_SHARE, _FEWEST_NOISY = 0.3, 4  # Noise breaks this share, and enough loops to estimate it.
+_BEYOND_ROUNDING = 10  # times the numbers' last digit: a tolerance that large is covering noise
+_LONG_LOOP = 20  # rows
+_FLOAT32_DIGITS, _FLOAT32_STEP = 7, 2.0**-23
 _MOST_ROWS_TO_RETRY = 20_000
 _MOST_TRIES = 6
 
 
-@dataclass
-class Suggestion:
+class Suggestion(NamedTuple):
     tolerance: Fraction
     most_left: int  # With it, no more rows than this need to change.
 
 
-def suggest_tolerance(findings: Findings) -> Suggestion | None:
+def advice(findings: Repaired) -> Iterator[str]:
+    kind, counts = findings.kind.scalar, findings.counts()
+    if not isinstance(kind, Measures):
+        return
+    loops = counts["conflicts"] + counts["redundant"]
+    noisy = max(_NOISY_SHARE * loops, _FEWEST_NOISY)  # this many wrong rows look like noise
+    may_be_noise = counts["conflicts"] >= noisy
+    suggestion = None if kind.tolerance else _suggest_tolerance(findings, loops)
+    if suggestion:
+        is_whole_loops = len(findings.statements) > _MOST_ROWS_TO_RETRY  # and not a row's share
+        digits = _BEYOND_ROUNDING * (_LONG_LOOP if is_whole_loops else 1)
+        is_rounding = suggestion.tolerance <= digits * _last_digit(findings)
+        if not may_be_noise or (is_rounding and suggestion.most_left < noisy):
+            left = suggestion.most_left
+            result = f"at most {many(left, 'row')} must change" if left else "every row agrees"
+            option = f"--tolerance {kind.size_text(suggestion.tolerance)}"
+            yield f"The check was exact, but the numbers look rounded: with {option}, {result}."
+            return
+    if may_be_noise:
+        others = ["--tolerance"] * bool(kind.tolerance)
+        others += ["--weights"] * (findings.statements.rows.measure is not None)
+        instead = f", in place of {' and '.join(others)}," if others else ""
+        yield (
+            "So many loops fail that the numbers may be noisy measurements: "
+            f"if they are, --sigma auto{instead} finds the blunders among them."
+        )
+
+
+def _suggest_tolerance(findings: Repaired, loops: int) -> Suggestion | None:
     """For an exact check that failed on many loops, each by little."""
-    statements, counts = findings.statements, findings.counts()
-    kind = statements.kind
-    if not isinstance(kind, Measures) or kind.tolerance or statements.numbers.exponents.min() >= 0:
-        return None
-    enough = max(_NOISY * (counts["conflicts"] + counts["redundant"]), 1)
-    if counts["conflicts"] < enough:
+    statements, conflicts = findings.statements, len(findings.wrong)
+    enough = max(_ROUNDED_SHARE * loops, 1)
+    if conflicts < enough or _places(statements.rows.d) <= 0:
         return None
     small = sorted(_small_errors(findings))
-    small = [error for error in small if error <= _FAR_OUT * small[(len(small) - 1) // 2]]
+    if len(small) < enough:
+        return None
+    # Floats round large numbers more than small ones, so their errors may be far apart.
+    far_out, of_floats = _FAR_OUT * small[(len(small) - 1) // 2], _float_step(findings)
+    small = [error for error in small if error <= far_out or error <= _BEYOND_ROUNDING * of_floats]
     if len(small) < enough:
         return None
     # The kept rows agree exactly, so the largest small error is enough. Spread around its loop,
     # less will often do.
     best, *smaller = _round_numbers_down_from(small[-1])
-    left = counts["conflicts"] - len(small)
+    left = conflicts - len(small)
     if len(statements) > _MOST_ROWS_TO_RETRY:
         return Suggestion(best, left)
     # Where no rows agree exactly, the exact repair may have kept a blunder and dropped many for it.
-    left = min(left, _wrong_rows(findings, type(kind), best))
+    left = min(left, _wrong_rows(findings, best))
     for tolerance in smaller:
-        if _wrong_rows(findings, type(kind), tolerance) > left:
+        if _wrong_rows(findings, tolerance) > left:
             break
         best = tolerance
     return Suggestion(best, left)
 
 
-def _small_errors(findings: Findings) -> Iterator[Fraction]:
-    statements = findings.statements
-    if isinstance(statements.kind, Ratios):
+def _small_errors(findings: Repaired) -> Iterator[Fraction]:
+    statements, kind = findings.statements, findings.kind
+    if isinstance(kind, Ratios):
         errors = (abs(statements.claim(row) / d - 1) for row, d in findings.corrections.items())
         return (error for error in errors if error <= _SMALL)
-    typical = float(np.median(abs(claims.floats(statements.numbers))))
-    places = -int(statements.numbers.exponents.min())
-    bound = max(_SMALL * typical, Fraction(2, 10**places) if places > 1 else 0)
-    errors = (abs(statements.claim(row) - d) for row, d in findings.corrections.items())
+    typical, places = float(np.median(_sizes(findings))), _places(statements.rows.d)
+    last_places = Fraction(2, 10**places) if places > 1 else 0
+    bound = max(_SMALL * typical, last_places, _BEYOND_ROUNDING * _float_step(findings))
+    errors = (kind.error(statements.claim(row), d) for row, d in findings.corrections.items())
     return (error for error in errors if error <= bound)
+
+
+def _last_digit(findings: Repaired) -> float:
+    """The worth of a number's last digit, in the coarser rows. For a ratio it is relative."""
+    d = findings.statements.rows.d
+    if isinstance(findings.kind, Ratios):
+        steps = 1 / abs(d[0].mantissas)
+    else:
+        steps = 10.0 ** np.concatenate([numbers.exponents for numbers in d]).clip(max=0).astype(
+            float
+        )
+    # Not in the coarsest, since some numbers end in zeros by chance.
+    return max(float(np.quantile(steps, 0.75)), _float_step(findings))
+
+
+def _float_step(findings: Repaired) -> float:
+    """For numbers that print more digits than a float32 has: its spacing at the largest of them."""
+    if _digits(findings.statements.rows.d) <= _FLOAT32_DIGITS:
+        return 0
+    return _FLOAT32_STEP * (
+        1 if isinstance(findings.kind, Ratios) else float(_sizes(findings).max())
+    )
+
+
+def _sizes(findings: Repaired) -> Array:
+    return np.abs([numbers.rough_floats() for numbers in findings.statements.rows.d])
+
+
+def _places(d: list[Numbers]) -> int:
+    return max(-int(numbers.exponents.min()) for numbers in d)
+
+
+def _digits(d: list[Numbers]) -> int:
+    return max(len(str(abs(numbers.mantissas).max())) for numbers in d)
 
 
 def _round_numbers_down_from(size: Fraction) -> list[Fraction]:
@@ -72,10 +140,11 @@ def _round_numbers_down_from(size: Fraction) -> list[Fraction]:
     return ladder[first : first + _MOST_TRIES]
 
 
-def _wrong_rows(findings: Findings, measures: type[Measures], tolerance: Fraction) -> int:
+def _wrong_rows(findings: Repaired, tolerance: Fraction) -> int:
     statements = findings.statements
     try:
-        kind = measures(tolerance)
-        return len(statements.solve(kind.column(statements.numbers), kind.group).repair().wrong)
+        kind = findings.kind.within(tolerance)
+        solution = statements.solve(kind.columns(statements.rows.d)[0], kind.group)
+        return len(solution.repair(statements.rows.measure).wrong)
     except (OverflowError, ValueError):  # beyond the range of floats
         return len(statements)

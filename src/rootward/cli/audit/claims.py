@@ -1,5 +1,6 @@
 """A table's numbers in the forms that the library reads fastest, with nothing lost."""
 
+import math
 import sys
 from fractions import Fraction
 from functools import lru_cache
@@ -8,14 +9,13 @@ from typing import Any
 import nanoarrow  # type: ignore[import-untyped]
 import numpy as np
 
-from ..._numbers import join_decimal
 from ..tables.columns import Array
-from ..tables.numerals import Numbers
+from ..tables.numerals import EXACT_POWER, MAX_DIGITS, Numbers, fraction
 
+TOO_LONG = 10**MAX_DIGITS
 _MOST_PLACES = 28  # The library's limit for decimals in C.
 _DECIMAL128_DIGITS = 38
 _FLOAT_DIGITS = 15  # A float of no more is read as the decimal that it prints as.
-_EXACT_POWER = 22  # the largest power of ten that a float holds
 
 
 def fractional(numbers: Numbers) -> Array:
@@ -30,9 +30,13 @@ def fractional(numbers: Numbers) -> Array:
 def beyond_floats(numbers: Numbers) -> Array:
     mask = np.zeros(len(numbers), np.bool_)
     for row in [*np.flatnonzero(abs(numbers.exponents) > 280).tolist(), *numbers.others]:
-        size = abs(numbers[row])
-        mask[row] = size and not sys.float_info.min <= size <= sys.float_info.max
+        mask[row] = not is_a_float(numbers[row])
     return mask
+
+
+def is_a_float(number: Fraction) -> bool:
+    """Whether it is within their range."""
+    return not number or sys.float_info.min <= abs(number) <= sys.float_info.max
 
 
 def integers(numbers: Numbers) -> Any:
@@ -40,30 +44,35 @@ def integers(numbers: Numbers) -> Any:
     return list(map(int, fractions(numbers))) if words is None else words
 
 
+def in_common_unit(columns: list[Numbers]) -> tuple[list[Any], Fraction]:
+    """Whole numbers of the largest unit that measures all the columns, and that unit.
+
+    Raises OverflowError if quotients leave that unit with too many digits.
+    """
+    places = max(0, *(-int(numbers.exponents.min()) for numbers in columns))
+    words = [_words(numbers, places) for numbers in columns]
+    if all(column is not None for column in words):
+        return words, Fraction(1, 10**places)
+    exact, scale = list(map(fractions, columns)), 1
+    for denominator in {number.denominator for column in exact for number in column}:
+        if (scale := math.lcm(scale, denominator)) > TOO_LONG:
+            raise OverflowError
+    return [[int(number * scale) for number in column] for column in exact], Fraction(1, scale)
+
+
 def fractions(numbers: Numbers) -> list[Fraction]:
-    join = lru_cache(1 << 16)(join_decimal)
+    join = lru_cache(1 << 16)(fraction)
     values = list(map(join, numbers.mantissas.data, numbers.exponents.data))
     for row, value in numbers.others.items():
         values[row] = value
     return values
 
 
-def floats(numbers: Numbers) -> Array:
-    """The nearest floats, where `losslessly` gives floats; otherwise near ones, or infinity."""
-    mantissas, exponents = numbers.mantissas.astype(np.float64), numbers.exponents
-    with np.errstate(all="ignore"):
-        scales = 10.0 ** abs(exponents).astype(np.float64)
-        values: Array = np.where(exponents < 0, mantissas / scales, mantissas * scales)
-    for row, value in numbers.others.items():
-        values[row] = max(min(value, sys.float_info.max), -sys.float_info.max)
-    return values
-
-
 def losslessly(numbers: Numbers) -> Any:
     """For a group with a tolerance: floats if they mean what was written, or else fractions."""
     is_short = abs(numbers.mantissas).max() < 10**_FLOAT_DIGITS and not numbers.others
-    if is_short and abs(numbers.exponents).max() <= _EXACT_POWER:
-        return floats(numbers)
+    if is_short and abs(numbers.exponents).max() <= EXACT_POWER:
+        return numbers.rough_floats()
     return fractions(numbers)
 
 
@@ -101,4 +110,4 @@ def _words(numbers: Numbers, places: int) -> Array | None:
 
 def _largest(numbers: Numbers, places: int) -> float:
     with np.errstate(all="ignore"):
-        return float(np.nanmax(abs(floats(numbers)), initial=0) * 10.0**places)
+        return float(np.nanmax(abs(numbers.rough_floats()), initial=0) * 10.0**places)

@@ -2,57 +2,78 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import chain
 
 from .. import output
 from ..csv_keys import CsvKeys
+from ..doubtful_keys import refuse_ids_saved_as_floats
 from ..tables.files import TableFiles
-from ..tables.hints import hints_from
+from ..tables.table import extra_module
 from ..terminal import InputError, Progress, printable, warn
-from . import exports, report
-from .choice import kind_for
-from .findings import Findings, examine
+from . import exports, graph, report
+from .adjusting import Adjusted
+from .findings import Findings
 from .overflow import naming_overflow
-from .statements import read_statements
+from .repairing import repair
+from .request import Request, request_from
+from .statements import Statements, read_statements
 
 
 def run(options: Namespace) -> int:
     try:
-        kind = kind_for(options.group, options.tolerance)
-        hints = hints_from(options, has_d=True, matrix=options.matrix, diagonals=kind.diagonals)
+        request = request_from(options)
     except ValueError as error:
         raise InputError("rootward audit", None, str(error)) from None
-    keys = CsvKeys(raw=options.raw)
-    files: dict[str, tuple[str | None, Callable[[Findings], Iterator[str]]]] = {
-        "--values": (options.values, partial(exports.values_csv, keys)),
-        "--corrected": (options.corrected, partial(exports.corrected_csv, keys)),
-        "--graph": (options.graph, exports.loops_dot),
-    }
-    paths = {option: path for option, (path, _) in files.items() if path is not None}
-    tables = TableFiles(options.files, hints, options.limit)
-    output.check_targets(tables.paths, paths)
+    if request.noise:
+        extra_module("scipy", "rootward audit", "--sigma", extra="adjust")
+    files = TableFiles(options.files, request.hints, options.limit)
+    given = {"--values": options.values, "--corrected": options.corrected, "--graph": options.graph}
+    paths = {option: path for option, path in given.items() if path is not None}
+    output.check_targets(files.paths, paths)
+    is_output_taken = any(map(output.is_standard_output, paths.values()))
+
     with ExitStack() as stack:
-        with Progress(wanted=not tables.is_typed) as progress:
-            statements = read_statements(tables, kind)
-            stack.enter_context(naming_overflow(tables.name, statements))
-            findings = examine(tables, statements, options.limit, progress)
-        is_output_taken = any(map(output.is_standard_output, paths.values()))
-        parts = {path: files[option][1](findings) for option, path in paths.items()}
-        output.write_files({path: partial(output.write_text, parts[path]) for path in parts})
-        _report(findings, options.json, is_output_taken)
-    return 1 if len(findings.repair.wrong) else 0
+        with Progress(wanted=not files.is_typed) as progress:
+            statements = read_statements(files, request)
+            is_adjusted = request.noise is not None
+            stack.enter_context(naming_overflow(files.name, statements, is_adjusted=is_adjusted))
+            findings = _examine(files, statements, request, progress)
+        refuse_ids_saved_as_floats(files.name, findings.keys)
+        csv_keys = CsvKeys(raw=options.raw)
+        _write(findings, csv_keys, paths)
+        _report(findings, csv_keys, options.json, is_output_taken)
+    return 1 if len(findings.wrong) else 0
 
 
-def _report(findings: Findings, as_json: bool, is_output_taken: bool) -> None:
+def _examine(
+    files: TableFiles, statements: Statements, request: Request, progress: Progress
+) -> Findings:
+    if request.noise is None:
+        return repair(files, statements, progress)
+    progress.status = f"adjusting {len(statements):,} statements"
+    return Adjusted(files, statements, request.noise)
+
+
+def _write(findings: Findings, csv_keys: CsvKeys, paths: dict[str, str]) -> None:
+    texts = {  # generators, so only those that are asked for do any work
+        "--values": exports.values_csv(csv_keys, findings),
+        "--corrected": exports.corrected_csv(csv_keys, findings),
+        "--graph": graph.loops_dot(findings),
+    }
+    output.write_files({path: partial(output.write_text, texts[at]) for at, path in paths.items()})
+
+
+def _report(findings: Findings, csv_keys: CsvKeys, as_json: bool, is_output_taken: bool) -> None:
     stream = sys.stderr if is_output_taken else sys.stdout
     if stream is None:
         return
     if not as_json:
-        stream.writelines(f"{printable(line)}\n" for line in report.text_report(findings))
+        lines = chain(report.text_report(findings), csv_keys.notes())
+        stream.writelines(f"{printable(line)}\n" for line in lines)
         return
     if not is_output_taken:  # Otherwise the JSON has standard error to itself.
-        for line in report.notes(findings):
+        for line in chain(report.notes(findings), csv_keys.notes()):
             warn(line)
     stream.writelines(exports.json_report(findings))

@@ -1,108 +1,108 @@
-"""The findings for programs: JSON, CSV for a spreadsheet, and loops for Graphviz."""
+"""The findings for programs: JSON, and CSV for a spreadsheet."""
 
 import json
+import math
 from collections.abc import Iterator
-from itertools import count
+from itertools import repeat
+from typing import Any
+
+import numpy as np
 
 from ..csv_keys import CsvKeys
 from ..tables.columns import ROWS_AT_ONCE
-from ..terminal import printable
-from ..wording import shortened
-from .findings import Findings
+from .adjusting import Adjusted
+from .findings import Conflict, Findings
 
-_LONGEST_LABEL = 60
+_WHOLE_LOOP = 100  # JSON lists a loop of this many rows in full, whatever --limit is.
 
 
 def json_report(findings: Findings) -> Iterator[str]:
-    """The parts of one line. Each loop is whole, so they are not all held at once."""
-    statements, repair, limit = findings.statements, findings.repair, findings.limit
-    text, counts = statements.kind.text, findings.counts()
-    yield json.dumps({**counts, "at_least": repair.at_least})[:-1] + ', "details": ['
+    """The parts of one line. --limit may be high, so the loops are not all held at once."""
+    limit, result = findings.limit, findings.result
+    summary: dict[str, Any] = findings.counts()
+    if isinstance(findings, Adjusted):
+        summary |= {"scale": result.scale, "exact": result.exact}
+    else:
+        summary["at_least"] = result.at_least
+        if findings.statements.rows.measure is not None:
+            summary["cost"] = result.cost
+    yield json.dumps(summary)[:-1] + ', "details": ['
+    longest, is_cut = max(limit, _WHOLE_LOOP), False
     for place, conflict in enumerate(findings.conflicts()):
-        a, b = statements.ends(conflict.row)
-        detail = {
-            "line": statements.lines.item(conflict.row),
-            "a": a,
-            "b": b,
-            "claimed": text(statements.claim(conflict.row)),
-            "implied": text(conflict.corrected),
-            "because": findings.lines(conflict.chain),
-            "rivals": findings.lines(conflict.rivals),
-        }
-        yield ", " * (place > 0) + json.dumps(detail)
-    suspects = findings.solution.suspects()
+        is_cut |= max(len(conflict.chain), len(conflict.rivals)) > longest
+        yield ", " * (place > 0) + json.dumps(_detail(findings, conflict, longest))
+    certain, tied = findings.suspects()
+    suspects = [*zip(certain[:limit], repeat(2)), *zip(tied[:limit].tolist(), repeat(1))]
     rest = {
-        "suspects": [
-            {"line": statements.lines.item(row), "score": score} for row, score in suspects[:limit]
-        ],
-        "unchecked": findings.lines(repair.unchecked[:limit]),
-        "truncated": max(counts["conflicts"], len(suspects), len(repair.unchecked)) > limit,
+        "suspects": [{**_place(findings, row), "score": score} for row, score in suspects[:limit]],
+        "unchecked": _places(findings, findings.unchecked[:limit]),
+        "truncated": is_cut or max(len(certain) + len(tied), len(findings.unchecked)) > limit,
     }
     yield f"], {json.dumps(rest)[1:]}\n"
 
 
+def _detail(findings: Findings, conflict: Conflict, longest: int) -> dict[str, Any]:
+    row, given = conflict.row, findings.statements
+    a, b = given.ends(row)
+    detail = _place(findings, row)
+    if (by := given.by(row)) is not None:
+        detail["by"] = by
+    detail |= {"a": a, "b": b}
+    for name, value in ("claimed", given.claim(row)), ("implied", conflict.corrected):
+        text = findings.kind.text(value)
+        detail[name] = text.split(",") if len(given.rows.d) > 1 else text
+    if isinstance(findings, Adjusted):
+        score = findings.result.scores.item(row)
+        detail["deviations"] = score if math.isfinite(score) else None
+    else:
+        detail["because"] = _places(findings, conflict.chain[:longest])
+    return detail | {"rivals": _places(findings, conflict.rivals[:longest])}
+
+
+def _place(findings: Findings, row: int) -> dict[str, Any]:
+    places = findings.places
+    file = {"file": places.file(row)} if places.names_files else {}
+    return {**file, "line": places.line(row)}
+
+
+def _places(findings: Findings, rows: Any) -> list[Any]:
+    """Bare lines, if there is only one file."""
+    if findings.places.names_files:
+        return [_place(findings, row) for row in rows]
+    return list(map(findings.places.line, rows))
+
+
 def values_csv(csv_keys: CsvKeys, findings: Findings) -> Iterator[str]:
-    text, keys = findings.statements.kind.text, findings.statements.keys
-    labels, values = findings.solution.labels, findings.values
-    yield "key,set,value\n"
-    for start, some in zip(count(0, ROWS_AT_ONCE), keys.parts(), strict=False):
-        part = slice(start, start + ROWS_AT_ONCE)
-        rows = zip(
-            csv_keys.inside_quotes(some), labels[part].tolist(), values[part].tolist(), strict=True
-        )
-        yield "".join([f'"{key}",{label},{text(value)}\n' for key, label, value in rows])
+    columns = findings.key_columns()
+    names = [part for name, column in columns.items() for part in _numbered(name, column[0])]
+    yield ",".join([*["by"] * (findings.by is not None), "key", "set", *names]) + "\n"
+    texts = [findings.keys] if findings.by is None else [findings.by, findings.keys]
+    for count, parts in enumerate(zip(*(column.parts() for column in texts), strict=True)):
+        rows = slice(count * ROWS_AT_ONCE, (count + 1) * ROWS_AT_ONCE)
+        cells = [[f'"{key}"' for key in csv_keys.inside_quotes(part)] for part in parts]
+        cells.append(list(map(str, findings.labels[rows].tolist())))
+        for column in columns.values():
+            text = findings.kind.text if column.ndim > 1 else findings.kind.scalar.text
+            cells.append(list(map(text, column[rows].tolist())))
+        yield "".join([",".join(row) + "\n" for row in zip(*cells, strict=True)])
 
 
 def corrected_csv(csv_keys: CsvKeys, findings: Findings) -> Iterator[str]:
-    given, text = findings.statements, findings.statements.kind.text
-    yield "line,a,b,claimed,corrected\n"
+    given, text, places = findings.statements, findings.kind.text, findings.places
+    has_by, is_adjusted = given.rows.by is not None, isinstance(findings, Adjusted)
+    names = [*["file"] * places.names_files, "line", *["by"] * has_by, "a", "b"]
+    names += _numbered("claimed", given.claim(0)) + _numbered("corrected", given.claim(0))
+    yield ",".join(names + ["deviations"] * is_adjusted) + "\n"
     for row, corrected in findings.corrections.items():
-        a, b = csv_keys.inside_quotes(given.ends(row))
-        yield f'{given.lines[row]},"{a}","{b}",{text(given.claim(row))},{text(corrected)}\n'
+        keys = csv_keys.inside_quotes([places.file(row)] * places.names_files)
+        cells = [*(f'"{file}"' for file in keys), str(places.line(row))]
+        keys = csv_keys.inside_quotes(filter(None, [given.by(row), *given.ends(row)]))
+        cells += [*(f'"{key}"' for key in keys), text(given.claim(row)), text(corrected)]
+        if is_adjusted:
+            cells.append(f"{findings.result.scores[row]:.2f}")
+        yield ",".join(cells) + "\n"
 
 
-def loops_dot(findings: Findings) -> Iterator[str]:
-    given = findings.statements
-    nodes: dict[int, str] = {}
-    edges: dict[str, None] = {}  # Loops share rows, and each is drawn once.
-    tied: set[int] = set()
-    kept: dict[int, None] = {}
-
-    def connect(a: int, b: int, label: str, style: str = "") -> None:
-        start, end = (nodes.setdefault(key, f"n{len(nodes)}") for key in (a, b))
-        edges[f"  {start} -> {end} [label={label}{style}];\n"] = None
-
-    def draw(row: int, style: str, *notes: str) -> None:
-        label = _label(given.kind.change(given.claim(row)), *notes, f"line {given.lines[row]}")
-        connect(given.a[row], given.b[row], label, style)
-
-    def walk(key: int, rows: list[int]) -> int:
-        for row in rows:
-            kept[row] = None
-            key = given.b[row] if given.a[row] == key else given.a[row]
-        return key
-
-    for conflict in findings.conflicts():
-        head, cut, tail = conflict.chain_ends()
-        tied.update(set(head + tail).intersection(conflict.rivals.tolist()))
-        gap = walk(given.a[conflict.row], head), walk(given.b[conflict.row], tail[::-1])
-        if cut:
-            connect(*gap, _label(f"{cut} more rows"), ", style=dotted, dir=none")
-        should = f"should be {given.kind.change(conflict.corrected, given.claim(conflict.row))}"
-        draw(conflict.row, ", color=red, fontcolor=red, style=dashed, penwidth=2", should)
-    for row in kept:
-        draw(row, ", color=darkorange, penwidth=2" if row in tied else "")
-
-    yield "digraph loops {\n  rankdir=LR;\n"
-    yield "  node [shape=box, style=rounded, fontname=Helvetica];\n"
-    yield "  edge [fontname=Helvetica, fontsize=11];\n"
-    yield from (f"  {node} [label={_label(given.keys[key])}];\n" for key, node in nodes.items())
-    yield from edges
-    yield "}\n"
-
-
-def _label(*lines: str) -> str:
-    """Graphviz reads backslashes and HTML entities even inside quotes."""
-    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
-    escaped = (printable(shortened(line, _LONGEST_LABEL)).translate(escapes) for line in lines)
-    return '"' + "\\n".join(escaped) + '"'
+def _numbered(name: str, example: Any) -> list[str]:
+    """The names of the columns for values like `example`: one for each coordinate."""
+    return [f"{name}{at + 1}" for at in range(len(example))] if np.ndim(example) else [name]

@@ -1,17 +1,17 @@
-"""Repairs a table's statements, and holds what the reports need."""
+"""What the reports need of a repair or of an adjustment."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
 from typing import Any
 
-from ... import Repair, Solution
-from ..tables.columns import Array
+import numpy as np
+
+from ..tables.columns import Array, Texts
 from ..tables.files import TableFiles
-from ..terminal import Progress
-from .overflow import check_growth
-from .precision import are_floats_too_coarse, fine_values
+from .kinds import Kind
 from .statements import Statements
 
 _CHAIN_ENDS = 10  # rows shown at each end of a very long loop
@@ -23,8 +23,8 @@ class Conflict:
 
     row: int
     corrected: Any
-    chain: list[int]  # the kept rows that lead from its A to its B
     rivals: Array
+    chain: list[int]  # in a repair, the kept rows that lead from its A to its B
 
     def chain_ends(self) -> tuple[list[int], int, list[int]]:
         """The rows to show first, how many are left out, and the rows to show last."""
@@ -34,79 +34,76 @@ class Conflict:
         return chain[:_CHAIN_ENDS], len(chain) - 2 * _CHAIN_ENDS, chain[-_CHAIN_ENDS:]
 
 
-@dataclass
-class Findings:
-    table: TableFiles
-    statements: Statements
-    solution: Solution
-    repair: Repair
-    limit: int
+class Findings(ABC):
+    """`result` is a `Repair` or an `Adjustment`, which name their common members alike."""
 
-    @property
-    def name(self) -> str:
-        return self.table.name
+    def __init__(self, files: TableFiles, statements: Statements, result: Any) -> None:
+        self.files, self.statements, self.result = files, statements, result
+        self.kind: Kind = statements.kind  # which words the results
+        self.places, self.limit = statements.rows.places, files.limit
+        self.wrong: Array = result.wrong
+        self.unchecked: Array = result.unchecked
+        self.labels: Array = result.labels
+        keys, self.by = result.keys, None  # `by` has each key's value of --by
+        if statements.rows.by is not None:
+            self.by, keys = Texts.of([by for by, _ in keys]), [key for _, key in keys]
+        self.keys = Texts.of(keys)
 
-    def counts(self) -> dict[str, int]:
-        statements, conflicts = len(self.statements), len(self.repair.wrong)
-        elements, sets = len(self.statements.keys), len(self.solution.consistent)
-        counts = {
-            "statements": statements,
-            "new": elements - sets,
-            "redundant": statements - (elements - sets) - conflicts,
-            "conflicts": conflicts,
-            "elements": elements,
-            "sets": sets,
-            "skipped_lines": self.table.skipped_lines,
-        }
-        if self.table.hints.drop_invalid:
-            counts["invalid"] = self.table.invalid_rows
-        return counts
-
-    def lines(self, rows: Any) -> list[int]:
-        return list(self.statements.lines[rows].tolist())
-
-    @cached_property
-    def has_fine_values(self) -> bool:
-        return are_floats_too_coarse(self.statements, self.repair)
-
-    @cached_property
-    def values(self) -> Array:
-        """With which every kept row agrees."""
-        if self.has_fine_values:
-            return fine_values(self.statements, self.repair)
-        return self.repair.values
+    @abstractmethod
+    def key_columns(self) -> dict[str, Array]:
+        """For --values: `value`, and anything more."""
 
     @cached_property
     def corrections(self) -> dict[int, Any]:
         """What each wrong row should say."""
-        wrong, given = self.repair.wrong, self.statements
-        if self.has_fine_values:
-            corrected = self.values[given.b[wrong]] - self.values[given.a[wrong]]
-        else:
-            corrected = self.repair.corrections
-        return dict(zip(wrong.tolist(), corrected.tolist(), strict=True))
+        return dict(zip(self.wrong.tolist(), self._corrected().tolist(), strict=True))
+
+    def counts(self) -> dict[str, int]:
+        statements, conflicts = len(self.statements), len(self.wrong)
+        elements, sets = len(self.keys), int(self.labels.max()) + 1
+        new = min(elements - sets, statements - conflicts)  # Fixed keys can refute a lone row.
+        counts = {
+            "statements": statements,
+            "new": new,
+            "redundant": statements - new - conflicts,
+            "conflicts": conflicts,
+            "elements": elements,
+            "sets": sets,
+            "skipped_lines": self.files.skipped_lines,
+        }
+        if self.files.hints.drop_invalid:
+            counts["invalid"] = self.files.invalid_rows
+        return counts
 
     def conflicts(self) -> Iterator[Conflict]:
         """The largest errors, up to the limit. Loops may be long, so one is held at a time."""
         for row in self._worst_rows:
-            chain = [step.row for step in self.repair.explain(row)]
-            yield Conflict(row, self.corrections[row], chain, self.repair.rivals(row))
+            yield Conflict(row, self.corrections[row], self.result.rivals(row), self._chain(row))
+
+    def suspects(self) -> tuple[list[int], Array]:
+        """The wrong rows that have no rival; and the rows of ties."""
+        certain, is_tied = [], np.zeros(len(self.statements), np.bool_)
+        for row in self.wrong.tolist():
+            if len(rivals := self.result.rivals(row)):
+                is_tied[row] = is_tied[rivals] = True
+            else:
+                certain.append(row)
+        return certain, np.flatnonzero(is_tied)
+
+    def error_text(self, row: int) -> str:
+        return self.kind.error_text(self.statements.claim(row), self.corrections[row])
 
     @cached_property
     def _worst_rows(self) -> list[int]:
-        error, claim = self.statements.kind.error, self.statements.claim
-        corrections = self.corrections
-        return nlargest(self.limit, corrections, lambda row: error(claim(row), corrections[row]))
+        return nlargest(self.limit, self.corrections, self._error)
 
+    @abstractmethod
+    def _corrected(self) -> Array:
+        """For each wrong row."""
 
-def examine(table: TableFiles, statements: Statements, limit: int, progress: Progress) -> Findings:
-    progress.status = f"solving {len(statements):,} statements"
-    column = statements.kind.column(statements.numbers)
-    check_growth(statements, column)
-    solution = statements.solve(column, statements.kind.group)
-    del column
-    progress.status = "looking for the fewest rows to change"
-    findings = Findings(table, statements, solution, solution.repair(), limit)
-    # These are worked out when first read, and progress is shown only until the report starts.
-    _ = findings.corrections, findings.repair.at_least, findings.repair.unchecked
-    return findings
+    @abstractmethod
+    def _error(self, row: int) -> Any:
+        """Of a wrong row, for sorting."""
+
+    def _chain(self, row: int) -> list[int]:
+        return []

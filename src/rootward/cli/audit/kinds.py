@@ -27,12 +27,24 @@ class Kind:
         """Masks of the rows that this group cannot take, each with what to say after the text."""
         yield claims.fractional(numbers), "is not an integer; see --group and --decimal"
 
+    @property
+    def scalar(self) -> "Kind":
+        """The kind of each coordinate."""
+        return self
+
+    def within(self, tolerance: Fraction) -> "Kind":
+        """The same with another tolerance, if it takes one."""
+        return self
+
+    def columns(self, d: list[Numbers]) -> tuple[list[Any], Fraction | None]:
+        """D as the library takes it; and the unit that it counts, if it had to be scaled."""
+        return list(map(self.column, d)), None
+
     def column(self, numbers: Numbers) -> Any:
-        """The numbers as the library takes them."""
         return claims.integers(numbers)
 
-    def claim(self, number: Fraction) -> Any:
-        return int(number)
+    def claim(self, *d: Fraction) -> Any:
+        return int(d[0])
 
     def error(self, claimed: Any, corrected: Any) -> Any:
         """How far off a claim is, for sorting; 0 where all errors are alike."""
@@ -77,8 +89,8 @@ class Modular(_Unordered):
         self.remark = f" (mod {modulus})"
         self._modulus = modulus
 
-    def claim(self, number: Fraction) -> Any:
-        return int(number) % self._modulus
+    def claim(self, *d: Fraction) -> Any:
+        return int(d[0]) % self._modulus
 
 
 class Bits(_Unordered):
@@ -101,8 +113,8 @@ class Signs(_Unordered):
     def column(self, numbers: Numbers) -> Any:
         return (numbers.mantissas < 0).astype(np.int64)
 
-    def claim(self, number: Fraction) -> Any:
-        return int(number < 0)
+    def claim(self, *d: Fraction) -> Any:
+        return int(d[0] < 0)
 
     def text(self, value: Any) -> str:
         return "-1" if value else "1"

@@ -38,8 +38,11 @@ class Measures(Kind, ABC):
             return decimals
         return claims.losslessly(numbers) if self.tolerance else claims.fractions(numbers)
 
-    def claim(self, number: Fraction) -> Any:
-        return number
+    def within(self, tolerance: Fraction) -> Kind:
+        return type(self)(tolerance)
+
+    def claim(self, *d: Fraction) -> Any:
+        return d[0]
 
     def text(self, value: Any) -> str:
         if isinstance(value, float):
@@ -71,7 +74,7 @@ class Offsets(Measures):
         self._places = 1 - magnitude(tolerance) if tolerance else 0  # to a tenth of it
 
     def error(self, claimed: Any, corrected: Any) -> Any:
-        return abs(claimed - _as_printed(corrected))
+        return abs(_as_printed(claimed) - _as_printed(corrected))
 
     def error_text(self, claimed: Any, corrected: Any) -> str:
         error = self.error(claimed, corrected)

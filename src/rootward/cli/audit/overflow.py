@@ -5,17 +5,12 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
-from ... import Group, Relations
-from ..._errors import MAX_DIGITS
-from ..tables.columns import Array
+from ... import Group, KeyedRelations
+from ..tables.numerals import MAX_DIGITS
 from ..terminal import InputError
-from . import claims
-from .measures import Measures, Ratios
+from .claims import TOO_LONG
+from .measures import Measures
 from .statements import Statements
-
-_TOO_LONG = 10**MAX_DIGITS
 
 
 class _Bounded(Group):
@@ -27,7 +22,7 @@ class _Bounded(Group):
 
     def combine(self, x: Fraction, y: Fraction) -> Fraction:
         result: Fraction = self._group.combine(x, y)
-        if abs(result.numerator) >= _TOO_LONG or result.denominator >= _TOO_LONG:
+        if abs(result.numerator) >= TOO_LONG or result.denominator >= TOO_LONG:
             raise OverflowError
         return result
 
@@ -35,42 +30,46 @@ class _Bounded(Group):
         return self._group.invert(x)
 
 
-def check_growth(statements: Statements, column: Any) -> None:
+def check_growth(statements: Statements, columns: list[Any]) -> None:
     """Raises OverflowError. Sums of decimals stay short; products and sums of quotients may not."""
     kind = statements.kind
-    if isinstance(kind, Measures) and not kind.tolerance and isinstance(column, list):
-        statements.solve(column, _Bounded(kind.group))
-
-
-def in_range(statements: Statements, values: Array) -> Array:
-    """Raises OverflowError where a fit has left the range of floats."""
-    if values.dtype.kind == "f":
-        is_lost = isinstance(statements.kind, Ratios) and not values.all()
-        if is_lost or not np.isfinite(values).all():
-            raise OverflowError
-    return values
+    if isinstance(kind, Measures) and not kind.tolerance and isinstance(columns[0], list):
+        statements.solve(columns, _Bounded(kind.group))
 
 
 @contextmanager
-def naming_overflow(name: str, statements: Statements) -> Iterator[None]:
+def naming_refusals(name: str) -> Iterator[None]:
+    """For the library's own limits on weights and standard deviations, such as on their sum."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(name, None, str(error)) from None
+
+
+@contextmanager
+def naming_overflow(name: str, statements: Statements, *, is_adjusted: bool) -> Iterator[None]:
     try:
         yield
     except OverflowError:
-        raise _error(name, statements) from None
+        kind = statements.kind
+        cause = "the values along a chain pass the range of floats"
+        if not (kind.tolerance or is_adjusted):
+            cause = f"the exact values along a chain pass {MAX_DIGITS:,} digits; give --tolerance"
+        row = (
+            _first_overflow(statements) if isinstance(kind, Measures) and not is_adjusted else None
+        )
+        places = statements.rows.places
+        raise (InputError(name, None, cause) if row is None else places.error(row, cause)) from None
 
 
-def _error(name: str, statements: Statements) -> InputError:
+def _first_overflow(statements: Statements) -> int | None:
     """A value may overflow in the solve or after it, so the rows are taken again one at a time."""
-    group, line = statements.kind.group, None
-    cause = "the values along a chain pass the range of floats"
-    if not statements.kind.tolerance:
-        group = _Bounded(group)
-        cause = f"the exact values along a chain pass {MAX_DIGITS:,} digits; give --tolerance"
-    relations = Relations(len(statements.keys), group)
-    for row, d in enumerate(claims.fractions(statements.numbers)):
+    kind = statements.kind
+    relations = KeyedRelations(kind.group if kind.tolerance else _Bounded(kind.group))
+    for row in range(len(statements)):
+        a, b = ((statements.by(row) or "", key) for key in statements.ends(row))
         try:
-            relations.relate(statements.a[row], statements.b[row], d)
+            relations.relate(a, b, statements.claim(row))
         except OverflowError:
-            line = statements.lines.item(row)
-            break
-    return InputError(name, line, cause)
+            return row
+    return None

@@ -1,26 +1,31 @@
 """The findings as text for a person. Lines hold users' text as it is: pass them to `printable`."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
 from ..doubtful_keys import notes_on
-from ..wording import joined, line_list, many, not_shown, shortened
-from . import claims
-from .advice import suggest_tolerance
-from .figures import rounded
+from ..wording import joined, many, not_shown, shortened, some_of
+from .adjusting import Adjusted
+from .advice import advice
+from .figures import rounded, rounded_text
 from .findings import Conflict, Findings
 from .measures import Measures
+from .repairing import Repaired
 
 
 def text_report(findings: Findings) -> Iterator[str]:
-    if count := len(findings.repair.wrong):
+    verdict = (
+        "No blunder was found" if isinstance(findings, Adjusted) else "The table is consistent"
+    )
+    if count := len(findings.wrong):
         yield from _rows_to_change(findings, count)
-    elif count := len(findings.repair.unchecked):
-        yield f"The table is consistent, but nothing checks {many(count, findings.table.unit)}."
+    elif count := len(findings.unchecked):
+        yield f"{verdict}, but nothing checks {many(count, findings.files.unit)}."
     else:
-        yield "The table is consistent."
+        yield f"{verdict}."
     yield ""
     yield from _summary(findings)
 
@@ -28,14 +33,15 @@ def text_report(findings: Findings) -> Iterator[str]:
 def notes(findings: Findings) -> Iterator[str]:
     """To go beside the JSON: all but the rows to change."""
     yield from filter(None, _summary(findings))
-    yield from _tolerance_lines(findings)
+    if isinstance(findings, Repaired):
+        yield from advice(findings)
 
 
 def _summary(findings: Findings) -> Iterator[str]:
-    """How the file was read, and how far to trust the result."""
+    """How the files were read, and how far to trust the result."""
     yield from _reading(findings)
     yield ""
-    if lines := list(notes_on(findings.statements.keys, findings.limit)):
+    if lines := list(notes_on(findings.keys, findings.limit)):
         yield from (*lines, "")
     counts = findings.counts()
     yield (
@@ -43,17 +49,19 @@ def _summary(findings: Findings) -> Iterator[str]:
         f"{counts['redundant']:,} redundant, {many(counts['conflicts'], 'conflict')}. "
         f"{many(counts['elements'], 'element')} in {many(counts['sets'], 'set')}."
     )
-    yield from _largest_residual(findings)
-    if counts["conflicts"]:
-        yield _proof(counts["conflicts"], findings.repair.at_least)
+    if isinstance(findings, Adjusted):
+        yield from _scale_lines(findings, has_loops=len(findings.unchecked) < counts["statements"])
+    elif isinstance(findings, Repaired):
+        yield from _largest_residual(findings)
+        yield from _proof(findings)
     yield from _unchecked_lines(findings)
 
 
 def _rows_to_change(findings: Findings, count: int) -> Iterator[str]:
-    kind = findings.statements.kind
-    order = ", largest error first" if count > 1 and kind.has_sizes else ""
+    order = ", largest error first" if count > 1 and findings.kind.has_sizes else ""
     yield f"{many(count, 'row')} to change{order}:"
-    yield from _tolerance_lines(findings)  # First, as it may clear most of them.
+    if isinstance(findings, Repaired):
+        yield from advice(findings)  # First, as it may clear most of them.
     for conflict in findings.conflicts():
         yield ""
         yield from _conflict_lines(findings, conflict)
@@ -68,82 +76,117 @@ def _says(findings: Findings, row: int) -> str:
     return given.kind.says(a, b, given.claim(row))
 
 
+def _row_line(findings: Findings, row: int) -> str:
+    return f"    {findings.places.short(row)}: {_says(findings, row)}"
+
+
 def _conflict_lines(findings: Findings, conflict: Conflict) -> Iterator[str]:
-    kind, lines = findings.statements.kind, findings.statements.lines
-    row, rivals = conflict.row, conflict.rivals
-    claimed = findings.statements.claim(row)
-    error = kind.error_text(claimed, conflict.corrected)
+    row, rivals, given = conflict.row, conflict.rivals, findings.statements
+    error, by = findings.error_text(row), given.by(row)
     yield (
-        f"{findings.name}:{lines[row]}: says {_says(findings, row)}, but should say "
-        f"{kind.change(conflict.corrected, claimed)}{error and f' ({error})'}"
+        f"{findings.places.full(row)}: {f'for {shortened(by)}, ' if by else ''}"
+        f"says {_says(findings, row)}, but should say "
+        f"{findings.kind.change(conflict.corrected, given.claim(row))}{error and f' ({error})'}"
     )
-    if not conflict.chain:
+    if len(set(given.ends(row))) == 1:
         yield "    It relates a key to itself."
     head, cut, tail = conflict.chain_ends()
-    yield from (f"    line {lines[each]}: {_says(findings, each)}" for each in head)
+    yield from (_row_line(findings, each) for each in head)
     if cut:
-        yield f"    ... {cut:,} more rows, which --json lists ..."
-    yield from (f"    line {lines[each]}: {_says(findings, each)}" for each in tail)
+        yield f"    ... {cut:,} more rows, which --json lists under a high --limit ..."
+    yield from (_row_line(findings, each) for each in tail)
     if len(rivals):
-        shown = rivals[: findings.limit]
-        if findings.table.hints.matrix:  # A line holds many statements.
-            more = [f"{len(rivals) - len(shown):,} more"] * (len(shown) < len(rivals))
-            tied = joined([_cell(findings, each) for each in shown.tolist()] + more)
+        if findings.files.hints.matrix:  # A line holds many statements.
+            cells = [" to ".join(map(shortened, given.ends(at))) for at in rivals[: findings.limit]]
+            tied = some_of(cells, len(rivals))
         else:
-            tied = line_list(findings.lines(shown), len(rivals))
+            tied = findings.places.listed(rivals.tolist(), findings.limit)
         which = "that row" if len(rivals) == 1 else "any one of those"
         yield f"    A tie with {tied}: {which} could be the wrong one instead."
 
 
-def _cell(findings: Findings, row: int) -> str:
-    return " to ".join(map(shortened, findings.statements.ends(row)))
-
-
 def _reading(findings: Findings) -> Iterator[str]:
-    table, statements = findings.table, findings.statements
-    meaning = statements.kind.meaning(*map(shortened, table.names))
-    yield f"{findings.name}: each {table.unit} says {meaning}"
-    yield from table.notes()
-    if number := statements.doubtful_number:
-        yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
+    files, hints = findings.files, findings.files.hints
+    a, b, *others = map(shortened, files.names)
+    d, extras = others[: hints.coordinates], others[hints.coordinates :]
+    meaning = findings.statements.kind.meaning(a, b, d[0] if len(d) == 1 else f"({', '.join(d)})")
+    if isinstance(findings, Adjusted):
+        meaning += _noise_in_words(findings, extras)
+    elif hints.measure is not None:
+        meaning += f", and weighs {extras[0]}"
+    if hints.by is not None:
+        meaning += f", among the rows of its {extras[-1]}"
+    yield f"{files.name}: each {files.unit} says {meaning}"
+    yield from files.notes()
+    yield from findings.statements.rows.notes()
 
 
-def _tolerance_lines(findings: Findings) -> Iterator[str]:
-    kind = findings.statements.kind
-    if isinstance(kind, Measures) and (suggestion := suggest_tolerance(findings)):
-        left = suggestion.most_left
-        result = f"at most {many(left, 'row')} must change" if left else "every row agrees"
-        option = f"--tolerance {kind.size_text(suggestion.tolerance)}"
-        yield f"The check was exact, but the numbers look rounded: with {option}, {result}."
+def _noise_in_words(findings: Adjusted, extras: list[str]) -> str:
+    noise, kind = findings.noise, findings.kind.scalar
+    assert isinstance(kind, Measures)
+    period = f" (mod {rounded_text(noise.period, 12)})" if noise.period else ""
+    size = kind.size_text(noise.sigma) if noise.sigma else extras[0] if noise.column else None
+    relative = "relative " * findings.is_ratio
+    return period + (f", with the {relative}standard deviation {size}" if size else "")
 
 
-def _largest_residual(findings: Findings) -> Iterator[str]:
-    statements, kind = findings.statements, findings.statements.kind
-    if isinstance(kind, Measures) and kind.tolerance and not findings.has_fine_values:
+def _scale_lines(findings: Adjusted, *, has_loops: bool) -> Iterator[str]:
+    noise, kind, scale = findings.noise, findings.kind.scalar, Fraction(findings.result.scale)
+    assert isinstance(kind, Measures)
+    if noise.fixed:
+        yield f"Fixed: {joined(list(map(shortened, noise.fixed)))}."
+    if not has_loops:
+        yield "With no loop, nothing measures the noise, and the scale is taken to be 1."
+    elif noise.sigma or noise.column:
+        size = rounded_text(scale, 3)
+        yield f"The scale is {size}: the kept rows scatter that many times as much as --sigma says."
+        if scale > 1:
+            yield "If that is clearly more than chance, deviations are counted in the larger unit."
+    else:
+        size = kind.size_text(Fraction(rounded(scale, 3)))
+        yield f"The scale is {size}: that is a kept row's estimated standard deviation."
+    if not findings.result.exact:
+        yield "The network is too dense to factor, so errors and deviations are estimates."
+
+
+def _largest_residual(findings: Repaired) -> Iterator[str]:
+    kind, d = findings.kind.scalar, findings.statements.rows.d
+    if isinstance(kind, Measures) and kind.tolerance and not findings.needs_fractions:
+        claimed = np.column_stack([numbers.rough_floats() for numbers in d])
         with np.errstate(all="ignore"):  # in a wrong row
-            errors = kind.errors(claims.floats(statements.numbers), findings.repair.corrected)
-        errors[findings.repair.wrong] = 0
-        row = int(np.argmax(errors))
-        size = min(Fraction(errors.item(row)), kind.tolerance)
+            errors = kind.errors(claimed, findings.result.corrected.reshape(claimed.shape))
+        errors[findings.wrong] = 0
+        row = int(errors.max(axis=1).argmax())
+        size = min(Fraction(errors[row].max()), kind.tolerance)
         if 1000 * size > kind.tolerance:
             text = kind.size_text(Fraction(rounded(size, 3)))
-            yield f"The largest residual that agrees is {text}, at line {statements.lines[row]}."
+            yield f"The largest residual that agrees is {text}, at {findings.places.short(row)}."
 
 
-def _proof(count: int, at_least: float) -> str:
+def _proof(findings: Repaired) -> Iterator[str]:
+    cost, at_least = findings.result.cost, findings.result.at_least
+    if not cost:
+        return
+    if findings.statements.rows.measure is not None:
+        weight = f"The rows to change weigh {cost:,.10g}"
+        if math.isclose(cost, at_least):
+            yield f"{weight}, which is proved the least."
+        else:
+            yield f"{weight}. That is not proved the least, which is {at_least:,.10g} or more."
+        return
     loops = "1 loop fails" if at_least == 1 else f"{at_least:,} loops that share no row fail"
-    if at_least == count:
-        return f"This is proved the fewest rows to change: {loops}."
-    return f"This is not proved the fewest: {loops}, so at least {at_least:,} must change."
+    if at_least == cost:
+        yield f"This is proved the fewest rows to change: {loops}."
+    else:
+        yield f"This is not proved the fewest: {loops}, so at least {at_least:,} must change."
 
 
 def _unchecked_lines(findings: Findings) -> Iterator[str]:
-    rows, unit = findings.repair.unchecked, findings.table.unit
+    rows, unit = findings.unchecked, findings.files.unit
     if not len(rows):
         yield f"Every {unit} is checked by a loop."
         return
     verb = "is" if len(rows) == 1 else "are"
     yield f"{many(len(rows), unit)} {verb} on no loop, and so unchecked:"
-    for row in rows[: findings.limit].tolist():
-        yield f"    line {findings.statements.lines[row]}: {_says(findings, row)}"
+    yield from (_row_line(findings, row) for row in rows[: findings.limit].tolist())
     yield from not_shown(len(rows) - findings.limit)

@@ -1,0 +1,175 @@
+"""`audit --sigma`, against least squares done with dense matrices."""
+
+import io
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import advised, audit, refusal
+
+A, B = np.array(list(combinations(range(9), 2))).T
+BLUNDER = 11
+
+
+def network(sigma, shape=()):
+    """The keys' true values, and the rows' noisy differences with one blunder of 30 sigma."""
+    draw = np.random.default_rng(1)
+    truth = draw.uniform(0, 3, (9, *shape))
+    noise = draw.normal(size=(len(A), *shape))
+    noise[BLUNDER] = 30
+    return truth, truth[B] - truth[A] + (noise.T * sigma).T
+
+
+def table_of(**columns):
+    keys = {"a": [f"p{key}" for key in A], "b": [f"p{key}" for key in B]}
+    return pd.DataFrame(keys | columns).to_csv(index=False)
+
+
+def least_squares(d, sigma):
+    """Without the blunder, and with key 0 at 0: values, errors, scale and the blunder's size."""
+    sigma, kept = np.broadcast_to(sigma, len(A)), np.arange(len(A)) != BLUNDER
+    design = (np.eye(9)[B] - np.eye(9)[A])[:, 1:] / sigma[:, None]
+    covariance = np.linalg.inv(design[kept].T @ design[kept])
+    values = covariance @ design[kept].T @ (d / sigma)[kept]
+    residuals = d / sigma - design @ values
+    scale = np.sqrt((residuals[kept] ** 2).sum() / (kept.sum() - 8))
+    size = abs(residuals[BLUNDER]) / np.sqrt(1 + design[BLUNDER] @ covariance @ design[BLUNDER])
+    return np.append(0, values), np.append(0, scale * np.sqrt(covariance.diagonal())), scale, size
+
+
+def values_of(command, table, *options, group="real"):
+    found = command("audit", table, "--group", group, "--values", "-", *options)
+    assert found.status in (0, 1), found.err
+    return pd.read_csv(io.StringIO(found.out)), found.err
+
+
+@pytest.mark.parametrize("option", ["sd", "column:4", "0.01", "auto"])
+def test_a_blunder_with_its_size_and_the_scale(command, option):
+    is_column = option in ("sd", "column:4")
+    sigma = np.linspace(0.005, 0.02, len(A)) if is_column else 0.01
+    d = network(sigma)[1]
+    table = table_of(d=d, sd=sigma) if is_column else table_of(d=d)
+    values, errors, scale, size = least_squares(d, 1 if option == "auto" else sigma)
+    size /= scale if option == "auto" else 1
+
+    report = audit(command, table, "--sigma", option)
+    [detail] = report["details"]
+    assert (detail["line"], detail["rivals"]) == (BLUNDER + 2, [])
+    assert (report["scale"], detail["deviations"]) == pytest.approx((scale, size))
+    assert float(detail["implied"]) == pytest.approx(values[B[BLUNDER]] - values[A[BLUNDER]])
+
+    found, text = values_of(
+        command, table, "--sigma", option, "--fix", "p0=100", "--corrected", "c"
+    )
+    assert list(found) == ["key", "set", "value", "error"]
+    assert np.allclose(found["value"], values + 100) and np.allclose(found["error"], errors)
+    assert f"{size:.1f} standard deviations" in text and f"The scale is {scale:.3g}" in text
+    assert pd.read_csv("c")["deviations"].tolist() == [round(size, 2)]
+
+
+def test_ratios_are_adjusted_as_logarithms(command):
+    d = network(0.002)[1]
+    values, errors, _, _ = least_squares(d, 0.002)
+    options = "--sigma", "0.2%", "--fix", "p0=5"
+    found, text = values_of(command, table_of(d=np.exp(d)), *options, group="ratio")
+    assert text.startswith("1 row to change")
+    assert np.allclose(found["value"], 5 * np.exp(values))
+    assert np.allclose(found["error"] / found["value"], errors)
+    message = refusal(command, "audit", "a,b,2\nb,c,-1", "--group", "ratio", "--sigma", "auto")
+    assert message.startswith("in:2: '-1' has no logarithm")
+
+
+def test_angles(command):
+    d = network(0.005)[1]
+    table = table_of(d=(100 * d) % 360)
+    found, text = values_of(command, table, "--sigma", "0.5", "--period", "360")
+    assert text.startswith("1 row to change")
+    assert np.allclose(found["value"], 100 * least_squares(d, 0.005)[0] % 360)
+    options = "--group", "real", "--sigma", "0.1", "--period", "360"
+    text = command("audit", "a,b,359.1\n" * 5 + "a,b,9.1", *options).out
+    assert "(off by 10:" in text
+
+
+def test_coordinates(command):
+    d = network(0.01, (2,))[1]
+    options = "--columns", "a,b,dx,dy", "--sigma", "0.01", "--fix", "p0=10,20"
+    found, text = values_of(command, table_of(dx=d[:, 0], dy=d[:, 1]), *options)
+    assert text.startswith("1 row to change")
+    assert list(found)[2:] == ["value1", "value2", "error1", "error2"]
+    assert np.allclose(found["value1"], 10 + least_squares(d[:, 0], 0.01)[0])
+    assert np.allclose(found["value2"], 20 + least_squares(d[:, 1], 0.01)[0])
+
+
+def test_a_fixed_key_holds_on_each_day_that_has_it(command):
+    table = "day,a,b,d\nmon,p,q,1\ntue,q,p,2\nwed,q,r,3"
+    found, _ = values_of(command, table, "--sigma", "0.1", "--by", "day", "--fix", "p=10")
+    assert found["value"].tolist() == [10, 11, 8, 10, 0, 3]
+
+
+def test_two_fixed_keys_check_the_row_between_them(command):
+    report = audit(command, "p,q,5", "--sigma", "0.1", "--fix", "p=0", "--fix", "q=1")
+    assert (report["conflicts"], report["new"], report["redundant"]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--sigma", "sd", "--fix", "r=1"], "--fix names 'r', which is in no row"),
+        (["--sigma", "4", "--columns", "1,2,3"], "write --sigma column:4 or --sigma 4.0"),
+        (["--sigma", "sigma"], "no column is named 'sigma'"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named(command, options, message):
+    assert message in refusal(command, "audit", "a,b,d,sd\np,q,1,1", "--group", "real", *options)
+
+
+def test_scipy_is_asked_for_before_reading(command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "scipy", None)
+    options = "absent", "--group", "real", "--sigma", "auto"
+    assert "'.[adjust]'" in refusal(command, "audit", None, *options)
+
+
+@pytest.mark.parametrize("options", [[], ["--tolerance", "0.002"]])
+@pytest.mark.parametrize("size", [1, 1000])
+def test_noise_is_led_to_sigma(command, options, size):
+    truth, d = network(0.01)
+    table = table_of(d=(d + (size - 1) * (truth[B] - truth[A])).round(4))
+    out = command("audit", table, "--group", "real", *options).out
+    assert "look rounded" not in out
+    details = audit(command, table, *advised(out, "--sigma"))["details"]
+    assert [each["line"] for each in details] == [BLUNDER + 2]
+
+
+@pytest.mark.parametrize("typos", [0, 1])
+@pytest.mark.parametrize("seed", range(5))
+def test_float32_is_led_to_a_tolerance_that_clears_its_rounding(command, seed, typos):
+    draw = np.random.default_rng(seed)
+    heights = (10 ** draw.uniform(-1, 0.5, 9)).round(1) + np.append([0] * 8, 3000.3)
+    d = heights[B] - heights[A]
+    d[BLUNDER] += 7 * typos
+    table = table_of(d=d.astype(np.float32).astype(np.float64))
+    out = command("audit", table, "--group", "real").out
+    assert audit(command, table, *advised(out, "--tolerance"))["conflicts"] == typos
+
+
+def test_published_free_energies(command, data):
+    path = data / "tables" / "free-energies.csv"
+    options = str(path), "--columns", "1,2,4"
+    sigma = advised(command("audit", None, *options, "--group", "real").out, "--sigma")
+    found, text = values_of(command, None, *options, *sigma)
+    assert text.startswith("No blunder was found")
+    value, rows = found.set_index("key")["value"], pd.read_csv(path)
+    fitted = value[rows["Ligand2"]].to_numpy() - value[rows["Ligand1"]].to_numpy()
+    assert np.allclose(fitted, rows["CCC"], rtol=0, atol=0.0051)
+
+
+def test_ghilanis_published_heights(command, data):
+    """Every line is a kilometre long, so the last column is its standard deviation."""
+    content = Path(data, "tables", "ghilani.dat").read_bytes()
+    options = ["--skip", "39", "--columns", "1,2,3", "--sigma", "column:5", "--fix", "A=437.596"]
+    found, _ = values_of(command, content, *options)
+    assert found["value"].round(4).tolist() == [437.596, 448.1087, 453.4685, 444.9436]
+    assert (1000 * found["error"]).round(2).tolist() == [0, 2.30, 2.64, 1.76]
