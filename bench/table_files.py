@@ -46,3 +46,16 @@ def pairs_parquet(rows, keys):
     a, b = map(_names, _pairs(rows, keys))
     pq.write_table(pa.table({"left": a, "right": b}), path)
     return path
+
+
+@cache
+def scored_parquet(rows, keys):
+    """Candidates within blocks of ten records, of which five are one entity. Scores are noisy."""
+    draw = np.random.default_rng(0)
+    a = draw.integers(0, keys, rows)
+    b = a - a % 10 + (a + draw.integers(1, 10, rows)) % 10
+    logits = np.where(a // 5 == b // 5, 3, -3) + draw.normal(0, 2, rows)
+    path = saved(f"scored-{rows}-{keys}.parquet", [])
+    table = {"left": _names(a), "right": _names(b), "p": 1 / (1 + np.exp(-logits))}
+    pq.write_table(pa.table(table), path)
+    return path
