@@ -13,7 +13,7 @@ from rootward._clustering.constraints cimport (
     merge_vertices, next_half
 )
 from rootward._forest.engine_c cimport Engine
-from rootward._forest.links cimport Tree, find, join, size_of
+from rootward._forest.links cimport Forest, find, join, size_of
 from rootward._native.interrupts cimport count_steps
 from rootward._native.portable cimport prefetch
 
@@ -37,7 +37,7 @@ cdef enum Ruling:
     OVERRULED
 
 cdef struct Sets:
-    Tree* forest
+    Forest* forest
     Constraints graph
     int32_t* vertex  # by root
     int32_t* witness  # by root: the set's lowest element with a value of `agree`, or NOBODY
@@ -65,7 +65,7 @@ def believe(
     result = np.empty((order.shape[0], 4), np.int32)  # Pages that are never written cost nothing.
     cdef Sets sets
     memset(&sets, 0, sizeof(Sets))
-    sets.forest, sets.vertex, sets.max_size = &engine.tree, &vertex[0], rules.max_size
+    sets.forest, sets.vertex, sets.max_size = &engine.forest, &vertex[0], rules.max_size
     sets.graph.vertices, sets.graph.seed = <Vertex*>&vertices[0, 0], int.from_bytes(urandom(8)) | 1
     if len(agree):
         sets.agree, sets.witness = &agree[0], &witness[0]

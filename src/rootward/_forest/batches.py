@@ -116,15 +116,15 @@ def merges(core: Core, a: Array, b: Array) -> list[Array]:
 
 def _logged(core: Core, action: Callable[[Any], _Result]) -> _Result:
     """Run `action(mark)` with the log kept, and undo it all if it raises."""
-    mark, held = core.engine.mark(), core.engine.held
+    mark, undoable = core.engine.mark(), core.engine.undoable
     try:
-        core.engine.held = True
+        core.engine.undoable = True
         return action(mark)
     except BaseException:
         core.engine.undo(mark)
         raise
     finally:
-        core.engine.held = held
+        core.engine.undoable = undoable
         core.engine.release()
 
 

@@ -2,7 +2,7 @@ cimport cython
 from cpython.pythread cimport PyThread_get_thread_ident
 
 from rootward._forest.engine_c cimport Engine, Mark
-from rootward._forest.links cimport Tree
+from rootward._forest.links cimport Forest
 from rootward._keys.index_c cimport KeyIndex
 from rootward._native.portable cimport Stamp, is_current, unlikely
 
@@ -15,7 +15,7 @@ cdef class Checkpoint:
 
 
 cdef class Core:
-    cdef Tree* tree  # the engine's, if that is compiled
+    cdef Forest* forest  # the engine's, if that is compiled
     cdef unsigned long holder  # the thread that is in the middle of a call, or 0
     cdef object current_engine  # or None, until it is started or asked for
     cdef object first_storage
@@ -44,28 +44,28 @@ cdef class Handle:
     cdef readonly Core __core__
 
 
-# A call that gets a tree from one of these, in the core's critical section, needs no lock so long
+# A call that gets a forest from one of these, in the core's critical section, needs no lock so long
 # as it runs no Python code. One that gets NULL goes through `Core.run`.
 
-cdef inline Tree* readable(Core core) noexcept:
-    return NULL if core.holder else core.tree
+cdef inline Forest* readable(Core core) noexcept:
+    return NULL if core.holder else core.forest
 
 
-cdef inline Tree* writable(Core core) except? NULL:
-    """The tree, with room in its log for one statement."""
-    cdef Tree* tree = readable(core)
-    if tree != NULL and unlikely(tree.logging):
+cdef inline Forest* writable(Core core) except? NULL:
+    """The forest, with room in its log for one statement."""
+    cdef Forest* forest = readable(core)
+    if forest != NULL and unlikely(forest.logging):
         if core.checkpoints and not (
             is_current(core.stamp) and newest(core).owner is core.allowed_owner
         ):
             return NULL
-        if tree.log_length == tree.log_capacity:
+        if forest.log_length == forest.log_capacity:
             (<Engine>core.current_engine).reserve_log(1)
-    return tree
+    return forest
 
 
 cdef inline void set_holder(Core core, bint is_busy) noexcept:
-    """`claim` or `unclaim`, for a call that has a tree. Python 3.13 would let go of its critical
+    """`claim` or `unclaim`, for a call that has a forest. Python 3.13 would let go of its critical
     section to enter another."""
     core.holder = PyThread_get_thread_ident() if is_busy else 0
 

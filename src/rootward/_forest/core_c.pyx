@@ -37,7 +37,7 @@ cdef class Core:
             if self.current_engine is None:
                 empty = Engine(0, self.first_storage, False)
                 if self.current_engine is None:  # Allocating may have let another thread in.
-                    self.current_engine, self.tree = empty, &(<Engine>empty).tree
+                    self.current_engine, self.forest = empty, &(<Engine>empty).forest
             return self.current_engine
 
     @engine.setter
@@ -98,7 +98,7 @@ cdef class Core:
     cdef object switch(self, object engine):
         with cython.critical_section(self):
             old, self.current_engine = self.current_engine, engine
-            self.tree = &(<Engine>engine).tree if isinstance(engine, Engine) else NULL
+            self.forest = &(<Engine>engine).forest if isinstance(engine, Engine) else NULL
         return old
 
     cdef int claim(self) except -1:
@@ -129,17 +129,17 @@ cdef class Core:
         cdef Checkpoint checkpoint = Checkpoint.__new__(Checkpoint)
         self.check_may_change()
         checkpoint.owner, checkpoint.is_block = self.current_caller(), is_block
-        if self.tree:
-            checkpoint.mark = Mark(self.tree.log_length, self.tree.count, self.tree.rows)
+        if self.forest:
+            checkpoint.mark = Mark(self.forest.log_length, self.forest.count, self.forest.rows)
         else:
             log_length, count, rows = self.engine.mark()
             checkpoint.mark = Mark(log_length, count, rows)
         self.checkpoints.append(checkpoint)
         self.allowed_owner = checkpoint.owner
-        if self.tree:
-            (<Engine>self.current_engine).hold(True)
+        if self.forest:
+            (<Engine>self.current_engine).set_undoable(True)
         else:
-            self.current_engine.held = True
+            self.current_engine.undoable = True
         return checkpoint
 
     cdef int close_newest(self, bint keep) except -1:
@@ -171,7 +171,7 @@ cdef class Core:
         return True
 
     cdef int undo(self, Mark mark) except -1:
-        if self.tree:
+        if self.forest:
             (<Engine>self.current_engine).rewind(mark)
         else:
             self.current_engine.undo((mark.log_length, mark.count, mark.rows))
@@ -186,11 +186,11 @@ cdef class Core:
             del self.checkpoints[start:end]
         if self.checkpoints:
             return 0
-        if self.tree:
-            (<Engine>self.current_engine).hold(False)
+        if self.forest:
+            (<Engine>self.current_engine).set_undoable(False)
             (<Engine>self.current_engine).release()
         else:
-            self.current_engine.held = False
+            self.current_engine.undoable = False
             self.current_engine.release()
         return 0
 
@@ -232,8 +232,8 @@ cdef class Transaction:
 cdef class Handle:
     def __len__(self):
         with cython.critical_section(self.__core__):
-            if self.__core__.tree:
-                return self.__core__.tree.count
+            if self.__core__.forest:
+                return self.__core__.forest.count
         return self.__core__.engine.count
 
     @property
@@ -241,7 +241,7 @@ cdef class Handle:
         """The number of sets."""
         with cython.critical_section(self.__core__):
             if readable(self.__core__):
-                return self.__core__.tree.n_sets
+                return self.__core__.forest.n_sets
         return self.__core__.run(lambda core: core.engine.n_sets)
 
     def checkpoint(self):

@@ -82,7 +82,7 @@ class Core:
         if self.checkpoints or not self.is_started:
             self.check_may_change()
         checkpoint = self.engine.mark(), owners.caller(), block
-        self.engine.held = True
+        self.engine.undoable = True
         self.checkpoints += (checkpoint,)
         return checkpoint
 
@@ -119,7 +119,7 @@ class Core:
     def _drop(self, start: int, end: int) -> None:
         del self.checkpoints[start:end]
         if not self.checkpoints:
-            self.engine.held = False
+            self.engine.undoable = False
             self.engine.release()
 
 

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from rootward._forest.links cimport Entry, Tree
+from rootward._forest.links cimport Entry, Forest
 from rootward._forest.passes cimport Batch, Pass
 
 
@@ -12,10 +12,10 @@ cdef struct Mark:
 
 @cython.final
 cdef class Engine:
-    cdef Tree tree
+    cdef Forest forest
     cdef readonly object storage
     cdef readonly bint record
-    cdef bint is_held
+    cdef bint is_undoable
     cdef int32_t* places  # per former root, the entry that gave it a parent
     cdef Py_ssize_t placed, places_capacity
 
@@ -23,7 +23,7 @@ cdef class Engine:
     cpdef release(self)
     cpdef shrink(self, Py_ssize_t least)
     cdef void rewind(self, Mark mark) noexcept
-    cdef void hold(self, bint held) noexcept
+    cdef void set_undoable(self, bint undoable) noexcept
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1
     cdef int reserve_log(self, Py_ssize_t extra) except -1
     cdef int check(self, Py_ssize_t x) except -1
@@ -33,10 +33,10 @@ cdef class Engine:
     cdef object as_column(self, bytearray words)
 
 
-cdef inline bint outside(const Tree* tree, Py_ssize_t x) noexcept:
-    return <size_t>x >= <size_t>tree.count
+cdef inline bint outside(const Forest* forest, Py_ssize_t x) noexcept:
+    return <size_t>x >= <size_t>forest.count
 
 
-cdef inline void add_reserved(Tree* tree, Py_ssize_t extra) noexcept:
-    tree.count += extra
-    tree.n_sets += extra
+cdef inline void add_reserved(Forest* forest, Py_ssize_t extra) noexcept:
+    forest.count += extra
+    forest.n_sets += extra

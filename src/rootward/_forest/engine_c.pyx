@@ -1,6 +1,6 @@
 """The compiled union-find, for the storages that have a layout. Twin of engine_py.
 
-An engine owns the memory of a `Tree`, whose nodes `links.pxd` describes, and runs the loops of
+An engine owns the memory of a `Forest`, whose nodes `links.pxd` describes, and runs the loops of
 `passes.pxd` on it. Whatever is too big for its words it hands to `exact`, with nothing changed. It
 has no lock: its core lets one call in at a time. engine_py says what each method does.
 """
@@ -42,130 +42,130 @@ cdef class Engine:
     compiled = True
 
     def __cinit__(self, n, storage, bint record):
-        describe(storage.layout, &self.tree.math)
+        describe(storage.layout, &self.forest.math)
         self.storage, self.record = storage, record
-        self.tree.node_size = node_size(self.tree.math.kind, self.tree.math.width)
-        self.tree.scratch = <uint64_t*>zeroed(SCRATCH_VALUES * self.tree.math.width, 8)
-        self.hold(False)
+        self.forest.node_size = node_size(self.forest.math.kind, self.forest.math.width)
+        self.forest.scratch = <uint64_t*>zeroed(SCRATCH_VALUES * self.forest.math.width, 8)
+        self.set_undoable(False)
         self.grow(n)
 
     def __dealloc__(self):
-        PyMem_RawFree(self.tree.nodes)
-        PyMem_RawFree(self.tree.log)
-        PyMem_RawFree(self.tree.log_claims)
-        PyMem_RawFree(self.tree.scratch)
+        PyMem_RawFree(self.forest.nodes)
+        PyMem_RawFree(self.forest.log)
+        PyMem_RawFree(self.forest.log_claims)
+        PyMem_RawFree(self.forest.scratch)
         PyMem_RawFree(self.places)
 
     @property
     def count(self):
-        return self.tree.count
+        return self.forest.count
 
     @property
     def n_sets(self):
-        return self.tree.n_sets
+        return self.forest.n_sets
 
     @property
     def rows(self):
-        return self.tree.rows
+        return self.forest.rows
 
     @rows.setter
     def rows(self, int64_t rows):
-        self.tree.rows = rows
+        self.forest.rows = rows
 
     @property
-    def held(self):
-        return self.is_held
+    def undoable(self):
+        return self.is_undoable
 
-    @held.setter
-    def held(self, bint held):
-        self.hold(held)
+    @undoable.setter
+    def undoable(self, bint undoable):
+        self.set_undoable(undoable)
 
     cpdef grow(self, extra):
         cdef Py_ssize_t more = clamped_index(extra)
-        if not 0 <= more <= INT32_MAX - self.tree.count:
-            check_growth(self.tree.count, extra)
+        if not 0 <= more <= INT32_MAX - self.forest.count:
+            check_growth(self.forest.count, extra)
         self.reserve_nodes(more)
-        add_reserved(&self.tree, more)
+        add_reserved(&self.forest, more)
 
     cpdef shrink(self, Py_ssize_t least):
-        while self.tree.count > max(least, 0) and not link_of(&self.tree, self.tree.count - 1)[0]:
-            add_reserved(&self.tree, -1)
+        cdef Forest* forest = &self.forest
+        while forest.count > max(least, 0) and not link_of(forest, forest.count - 1)[0]:
+            add_reserved(forest, -1)
 
     def mark(self):
-        return self.tree.log_length, self.tree.count, self.tree.rows
+        return self.forest.log_length, self.forest.count, self.forest.rows
 
     def undo(self, mark):
         self.rewind(Mark(mark[0], mark[1], mark[2]))
 
     cpdef release(self):
-        if self.tree.logging:
+        if self.forest.logging:
             return
-        self.tree.log_length = 0
-        if self.tree.log_capacity > SMALL_LOG:
-            PyMem_RawFree(self.tree.log)
-            PyMem_RawFree(self.tree.log_claims)
-            self.tree.log, self.tree.log_claims = NULL, NULL
-            self.tree.log_capacity = 0
+        self.forest.log_length = 0
+        if self.forest.log_capacity > SMALL_LOG:
+            PyMem_RawFree(self.forest.log)
+            PyMem_RawFree(self.forest.log_claims)
+            self.forest.log, self.forest.log_claims = NULL, NULL
+            self.forest.log_capacity = 0
 
     def find(self, Py_ssize_t x):
         self.check(x)
-        return find(&self.tree, x)
+        return find(&self.forest, x)
 
     def size(self, Py_ssize_t root):
         self.check(root)
-        return size_of(&self.tree, root)
+        return size_of(&self.forest, root)
 
     def parent(self, Py_ssize_t x):
         self.check(x)
-        return parent_or_self(link_of(&self.tree, x)[0], x)
+        return parent_or_self(link_of(&self.forest, x)[0], x)
 
     def offset(self, Py_ssize_t x):
         cdef uint64_t spare[2]
         self.check(x)
-        return as_stored(
-            self.storage, &self.tree.math, offset_in(ANY, &self.tree, link_of(&self.tree, x), spare)
-        )
+        cdef const uint64_t* words = offset_in(ANY, &self.forest, link_of(&self.forest, x), spare)
+        return as_stored(self.storage, &self.forest.math, words)
 
     def joined(self):
         cdef Py_ssize_t x
-        return [x for x in range(self.tree.count) if link_of(&self.tree, x)[0] > 0]
+        return [x for x in range(self.forest.count) if link_of(&self.forest, x)[0] > 0]
 
     def locate(self, Py_ssize_t x):
         self.check(x)
-        cdef uint64_t* offset = self.tree.scratch + FIRST * self.tree.math.width
-        cdef Py_ssize_t root = locate(ANY, &self.tree, x, offset)
+        cdef uint64_t* offset = self.forest.scratch + FIRST * self.forest.math.width
+        cdef Py_ssize_t root = locate(ANY, &self.forest, x, offset)
         if root == OVERFLOW:
             return exact().walk(self, x)
-        return root, as_stored(self.storage, &self.tree.math, offset)
+        return root, as_stored(self.storage, &self.forest.math, offset)
 
     def link(self, Py_ssize_t a, Py_ssize_t b, d, Py_ssize_t root, Py_ssize_t child, offset):
-        cdef uint64_t* words = self.tree.scratch + FIRST * self.tree.math.width
+        cdef uint64_t* words = self.forest.scratch + FIRST * self.forest.math.width
         self.check(root)
         self.check(child)
-        if not read_stored(self.storage, &self.tree.math, offset, words) or (
-            self.tree.logging
-            and not read_stored(self.storage, &self.tree.math, d, self.tree.scratch)
+        if not read_stored(self.storage, &self.forest.math, offset, words) or (
+            self.forest.logging
+            and not read_stored(self.storage, &self.forest.math, d, self.forest.scratch)
         ):
             return False
         self.reserve_log(1)
-        link(ANY, &self.tree, a, b, self.tree.scratch, root, child, words)
+        link(ANY, &self.forest, a, b, self.forest.scratch, root, child, words)
         return True
 
     def union(self, Py_ssize_t a, Py_ssize_t b):
         self.check(a)
         self.check(b)
         self.reserve_log(1)
-        return join(&self.tree, a, b)
+        return join(&self.forest, a, b)
 
     def relate(self, Py_ssize_t a, Py_ssize_t b, d, bint required):
         cdef int verdict
         self.check(a)
         self.check(b)
-        if read_stored(self.storage, &self.tree.math, d, self.tree.scratch):
+        if read_stored(self.storage, &self.forest.math, d, self.forest.scratch):
             self.reserve_log(1)
-            verdict = relate_one(&self.tree, a, b)
+            verdict = relate_one(&self.forest, a, b)
             if verdict == CONFLICT and required:
-                self.tree.rows -= 1
+                self.forest.rows -= 1
             elif verdict != OVERFLOW:
                 return verdict
         return exact().relate(self, a, b, d, required)
@@ -185,10 +185,10 @@ cdef class Engine:
         if len(verdicts) != batch.rows or start < 0:
             raise ValueError("there must be one verdict for each row")
         batch.d, batch.flags = batch.a, <uint8_t*>start_of(verdicts)
-        if self.tree.math.kind < VECTOR and not is_list:
+        if self.forest.math.kind < VECTOR and not is_list:
             _claims = open_like(d, &batch.d, &batch.a)
         elif not is_list:
-            _claims = open_words(d, batch.rows * self.tree.math.width, &batch.claims)
+            _claims = open_words(d, batch.rows * self.forest.math.width, &batch.claims)
         if is_list:
             self.run(check_rows, &batch, start)
         else:
@@ -226,7 +226,7 @@ cdef class Engine:
     def diff_rows(self, a, b):
         cdef Batch batch
         views = open_pair(a, b, &batch)
-        diffs, related = blank(8 * self.tree.math.width * batch.rows), blank(batch.rows)
+        diffs, related = blank(8 * self.forest.math.width * batch.rows), blank(batch.rows)
         batch.numbers, batch.flags = <uint64_t*>start_of(diffs), <uint8_t*>start_of(related)
         if not self.run(diff_rows, &batch):
             return self.as_column(diffs), related
@@ -235,7 +235,7 @@ cdef class Engine:
 
     def labels(self):
         cdef Batch batch
-        batch.rows = self.tree.count
+        batch.rows = self.forest.count
         labels, seen = blank(8 * batch.rows), bytearray(batch.rows)
         batch.numbers, batch.flags = <uint64_t*>start_of(labels), <uint8_t*>start_of(seen)
         self.run(label_rows, &batch)
@@ -243,38 +243,38 @@ cdef class Engine:
 
     def values(self):
         cdef Batch batch
-        batch.rows = self.tree.count
-        values, seen = blank(8 * self.tree.math.width * batch.rows), bytearray(batch.rows)
+        batch.rows = self.forest.count
+        values, seen = blank(8 * self.forest.math.width * batch.rows), bytearray(batch.rows)
         batch.numbers, batch.flags = <uint64_t*>start_of(values), <uint8_t*>start_of(seen)
         return exact().values(self) if self.run(value_rows, &batch) else self.as_column(values)
 
     def flattened(self):
         cdef Batch batch
-        cdef Py_ssize_t joined = self.tree.count - self.tree.n_sets
+        cdef Py_ssize_t joined = self.forest.count - self.forest.n_sets
         roots, elements = blank(4 * joined), blank(4 * joined)
-        offsets = blank(8 * self.tree.math.width * joined)
-        batch.rows = self.tree.count
+        offsets = blank(8 * self.forest.math.width * joined)
+        batch.rows = self.forest.count
         batch.roots, batch.elements = <int32_t*>start_of(roots), <int32_t*>start_of(elements)
         batch.numbers = <uint64_t*>start_of(offsets)
-        if self.tree.math.kind == RATIO or self.run(flatten_rows, &batch):
+        if self.forest.math.kind == RATIO or self.run(flatten_rows, &batch):
             return exact().flattened(self)
         return typed(roots, "i"), typed(elements, "i"), self.as_column(offsets)
 
     def logged(self, Py_ssize_t start):
-        start = min(max(start, 0), self.tree.log_length)
-        cdef Py_ssize_t i, field, length = self.tree.log_length - start
+        start = min(max(start, 0), self.forest.log_length)
+        cdef Py_ssize_t i, field, length = self.forest.log_length - start
         rows, fields = blank(8 * length), blank(24 * length)
-        claims = blank(8 * self.tree.math.width * length)
+        claims = blank(8 * self.forest.math.width * length)
         cdef int32_t* numbers = <int32_t*>start_of(fields)
         cdef const Entry* entry
         for i in range(length):
-            entry = self.tree.log + start + i
+            entry = self.forest.log + start + i
             (<int64_t*>start_of(rows))[i] = entry.row
             numbers[i], numbers[length + i] = entry.a, entry.b
             numbers[2 * length + i], numbers[3 * length + i] = entry.root, entry.child
             numbers[4 * length + i], numbers[5 * length + i] = entry.child_size, entry.size
         if len(claims):
-            words = self.tree.log_claims + start * self.tree.math.width
+            words = self.forest.log_claims + start * self.forest.math.width
             memcpy(start_of(claims), words, len(claims))
         view = typed(fields, "i")
         columns = [view[field * length:(field + 1) * length] for field in range(6)]
@@ -284,11 +284,11 @@ cdef class Engine:
         cdef Column column
         cdef Py_ssize_t i
         _view = open_column(rows, &column)
-        if column.rows != self.tree.log_length:
+        if column.rows != self.forest.log_length:
             raise ValueError("there must be one row for each recorded statement")
-        self.tree.rows = given
+        self.forest.rows = given
         for i in range(column.rows):
-            self.tree.log[i].row = cell(&column, i)
+            self.forest.log[i].row = cell(&column, i)
 
     def entry(self, Py_ssize_t place):
         cdef Entry* entry = self.logged_entry(place)
@@ -297,111 +297,111 @@ cdef class Engine:
     def claim(self, Py_ssize_t place):
         self.logged_entry(place)
         return as_stored(
-            self.storage, &self.tree.math, self.tree.log_claims + place * self.tree.math.width
+            self.storage, &self.forest.math, self.forest.log_claims + place * self.forest.math.width
         )
 
     def joined_by(self, Py_ssize_t x):
         cdef int32_t* places
         self.check(x)
-        if link_of(&self.tree, x)[0] <= 0:
-            return self.tree.log_length, x
-        if self.places_capacity < self.tree.capacity:
-            places = <int32_t*>zeroed(self.tree.capacity, sizeof(int32_t))
+        if link_of(&self.forest, x)[0] <= 0:
+            return self.forest.log_length, x
+        if self.places_capacity < self.forest.capacity:
+            places = <int32_t*>zeroed(self.forest.capacity, sizeof(int32_t))
             PyMem_RawFree(self.places)
-            self.places, self.places_capacity, self.placed = places, self.tree.capacity, 0
-        while self.placed < self.tree.log_length:
-            self.places[self.tree.log[self.placed].child] = <int32_t>self.placed
+            self.places, self.places_capacity, self.placed = places, self.forest.capacity, 0
+        while self.placed < self.forest.log_length:
+            self.places[self.forest.log[self.placed].child] = <int32_t>self.placed
             self.placed += 1
         return self.places[x], self.logged_entry(self.places[x]).root
 
     cdef void rewind(self, Mark mark) noexcept:
-        self.tree.rows, self.placed = mark.rows, min(self.placed, mark.log_length)
-        while self.tree.log_length > mark.log_length:
-            self.tree.log_length -= 1
-            unlink(&self.tree, self.tree.log + self.tree.log_length)
-        add_reserved(&self.tree, mark.count - self.tree.count)
+        self.forest.rows, self.placed = mark.rows, min(self.placed, mark.log_length)
+        while self.forest.log_length > mark.log_length:
+            self.forest.log_length -= 1
+            unlink(&self.forest, self.forest.log + self.forest.log_length)
+        add_reserved(&self.forest, mark.count - self.forest.count)
 
-    cdef void hold(self, bint held) noexcept:
-        self.is_held = held
-        self.tree.logging = held or self.record
-        self.tree.frozen_paths = held or self.tree.math.kind == RATIO
+    cdef void set_undoable(self, bint undoable) noexcept:
+        self.is_undoable = undoable
+        self.forest.logging = undoable or self.record
+        self.forest.frozen_paths = undoable or self.forest.math.kind == RATIO
 
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1:
         """Slots past `count` are always zero, which is a single element."""
-        if extra <= self.tree.capacity - self.tree.count:
+        if extra <= self.forest.capacity - self.forest.count:
             return 0
-        cdef Py_ssize_t growth = min(self.tree.count // 2 + 8, INT32_MAX - self.tree.count)
-        cdef Py_ssize_t capacity = self.tree.count + max(extra, growth)
-        cdef char* nodes = <char*>zeroed(capacity, self.tree.node_size)
-        if self.tree.n_sets < self.tree.count:
-            memcpy(nodes, self.tree.nodes, self.tree.count * self.tree.node_size)
-        PyMem_RawFree(self.tree.nodes)
-        self.tree.nodes, self.tree.capacity = nodes, capacity
+        cdef Py_ssize_t growth = min(self.forest.count // 2 + 8, INT32_MAX - self.forest.count)
+        cdef Py_ssize_t capacity = self.forest.count + max(extra, growth)
+        cdef char* nodes = <char*>zeroed(capacity, self.forest.node_size)
+        if self.forest.n_sets < self.forest.count:
+            memcpy(nodes, self.forest.nodes, self.forest.count * self.forest.node_size)
+        PyMem_RawFree(self.forest.nodes)
+        self.forest.nodes, self.forest.capacity = nodes, capacity
         return 0
 
     cdef int reserve_log(self, Py_ssize_t extra) except -1:
-        cdef Py_ssize_t needed = self.tree.log_length + extra
-        if not self.tree.logging or needed <= self.tree.log_capacity:
+        cdef Py_ssize_t needed = self.forest.log_length + extra
+        if not self.forest.logging or needed <= self.forest.log_capacity:
             return 0
-        cdef Py_ssize_t capacity = max(needed, 2 * self.tree.log_length + 8)
-        self.tree.log = <Entry*>resized(self.tree.log, capacity * sizeof(Entry))
-        self.tree.log_claims = <uint64_t*>resized(
-            self.tree.log_claims, 8 * capacity * self.tree.math.width
+        cdef Py_ssize_t capacity = max(needed, 2 * self.forest.log_length + 8)
+        self.forest.log = <Entry*>resized(self.forest.log, capacity * sizeof(Entry))
+        self.forest.log_claims = <uint64_t*>resized(
+            self.forest.log_claims, 8 * capacity * self.forest.math.width
         )
-        self.tree.log_capacity = capacity
+        self.forest.log_capacity = capacity
         return 0
 
     cdef int check(self, Py_ssize_t x) except -1:
-        if outside(&self.tree, x):
-            check_elements(self.tree.count, x, x)
+        if outside(&self.forest, x):
+            check_elements(self.forest.count, x, x)
         return 0
 
     cdef Entry* logged_entry(self, Py_ssize_t place) except NULL:
-        if not 0 <= place < self.tree.log_length:
+        if not 0 <= place < self.forest.log_length:
             raise IndexError("no such entry")
-        return self.tree.log + place
+        return self.forest.log + place
 
     cdef int check_and_relate(self, Batch* batch, Py_ssize_t start) except -1:
         """Relate the rows up to one that is too big. A bad element anywhere changes nothing."""
         cdef Batch rest
-        cdef size_t size = self.tree.count * self.tree.node_size
-        if self.tree.rows or batch.rows <= self.tree.count // DENSE:
+        cdef size_t size = self.forest.count * self.forest.node_size
+        if self.forest.rows or batch.rows <= self.forest.count // DENSE:
             self.run(check_rows, batch, start)
             return self.run(relate_rows, batch, start)
         # With no statement yet, all that a bad batch did can be wiped, so it is read only once.
         with nogil:
-            prefault(self.tree.nodes, size)
+            prefault(self.forest.nodes, size)
         try:
             self.run(relate_rows, batch, start)
             rest = batch[0]
             return self.run(check_rows, &rest, batch.done)
         except IndexError:
             if size:
-                memset(self.tree.nodes, 0, size)
-            self.tree.n_sets = self.tree.count
-            self.tree.rows = self.tree.log_length = self.placed = 0
+                memset(self.forest.nodes, 0, size)
+            self.forest.n_sets = self.forest.count
+            self.forest.rows = self.forest.log_length = self.placed = 0
             raise
 
     cdef int run(self, Pass step, Batch* batch, Py_ssize_t start=0) except -1:
         """Run a pass over the rows, without the GIL. True if it stopped at what is too big."""
         cdef Status status = FINE
-        cdef Py_ssize_t stop, rows = max(SLICE // max(self.tree.math.width // 4, 1), 1)
+        cdef Py_ssize_t stop, rows = max(SLICE // max(self.forest.math.width // 4, 1), 1)
         batch.done, batch.written = start, 0
         while batch.done < batch.rows and status == FINE:
             PyErr_CheckSignals()
             stop = batch.done + min(rows, batch.rows - batch.done)
             if step == relate_rows:
-                self.reserve_log(min(stop - batch.done, self.tree.n_sets))
+                self.reserve_log(min(stop - batch.done, self.forest.n_sets))
             with nogil:
-                status = step(&self.tree, batch, stop)
+                status = step(&self.forest, batch, stop)
         if status == BAD_ELEMENT:
             a, b = cell(&batch.a, batch.done), cell(&batch.b, batch.done)
-            check_elements(self.tree.count, a, b, batch.done)
+            check_elements(self.forest.count, a, b, batch.done)
             raise IndexError(f"row {batch.done} or a later one changed while the batch ran")
         return status == OVERFLOWED
 
     cdef object as_column(self, bytearray words):
-        return None if self.tree.math.kind == SETS else typed(words, self.storage.code)
+        return None if self.forest.math.kind == SETS else typed(words, self.storage.code)
 
 
 cdef object exact():

@@ -34,7 +34,7 @@ _DENSE_LIMIT = 1 << 24
 
 class Engine:
     __slots__ = (
-        *("count", "held", "n_sets", "record", "rows", "storage"),
+        *("count", "undoable", "n_sets", "record", "rows", "storage"),
         *("links", "log", "offsets", "placed", "places"),  # which the twin keeps to itself
     )
     compiled = False
@@ -42,7 +42,7 @@ class Engine:
     def __init__(self, n: int, storage: Storage, record: bool) -> None:
         self.storage = storage
         self.record = record
-        self.held = False  # While true, changes can be undone.
+        self.undoable = False  # While true, changes can be undone.
         self.count = self.n_sets = self.rows = 0
         self.links: list[int] = []
         self.offsets: list[Any] = []
@@ -71,7 +71,7 @@ class Engine:
         return len(self.log), self.count, self.rows
 
     def undo(self, mark: Mark) -> None:
-        """Go back to a mark, since which the engine was held. It may be called again if stopped."""
+        """Go back to a mark, if `undoable` held since. If stopped, it may be called again."""
         log_length, count, rows = mark
         links, log = self.links, self.log
         if self.placed > log_length:
@@ -85,7 +85,7 @@ class Engine:
 
     def release(self) -> None:
         """Free the log, if nothing needs it."""
-        if self.log and not (self.held or self.record):
+        if self.log and not (self.undoable or self.record):
             self.log = []
 
     def find(self, x: int) -> int:
@@ -94,7 +94,7 @@ class Engine:
         if parent < 0:
             return x
         while (grandparent := links[parent]) >= 0:
-            if self.storage is NOTHING and not self.held:
+            if self.storage is NOTHING and not self.undoable:
                 links[x] = grandparent
             x, parent = parent, grandparent
         return parent
@@ -125,7 +125,7 @@ class Engine:
         total = offsets[x]
         while (grandparent := links[parent]) >= 0:
             total = storage.combine(offsets[parent], total)
-            if storage.is_associative and not self.held:
+            if storage.is_associative and not self.undoable:
                 offsets[x] = storage.combine(offsets[parent], offsets[x])
                 links[x] = grandparent
             x, parent = parent, grandparent
@@ -136,7 +136,7 @@ class Engine:
         links, rows = self.links, self.rows + 1
         self.offsets[child] = offset
         merged, n_sets = links[root] + links[child], self.n_sets - 1
-        if self.held or self.record:
+        if self.undoable or self.record:
             self.log += ((self.rows, a, b, root, child, -links[child], -merged, d),)
         links[root] = merged
         links[child] = root
@@ -153,7 +153,7 @@ class Engine:
         if links[child] < links[root]:
             root, child = child, root
         merged, n_sets = links[root] + links[child], self.n_sets - 1
-        if self.held or self.record:
+        if self.undoable or self.record:
             self.log += ((self.rows, a, b, root, child, -links[child], -merged, None),)
         links[root] = merged
         links[child] = root
@@ -252,7 +252,7 @@ class Engine:
         """`relate` in a loop, with the calls that Python would spend most time on written out."""
         links, offsets, log, locate = self.links, self.offsets, self.log, self.locate
         modulus, plus, minus = storage.modulus, storage.combine, storage.subtract
-        logging = self.held or self.record
+        logging = self.undoable or self.record
         for rows, x, y, d in zip(count(self.rows + 1), a, b, claims):
             if (root := links[x]) < 0:
                 root, offset = x, d
@@ -293,7 +293,7 @@ def successor(engine: Engine) -> Engine:
         pure.offsets[x] = engine.offset(x)
     *fields, claims = engine.logged(0)
     pure.log = list(zip(*fields, engine.storage.unpack(claims), strict=True))
-    pure.n_sets, pure.rows, pure.held = engine.n_sets, engine.rows, engine.held
+    pure.n_sets, pure.rows, pure.undoable = engine.n_sets, engine.rows, engine.undoable
     return pure
 
 

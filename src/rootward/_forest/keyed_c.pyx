@@ -122,24 +122,24 @@ cdef int change(Core core, Change kind, object a, object b, object d) except -2:
         check_key(a)
         check_key(b)
     with cython.critical_section(core):
-        tree = writable(core)
-        if not tree or (kind >= RELATE and not read_claim(tree, d)):
+        forest = writable(core)
+        if not forest or (kind >= RELATE and not read_claim(forest, d)):
             return SLOW_PATH
-        count = tree.count
+        count = forest.count
         if count > INT32_MAX - 2 or count != core.keys.count:
             return SLOW_PATH
-        if tree.capacity - count < 2:
+        if forest.capacity - count < 2:
             (<Engine>core.current_engine).reserve_nodes(2)
         set_holder(core, True)
         try:
             x = core.keys.insert(a)
             y = x if kind == ADD else core.keys.insert(b)
-            add_reserved(tree, core.keys.count - count)
-            verdict = make_change(tree, kind, x, y)
+            add_reserved(forest, core.keys.count - count)
+            verdict = make_change(forest, kind, x, y)
             return verdict
         finally:
             if verdict == SLOW_PATH:
-                add_reserved(tree, count - tree.count)
+                add_reserved(forest, count - forest.count)
                 core.keys.cut(count)
             set_holder(core, False)
 
@@ -151,16 +151,16 @@ cdef object ask(Core core, Question question, object a, object b, object extra):
     """
     cdef Py_ssize_t x, y, answer
     with cython.critical_section(core):
-        tree = readable(core)
-        if not tree or (question == CHECK and not read_claim(tree, extra)):
+        forest = readable(core)
+        if not forest or (question == CHECK and not read_claim(forest, extra)):
             return NO_DEFAULT
         set_holder(core, True)
         try:
             x = core.keys.find(a)
             y = x if b is a or x < 0 else core.keys.find(b)
-            if outside(tree, x) or outside(tree, y):
+            if outside(forest, x) or outside(forest, y):
                 return extra if question == DIFF else NO_DEFAULT
-            answer = find_answer(tree, question, x, y)
+            answer = find_answer(forest, question, x, y)
             if answer == SLOW_PATH:
                 return NO_DEFAULT
             if question == FIND:

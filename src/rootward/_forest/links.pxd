@@ -25,7 +25,7 @@ cdef enum:
     APART = 0
     RELATED = 1
 
-# The places in `Tree.scratch`, each of which holds one value.
+# The places in `Forest.scratch`, each of which holds one value.
 cdef enum:
     CLAIM
     FIRST
@@ -38,7 +38,7 @@ cdef struct Entry:
     int64_t row
     int32_t a, b, root, child, child_size, size
 
-cdef struct Tree:
+cdef struct Forest:
     char* nodes
     Arithmetic math
     Py_ssize_t node_size, count, capacity, n_sets
@@ -55,39 +55,41 @@ cdef inline Py_ssize_t node_size(Kind kind, Py_ssize_t width) noexcept nogil:
     return 4 if kind == SETS else 8 if kind == SMALL_MOD else 8 + 8 * width
 
 
-cdef inline int32_t* node(Tag* tag, const Tree* tree, Py_ssize_t x) noexcept nogil:
+cdef inline int32_t* node(Tag* tag, const Forest* forest, Py_ssize_t x) noexcept nogil:
     if may_be_wide(tag):
-        return <int32_t*>(tree.nodes + x * tree.node_size)
-    return <int32_t*>(tree.nodes + x * node_size(kind_of(tag, NULL), 1))
+        return <int32_t*>(forest.nodes + x * forest.node_size)
+    return <int32_t*>(forest.nodes + x * node_size(kind_of(tag, NULL), 1))
 
 
 cdef inline const uint64_t* offset_in(
-    Tag* tag, const Tree* tree, const int32_t* at, uint64_t* spare
+    Tag* tag, const Forest* forest, const int32_t* at, uint64_t* spare
 ) noexcept nogil:
     """A node's offset: in place if it can be, and otherwise in two spare words."""
-    cdef Kind kind = kind_of(tag, &tree.math)
+    cdef Kind kind = kind_of(tag, &forest.math)
     if kind == SMALL_MOD:
         spare[0] = <uint32_t>at[1]
     elif kind == RATIO and not (<const uint64_t*>at)[1]:
-        set_identity(tag, &tree.math, spare)
+        set_identity(tag, &forest.math, spare)
     elif kind != SETS:
         return <const uint64_t*>at + 1
     return spare
 
 
 cdef inline void set_offset(
-    Tag* tag, const Tree* tree, int32_t* at, const uint64_t* offset
+    Tag* tag, const Forest* forest, int32_t* at, const uint64_t* offset
 ) noexcept nogil:
-    cdef Kind kind = kind_of(tag, &tree.math)
+    cdef Kind kind = kind_of(tag, &forest.math)
     if kind == SMALL_MOD:
         at[1] = <int32_t><uint32_t>offset[0]
     elif kind != SETS:
-        copy_value(tag, &tree.math, offset, <uint64_t*>at + 1)
+        copy_value(tag, &forest.math, offset, <uint64_t*>at + 1)
 
 
-cdef inline uint64_t* room(Tag* tag, const Tree* tree, int place, uint64_t* word) noexcept nogil:
+cdef inline uint64_t* room(
+    Tag* tag, const Forest* forest, int place, uint64_t* word
+) noexcept nogil:
     """Room for a value. Where that is known to be one word, a local one can stay in a register."""
-    return tree.scratch + place * tree.math.width if may_be_wide(tag) else word
+    return forest.scratch + place * forest.math.width if may_be_wide(tag) else word
 
 
 cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil:
@@ -97,7 +99,7 @@ cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil
 
 
 cdef inline Py_ssize_t locate(
-    Tag* tag, const Tree* tree, Py_ssize_t x, uint64_t* total
+    Tag* tag, const Forest* forest, Py_ssize_t x, uint64_t* total
 ) noexcept nogil:
     """The root of x, and x's offset from it.
 
@@ -106,153 +108,155 @@ cdef inline Py_ssize_t locate(
     """
     cdef uint64_t spare[4]
     cdef uint64_t word = 0
-    cdef uint64_t* shortcut = room(tag, tree, SHORTCUT, &word)
+    cdef uint64_t* shortcut = room(tag, forest, SHORTCUT, &word)
     cdef const uint64_t* step
-    cdef int32_t* here = node(tag, tree, x)
+    cdef int32_t* here = node(tag, forest, x)
     cdef Py_ssize_t parent = parent_or_self(here[0], x)
-    cdef int32_t* above = node(tag, tree, parent)
-    copy_value(tag, &tree.math, offset_in(tag, tree, here, spare), total)
+    cdef int32_t* above = node(tag, forest, parent)
+    copy_value(tag, &forest.math, offset_in(tag, forest, here, spare), total)
     while above[0] > 0:
-        step = offset_in(tag, tree, above, spare)
-        if unlikely(combine(tag, &tree.math, step, total, total)):
+        step = offset_in(tag, forest, above, spare)
+        if unlikely(combine(tag, &forest.math, step, total, total)):
             return OVERFLOW
-        if not tree.frozen_paths:
+        if not forest.frozen_paths:
             if unlikely(
-                combine(tag, &tree.math, step, offset_in(tag, tree, here, spare + 2), shortcut)
+                combine(tag, &forest.math, step, offset_in(tag, forest, here, spare + 2), shortcut)
             ):
                 return OVERFLOW
             here[0] = above[0]
-            set_offset(tag, tree, here, shortcut)
+            set_offset(tag, forest, here, shortcut)
         parent = above[0] - 1
-        here, above = above, node(tag, tree, parent)
+        here, above = above, node(tag, forest, parent)
     return parent
 
 
 cdef inline void link(
-    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d,
+    Tag* tag, Forest* forest, Py_ssize_t a, Py_ssize_t b, const uint64_t* d,
     Py_ssize_t root, Py_ssize_t child, const uint64_t* offset,
 ) noexcept nogil:
     """Hang one root under another, for a statement. While logging, the log must have room."""
-    cdef int32_t* upper = node(tag, tree, root)
-    cdef int32_t* lower = node(tag, tree, child)
+    cdef int32_t* upper = node(tag, forest, root)
+    cdef int32_t* lower = node(tag, forest, child)
     cdef int32_t merged = upper[0] + lower[0] - 1
-    if unlikely(tree.logging):
-        tree.log[tree.log_length] = Entry(
-            tree.rows, <int32_t>a, <int32_t>b, <int32_t>root, <int32_t>child,
+    if unlikely(forest.logging):
+        forest.log[forest.log_length] = Entry(
+            forest.rows, <int32_t>a, <int32_t>b, <int32_t>root, <int32_t>child,
             1 - lower[0], 1 - merged,
         )
         copy_value(
-            tag, &tree.math, d, tree.log_claims + tree.log_length * width_of(tag, &tree.math)
+            tag, &forest.math, d,
+            forest.log_claims + forest.log_length * width_of(tag, &forest.math),
         )
-        tree.log_length += 1
+        forest.log_length += 1
     upper[0], lower[0] = merged, <int32_t>root + 1
-    set_offset(tag, tree, lower, offset)
-    tree.n_sets -= 1
-    tree.rows += 1
+    set_offset(tag, forest, lower, offset)
+    forest.n_sets -= 1
+    forest.rows += 1
 
 
 cdef inline int relate(
-    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
+    Tag* tag, Forest* forest, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
 ) noexcept nogil:
     """Apply `value[b] = value[a] + d`, and return the verdict."""
-    return find_and_link(tag, tree, a, b, d, False)
+    return find_and_link(tag, forest, a, b, d, False)
 
 
 cdef inline int relate_scattered(
-    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
+    Tag* tag, Forest* forest, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
 ) noexcept nogil:
     """`relate` for rows in no order, in a group of one word that cannot overflow."""
-    return find_and_link(tag, tree, a, b, d, True)
+    return find_and_link(tag, forest, a, b, d, True)
 
 
 cdef inline int find_and_link(
-    Tag* tag, Tree* tree, Py_ssize_t a, Py_ssize_t b, const uint64_t* d, bint is_scattered
+    Tag* tag, Forest* forest, Py_ssize_t a, Py_ssize_t b, const uint64_t* d, bint is_scattered
 ) noexcept nogil:
     cdef Py_ssize_t swap, traded
     cdef uint64_t word_a = 0, word_b = 0
-    cdef uint64_t* first = room(tag, tree, FIRST, &word_a)
-    cdef uint64_t* second = room(tag, tree, SECOND, &word_b)
-    cdef Py_ssize_t root = locate(tag, tree, a, first)
-    cdef Py_ssize_t child = locate(tag, tree, b, second)
+    cdef uint64_t* first = room(tag, forest, FIRST, &word_a)
+    cdef uint64_t* second = room(tag, forest, SECOND, &word_b)
+    cdef Py_ssize_t root = locate(tag, forest, a, first)
+    cdef Py_ssize_t child = locate(tag, forest, b, second)
     if Tag is IntKind or may_be_wide(tag):
         if unlikely((root | child) < 0):
             return OVERFLOW
     if root == child:
-        if unlikely(difference(tag, &tree.math, first, second, first)):
+        if unlikely(difference(tag, &forest.math, first, second, first)):
             return OVERFLOW
-        tree.rows += 1
-        return REDUNDANT * agree(tag, &tree.math, d, first)
+        forest.rows += 1
+        return REDUNDANT * agree(tag, &forest.math, d, first)
 
-    cdef bint overflowed = combine(tag, &tree.math, first, d, first)
-    overflowed |= difference(tag, &tree.math, second, first, first)
+    cdef bint overflowed = combine(tag, &forest.math, first, d, first)
+    overflowed |= difference(tag, &forest.math, second, first, first)
     # The larger set's root stays root. Among scattered rows a branch on that is often mispredicted.
     # In a chain it never is, and choosing by arithmetic would make each row wait for the last.
     if is_scattered:
-        swap = -<Py_ssize_t>(node(tag, tree, child)[0] < node(tag, tree, root)[0])  # all ones or 0
-        invert(tag, &tree.math, first, second)
+        # A mask of all ones, or 0.
+        swap = -<Py_ssize_t>(node(tag, forest, child)[0] < node(tag, forest, root)[0])
+        invert(tag, &forest.math, first, second)
         first[0] ^= (first[0] ^ second[0]) & swap
         traded = (root ^ child) & swap
         root, child = root ^ traded, child ^ traded
-    elif node(tag, tree, child)[0] < node(tag, tree, root)[0]:
-        overflowed |= invert(tag, &tree.math, first, first)
+    elif node(tag, forest, child)[0] < node(tag, forest, root)[0]:
+        overflowed |= invert(tag, &forest.math, first, first)
         root, child = child, root
     if unlikely(overflowed):
         return OVERFLOW
-    link(tag, tree, a, b, d, root, child, first)
+    link(tag, forest, a, b, d, root, child, first)
     return NEW
 
 
-cdef inline int relate_one(Tree* tree, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+cdef inline int relate_one(Forest* forest, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     """`relate`, for the value in the scratch place `CLAIM`."""
-    if tree.math.kind == INT:
-        return relate(<IntKind*>NULL, tree, a, b, tree.scratch)
-    if tree.math.kind == SMALL_MOD:
-        return relate(<SmallModKind*>NULL, tree, a, b, tree.scratch)
-    return relate(<AnyKind*>NULL, tree, a, b, tree.scratch)
+    if forest.math.kind == INT:
+        return relate(<IntKind*>NULL, forest, a, b, forest.scratch)
+    if forest.math.kind == SMALL_MOD:
+        return relate(<SmallModKind*>NULL, forest, a, b, forest.scratch)
+    return relate(<AnyKind*>NULL, forest, a, b, forest.scratch)
 
 
-cdef inline bint join(Tree* tree, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-    return relate(<SetsKind*>NULL, tree, a, b, NULL) == NEW
+cdef inline bint join(Forest* forest, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    return relate(<SetsKind*>NULL, forest, a, b, NULL) == NEW
 
 
 cdef inline int implied(
-    Tag* tag, const Tree* tree, Py_ssize_t a, Py_ssize_t b, uint64_t* result
+    Tag* tag, const Forest* forest, Py_ssize_t a, Py_ssize_t b, uint64_t* result
 ) noexcept nogil:
     """Store the d from a to b, or the identity. Returns APART, RELATED or OVERFLOW."""
     cdef uint64_t word_a = 0, word_b = 0
-    cdef uint64_t* first = room(tag, tree, FIRST, &word_a)
-    cdef uint64_t* second = room(tag, tree, SECOND, &word_b)
-    cdef Py_ssize_t root = locate(tag, tree, a, first), other = locate(tag, tree, b, second)
+    cdef uint64_t* first = room(tag, forest, FIRST, &word_a)
+    cdef uint64_t* second = room(tag, forest, SECOND, &word_b)
+    cdef Py_ssize_t root = locate(tag, forest, a, first), other = locate(tag, forest, b, second)
     if unlikely((root | other) < 0):
         return OVERFLOW
     if root != other or a == b:
-        set_identity(tag, &tree.math, result)
-    elif unlikely(difference(tag, &tree.math, first, second, result)):
+        set_identity(tag, &forest.math, result)
+    elif unlikely(difference(tag, &forest.math, first, second, result)):
         return OVERFLOW
     return root == other
 
 
-cdef inline int32_t* link_of(const Tree* tree, Py_ssize_t x) noexcept nogil:
-    return node(<AnyKind*>NULL, tree, x)
+cdef inline int32_t* link_of(const Forest* forest, Py_ssize_t x) noexcept nogil:
+    return node(<AnyKind*>NULL, forest, x)
 
 
-cdef inline Py_ssize_t find(const Tree* tree, Py_ssize_t x) noexcept nogil:
+cdef inline Py_ssize_t find(const Forest* forest, Py_ssize_t x) noexcept nogil:
     """The root alone. This leaves offsets unread, so it cannot overflow."""
     cdef uint64_t unused = 0
-    if tree.math.kind == SETS:
-        return locate(<SetsKind*>NULL, tree, x, &unused)
-    x = parent_or_self(link_of(tree, x)[0], x)
-    while link_of(tree, x)[0] > 0:
-        x = link_of(tree, x)[0] - 1
+    if forest.math.kind == SETS:
+        return locate(<SetsKind*>NULL, forest, x, &unused)
+    x = parent_or_self(link_of(forest, x)[0], x)
+    while link_of(forest, x)[0] > 0:
+        x = link_of(forest, x)[0] - 1
     return x
 
 
-cdef inline Py_ssize_t size_of(const Tree* tree, Py_ssize_t root) noexcept nogil:
-    return 1 - <Py_ssize_t>link_of(tree, root)[0]
+cdef inline Py_ssize_t size_of(const Forest* forest, Py_ssize_t root) noexcept nogil:
+    return 1 - <Py_ssize_t>link_of(forest, root)[0]
 
 
-cdef inline void unlink(Tree* tree, const Entry* entry) noexcept nogil:
-    memset(link_of(tree, entry.child), 0, tree.node_size)
-    link_of(tree, entry.child)[0] = 1 - entry.child_size
-    link_of(tree, entry.root)[0] += entry.child_size
-    tree.n_sets += 1
+cdef inline void unlink(Forest* forest, const Entry* entry) noexcept nogil:
+    memset(link_of(forest, entry.child), 0, forest.node_size)
+    link_of(forest, entry.child)[0] = 1 - entry.child_size
+    link_of(forest, entry.root)[0] += entry.child_size
+    forest.n_sets += 1

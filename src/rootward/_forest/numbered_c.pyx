@@ -9,7 +9,7 @@ from libc.stdint cimport INT32_MAX
 
 from rootward._forest.core_c cimport Core, Handle, set_holder, readable, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
-from rootward._forest.links cimport Tree
+from rootward._forest.links cimport Forest
 from rootward._forest.single_calls cimport (
     CHECK, CONNECTED, DIFF, FIND, RELATE, REQUIRE, SIZE, SLOW_PATH, UNION, Change, Question,
     find_answer, found_difference, gives_numbers, make_change, plain_form, read_claim
@@ -45,11 +45,11 @@ cdef class Numbered(Handle):
     def add(self, count=1):
         cdef Py_ssize_t extra = clamped_index(count)
         with cython.critical_section(self.__core__):
-            tree = writable(self.__core__)
-            if tree and 0 <= extra <= INT32_MAX - tree.count:
+            forest = writable(self.__core__)
+            if forest and 0 <= extra <= INT32_MAX - forest.count:
                 (<Engine>self.__core__.current_engine).reserve_nodes(extra)
-                add_reserved(tree, extra)
-                return tree.count - extra
+                add_reserved(forest, extra)
+                return forest.count - extra
         return self.__core__.run(calls.add, number(count, extra))
 
 
@@ -92,11 +92,11 @@ cdef class NumberedOffsets(Numbered):
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
         cdef Py_ssize_t related
         with cython.critical_section(core):  # The difference lies in scratch until it is read.
-            tree = readable(core)
-            related = find_answer(tree, DIFF, x, y) if holds(tree, x, y) else SLOW_PATH
+            forest = readable(core)
+            related = find_answer(forest, DIFF, x, y) if holds(forest, x, y) else SLOW_PATH
             if related == 0 and default is not NO_DEFAULT:
                 return default
-            if related == 1 and gives_numbers(tree):
+            if related == 1 and gives_numbers(forest):
                 return found_difference(core)
             if related == 1:
                 set_holder(core, True)
@@ -120,9 +120,9 @@ cdef inline object state(Core core, Change kind, object a, object b, object d):
 
 cdef inline int change(Core core, Change kind, Py_ssize_t x, Py_ssize_t y, object d) except -2:
     with cython.critical_section(core):
-        tree = writable(core)
-        if holds(tree, x, y) and (kind == UNION or read_claim(tree, d)):
-            return make_change(tree, kind, x, y)
+        forest = writable(core)
+        if holds(forest, x, y) and (kind == UNION or read_claim(forest, d)):
+            return make_change(forest, kind, x, y)
     return SLOW_PATH
 
 
@@ -130,14 +130,14 @@ cdef inline Py_ssize_t ask(
     Core core, Question question, Py_ssize_t x, Py_ssize_t y, object d
 ) except -2:
     with cython.critical_section(core):
-        tree = readable(core)
-        if holds(tree, x, y) and (question != CHECK or read_claim(tree, d)):
-            return find_answer(tree, question, x, y)
+        forest = readable(core)
+        if holds(forest, x, y) and (question != CHECK or read_claim(forest, d)):
+            return find_answer(forest, question, x, y)
     return SLOW_PATH
 
 
-cdef inline bint holds(const Tree* tree, Py_ssize_t x, Py_ssize_t y) noexcept:
-    return tree != NULL and not (outside(tree, x) | outside(tree, y))
+cdef inline bint holds(const Forest* forest, Py_ssize_t x, Py_ssize_t y) noexcept:
+    return forest != NULL and not (outside(forest, x) | outside(forest, y))
 
 
 cdef inline object number(object given, Py_ssize_t clamped):

@@ -5,7 +5,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from rootward._forest.links cimport (
-    FIRST, OVERFLOW, Tree, find, implied, link_of, locate, node, relate, relate_scattered, room,
+    FIRST, OVERFLOW, Forest, find, implied, link_of, locate, node, relate, relate_scattered, room,
 )
 from rootward._native.buffers cimport Column, cell
 from rootward._native.portable cimport prefetch, prefetch_outer, unlikely
@@ -38,7 +38,7 @@ cdef struct Batch:
     int32_t* roots
     int32_t* elements
 
-ctypedef Status (*Pass)(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil
+ctypedef Status (*Pass)(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil
 
 
 cdef inline uint64_t read_once(const volatile uint64_t* address) noexcept nogil:
@@ -63,11 +63,11 @@ cdef inline const uint64_t* as_words(
 
 
 cdef inline bint are_elements(
-    const Tree* tree, const Column* column, Py_ssize_t start, Py_ssize_t count
+    const Forest* forest, const Column* column, Py_ssize_t start, Py_ssize_t count
 ) noexcept nogil:
     cdef uint64_t spare[BLOCK]
     cdef const uint64_t* cells = as_words(column, start, count, spare)
-    cdef uint64_t last = tree.count - 1, signs = 0
+    cdef uint64_t last = forest.count - 1, signs = 0
     cdef Py_ssize_t i
     for i in range(count):
         signs |= cells[i] | (last - cells[i])  # negative if it is below 0 or above the last
@@ -75,52 +75,54 @@ cdef inline bint are_elements(
 
 
 cdef inline bint read_pair(
-    const Tree* tree, const Batch* batch, Py_ssize_t* a, Py_ssize_t* b
+    const Forest* forest, const Batch* batch, Py_ssize_t* a, Py_ssize_t* b
 ) noexcept nogil:
     cdef uint64_t x = cell(&batch.a, batch.done), y = cell(&batch.b, batch.done)
     a[0], b[0] = <Py_ssize_t>x, <Py_ssize_t>y
-    return x < <uint64_t>tree.count and y < <uint64_t>tree.count
+    return x < <uint64_t>forest.count and y < <uint64_t>forest.count
 
 
 cdef inline void prefetch_ahead(
-    const Tree* tree, const Column* column, Py_ssize_t row
+    const Forest* forest, const Column* column, Py_ssize_t row
 ) noexcept nogil:
     cdef uint64_t x = cell(column, min(row + LOOKAHEAD, column.rows - 1))
-    if x < <uint64_t>tree.count:
-        prefetch(link_of(tree, <Py_ssize_t>x))
+    if x < <uint64_t>forest.count:
+        prefetch(link_of(forest, <Py_ssize_t>x))
 
 
-cdef inline Status check_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status check_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t count, a, b
     while batch.done < stop:
         count = min(BLOCK, stop - batch.done)
         if not (
-            are_elements(tree, &batch.a, batch.done, count)
-            and are_elements(tree, &batch.b, batch.done, count)
+            are_elements(forest, &batch.a, batch.done, count)
+            and are_elements(forest, &batch.b, batch.done, count)
         ):
-            while batch.done < stop - 1 and read_pair(tree, batch, &a, &b):
+            while batch.done < stop - 1 and read_pair(forest, batch, &a, &b):
                 batch.done += 1
             return BAD_ELEMENT
         batch.done += count
     return FINE
 
 
-cdef inline void prefetch_for(Tag* tag, const Tree* tree, const uint64_t* cells) noexcept nogil:
+cdef inline void prefetch_for(Tag* tag, const Forest* forest, const uint64_t* cells) noexcept nogil:
     """The node of a later row, and the parent of a nearer row's."""
-    cdef uint64_t last = tree.count - 1
+    cdef uint64_t last = forest.count - 1
     cdef Py_ssize_t near = <Py_ssize_t>min(read_once(cells + LOOKAHEAD), last)
-    cdef const int32_t* later = node(tag, tree, <Py_ssize_t>min(cells[2 * LOOKAHEAD], last))
-    if tree.count * tree.node_size > UNCACHED:
+    cdef const int32_t* later = node(tag, forest, <Py_ssize_t>min(cells[2 * LOOKAHEAD], last))
+    if forest.count * forest.node_size > UNCACHED:
         prefetch_outer(later)
     else:
         prefetch(later)
-    prefetch(node(tag, tree, max(node(tag, tree, near)[0], 1) - 1))
+    prefetch(node(tag, forest, max(node(tag, forest, near)[0], 1) - 1))
     if may_be_wide(tag):  # Such a node may end in the next line of the cache.
-        prefetch(node(tag, tree, near + 1) - 1)
+        prefetch(node(tag, forest, near + 1) - 1)
 
 
-cdef inline Status relate_in(Tag* tag, Tree* shared, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    cdef Tree tree = shared[0]  # A local copy can live in registers.
+cdef inline Status relate_in(
+    Tag* tag, Forest* shared, Batch* batch, Py_ssize_t stop
+) noexcept nogil:
+    cdef Forest forest = shared[0]  # A local copy can live in registers.
     cdef uint64_t spare[3][BLOCK + 2 * LOOKAHEAD]
     cdef uint64_t x, y, word = 0
     cdef const uint64_t* claims = NULL
@@ -132,40 +134,40 @@ cdef inline Status relate_in(Tag* tag, Tree* shared, Batch* batch, Py_ssize_t st
         start = batch.done
         count = min(BLOCK, stop - start)
         known = min(count + 2 * LOOKAHEAD, batch.rows - start)
-        prefetched = known - 2 * LOOKAHEAD if tree.count * tree.node_size > CACHED else 0
+        prefetched = known - 2 * LOOKAHEAD if forest.count * forest.node_size > CACHED else 0
         a = as_words(&batch.a, start, known, spare[0])
         b = as_words(&batch.b, start, known, spare[1])
         if may_be_wide(tag):
-            claims = batch.claims + start * tree.math.width
+            claims = batch.claims + start * forest.math.width
         elif Tag is not SetsKind:
             claims = as_words(&batch.d, start, count, spare[2])
         verdicts = batch.flags + start
         for i in range(count):
             x, y = read_once(a + i), read_once(b + i)
-            if unlikely(max(x, y) >= <uint64_t>tree.count):
+            if unlikely(max(x, y) >= <uint64_t>forest.count):
                 status, count = BAD_ELEMENT, i
                 break
             if i < prefetched:
-                prefetch_for(tag, &tree, a + i)
-                prefetch_for(tag, &tree, b + i)
+                prefetch_for(tag, &forest, a + i)
+                prefetch_for(tag, &forest, b + i)
             if may_be_wide(tag):
-                d = claims + i * tree.math.width
+                d = claims + i * forest.math.width
             elif Tag is SmallModKind or Tag is ModKind:
-                word = reduced(claims[i], tree.math.modulus)
+                word = reduced(claims[i], forest.math.modulus)
             elif Tag is not SetsKind:
                 word = claims[i]
-            verdict = relate(tag, &tree, <Py_ssize_t>x, <Py_ssize_t>y, d)
+            verdict = relate(tag, &forest, <Py_ssize_t>x, <Py_ssize_t>y, d)
             if unlikely(verdict == OVERFLOW):
                 status, count = OVERFLOWED, i
                 break
             verdicts[i] = verdict & 1 if Tag is SetsKind else verdict
         batch.done += count
-    shared[0] = tree
+    shared[0] = forest
     return status
 
 
 cdef inline Status relate_cached(
-    Tag* tag, Tree* shared, Batch* batch, Py_ssize_t stop
+    Tag* tag, Forest* shared, Batch* batch, Py_ssize_t stop
 ) noexcept nogil:
     """`relate_in` for groups that cannot overflow, with a leaner loop if the nodes fit the cache.
 
@@ -174,13 +176,13 @@ cdef inline Status relate_cached(
     """
     if shared.logging or shared.count * shared.node_size > CACHED:
         return relate_in(tag, shared, batch, stop)
-    cdef Tree tree = shared[0]
+    cdef Forest forest = shared[0]
     cdef uint64_t spare[3][BLOCK]
     cdef uint64_t x, y, claim = 0
     cdef const uint64_t* claims = NULL
     cdef Py_ssize_t i, start, done = BLOCK
     cdef int verdict
-    tree.logging = tree.frozen_paths = False  # They are, but now the compiler knows it.
+    forest.logging = forest.frozen_paths = False  # They are, but now the compiler knows it.
     while done == BLOCK and stop - batch.done >= BLOCK:
         start = batch.done
         a = as_words(&batch.a, start, BLOCK, spare[0])
@@ -192,17 +194,17 @@ cdef inline Status relate_cached(
         verdicts = batch.flags + start
         for i in range(BLOCK):
             x, y = read_once(a + i), read_once(b + i)
-            if unlikely(max(x, y) >= <uint64_t>tree.count):
+            if unlikely(max(x, y) >= <uint64_t>forest.count):
                 done = i
                 break
             if Tag is SmallModKind or Tag is ModKind:
-                claim = reduced(claims[i], tree.math.modulus)
+                claim = reduced(claims[i], forest.math.modulus)
             elif Tag is not SetsKind:
                 claim = claims[i]
-            verdict = relate_scattered(tag, &tree, <Py_ssize_t>x, <Py_ssize_t>y, &claim)
+            verdict = relate_scattered(tag, &forest, <Py_ssize_t>x, <Py_ssize_t>y, &claim)
             verdicts[i] = verdict & 1 if Tag is SetsKind else verdict
         batch.done += done
-    shared.n_sets, shared.rows = tree.n_sets, tree.rows
+    shared.n_sets, shared.rows = forest.n_sets, forest.rows
     return relate_in(tag, shared, batch, stop)
 
 
@@ -215,56 +217,56 @@ cdef inline bint is_orderly(const uint64_t* cells) noexcept nogil:
     return True
 
 
-cdef inline Status relate_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    if tree.math.kind == SETS:
-        return relate_cached(<SetsKind*>NULL, tree, batch, stop)
-    if tree.math.kind == SMALL_MOD:
-        return relate_cached(<SmallModKind*>NULL, tree, batch, stop)
-    if tree.math.kind == MOD:
-        return relate_cached(<ModKind*>NULL, tree, batch, stop)
-    if tree.math.kind == XOR:
-        return relate_cached(<XorKind*>NULL, tree, batch, stop)
-    if tree.math.kind == INT:
-        return relate_in(<IntKind*>NULL, tree, batch, stop)
-    if tree.math.kind == VECTOR:
-        return relate_in(<VectorKind*>NULL, tree, batch, stop)
-    if tree.math.kind == FIXED:
-        return relate_in(<FixedKind*>NULL, tree, batch, stop)
-    return relate_in(<AnyKind*>NULL, tree, batch, stop)
+cdef inline Status relate_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    if forest.math.kind == SETS:
+        return relate_cached(<SetsKind*>NULL, forest, batch, stop)
+    if forest.math.kind == SMALL_MOD:
+        return relate_cached(<SmallModKind*>NULL, forest, batch, stop)
+    if forest.math.kind == MOD:
+        return relate_cached(<ModKind*>NULL, forest, batch, stop)
+    if forest.math.kind == XOR:
+        return relate_cached(<XorKind*>NULL, forest, batch, stop)
+    if forest.math.kind == INT:
+        return relate_in(<IntKind*>NULL, forest, batch, stop)
+    if forest.math.kind == VECTOR:
+        return relate_in(<VectorKind*>NULL, forest, batch, stop)
+    if forest.math.kind == FIXED:
+        return relate_in(<FixedKind*>NULL, forest, batch, stop)
+    return relate_in(<AnyKind*>NULL, forest, batch, stop)
 
 
-cdef inline Status find_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status find_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t a, same
     while batch.done < stop:
-        if not read_pair(tree, batch, &a, &same):
+        if not read_pair(forest, batch, &a, &same):
             return BAD_ELEMENT
-        prefetch_ahead(tree, &batch.a, batch.done)
-        batch.numbers[batch.done] = find(tree, a)
+        prefetch_ahead(forest, &batch.a, batch.done)
+        batch.numbers[batch.done] = find(forest, a)
         batch.done += 1
     return FINE
 
 
-cdef inline Status connected_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status connected_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
     cdef Py_ssize_t a, b
     while batch.done < stop:
-        if not read_pair(tree, batch, &a, &b):
+        if not read_pair(forest, batch, &a, &b):
             return BAD_ELEMENT
-        prefetch_ahead(tree, &batch.a, batch.done)
-        prefetch_ahead(tree, &batch.b, batch.done)
-        batch.flags[batch.done] = find(tree, a) == find(tree, b)
+        prefetch_ahead(forest, &batch.a, batch.done)
+        prefetch_ahead(forest, &batch.b, batch.done)
+        batch.flags[batch.done] = find(forest, a) == find(forest, b)
         batch.done += 1
     return FINE
 
 
-cdef inline Status diffs_in(Tag* tag, Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    cdef Py_ssize_t a, b, width = width_of(tag, &tree.math)
+cdef inline Status diffs_in(Tag* tag, Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    cdef Py_ssize_t a, b, width = width_of(tag, &forest.math)
     cdef int related
-    cdef Tree local = tree[0]
+    cdef Forest local = forest[0]
     while batch.done < stop:
-        if not read_pair(tree, batch, &a, &b):
+        if not read_pair(forest, batch, &a, &b):
             return BAD_ELEMENT
-        prefetch_ahead(tree, &batch.a, batch.done)
-        prefetch_ahead(tree, &batch.b, batch.done)
+        prefetch_ahead(forest, &batch.a, batch.done)
+        prefetch_ahead(forest, &batch.b, batch.done)
         related = implied(tag, &local, a, b, batch.numbers + batch.done * width)
         if related == OVERFLOW:
             return OVERFLOWED
@@ -273,21 +275,21 @@ cdef inline Status diffs_in(Tag* tag, Tree* tree, Batch* batch, Py_ssize_t stop)
     return FINE
 
 
-cdef inline Status diff_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    if tree.math.kind == INT:
-        return diffs_in(<IntKind*>NULL, tree, batch, stop)
-    if tree.math.kind == SMALL_MOD:
-        return diffs_in(<SmallModKind*>NULL, tree, batch, stop)
-    return diffs_in(<AnyKind*>NULL, tree, batch, stop)
+cdef inline Status diff_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    if forest.math.kind == INT:
+        return diffs_in(<IntKind*>NULL, forest, batch, stop)
+    if forest.math.kind == SMALL_MOD:
+        return diffs_in(<SmallModKind*>NULL, forest, batch, stop)
+    return diffs_in(<AnyKind*>NULL, forest, batch, stop)
 
 
-cdef inline Status label_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status label_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
     """`flags` starts zeroed, and marks the roots whose slot in `numbers` holds their label."""
     cdef uint64_t* labels = batch.numbers
     cdef uint8_t* seen = batch.flags
     cdef Py_ssize_t x, root
     for x in range(batch.done, stop):
-        root = find(tree, x)
+        root = find(forest, x)
         if not seen[root]:
             seen[root] = True
             labels[root] = batch.written
@@ -297,42 +299,46 @@ cdef inline Status label_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcep
     return FINE
 
 
-cdef inline Status values_in(Tag* tag, Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status values_in(
+    Tag* tag, Forest* forest, Batch* batch, Py_ssize_t stop
+) noexcept nogil:
     """`flags` starts zeroed, and marks the roots whose slot in `numbers` holds their value."""
     cdef uint64_t word = 0
-    cdef uint64_t* offset = room(tag, tree, FIRST, &word)
+    cdef uint64_t* offset = room(tag, forest, FIRST, &word)
     cdef uint64_t* values = batch.numbers
     cdef uint8_t* seen = batch.flags
-    cdef Py_ssize_t x, root, width = width_of(tag, &tree.math)
+    cdef Py_ssize_t x, root, width = width_of(tag, &forest.math)
     for x in range(batch.done, stop):
-        root = locate(tag, tree, x, offset)
+        root = locate(tag, forest, x, offset)
         if root == OVERFLOW:
             return OVERFLOWED
         if not seen[root]:
             seen[root] = True
-            if invert(tag, &tree.math, offset, values + root * width):
+            if invert(tag, &forest.math, offset, values + root * width):
                 return OVERFLOWED
-            set_identity(tag, &tree.math, values + x * width)
-        elif combine(tag, &tree.math, values + root * width, offset, values + x * width):
+            set_identity(tag, &forest.math, values + x * width)
+        elif combine(tag, &forest.math, values + root * width, offset, values + x * width):
             return OVERFLOWED
     batch.done = stop
     return FINE
 
 
-cdef inline Status value_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    if tree.math.kind == INT:
-        return values_in(<IntKind*>NULL, tree, batch, stop)
-    if tree.math.kind == SMALL_MOD:
-        return values_in(<SmallModKind*>NULL, tree, batch, stop)
-    return values_in(<AnyKind*>NULL, tree, batch, stop)
+cdef inline Status value_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
+    if forest.math.kind == INT:
+        return values_in(<IntKind*>NULL, forest, batch, stop)
+    if forest.math.kind == SMALL_MOD:
+        return values_in(<SmallModKind*>NULL, forest, batch, stop)
+    return values_in(<AnyKind*>NULL, forest, batch, stop)
 
 
-cdef inline Status flatten_rows(Tree* tree, Batch* batch, Py_ssize_t stop) noexcept nogil:
+cdef inline Status flatten_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
     """One statement from its root to each element that has a parent."""
     cdef Py_ssize_t x, root
     for x in range(batch.done, stop):
-        if link_of(tree, x)[0] > 0:
-            root = locate(<AnyKind*>NULL, tree, x, batch.numbers + batch.written * tree.math.width)
+        if link_of(forest, x)[0] > 0:
+            root = locate(
+                <AnyKind*>NULL, forest, x, batch.numbers + batch.written * forest.math.width
+            )
             if root == OVERFLOW:
                 return OVERFLOWED
             batch.roots[batch.written] = <int32_t>root

@@ -13,9 +13,9 @@ from .exchange import exchange_rows
 from .feasibility import admit_rows
 from .fitting import refit_while_it_gains
 from .problem import Problem
+from .rivals import settle_exactly, settle_within_tolerance
 from .search import search_exactly, search_within_tolerance
 from .starts import cheaper_start
-from .ties import settle_exactly, settle_within_tolerance
 
 
 def repair(problem: Problem) -> Assignment:

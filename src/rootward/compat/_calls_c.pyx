@@ -9,7 +9,7 @@ from libc.stdint cimport INT32_MAX, int32_t
 
 from rootward._forest.core_c cimport Core, readable, set_holder
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
-from rootward._forest.links cimport Tree, find, join, size_of
+from rootward._forest.links cimport Forest, find, join, size_of
 from rootward._keys.index_c cimport KeyIndex
 from rootward._native.buffers cimport clamped_index
 from rootward._native.portable cimport small_int
@@ -32,7 +32,7 @@ cdef class DropInCore(Core):
 
     def __len__(self):
         with cython.critical_section(self):
-            return self.tree.count
+            return self.forest.count
 
     def __contains__(self, key):
         with cython.critical_section(self):
@@ -61,13 +61,13 @@ cdef class DropInCore(Core):
         cdef Py_ssize_t root
         with cython.critical_section(self):
             root = self.root(self.known(key))
-            return size_of(self.tree, root)
+            return size_of(self.forest, root)
 
     def snapshot(self):
         cdef Py_ssize_t number
         cdef list keys = [], roots = []
         with cython.critical_section(self):
-            for number in range(self.tree.count):
+            for number in range(self.forest.count):
                 keys.append(self.keys.key_at(number))
                 roots.append(self.root(number))
         return keys, roots
@@ -91,14 +91,14 @@ cdef class DropInCore(Core):
         return self.insert(key) if number < 0 else number
 
     cdef inline Py_ssize_t root(self, Py_ssize_t number) except -1:
-        if outside(self.tree, number):  # A key's own code has emptied the object.
+        if outside(self.forest, number):  # A key's own code has emptied the object.
             raise reentered()
-        return find(self.tree, number)
+        return find(self.forest, number)
 
     cdef inline bint splice(self, Py_ssize_t a, Py_ssize_t b) noexcept:
         if a == b:
             return False
-        join(self.tree, a, b)
+        join(self.forest, a, b)
         self.ring[a], self.ring[b] = self.ring[b], self.ring[a]
         return True
 
@@ -107,7 +107,7 @@ cdef class DropInCore(Core):
         while not readable(self):  # Wait for the other thread, or raise if it is this one.
             self.claim()
             self.unclaim()
-        cdef Py_ssize_t count = self.tree.count, number
+        cdef Py_ssize_t count = self.forest.count, number
         self.make_room()
         set_holder(self, True)
         try:
@@ -116,14 +116,14 @@ cdef class DropInCore(Core):
             set_holder(self, False)
         if number == count:
             self.ring[count] = <int32_t>count
-            add_reserved(self.tree, 1)
+            add_reserved(self.forest, 1)
         return number
 
     cdef int make_room(self) except -1:
-        if self.tree.count == INT32_MAX:
+        if self.forest.count == INT32_MAX:
             check_growth(INT32_MAX, 1)
         (<Engine>self.current_engine).reserve_nodes(1)
-        cdef Py_ssize_t capacity = self.tree.capacity
+        cdef Py_ssize_t capacity = self.forest.capacity
         cdef int32_t* ring
         if self.ring_capacity < capacity:
             ring = <int32_t*>PyMem_RawRealloc(self.ring, capacity * sizeof(int32_t))
@@ -136,7 +136,7 @@ cdef class DropInCore(Core):
         cdef Py_ssize_t number, root, heaviest = self.root(numbers[0])
         for number in numbers:
             root = self.root(number)
-            if size_of(self.tree, root) > size_of(self.tree, heaviest):
+            if size_of(self.forest, root) > size_of(self.forest, heaviest):
                 heaviest = root
         for number in numbers:
             self.splice(heaviest, self.root(number))
@@ -157,7 +157,7 @@ cdef class SciPySets(KeyedCalls):
     def n_subsets(self):
         """The number of subsets."""
         with cython.critical_section(self.__core__):
-            return self.__core__.tree.n_sets
+            return self.__core__.forest.n_sets
 
     def __len__(self):
         return len(self.__core__)
@@ -196,7 +196,7 @@ cdef class SciPySets(KeyedCalls):
         cdef list members = []
         with cython.critical_section(sets):
             number = sets.root(sets.known(x))
-            for _step in range(size_of(sets.tree, number)):
+            for _step in range(size_of(sets.forest, number)):
                 members.append(sets.keys.key_at(number))
                 number = sets.ring[number]
         return set(members)
@@ -232,34 +232,34 @@ cdef class AtCoderSets:
     def merge(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
-            tree = read_pair(self.__core__, a, b, &x, &y)
-            join(tree, x, y)
-            return find(tree, x)
+            forest = read_pair(self.__core__, a, b, &x, &y)
+            join(forest, x, y)
+            return find(forest, x)
 
     def same(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
-            tree = read_pair(self.__core__, a, b, &x, &y)
-            return find(tree, x) == find(tree, y)
+            forest = read_pair(self.__core__, a, b, &x, &y)
+            return find(forest, x) == find(forest, y)
 
     def leader(self, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
-            tree = read_pair(self.__core__, a, a, &x, &x)
-            return find(tree, x)
+            forest = read_pair(self.__core__, a, a, &x, &x)
+            return find(forest, x)
 
     def size(self, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
-            tree = read_pair(self.__core__, a, a, &x, &x)
-            return size_of(tree, find(tree, x))
+            forest = read_pair(self.__core__, a, a, &x, &x)
+            return size_of(forest, find(forest, x))
 
 
-cdef inline Tree* read_pair(Core core, a, b, Py_ssize_t* x, Py_ssize_t* y) except NULL:
-    if not core.tree:  # `__init__` has not run, so the engine is still to be made.
+cdef inline Forest* read_pair(Core core, a, b, Py_ssize_t* x, Py_ssize_t* y) except NULL:
+    if not core.forest:  # `__init__` has not run, so the engine is still to be made.
         _engine = core.engine
     if not (small_int(a, x) and small_int(b, y)):
-        count = core.tree.count
+        count = core.forest.count
         for element in a, b:  # The original compares first, so the range decides the error.
             if not 0 <= element < count:
                 raise failed_assertion(element, count)
@@ -267,6 +267,6 @@ cdef inline Tree* read_pair(Core core, a, b, Py_ssize_t* x, Py_ssize_t* y) excep
     if not readable(core):  # Wait for the other thread.
         core.claim()
         core.unclaim()
-    if outside(core.tree, x[0]) or outside(core.tree, y[0]):
-        raise failed_assertion(a if outside(core.tree, x[0]) else b, core.tree.count)
-    return core.tree
+    if outside(core.forest, x[0]) or outside(core.forest, y[0]):
+        raise failed_assertion(a if outside(core.forest, x[0]) else b, core.forest.count)
+    return core.forest
