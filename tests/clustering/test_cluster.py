@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
-from limits import on_linux
+from limits import needs_timers
 from naive_clusters import Case, in_order_of_trust, pairwise_f1
 
 
@@ -117,7 +117,7 @@ def test_two_large_sets_that_many_rows_try_to_join(rw):
     assert found.why(len(a) - 1) == ("one_per", [])
 
 
-@on_linux
+@needs_timers
 def test_ctrl_c_is_heard_while_rows_are_believed(python):
     """Each look at the signals runs the handler once, so this counts looks and times nothing."""
     program = """

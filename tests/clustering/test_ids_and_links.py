@@ -1,6 +1,5 @@
 """Representatives, members, stable ids, and `link_rows`."""
 
-import duckdb
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from key_columns import pl
+from limits import duckdb
 from naive_clusters import naive_stable_ids, pairs_that_share_a_value
 
 
@@ -80,7 +80,7 @@ TABLES = {
     "pandas": pd.DataFrame,
     "categories": lambda columns: pd.DataFrame(columns).astype("category"),
     "stream": in_two_chunks,
-    "duckdb": lambda columns: duckdb.from_arrow(pa.table(columns)),
+    **({"duckdb": lambda columns: duckdb.from_arrow(pa.table(columns))} if duckdb else {}),
     **({"polars": pl.LazyFrame} if pl else {}),
 }
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from limits import CAP_MEMORY, needs_a_memory_cap, on_linux
+from limits import CAP_MEMORY, needs_a_memory_cap, needs_timers
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -177,7 +177,7 @@ print(os.waitpid(child, 0)[1], solve() == expected)
     assert python(LARGE_CALL + program) == "0 True"
 
 
-@on_linux
+@needs_timers
 def test_ctrl_c_at_any_moment(python):
     program = """
 import signal, time
@@ -197,7 +197,6 @@ print(stopped, solve() == expected)
     assert python(LARGE_CALL + program) == "9 True"
 
 
-@on_linux
 @needs_a_memory_cap
 def test_running_out_of_memory_anywhere_is_a_memory_error(python):
     program = """

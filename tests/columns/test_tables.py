@@ -3,7 +3,6 @@
 from decimal import Decimal
 
 import dask.dataframe as dd
-import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from key_columns import pl
+from limits import duckdb, needs_duckdb
 
 needs_polars = pytest.mark.skipif(not pl, reason="needs polars")
 
@@ -43,9 +43,10 @@ SOURCES = {
     "reader": lambda _: TABLE.to_reader(max_chunksize=3),
     "data set": lambda path: ds.dataset(folder(path)),
     "scanner": lambda path: ds.dataset(folder(path)).scanner(),
-    "duckdb": lambda path: duckdb.read_parquet(f"{folder(path)}/*.parquet"),
     "dask": lambda path: dd.read_parquet(folder(path)),
 }
+if duckdb:
+    SOURCES["duckdb"] = lambda path: duckdb.read_parquet(f"{folder(path)}/*.parquet")
 if pl:
     SOURCES["polars"] = lambda _: pl.DataFrame(ROWS)
     SOURCES["polars objects"] = lambda _: pl.DataFrame(ROWS, schema_overrides={"left": pl.Object})
@@ -103,11 +104,17 @@ def test_bad_arguments(rw, a, b, data, error, message):
 def test_names_are_never_expressions_or_patterns(rw):
     names = ["a b", "x.y", 'Q"', "*", "^.*$", "A"]
     table = pa.table({name: [place] for place, name in enumerate(names)})
-    for data in [duckdb.from_arrow(table), ds.dataset(table), *([pl.LazyFrame(table)] * bool(pl))]:
+    queries = [ds.dataset(table)]
+    if duckdb:
+        queries.append(duckdb.from_arrow(table))
+    if pl:
+        queries.append(pl.LazyFrame(table))
+    for data in queries:
         for place, name in enumerate(names):
             assert rw.components(name, "a b", data=data).keys[0] == place
 
 
+@needs_duckdb
 def test_two_columns_of_a_query_come_from_one_run(rw):
     count = 300_000  # enough for DuckDB to spread the rows over its threads
     query = duckdb.sql(f"select distinct 2 * range l, 2 * range + 1 r from range({count})")
@@ -117,6 +124,7 @@ def test_two_columns_of_a_query_come_from_one_run(rw):
     assert len(rw.components([], [], keys=query["l"])) == count
 
 
+@needs_duckdb
 def test_a_query_leaves_out_the_columns_that_are_not_named(rw):
     query = duckdb.sql("select range l, range r, error('was computed') other from range(3)")
     assert rw.components("l", "r", data=query).keys == [0, 1, 2]
@@ -126,9 +134,9 @@ def test_a_query_leaves_out_the_columns_that_are_not_named(rw):
 
 
 QUERIES = {
-    "duckdb": lambda: duckdb.sql("select range l from range(2)"),
     "dask": lambda: dd.from_dict({"l": [0, 1]}, npartitions=2)["l"],
     "data set": lambda: ds.dataset(pa.table({"l": [0, 1]})),
+    **({"duckdb": lambda: duckdb.sql("select range l from range(2)")} if duckdb else {}),
     **({"polars": lambda: pl.LazyFrame({"l": [0, 1]})} if pl else {}),
 }
 
@@ -158,12 +166,14 @@ def test_a_query_is_refused_as_one_of_several_columns(rw, query):
     assert rw.components([], [], keys=query()).keys == x
 
 
+@needs_duckdb
 def test_decimals_from_a_query_stay_exact(rw):
     query = duckdb.sql("from (values (1, 2, 0.1), (2, 3, 0.2), (1, 3, 0.3)) t(a, b, d)")
     solution = rw.solve_keyed("a", "b", "d", rw.Real(), data=query)
     assert (solution.conflicts.size, solution.values[2]) == (0, Decimal("0.3"))
 
 
+@needs_duckdb
 def test_a_query_with_no_rows_keeps_its_types(rw):
     query = duckdb.sql("select 'x' s, 1 n where false")
     assert pa.table(rw.components("s", "s", data=query))["key"].type == pa.large_string()
@@ -171,6 +181,7 @@ def test_a_query_with_no_rows_keeps_its_types(rw):
     assert found["key"].type == pa.struct({"s": pa.large_string(), "n": pa.int64()})
 
 
+@needs_duckdb
 def test_results_go_back_into_a_query(rw):
     found = rw.cluster("left", "right", "d", threshold=5.5, data=TABLE)
     by_row = found.by_row  # noqa: F841  DuckDB finds it by its name.

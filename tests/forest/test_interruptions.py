@@ -1,9 +1,7 @@
 """Ctrl-C and failed allocations leave a sound object."""
 
 import pytest
-from limits import CAP_MEMORY, needs_a_memory_cap, on_linux
-
-pytestmark = on_linux
+from limits import CAP_MEMORY, needs_a_memory_cap, needs_timers
 
 
 @needs_a_memory_cap
@@ -27,6 +25,7 @@ except MemoryError:
     assert python(program) == "True"
 
 
+@needs_timers
 def test_ctrl_c_leaves_a_prefix(python):
     # The delay is adjusted until the signal lands inside the batch, on a machine of any speed.
     program = """
@@ -51,6 +50,7 @@ for attempt in range(100):
     assert python(program) == "prefix"
 
 
+@needs_timers
 @pytest.mark.parametrize(
     ("make", "work"),
     [

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 
 import pytest
-from limits import on_linux
+from limits import needs_timers
 
 
 def open_checkpoints(target):
@@ -173,7 +173,7 @@ def test_a_thread_that_ends_keeps_its_work_and_leaves_no_checkpoint(rw, in_threa
     assert (sets.n_sets, open_checkpoints(sets)) == (20, 0)
 
 
-@on_linux
+@needs_timers
 @pytest.mark.parametrize("group", ["Int", "Ratio"])
 def test_ctrl_c_around_a_block_loses_no_later_work(rw, python, group):
     program = f"""

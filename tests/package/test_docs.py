@@ -25,8 +25,9 @@ def test_python_examples(rw, page):
     text = "\n".join(blocks(page, "pycon"))
     if "from_arrow" in text and not HAS_PANDAS_3:
         pytest.skip("the page uses pandas 3")
+    for library in re.findall(r"import (duckdb|numba|polars)", text):  # Some Pythons lack these.
+        pytest.importorskip(library)
     if "numba" in text:
-        pytest.importorskip("numba")
         pytest.importorskip("rootward.kernels", reason="needs the compiled backend")
     examples = doctest.DocTestParser().get_doctest(text, {"__name__": "page"}, page.name, None, 0)
     assert doctest.DocTestRunner().run(examples).failed == 0

@@ -1,17 +1,26 @@
-"""What some tests need of their surroundings: signals, a cap on memory, a recent pandas."""
+"""What some tests need of their surroundings: timers, a cap on memory, certain libraries."""
 
 import os
+import signal
 import sys
+from importlib import import_module
 from importlib.metadata import version
+from importlib.util import find_spec
 
 import pytest
 
 HAS_PANDAS_3 = int(version("pandas").split(".")[0]) >= 3  # The oldest NumPy rules it out.
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
+needs_timers = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timer signals")
 needs_a_memory_cap = pytest.mark.skipif(
-    "san.so" in os.environ.get("LD_PRELOAD", ""), reason="a sanitizer cannot run under a cap"
+    sys.platform != "linux" or "san.so" in os.environ.get("LD_PRELOAD", ""),
+    reason="only Linux enforces a cap on memory, and a sanitizer cannot run under one",
 )
+
+# DuckDB has no build for free-threaded Python.
+duckdb = import_module("duckdb") if find_spec("duckdb") else None
+needs_duckdb = pytest.mark.skipif(not duckdb, reason="needs DuckDB")
 
 CAP_MEMORY = """
 import resource
