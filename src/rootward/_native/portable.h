@@ -1,5 +1,6 @@
 /* Every compiler builtin and CPython internal that the kernels use, each with a plain C form.
-   Define ROOTWARD_PLAIN_C to build the plain forms on any compiler. */
+   Define ROOTWARD_PLAIN_C to build the plain forms on any compiler, or ROOTWARD_MSVC_FORMS to build
+   MSVC's on one that has its intrinsics, such as clang with -fms-extensions. */
 #ifndef ROOTWARD_PORTABLE_H
 #define ROOTWARD_PORTABLE_H
 
@@ -11,9 +12,9 @@
 #endif
 
 #if defined(ROOTWARD_PLAIN_C)
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) && !defined(ROOTWARD_MSVC_FORMS)
 #define RW_GNU
-#elif defined(_MSC_VER) && (defined(_M_X64) || defined(_M_ARM64))
+#elif defined(ROOTWARD_MSVC_FORMS) || (defined(_MSC_VER) && (defined(_M_X64) || defined(_M_ARM64)))
 #define RW_MSVC
 #include <intrin.h>
 #endif
@@ -66,7 +67,7 @@ static inline int rw_trailing_zeros(uint64_t word) {
 
 /* The upper 64 bits of a product. */
 static inline uint64_t rw_multiply_high(uint64_t x, uint64_t y) {
-#if defined(__SIZEOF_INT128__) && !defined(ROOTWARD_PLAIN_C)
+#if defined(RW_GNU) && defined(__SIZEOF_INT128__)
     return (uint64_t)(((__uint128_t)x * y) >> 64);
 #elif defined(RW_MSVC)
     return __umulh(x, y);
