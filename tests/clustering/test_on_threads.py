@@ -198,7 +198,10 @@ print(stopped, solve() == expected)
 
 
 @needs_a_memory_cap
-def test_running_out_of_memory_anywhere_is_a_memory_error(python):
+def test_running_out_of_memory_anywhere_is_a_memory_error(python, monkeypatch):
+    # Otherwise glibc may keep enough of the first call's memory to serve the rest under any cap.
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")
+    monkeypatch.setenv("MALLOC_MMAP_THRESHOLD_", "131072")
     program = """
 outcomes = set()
 for megabytes in 0, 10, 25, 40, 55, 70, 90, 2000:
