@@ -3,7 +3,7 @@
 import numpy as np
 import planted
 import pytest
-from limits import on_linux
+from limits import needs_timers
 from repair_checks import check_exact, check_measured
 from sample_groups import GROUPS
 
@@ -49,7 +49,7 @@ def test_large_fits_satisfy_the_normal_equations(rw, graph):
     assert np.abs(matrix.T @ (matrix @ values - d)).max() < 1e-9
 
 
-@on_linux
+@needs_timers
 @pytest.mark.parametrize("group", ["Int()", "Real(0.4)"])
 def test_an_interrupted_repair_can_be_asked_for_again(rw, python, group):
     program = f"""
