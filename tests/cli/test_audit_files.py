@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -42,7 +43,11 @@ def test_values_on_a_terminal_hold_no_escape_sequence(command, monkeypatch):
 
 @pytest.mark.parametrize("target", ["in", "./in", "link", "absent/out", "."])
 def test_the_input_is_never_overwritten(command, target):
-    os.symlink("in", "link")
+    if target == "link":
+        with suppress(OSError):  # Windows lets only some users make one.
+            os.symlink("in", "link")
+        if not os.path.islink("link"):
+            pytest.skip("needs symbolic links")
     status, out, err = command("audit", LEVELS, "--group", "int", "--values", target)
     assert (status, out, Path("in").read_text()) == (2, "", LEVELS)
     assert err.startswith(f"{target}: ")
@@ -55,6 +60,7 @@ def test_files_are_replaced_whole_or_not_at_all(rw, command, monkeypatch):
 
     Path("v.csv").write_text("old")
     Path("v.csv").chmod(0o640)
+    mode = Path("v.csv").stat().st_mode  # as much of it as the system keeps
     options = "--group", "int", "--values", "v.csv", "--graph", "g.dot"
     with monkeypatch.context() as patch:
         patch.setattr(rw.cli.audit.graph, "loops_dot", interrupted)
@@ -62,7 +68,7 @@ def test_files_are_replaced_whole_or_not_at_all(rw, command, monkeypatch):
     assert (sorted(os.listdir()), Path("v.csv").read_text()) == (["in", "v.csv"], "old")
     assert command("audit", LEVELS, *options).status == 1
     assert sorted(os.listdir()) == ["g.dot", "in", "v.csv"]
-    assert Path("v.csv").stat().st_mode & 0o777 == 0o640
+    assert Path("v.csv").stat().st_mode == mode
 
 
 def test_a_file_that_may_not_be_written_is_kept(command, monkeypatch):

@@ -7,7 +7,7 @@ import zipfile
 import openpyxl
 import pytest
 from commands import audit
-from limits import CAP_MEMORY, needs_a_memory_cap, on_linux
+from limits import CAP_MEMORY, needs_a_memory_cap
 from table_writers import archive, workbook
 
 ROWS = [["a", "b", 1], ["a", "b", 2]]
@@ -45,7 +45,6 @@ def five_gigabytes():
 BLANK = b"\n" * 30_000_000
 
 
-@on_linux
 @needs_a_memory_cap
 @pytest.mark.parametrize(
     ("make", "message"),

@@ -5,12 +5,13 @@ import select
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from subprocess import PIPE
 
 import pytest
-from limits import CAP_MEMORY, needs_a_memory_cap, on_linux
+from limits import CAP_MEMORY, needs_a_full_device, needs_a_memory_cap, needs_a_terminal
 
-pytestmark = [pytest.mark.usefixtures("rw"), on_linux]
+pytestmark = pytest.mark.usefixtures("rw")
 
 
 ROOTWARD = [sys.executable, "-m", "rootward"]
@@ -23,13 +24,16 @@ def run(*arguments, **options):
 
 @pytest.mark.parametrize("arguments", [(), ("-",)])
 def test_standard_input(arguments):
-    assert run("checkers", *arguments, input="1 2 3 0 3 5".encode("utf-16")).stdout == b"YES\n2\n"
+    done = run("checkers", *arguments, input="1 2 3 0 3 5".encode("utf-16"))
+    assert done.stdout.decode() == f"YES{os.linesep}2{os.linesep}"
 
 
 @pytest.mark.parametrize("name", [[], ["food-chain"], ["checkers"], ["audit"], ["components"]])
 def test_help_and_version(rw, name):
     assert b"example:" in run(*name, "--help").stdout
-    assert run(*name, "--version").stdout.decode() == f"rootward {rw.__version__} ({rw.BACKEND})\n"
+    assert (
+        run(*name, "--version", text=True).stdout == f"rootward {rw.__version__} ({rw.BACKEND})\n"
+    )
 
 
 @pytest.mark.parametrize("name", ["audit", "components"])
@@ -41,19 +45,28 @@ def test_each_group_of_options_has_an_example_that_parses(rw, name):
         assert rw.cli.arguments.parse(example.split()).command == name
 
 
-@pytest.mark.parametrize(("path", "cause"), [("absent", "No such file"), (".", "Is a directory")])
-def test_unreadable_files(path, cause):
+@pytest.mark.parametrize("path", ["absent", "."])
+def test_unreadable_files(path):
+    with pytest.raises(OSError) as refused:  # Each system has its own words for it.
+        Path(path).read_bytes()
     done = run("food-chain", path, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert done.stderr.startswith(f"{path}: {cause}")
+    assert done.stderr.startswith(f"{path}: {refused.value.strerror}")
 
 
-def test_a_closed_pipe_ends_quietly():
-    process = subprocess.Popen([*ROOTWARD, "checkers"], stdin=PIPE, stdout=PIPE, stderr=PIPE)
-    process.stdout.close()
-    assert (process.communicate(b"1 2 3 0 3 5\n")[1], process.returncode) == (b"", 141)
+@pytest.mark.parametrize(
+    ("arguments", "content"),
+    [(["checkers"], b"1 2 3 0 3 5"), (["components"], b"1,2"), (AUDIT, b"a,b,1")],
+)
+def test_a_closed_pipe_ends_quietly(arguments, content):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        done = subprocess.run([*ROOTWARD, *arguments], input=content, stdout=pipe, stderr=PIPE)
+    assert (done.stderr, done.returncode) == (b"", 141)
 
 
+@needs_a_full_device
 def test_a_full_disk_is_an_error():
     with open("/dev/full", "w") as full:
         command = [*ROOTWARD, "checkers"]
@@ -61,6 +74,7 @@ def test_a_full_disk_is_an_error():
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
+@needs_a_terminal
 @pytest.mark.parametrize("arguments", [["food-chain"], AUDIT, ["components"]])
 def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
     screen, terminal = os.openpty()
@@ -81,6 +95,7 @@ def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
     assert b"\n" not in shown
 
 
+@needs_a_full_device
 @pytest.mark.parametrize("table", [b"a,b,1", b"a,b"])
 @pytest.mark.parametrize("options", [["--json"], ["--values", "-"]])
 def test_a_full_standard_error_is_no_conflict(table, options):
@@ -105,10 +120,13 @@ def test_an_output_is_utf8_in_any_locale():
 @pytest.mark.parametrize("arguments", [AUDIT, ["components"]])
 def test_an_endless_line_is_refused(arguments):
     with subprocess.Popen([*ROOTWARD, *arguments], stdin=PIPE, stderr=PIPE, bufsize=0) as process:
-        with pytest.raises(BrokenPipeError):
+        with pytest.raises(
+            OSError, match=r"Broken pipe|Invalid argument"
+        ):  # Windows has the second.
             for _ in range(100):
                 process.stdin.write(b"a," * 2**19)
-        assert process.stderr.read() == b"<stdin>:1: a line is longer than 4,194,304 characters\n"
+        [message] = process.stderr.read().splitlines()
+    assert message == b"<stdin>:1: a line is longer than 4,194,304 characters"
     assert process.returncode == 2
 
 

@@ -1,4 +1,4 @@
-"""What Windows does differently. Each difference is simulated, so that every system tests it."""
+"""What Windows does differently. Most differences are simulated, so every system tests them."""
 
 import errno
 import os
@@ -59,6 +59,15 @@ def test_an_output_that_is_open_in_another_program(command, monkeypatch, locked)
     is_replaced = Path("v.csv").read_text() != "old"
     assert ("v.csv had been replaced" in message) == is_replaced == (locked == "c.csv")
     assert sorted(os.listdir()) == ["in", "v.csv"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems replace an open file")
+def test_an_output_that_really_is_open(command):
+    with open("c.csv", "w"):
+        options = "--values", "v.csv", "--corrected", "c.csv"
+        message = refusal(command, "audit", LEVELS, *AUDIT, *options)
+    assert message.startswith("c.csv: cannot write") and "v.csv had been replaced" in message
+    assert sorted(os.listdir()) == ["c.csv", "in", "v.csv"]
 
 
 @pytest.mark.parametrize(("platform", "status"), [("win32", 141), ("linux", 2)])

@@ -1,4 +1,4 @@
-"""What some tests need of their surroundings: timers, a cap on memory, certain libraries."""
+"""What some tests need of their surroundings: timers, devices, a memory cap, certain libraries."""
 
 import os
 import signal
@@ -11,7 +11,8 @@ import pytest
 
 HAS_PANDAS_3 = int(version("pandas").split(".")[0]) >= 3  # The oldest NumPy rules it out.
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
+needs_a_terminal = pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+needs_a_full_device = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 needs_timers = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timer signals")
 needs_a_memory_cap = pytest.mark.skipif(
     sys.platform != "linux" or "san.so" in os.environ.get("LD_PRELOAD", ""),
