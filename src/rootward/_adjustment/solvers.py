@@ -90,7 +90,8 @@ class Factored:
         totals = np.bincount(a, self.weights, count + 1) + np.bincount(b, self.weights, count + 1)
         matrix = symmetric_matrix(count + 1, a, b, -self.weights, totals)[:count, :count]
         self.factor = linalg.splu(matrix, permc_spec="NATURAL", **SYMMETRIC)
-        self.place = np.append(self.factor.perm_c, count)[place]  # SuperLU may reorder a little.
+        reordered = self.factor.perm_c.astype(np.int64)  # SuperLU may reorder a little.
+        self.place = np.append(reordered, count)[place]
 
     def is_sound(self) -> bool:
         """Pivots are differences, so rounding leaks to the ground where weights differ vastly.
