@@ -29,7 +29,7 @@ with KeyedRelations(Flips(), record=True).transaction() as keyed:
 assert_type(rootward.solve(2, [0], [1], [5]).suspects(), list[tuple[int, int]])
 assert_type(rootward.KeyedUnionFind(["a"]).union("a", "b"), bool)
 assert_type(rootward.components([1], [2]).n_sets, int)
-assert_type(rootward.solve(2, [0], [1], [5]).repair().at_least, int)
+assert_type(rootward.solve(2, [0], [1], [5]).repair().at_least, float)
 assert_type(rootward.rationals.continued_fraction(0.5), list[int])
 assert_type(rootward.checkers.distance((1, 2, 3), (0, 3, 5)), int | None)
 assert_type([lie.because for lie in rootward.food_chain.lies(1, [(2, 1, 1)])], list[list[int]])
