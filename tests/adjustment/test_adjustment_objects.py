@@ -3,11 +3,11 @@
 import pickle
 from decimal import Decimal
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from limits import duckdb, needs_duckdb
 
 A, B, D = list("ppppqrx"), list("qqqrrsy"), [1.0, 1.02, 9.0, 2.0, 1.0, 5.0, 7.0]
 
@@ -51,6 +51,7 @@ def test_bad_arguments(rw, options, error, message):
         rw.adjust(A, B, **{"d": D} | options)
 
 
+@needs_duckdb
 def test_from_a_query_of_decimals(rw):
     rows = "(1, 2, 0.10, 5.0, 0.5), (2, 3, 0.20, 1.0, 0.5), (1, 3, 0.33, 6.0, 0.5)"
     query = duckdb.sql(f"from (values {rows}) t(a, b, dx, dy, error)")
