@@ -37,7 +37,7 @@ def test_numbered_elements_are_their_own_keys(rw):
 
 
 def test_composite_keys_keep_their_names_and_no_keys_their_type(rw):
-    ends = pa.array([{"site": "n", "peg": 1}, {"site": "n", "peg": 2}])
+    ends = pa.StructArray.from_arrays([["n", "n"], [1, 2]], ["site", "peg"])
     for rows in 1, 0:
         repair = rw.solve_keyed(ends[:rows], ends[1 : 1 + rows], [4] * rows).repair()
         for each in repair, pickle.loads(pickle.dumps(repair)):
