@@ -156,6 +156,13 @@ def in_threads(work: Callable[..., _Result], shares: Sequence[tuple[Any, ...]]) 
     return job.results
 
 
+class _Assistant:
+    """A started thread, which holds `lock` until it has ended its work."""
+
+    def __init__(self) -> None:
+        self.lock, self.has_ended = _thread.allocate_lock(), False
+
+
 class _Job:
     """Shares of work, which threads take until none is left."""
 
@@ -164,18 +171,20 @@ class _Job:
         self.results: list[Any] = [None] * len(shares)
         self.error: BaseException | None = None  # the first in an assisting thread
         self.is_cancelled = False
-        self.at_work: list[_thread.LockType] = []  # Each assisting thread holds one until it ends.
+        self.at_work: list[_Assistant] = []
 
     def assist(self) -> None:
         """The body of a started thread. It signs in before it takes a share, so `wait` finds it."""
-        with (lock := _thread.allocate_lock()):
+        assistant = _Assistant()
+        with assistant.lock:
             try:
-                self.at_work.append(lock)
+                self.at_work.append(assistant)
                 _this_thread.job = self
                 self.take_shares()
             except BaseException as error:
                 if not self.is_cancelled:
                     self.error, self.is_cancelled = error, True
+            assistant.has_ended = True
 
     def take_shares(self) -> None:
         while not self.is_cancelled:
@@ -186,9 +195,10 @@ class _Job:
             self.results[place] = self.work(*share)
 
     def wait(self) -> None:
-        for lock in self.at_work:
-            with lock:
-                pass
+        # Ctrl-C may come just after a lock is taken, so the next wait must not need it again.
+        for assistant in self.at_work:
+            if not assistant.has_ended:
+                assistant.lock.acquire()
 
     def abandon(self) -> None:
         while True:

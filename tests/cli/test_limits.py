@@ -61,10 +61,11 @@ BLANK = b"\n" * 30_000_000
 )
 def test_a_quick_answer_or_a_quick_refusal(python, tmp_path, make, message):
     (tmp_path / "in").write_bytes(make())
+    megabytes = 1000 if make is five_gigabytes else 400  # Some allocators copy a buffer to grow it.
     program = f"""{CAP_MEMORY}
 import sys, rootward.cli.audit.command, python_calamine
 sys.stderr = sys.stdout
-cap(400)
+cap({megabytes})
 resource.setrlimit(resource.RLIMIT_CPU, (8, 8))
 rootward.cli.main(["audit", {str(tmp_path / "in")!r}, "--group", "int"])
 """

@@ -197,6 +197,19 @@ print(stopped, solve() == expected)
     assert python(LARGE_CALL + program) == "9 True"
 
 
+def test_ctrl_c_just_as_an_assistant_ends(python):
+    # Python 3.14 may raise between taking a lock and entering its block, and leave it taken.
+    program = """
+from rootward._threads import _Job
+job = _Job(abs, [(-7,)])
+job.assist()
+job.at_work[0].lock.acquire()
+job.abandon()
+print(job.results)
+"""
+    assert python(program) == "[7]"
+
+
 @needs_a_memory_cap
 def test_running_out_of_memory_anywhere_is_a_memory_error(python, monkeypatch):
     # Otherwise glibc may keep enough of the first call's memory to serve the rest under any cap.
