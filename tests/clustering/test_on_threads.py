@@ -26,12 +26,12 @@ def threads(rw, monkeypatch):
     return jobs
 
 
-def each_count(rw, threads, counts=COUNTS):
+def each_count(rw, threads, counts=COUNTS, *, can_share=True):
     for count in counts:
         threads.clear()
         rw.set_threads(count)
         yield count
-        assert (max(threads, default=1) > 1) == (rw.BACKEND == "compiled")
+        assert (max(threads, default=1) > 1) == (can_share and rw.BACKEND == "compiled")
         assert max(threads, default=1) <= count
 
 
@@ -77,7 +77,7 @@ def test_labels_against_scipy(rw, threads, form, pairs, n=50_000):
     ends = np.random.default_rng(pairs).integers(0, n, (2, pairs))
     graph = coo_array((np.ones(pairs), ends), (n, n)).asformat(form)
     count, labels = connected_components(graph)
-    for _ in each_count(rw, threads):
+    for _ in each_count(rw, threads, can_share=rw._clustering.connected.USES_THREADS):
         found = rw.compat.scipy.connected_components(graph)
         assert found[0] == count and np.array_equal(found[1], labels)
 

@@ -23,6 +23,8 @@ import numpy as np
 from rootward._errors import check_growth
 from rootward._threads import even_shares, in_threads, threads_for
 
+USES_THREADS = bool(HAS_ATOMICS)  # Plain C has no atomic operations, and links on one thread.
+
 ctypedef fused Index:
     int32_t
     int64_t
@@ -41,7 +43,7 @@ cdef struct Parents:
 def of_pairs(count, a, b):
     if len(a) != len(b):
         raise ValueError("the columns differ in length")
-    parents, threads = single_elements(count), threads_for(len(a)) if HAS_ATOMICS else 1
+    parents, threads = single_elements(count), threads_for(len(a)) if USES_THREADS else 1
     # Orderly pairs take 2 ns each. Threads would only trade the same lines of the cache.
     if threads > 1 and not (jumps_about(a) or jumps_about(b)):
         threads = 1
@@ -52,7 +54,7 @@ def of_pairs(count, a, b):
 
 def of_adjacency(starts, neighbours):
     parents = single_elements(len(starts) - 1)
-    threads = threads_for(len(neighbours)) if HAS_ATOMICS else 1
+    threads = threads_for(len(neighbours)) if USES_THREADS else 1
     # Each thread gets whole rows, with about equally many neighbours in all.
     entries = [first for first, _ in even_shares(len(neighbours), threads)[1:]]
     middles = starts[:len(parents)].searchsorted(np.array(entries, starts.dtype))

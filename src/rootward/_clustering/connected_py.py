@@ -6,6 +6,8 @@ from .._columns.results import Array
 from .._forest.engine_py import Engine
 from .._values.storage import NOTHING
 
+USES_THREADS = False
+
 
 def of_pairs(count: int, a: Array, b: Array) -> Array:
     """The set of each of the elements `0..count-1` as int32, numbered by lowest element.
