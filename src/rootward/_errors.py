@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from operator import index
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, SupportsIndex
 
 MAX_ELEMENTS = 2**31 - 1
 MAX_DIGITS = 4000
@@ -100,6 +102,14 @@ def no_such_element(element: object, count: int, row: int | None = None) -> Exce
 def check_elements(count: int, a: int, b: int, row: int | None = None) -> None:
     if not (0 <= a < count and 0 <= b < count):
         raise no_such_element(b if 0 <= a < count else a, count, row)
+
+
+def checked_row(i: SupportsIndex, count: int, noun: str = "row") -> int:
+    """The number of a row that a user named."""
+    row = index(i)
+    if not 0 <= row < count:
+        raise IndexError(f"no {noun} {brief(row)}: there are {count}")
+    return row
 
 
 def unrelated(a: object, b: object) -> Unrelated:

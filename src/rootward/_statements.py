@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 from . import _keys, _values
 from ._columns import reading
 from ._columns.results import Array, integer_array, verdict_array
-from ._errors import brief, check_elements
+from ._errors import check_elements, checked_row
 from ._forest import batches, calls
 from ._forest.partition import Step
 from ._forest.snapshots import stored_keys
@@ -96,9 +95,7 @@ class Statements:
 
     def statement(self, i: SupportsIndex) -> tuple[int, int, int]:
         """A row that a user named, and its two elements."""
-        row = index(i)
-        if not 0 <= row < len(self.a):
-            raise IndexError(f"no statement {brief(row)}: there are {len(self.a)}")
+        row = checked_row(i, len(self.a), "statement")
         return row, int(self.a[row]), int(self.b[row])
 
     def steps(self, here: int, rows: list[int]) -> list[Step]:

@@ -40,9 +40,10 @@ def by_the_other_rows(fit: Fit, scores: Array, significance: float) -> Array:
     # Dropping the tail of the good rows has left only this share of their mean square.
     untrimmed = special.chdtr(width + 2, critical) / (1 - significance)
     least, limits = network.least_noise(fit.kept), np.full(network.rows, np.inf)
+    all_freedom, all_squares = fit.degrees_of_freedom(), fit.chi_square()
     for rows, own_share in (fit.kept, 1), (~fit.kept, 0):
-        freedom = fit.degrees_of_freedom() - own_share * width
-        squares = (fit.chi_square() - np.square(own_share * scores[rows])) / untrimmed
+        freedom = all_freedom - own_share * width
+        squares = (all_squares - np.square(own_share * scores[rows])) / untrimmed
         if network.given.sigma is None:
             limits[rows] = _student(np.maximum(squares, 0), freedom, width, significance)
         else:

@@ -14,7 +14,7 @@ import numpy as np
 
 from .._clustering.labelling import labels_from_pairs
 from .._columns.results import Array, first_places
-from .._repair.forests import Bridges
+from .._repair.forests import Bridges, on_loops
 from .measurements import Measurements
 
 GROUND = 0
@@ -29,8 +29,9 @@ class Network:
         self.given = given
         self.labels = labels_from_pairs(len(given.keys), given.a, given.b)
         is_ground = np.zeros(len(given.keys), np.bool_)
-        is_ground[first_places(self.labels)] = True
-        is_ground[first_places(self.labels)[self.labels[given.fixed]]] = False
+        first_keys = first_places(self.labels)
+        is_ground[first_keys] = True
+        is_ground[first_keys[self.labels[given.fixed]]] = False
         is_ground[given.fixed] = True
         self.element_of_key = np.where(is_ground, GROUND, np.cumsum(~is_ground)).astype(np.int32)
         self.n = int(self.element_of_key.max(initial=GROUND)) + 1
@@ -53,9 +54,7 @@ class Network:
     @cached_property
     def is_checked(self) -> Array:
         """Per row, whether it lies on a loop."""
-        on_a_loop = np.ones(self.rows, np.bool_)
-        on_a_loop[self.bridges(on_a_loop).rows] = False
-        return on_a_loop
+        return on_loops(self.n, self.a, self.b, np.ones(self.rows, np.bool_))
 
     @cached_property
     def is_witness(self) -> Array:
@@ -73,8 +72,7 @@ class Network:
         repeats = (np.diff(pairs[order]) == 0) & ~np.diff(turned[order], axis=0).any(axis=1)
         is_distinct = ~self.is_diagonal
         is_distinct[order[1:][repeats]] = False
-        is_distinct[self.bridges(is_distinct).rows] = False
-        return np.asarray(is_distinct)
+        return on_loops(self.n, self.a, self.b, is_distinct)
 
     def nearest_turns(self, differences: Array) -> Array:
         """What to take from each to bring it within half a period of zero."""

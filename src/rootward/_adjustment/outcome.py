@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from operator import index
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from .._columns.results import Array
-from .._errors import brief
-from .._keys.known import from_list
+from .._errors import checked_row
+from .._keys.known import KnownKeys
 from .._pickles import expect, export_links, pack, stored_links, unpack
 from .._repair.forests import Bridges
 from .._repair.reports import statuses
@@ -46,9 +45,8 @@ class Adjusted:
         return np.flatnonzero(~self.network.is_checked)
 
     def rivals(self, i: SupportsIndex) -> Array:
-        row, network = index(i), self.network
-        if not 0 <= row < network.rows:
-            raise IndexError(f"no row {brief(row)}: there are {network.rows}")
+        network = self.network
+        row = checked_row(i, network.rows)
         ends = int(network.a[row]), int(network.b[row])
         return np.array([] if self.kept[row] else self._bridges.between(*ends), np.int64)
 
@@ -99,9 +97,7 @@ class Adjusted:
         return {
             **export_links(len(given.keys), given.a, given.b),
             **{name: x if x is None else pack("d", x.ravel()) for name, x in floats.items()},
-            "keys": given.keys.tolist(),
-            "example": given.keys.example,
-            "names": given.keys.names,
+            **given.keys.export(),
             "coordinates": self.network.width if given.is_vector else None,
             "fixed": pack("q", given.fixed),
             "period": given.period,
@@ -115,7 +111,7 @@ class Adjusted:
         def floats(name: str, *shape: int) -> Array:
             return np.array(unpack("d", state[name]), np.float64).reshape(shape)
 
-        keys = from_list(state["keys"], state["example"], state["names"])
+        keys = KnownKeys.restored(state)
         n, *ends = stored_links(state)
         expect(n == len(keys), "the keys do not match the elements")
         (a, b), width = np.array(ends, np.int32), state["coordinates"] or 1

@@ -13,8 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._columns.results import Array
-from .._repair.forests import confirmed_first
-from ..union_find import UnionFind
+from .._repair.forests import confirmed_first, spanning_rows
 from . import limits
 from .fit import Fit
 from .network import Network
@@ -163,5 +162,5 @@ def _without_the_lightest_rivals(network: Network, kept: Array) -> Array:
 def _spanning(network: Network, order: Array) -> Array:
     """Flags for the rows that join two sets when they are taken in this order."""
     flags = np.zeros(network.rows, np.bool_)
-    flags[order] = UnionFind(network.n).union_many(network.a[order], network.b[order])
+    flags[spanning_rows(network.n, network.a, network.b, order)] = True
     return flags

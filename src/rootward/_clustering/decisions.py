@@ -1,17 +1,16 @@
 """What a `Clustering` holds: the rows, those overruled, and the case against each of them."""
 
 from functools import cached_property
-from operator import index
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from .._columns.results import Array
-from .._errors import brief
+from .._errors import checked_row
 from .._forest import calls, history
 from .._forest.core_py import Core
 from .._forest.partition import Step
-from .._keys.known import KnownKeys, from_list
+from .._keys.known import KnownKeys
 from .._pickles import expect, export_links, pack, stored_links, unpack
 from .._results.table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
@@ -35,9 +34,7 @@ class Decisions(Labelling):
         pairs = self.pairs
         return {
             **export_links(pairs.count, pairs.a, pairs.b),
-            "keys": self.keys.tolist(),
-            "example": self.keys.example,
-            "names": self.keys.names,
+            **self.keys.export(),
             "scores": None if pairs.scores is None else pack("d", pairs.scores),
             "threshold": pairs.threshold,
             "objections": pack("i", self.objections.ravel()),
@@ -45,7 +42,7 @@ class Decisions(Labelling):
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> "Decisions":
-        keys = from_list(state["keys"], state["example"], state["names"])
+        keys = KnownKeys.restored(state)
         count, *ends = stored_links(state)
         a, b = np.array(ends, np.int32)
         scores = None if state["scores"] is None else np.array(unpack("d", state["scores"]))
@@ -81,9 +78,7 @@ class Decisions(Labelling):
         return order
 
     def why(self, i: SupportsIndex) -> tuple[str, list[Step]]:
-        row = index(i)
-        if not 0 <= row < len(self.pairs.a):
-            raise IndexError(f"no row {brief(row)}: there are {len(self.pairs.a)}")
+        row = checked_row(i, len(self.pairs.a))
         place = int(self.overruled.searchsorted(row))
         if place == len(self.overruled) or self.overruled[place] != row:
             raise ValueError(f"row {row} was not overruled")

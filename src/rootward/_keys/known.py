@@ -33,6 +33,14 @@ class KnownKeys:
     def __reduce__(self) -> tuple[Any, ...]:
         return from_list, (self.tolist(), self.example, self.names)
 
+    def export(self) -> dict[str, Any]:
+        """The keys as fields of a result's pickle."""
+        return {"keys": self.tolist(), "example": self.example, "names": self.names}
+
+    @staticmethod
+    def restored(state: dict[str, Any]) -> "KnownKeys":
+        return from_list(state["keys"], state["example"], state["names"])
+
     def tolist(self, chosen: Array | None = None) -> list[Any]:
         """All the keys, or those with the chosen numbers."""
         with self.lock:

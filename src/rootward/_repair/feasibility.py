@@ -32,11 +32,11 @@ _LEAST_ARCS = 64  # and always enough for a loop among its neighbours.
 
 
 def admit_rows(found: Assignment) -> Assignment:
-    errors = found.errors()
-    candidates = ~found.kept & could_hold(found, misfits(errors))
+    misfit = misfits(found.errors())
+    candidates = ~found.kept & could_hold(found, misfit)
     if not candidates.any():
         return found
-    found = _admit_in_bulk(found, candidates, misfits(errors))
+    found = _admit_in_bulk(found, candidates, misfit)
     return _admit_singly(found, candidates & ~found.kept)
 
 

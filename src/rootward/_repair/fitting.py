@@ -28,9 +28,10 @@ _FINAL_PRECISION = 1e-10
 def refit_while_it_gains(found: Assignment) -> Assignment:
     problem = found.problem
     for _ in range(_MOST_REFITS):
-        if not (misfits(found.errors()[~found.kept]) <= _NEAR_MISS).any():
+        errors = found.errors()
+        if not (misfits(errors[~found.kept]) <= _NEAR_MISS).any():
             break
-        fit = found.shifted_to(found.shifts + _fit(found, found.errors(), _REFIT_PRECISION))
+        fit = found.shifted_to(found.shifts + _fit(found, errors, _REFIT_PRECISION))
         fit = admit_rows(fit)
         gains = problem.cheaper_sets(fit.kept, found.kept)
         if not gains.any():

@@ -83,9 +83,20 @@ class Bridges:
         return found
 
 
+def spanning_rows(n: int, a: Array, b: Array, order: Array) -> Array:
+    """The rows that join two sets when they are taken in this order (Kruskal's method)."""
+    return np.asarray(order[UnionFind(n).union_many(a[order], b[order])])
+
+
+def on_loops(n: int, a: Array, b: Array, chosen: Array) -> Array:
+    """Flags for those of the flagged rows that lie on a loop of flagged rows."""
+    flags = chosen.copy()
+    flags[Bridges(n, a, b, chosen).rows] = False
+    return flags
+
+
 def confirmed_first(n: int, a: Array, b: Array, kept: Array, ranked: Array) -> tuple[Array, Array]:
     """The kept rows that a loop confirms, as flags; and the ranking with those moved to the top."""
-    confirmed = kept.copy()
-    confirmed[Bridges(n, a, b, kept).rows] = False
+    confirmed = on_loops(n, a, b, kept)
     is_first = confirmed[ranked]
     return confirmed, np.concatenate([ranked[is_first], ranked[~is_first]])

@@ -12,10 +12,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .._columns.results import Array
-from ..union_find import UnionFind
 from .assignment import Assignment, within
 from .feasibility import admit_rows
-from .forests import confirmed_first
+from .forests import confirmed_first, spanning_rows
 
 if TYPE_CHECKING:
     from .problem import Problem
@@ -35,7 +34,7 @@ def settle_within_tolerance(found: Assignment) -> Assignment:
     with suppress(OverflowError):  # Another forest may take a value beyond the range of floats.
         for _ in range(0 if found.kept.all() else _MOST_ROUNDS):
             confirmed, order = _confirmed_first(problem, found.kept)
-            forest = order[UnionFind(given.n).union_many(given.a[order], given.b[order])]
+            forest = spanning_rows(given.n, given.a, given.b, order)
             if found.kept[forest].all():
                 break
             regrown = Assignment.with_errors(problem, order, found.errors() * confirmed[:, None])

@@ -80,8 +80,7 @@ class _PartReader:
 
     def __init__(self, table: Table, batches: Iterator[Batch], demands: Demands) -> None:
         self._table, self._demands = table, demands
-        width = table.hints.count + len(table.hints.extras)
-        self._rows = Batch.joined(batches, width)
+        self._rows = Batch.joined(batches, table.hints.total)
         self._valid = np.ones(len(self._rows), np.bool_)
         self._doubtful_number: str | None = None
 

@@ -47,6 +47,11 @@ class Hints:
         return [column for column in (self.measure, self.by) if column is not None]
 
     @property
+    def total(self) -> int:
+        """Of all the columns that are read."""
+        return self.count + len(self.extras)
+
+    @property
     def numbers(self) -> int:
         """How many columns of numbers follow the keys."""
         return self.coordinates + (self.measure is not None)

@@ -118,14 +118,14 @@ class Reading:
         margin, width = 0, 0
         if not (hints.columns or hints.first_column):
             # A table need not start in a sheet's first column.
-            needed = hints.count + len(hints.extras)
+            needed = hints.total
             starts = [row.indent for row in self.rows if len(row.cells) > row.indent + 1]
             margin = max(min(*starts, self._usual - needed), 0) if starts else 0
             width = margin + needed
         try:
             columns = find_columns(names, hints, margin)
         except ValueError:  # No row fits these, and `check` gives the cause.
-            columns = (len(names),) * (hints.count + len(hints.extras))
+            columns = (len(names),) * hints.total
         return Layout(delimiter, columns, width, hints.numbers)
 
     def _widened(self, row: Row) -> list[str]:

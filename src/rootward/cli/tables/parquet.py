@@ -76,7 +76,7 @@ class ParquetTable(Table):
         yield f"{columns_note(self)}, from Parquet"
 
     def _find_columns(self, names: list[str]) -> tuple[int, ...]:
-        hints, needed = self.hints, self.hints.count + len(self.hints.extras)
+        hints, needed = self.hints, self.hints.total
         try:
             if hints.matrix:
                 raise ValueError("--matrix reads text and workbooks; save the matrix as CSV")

@@ -140,7 +140,7 @@ def find_columns(names: list[str], hints: Hints, margin: int = 0) -> tuple[int, 
     if hints.columns:
         places = [_find_column(names, column) for column in hints.columns]
     else:
-        span = range(margin, margin + hints.count + len(extras))
+        span = range(margin, margin + hints.total)
         places = [place for place in span if place not in extras][: hints.count]
     if len({*places, *extras}) < len(places) + len(extras):
         raise ValueError(f"{'the options name' if extras else '--columns names'} one column twice")
