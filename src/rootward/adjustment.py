@@ -11,7 +11,7 @@ from ._errors import brief
 from ._pickles import Stored, loading, state_of
 
 if TYPE_CHECKING:
-    from ._adjustment.outcome import Adjusted
+    from ._adjustment.outcome import AdjustmentOutcome
     from ._columns.results import Array
     from ._results.table import ResultTable
 
@@ -96,7 +96,7 @@ class Adjustment(Stored):
     <Adjustment: 1 of 3 rows wrong, scale 1.41>
     """
 
-    def __init__(self, outcome: Adjusted) -> None:
+    def __init__(self, outcome: AdjustmentOutcome) -> None:
         self.__core__ = outcome
 
     def __repr__(self) -> str:
@@ -110,10 +110,10 @@ class Adjustment(Stored):
         return state_of(self, self.__core__.export(), derived=vars(Adjustment))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ._adjustment.outcome import Adjusted
+        from ._adjustment.outcome import AdjustmentOutcome
 
         with loading(self, state):
-            self.__core__ = Adjusted.restored(state)
+            self.__core__ = AdjustmentOutcome.restored(state)
 
     @cached_property
     def keys(self) -> list[Hashable]:

@@ -1,4 +1,4 @@
-"""Blunders among noisy measurements. Start at snooping.py; docs/design.md has the map."""
+"""Blunders among noisy measurements. Start at pipeline.py; docs/design.md has the map."""
 
 from .._backend import on_first_use
 

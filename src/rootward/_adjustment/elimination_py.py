@@ -53,10 +53,8 @@ def resistances(
         grounding[later[column]] += conductances[column] * (grounding[x] / totals[x])
 
     across, to_ground = np.empty(len(later)), np.empty(n)
-    share_of, mean_to = (
-        np.zeros(n),
-        np.zeros(n),
-    )  # by element; the first is 0 but for x's neighbours
+    share_of = np.zeros(n)  # by element, and 0 but for x's neighbours
+    mean_to = np.zeros(n)  # by element: its mean resistance to those neighbours and the ground
     for x in reversed(range(n)):
         column = slice(first[x], first[x + 1])
         neighbours, shares = later[column], conductances[column] / totals[x]

@@ -67,9 +67,8 @@ class Fit:
         own = self.network.variances
         both = own + variances.of_others
         # The fit has yielded to a kept row, which leaves only the share own / both of the distance.
-        distances = np.hypot.reduce(np.abs(self.residuals), axis=1) * np.where(
-            self.kept, both / own, 1
-        )
+        lengths = np.hypot.reduce(np.abs(self.residuals), axis=1)
+        distances = lengths * np.where(self.kept, both / own, 1)
         return np.where(self.network.is_checked, distances / np.sqrt(both), 0)
 
     def chi_square(self) -> float:

@@ -15,7 +15,7 @@ _TRUST_IN_SIGMA = 2
 def by_the_median(fit: Fit, scores: Array, significance: float) -> Array:
     """For the noise that the median score shows, which blunders cannot raise far."""
     network = fit.network
-    counts = network.is_witness.copy()
+    counts = network.shows_noise.copy()
     counts[network.bridges(fit.kept).rows] = False  # These score 0 whatever the noise.
     median = np.median(scores[counts]) if counts.any() else np.inf
     typical = median / special.chdtri(network.width, 0.5) ** 0.5

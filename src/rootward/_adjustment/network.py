@@ -20,6 +20,9 @@ from .measurements import Measurements
 GROUND = 0
 
 _ROUNDING = 16 * 2.0**-52  # of a float's size: its own rounding, with room for what loops add up
+_FLOAT32_STEP = 2.0**-23  # of its size: a float32 has 23 bits after the point
+_LEAST_NOISE = 2.0**-400  # where every number is 0: scores divide by it, and its square is a float
+_FIRST_LOOK = 99  # rows, which rule out most numbers of decimals before all the rows are read
 
 
 class Network:
@@ -57,7 +60,7 @@ class Network:
         return on_loops(self.n, self.a, self.b, np.ones(self.rows, np.bool_))
 
     @cached_property
-    def is_witness(self) -> Array:
+    def shows_noise(self) -> Array:
         """Per row, whether its loops say how noisy the rows are.
 
         A row that is listed twice, either way round, closes exactly whatever the noise. So does a
@@ -89,9 +92,9 @@ class Network:
         """
         d = self.given.d[kept & self.is_checked]
         largest = max(np.abs(d).max(initial=0), np.abs(self.known).max(initial=0))
-        of_floats = _ROUNDING * max(largest, self.given.period or 0) or 2.0**-400
+        of_floats = _ROUNDING * max(largest, self.given.period or 0) or _LEAST_NOISE
         if self.given.sigma is None or not self.rows:
-            step = max(self._last_digit, 2.0**-23 * largest if self._fits_float32 else 0)
+            step = max(self._last_digit, _FLOAT32_STEP * largest if self._fits_float32 else 0)
             return max(of_floats, step / 12**0.5)  # as for uniform errors of rounding
         return max(of_floats / float(np.median(self.variances)) ** 0.5, self.unit)
 
@@ -99,7 +102,7 @@ class Network:
     def _last_digit(self) -> float:
         """The unit, up to 1, to which all of `d` is rounded; 0 if it takes over nine decimals."""
         for decimals in range(10):
-            if all(_is_whole(d * 10**decimals) for d in (self.given.d[:99], self.given.d)):
+            if all(_is_whole(d * 10**decimals) for d in (self.given.d[:_FIRST_LOOK], self.given.d)):
                 return 10.0**-decimals
         return 0
 
@@ -111,6 +114,5 @@ class Network:
 
 def _is_whole(numbers: Array) -> bool:
     """But for the rounding of a float32, where that is too small to pass for a further digit."""
-    return bool(
-        (np.abs(numbers - numbers.round()) <= np.minimum(2.0**-23 * np.abs(numbers), 0.01)).all()
-    )
+    rounding = np.minimum(_FLOAT32_STEP * np.abs(numbers), 0.01)
+    return bool((np.abs(numbers - numbers.round()) <= rounding).all())

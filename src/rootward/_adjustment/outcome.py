@@ -18,7 +18,7 @@ from .network import Network
 
 
 @dataclass
-class Adjusted:
+class AdjustmentOutcome:
     """`values` and `residuals` have a column for each coordinate."""
 
     network: Network
@@ -107,7 +107,7 @@ class Adjusted:
         }
 
     @classmethod
-    def restored(cls, state: dict[str, Any]) -> "Adjusted":
+    def restored(cls, state: dict[str, Any]) -> "AdjustmentOutcome":
         def floats(name: str, *shape: int) -> Array:
             return np.array(unpack("d", state[name]), np.float64).reshape(shape)
 

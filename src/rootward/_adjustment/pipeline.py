@@ -6,11 +6,11 @@ from .limits import scatters_more
 from .measurements import Measurements
 from .network import Network
 from .ordering import elimination_order
-from .outcome import Adjusted, within_period
+from .outcome import AdjustmentOutcome, within_period
 from .snooping import choose_rows
 
 
-def adjusted(given: Measurements, significance: float) -> Adjusted:
+def adjusted(given: Measurements, significance: float) -> AdjustmentOutcome:
     network = Network(given)
     order = elimination_order(network)
     fit, variances = choose_rows(network, order, significance)
@@ -27,7 +27,7 @@ def adjusted(given: Measurements, significance: float) -> Adjusted:
     scores[network.bridges(fit.kept).rows] = 0
 
     elements = network.element_of_key
-    return Adjusted(
+    return AdjustmentOutcome(
         network,
         fit.kept,
         values=within_period(network.known + fit.values[elements], given.period),

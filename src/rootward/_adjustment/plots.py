@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from .._errors import brief
-from .outcome import Adjusted
+from .outcome import AdjustmentOutcome
 
 # From Okabe and Ito's palette, which readers with any kind of colour vision can tell apart.
 _COLOURS = {"confirmed": "#999999", "unchecked": "#56B4E9", "rival": "#E69F00", "wrong": "#D55E00"}
 _WIDEST_SCORE = 8  # Larger scores share the last bar, so that a gross one cannot squash the rest.
 
 
-def plot(outcome: Adjusted, positions: Any, ax: Any) -> Any:
+def plot(outcome: AdjustmentOutcome, positions: Any, ax: Any) -> Any:
     try:
         import matplotlib.collections
     except ImportError:
@@ -31,7 +31,7 @@ def plot(outcome: Adjusted, positions: Any, ax: Any) -> Any:
     return ax
 
 
-def _points(outcome: Adjusted, positions: Any) -> Any:
+def _points(outcome: AdjustmentOutcome, positions: Any) -> Any:
     if not hasattr(positions, "items"):
         raise TypeError("positions must map each key to (x, y), as dict(enumerate(array)) does")
     keys = outcome.network.given.keys.tolist()
@@ -43,7 +43,7 @@ def _points(outcome: Adjusted, positions: Any) -> Any:
     return np.array([positions[key] for key in keys], np.float64).reshape(-1, 2)
 
 
-def _plot_scores(outcome: Adjusted, ax: Any) -> None:
+def _plot_scores(outcome: AdjustmentOutcome, ax: Any) -> None:
     from scipy.stats import chi  # type: ignore[import-untyped]
 
     is_checked, scores = outcome.network.is_checked, np.minimum(outcome.scores, _WIDEST_SCORE)
@@ -58,7 +58,7 @@ def _plot_scores(outcome: Adjusted, ax: Any) -> None:
     ax.set(xlabel=f"score, in standard deviations (up to {_WIDEST_SCORE})", ylabel="rows")
 
 
-def _plot_network(outcome: Adjusted, points: Any, ax: Any, lines_of: Any) -> None:
+def _plot_network(outcome: AdjustmentOutcome, points: Any, ax: Any, lines_of: Any) -> None:
     given, statuses = outcome.network.given, outcome.statuses()
     segments = np.stack([points[given.a], points[given.b]], axis=1)
     for place, status in enumerate(statuses.options):

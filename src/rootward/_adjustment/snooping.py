@@ -25,9 +25,9 @@ _MOST_DROPS = 6  # A row that keeps failing when it is taken back stays out afte
 _SMALL = 3000  # rows, up to which every round can afford its own variances
 _UNEVEN = 30**2  # Beyond this ratio of variances, dropping a row can change its neighbours' vastly.
 _FEW_LOOPS = 100  # Among more, a few blunders cannot move the median.
-_CLEAR = (
-    2  # times the limit. Where `sigma` is merely too small, some dropped row lies just beyond it.
-)
+# A clear blunder scores this many times the limit. Where `sigma` is merely too small, some dropped
+# row lies just beyond the limit.
+_CLEAR = 2
 _REACH = 3  # A blunder's score shows in a neighbour's by at most about this times its share there.
 
 _Test = Callable[[Fit, Array, float], Array]

@@ -1,7 +1,7 @@
 """A first choice of rows that no gross blunder has swayed.
 
 Least squares spreads a blunder over its neighbours, and several together can hide one another. The
-repair is deaf to a blunder's size, and counts only how many rows agree. It needs a tolerance, which
+repair ignores a blunder's size, and counts only how many rows agree. It needs a tolerance, which
 comes from the misclosures of short loops, since those depend on no fit.
 """
 
@@ -15,17 +15,16 @@ from .fit import Fit, in_a_group
 from .network import Network
 from .phases import merged_phases
 
-_DEVIATIONS = (
-    3  # the tolerance. Good rows almost never break it, as a loop's rows share their slack.
-)
+# The tolerance, in standard deviations. Good rows almost never break it, as a loop's rows share
+# their slack.
+_DEVIATIONS = 3
 _COARSE_ROWS = 0.9  # It is for this quantile of sigma, since one tolerance must serve all the rows.
 _LOOPS = 200  # enough to know the noise within a fifth
-_CLEAN_LOOPS = (
-    0.25  # the quantile of misclosures used, which three bad loops in four cannot move far
-)
+# The quantile of misclosures that is used, which three bad loops in four cannot move far.
+_CLEAN_LOOPS = 0.25
 _ARCS_A_ROW = 20  # a bound on the searches for loops, where those are long
 _SHARE_OF_A_TURN = 1 / 24  # With more slack, short loops could hide a whole turn.
-_MOST_LIFTS = 4  # Rows across a false seam of one turn come back in the second or third.
+_MOST_UNWRAPPINGS = 4  # Rows across a false seam of one turn come back in the second or third.
 
 
 def robust_start(network: Network, noise: float | None = None) -> Fit:
@@ -35,16 +34,15 @@ def robust_start(network: Network, noise: float | None = None) -> Fit:
         phases = merged_phases(network, network.given.period)
         d = d - network.nearest_turns(d - (phases[network.b] - phases[network.a]))
     fit = Fit.along_a_tree(network, everything, d)
-    if not network.is_witness.any():
+    if not network.shows_noise.any():
         return fit
     if noise is None:
         noise = max(_noise_of_loops(network), network.least_noise(_ordinary_rows(network)))
     tolerance = _DEVIATIONS * noise * float(np.quantile(network.variances, _COARSE_ROWS)) ** 0.5
     if network.given.period is not None:
         tolerance = min(tolerance, _SHARE_OF_A_TURN * network.given.period)
-    # The repair knows no period. So each row is first taken to its nearest turn by the values so
-    # far.
-    for _ in range(_MOST_LIFTS):
+    # The repair knows no period, so each row is taken to the turn nearest to the present values.
+    for _ in range(_MOST_UNWRAPPINGS):
         group, claims = in_a_group(fit.d, tolerance)
         kept = solve(network.n, network.a, network.b, claims, group).repair().kept
         repaired = Fit.along_a_tree(network, kept, fit.d).roughly_fitted()
@@ -62,11 +60,11 @@ def _ordinary_rows(network: Network) -> Array:
 
 def _noise_of_loops(network: Network) -> float:
     """How far a row of variance 1 scatters, by the shortest loops through some of the rows."""
-    witnesses = np.flatnonzero(network.is_witness)
-    graph = _repair.graph.adjacency(network.n, network.a, network.b, witnesses)
+    candidates = np.flatnonzero(network.shows_noise)
+    graph = _repair.graph.adjacency(network.n, network.a, network.b, candidates)
     chains, work = _repair.chains.Chains(*graph, network.rows), 0
     misclosures = []
-    for row in np.random.RandomState(0).permutation(witnesses)[:_LOOPS]:
+    for row in np.random.RandomState(0).permutation(candidates)[:_LOOPS]:
         chain = chains.shortest(int(network.b[row]), int(network.a[row]), int(row)) or []
         steps = np.array([row, *chain])  # A row that is walked backwards is complemented.
         rows, signs = np.maximum(steps, ~steps), np.where(steps < 0, -1.0, 1.0)

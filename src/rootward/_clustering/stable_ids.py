@@ -85,11 +85,11 @@ def _overlaps(labels: Array, ids: Array, n_sets: int) -> tuple[Array, Array, Arr
 def _matching(labels: Array, ids: Array, counts: Array) -> tuple[Array, Array]:
     """Take the pairs by most keys, lower id and lower label, unless the set or the id is taken."""
     is_taken = _occurs_once(labels) & _occurs_once(ids)  # These compete with no other pair.
-    rivals = np.flatnonzero(~is_taken)
-    rivals = rivals[np.lexsort((labels[rivals], ids[rivals], -counts[rivals]))]
+    competing = np.flatnonzero(~is_taken)
+    competing = competing[np.lexsort((labels[competing], ids[competing], -counts[competing]))]
     taken_labels, taken_ids = set(), set()
     for pair, label, old_id in zip(
-        rivals.tolist(), labels[rivals].tolist(), ids[rivals].tolist(), strict=True
+        competing.tolist(), labels[competing].tolist(), ids[competing].tolist(), strict=True
     ):
         if label not in taken_labels and old_id not in taken_ids:
             is_taken[pair] = True

@@ -177,7 +177,7 @@ def _values(array: Any, form: str, rows: range, known: Dictionaries) -> Chunk:
     if form == "b":
         return ArrayChunk(_bits(array, 1, rows))
     if form in _TEXTS or form in _BINARIES:
-        return Strings(array, rows, _string_layout(array, form))
+        return Strings(array, rows, _string_buffers(array, form))
     if form.startswith("w:") and form != "w:0":
         return FixedBytes(_cells(array, f"V{form[2:]}", rows))
     if form.startswith("d:"):
@@ -247,7 +247,7 @@ def _words(array: Any, bits: int, rows: range) -> Array:
     return np.stack([low, low >> 63], axis=1).view(np.uint64)
 
 
-def _string_layout(array: Any, form: str) -> KeyBuffers:
+def _string_buffers(array: Any, form: str) -> KeyBuffers:
     end, holds = array.offset + len(array), "text" if form in _TEXTS else "bytes"
     if not form.startswith("v"):
         offsets = _buffer(array, 1, "i4" if form.islower() else "i8", end + 1)

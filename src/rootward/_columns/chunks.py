@@ -150,7 +150,7 @@ class Uuids(FixedBytes):
 
 
 class Coded(Chunk):
-    """A categorical: each row is a place in `categories`, which have a layout."""
+    """A categorical: each row is a place in `categories`, which have `key_buffers`."""
 
     values: Array
 

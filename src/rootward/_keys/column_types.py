@@ -40,7 +40,8 @@ def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
     `key` is one of its keys, and `others` are keys of the pairs.
     """
     held, kinds = _kind(key), list(map(_kind, others))
-    if held not in kinds and "objects" not in " ".join([held, *kinds]):
+    may_equal_anything = any("objects" in kind for kind in (held, *kinds))  # even in one field
+    if held not in kinds and not may_equal_anything:
         raise TypeError(
             f"`{name}` holds {held} where the pairs hold {kinds[0]}, "
             "so none of its keys could be in a pair: convert one to the other's type"

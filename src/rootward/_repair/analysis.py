@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, SupportsIndex
 
 import numpy as np
 
-from .forests import Forest
+from .forests import RootedForest
 
 if TYPE_CHECKING:
     from .._forest.partition import Step
@@ -30,6 +30,6 @@ class Analysis:
         return self.given.steps(a, self._accepted.path(a, b))
 
     @cached_property
-    def _accepted(self) -> Forest:
+    def _accepted(self) -> RootedForest:
         given = self.given
-        return Forest(given.n, given.a, given.b, np.flatnonzero(~given.closes_loop))
+        return RootedForest(given.n, given.a, given.b, np.flatnonzero(~given.closes_loop))

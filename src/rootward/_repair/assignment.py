@@ -19,7 +19,7 @@ from .. import _repair
 from .._columns.results import Array
 from .._values.error_models import Bounds, check_finite
 from .._verdicts import Verdict
-from .forests import Forest
+from .forests import RootedForest
 
 if TYPE_CHECKING:
     from .._statements import Statements
@@ -45,7 +45,7 @@ class Assignment:
     def with_errors(cls, problem: Problem, order: Array, errors: Array) -> Assignment:
         """The values under which the spanning forest that `order` grows has these small errors."""
         base = problem.given.rejudged(order)
-        forest = Forest(base.n, base.a, base.b, np.flatnonzero(~base.closes_loop))
+        forest = RootedForest(base.n, base.a, base.b, np.flatnonzero(~base.closes_loop))
         shifts = np.stack([forest.heights(lane) for lane in errors.T], axis=1)
         return cls.of(problem, base).shifted_to(shifts)
 

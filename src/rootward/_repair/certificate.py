@@ -40,7 +40,7 @@ _SCALING = 8
 _MOST_PHASES = 5
 
 # For a dropped row and a limit on the work: the rows of a chain that contradicts it, and the work.
-Search = Callable[[int, int], tuple[list[int] | None, int]]
+ChainSearch = Callable[[int, int], tuple[list[int] | None, int]]
 
 
 @dataclass
@@ -154,7 +154,7 @@ class _Packing:
         self,
         pending: list[int],
         floor: float,
-        search: Search,
+        search: ChainSearch,
         remove: Callable[[list[int]], None],
         arcs_per_row: int,
     ) -> None:

@@ -21,6 +21,7 @@ from .._columns.results import Array
 from .assignment import Assignment, misfits
 from .certificate import certify
 from .scramble import scramble
+from .slack_py import UNLIMITED
 
 if TYPE_CHECKING:
     from .slack_py import Slack
@@ -36,7 +37,6 @@ _BLUR = 4  # Chance multiplies a weight by up to 1 more than this, when rows are
 _MOST_ARCS = 2**20
 _LEAST_ARCS = 2**14
 _ARCS_PER_CALL = 16
-_UNLIMITED = 2**62
 
 _Snapshot = tuple[Array, Array, dict[int, list[int]]]
 
@@ -114,7 +114,7 @@ class _Exchanges:
             self._admit(each)
 
     def _admit(self, row: int) -> bool:
-        is_admitted = self.slack.admit(row, _UNLIMITED)
+        is_admitted = self.slack.admit(row, UNLIMITED)
         self.work += self.slack.work + _ARCS_PER_CALL
         if is_admitted:
             self.obstacles.pop(row, None)

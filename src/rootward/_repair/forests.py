@@ -11,7 +11,7 @@ from .._columns.results import Array
 from ..union_find import UnionFind
 
 
-class Forest:
+class RootedForest:
     """Rows with no loop among them, with each tree rooted."""
 
     def __init__(self, n: int, a: Array, b: Array, rows: Array) -> None:
@@ -19,7 +19,7 @@ class Forest:
         self.parent, self.row_up, self.place, self.size = _repair.graph.root_forest(n, a, b, rows)
 
     @classmethod
-    def spanning(cls, n: int, a: Array, b: Array) -> Forest:
+    def spanning(cls, n: int, a: Array, b: Array) -> RootedForest:
         """Of all the rows, the earliest that join two trees."""
         return cls(n, a, b, np.flatnonzero(UnionFind(n).union_many(a, b)))
 
@@ -58,7 +58,7 @@ class Bridges:
         rows = np.flatnonzero(chosen)
         tails, heads = a[rows], b[rows]
         spanning = UnionFind(n).union_many(tails, heads)
-        forest = self.forest = Forest(n, a, b, rows[spanning])
+        forest = self.forest = RootedForest(n, a, b, rows[spanning])
         self.hanging = _repair.graph.bridges(
             forest.parent, forest.place, forest.size, tails[~spanning], heads[~spanning]
         )

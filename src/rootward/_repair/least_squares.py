@@ -15,7 +15,7 @@ import numpy as np
 
 from .. import _repair
 from .._columns.results import Array
-from .forests import Forest
+from .forests import RootedForest
 
 _MOST_STEPS = 300  # ten times what the factor needs
 _CHEAP_TO_FACTOR = 20_000  # rows, below which trying the diagonal first saves nothing
@@ -37,7 +37,7 @@ def least_squares(
     if not errors[rows].any():
         return np.zeros((n, errors.shape[1]))
     # In the preorder of a spanning forest most neighbours lie close, and so stay in the cache.
-    place = Forest.spanning(n, a, b).place
+    place = RootedForest.spanning(n, a, b).place
     rows = rows[np.maximum(place[a[rows]], place[b[rows]]).argsort(kind="stable")]
     weights = np.ones(len(rows)) if weights is None else np.maximum(weights[rows], _LIGHTEST)
     shifts = _solve(n, place[a[rows]], place[b[rows]], errors[rows], weights, precision)

@@ -19,6 +19,7 @@ from .certificate import Certificate, Closures, certify, provable
 from .fitting import final_fit
 from .forests import Bridges
 from .problem import Problem
+from .slack_py import UNLIMITED
 from .weights import read_weights
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ class Outcome:
         may_have_room = self.problem.has_tolerance and not self.kept[row]
         if may_have_room and not self._closures.contradicts(row, chain):
             with _borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
-                rows = slack.refute(row, 2**62) or rows
+                rows = slack.refute(row, UNLIMITED) or rows
         return self.given.steps(a, rows)
 
     def rivals(self, i: SupportsIndex) -> Array:

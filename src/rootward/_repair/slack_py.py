@@ -11,6 +11,7 @@ from math import inf
 from .._columns.results import Array
 
 Visit = tuple[float, int, int]  # the slack on the way here, from where, by which row
+UNLIMITED = 2**62  # as a limit on the arcs of one search
 
 
 class Slack:

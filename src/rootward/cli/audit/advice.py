@@ -104,9 +104,8 @@ def _last_digit(findings: Repaired) -> float:
     if isinstance(findings.kind, Ratios):
         steps = 1 / abs(d[0].mantissas)
     else:
-        steps = 10.0 ** np.concatenate([numbers.exponents for numbers in d]).clip(max=0).astype(
-            float
-        )
+        exponents = np.concatenate([numbers.exponents for numbers in d])
+        steps = 10.0 ** exponents.clip(max=0).astype(float)
     # Not in the coarsest, since some numbers end in zeros by chance.
     return max(float(np.quantile(steps, 0.75)), _float_step(findings))
 

@@ -30,7 +30,7 @@ class _Bounded(Group):
         return self._group.invert(x)
 
 
-def check_growth(statements: Statements, columns: list[Any]) -> None:
+def check_digits(statements: Statements, columns: list[Any]) -> None:
     """Raises OverflowError. Sums of decimals stay short; products and sums of quotients may not."""
     kind = statements.kind
     if isinstance(kind, Measures) and not kind.tolerance and isinstance(columns[0], list):

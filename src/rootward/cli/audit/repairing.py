@@ -13,7 +13,7 @@ from ..terminal import Progress
 from .figures import magnitude
 from .findings import Findings
 from .measures import Offsets
-from .overflow import check_growth, naming_refusals
+from .overflow import check_digits, naming_refusals
 from .statements import Statements
 
 _FLOAT_STEPS = 2.0**48  # This many tolerances from zero, floats are a sixteenth of one apart.
@@ -70,7 +70,7 @@ class Repaired(Findings):
 def repair(files: TableFiles, statements: Statements, progress: Progress) -> Repaired:
     progress.status = f"solving {len(statements):,} statements"
     columns, unit = statements.kind.columns(statements.rows.d)
-    check_growth(statements, columns)
+    check_digits(statements, columns)
     solution = statements.solve(columns, statements.kind.group)
     del columns
     progress.status = "looking for the fewest rows to change"

@@ -14,6 +14,7 @@ from .rows import RowTable
 from .text import TextGrid
 
 MAX_VERTICES = 250_000_000  # The largest matrix of the SuiteSparse collection has 226 million rows.
+_MOST_DIGITS = 18  # of a size, so that it fits 64 bits
 
 
 def is_matrix_market(grid: TextGrid) -> bool:
@@ -31,7 +32,8 @@ class MatrixMarketTable(RowTable):
         if "coordinate" not in banner:
             cause = "only the coordinate form of Matrix Market is read; save it so, or as CSV"
             raise source.error(1, cause)
-        if len(size) != 3 or not all(map(str.isdecimal, size)) or max(map(len, size)) > 18:
+        are_counts = all(text.isdecimal() and len(text) <= _MOST_DIGITS for text in size)
+        if len(size) != 3 or not are_counts:
             cause = "expected Matrix Market's size line: rows, columns and entries"
             raise source.error(line, cause)
         height, width, self._promised = map(int, size)
