@@ -73,9 +73,12 @@ def test_a_bad_key_is_named_and_leaves_nothing_behind(rw, threads):
 
 @pytest.mark.parametrize("form", ["coo", "csr"])
 @pytest.mark.parametrize("pairs", [25_000, 100_000])
-def test_labels_against_scipy(rw, threads, form, pairs, n=50_000):
-    ends = np.random.default_rng(pairs).integers(0, n, (2, pairs))
-    graph = coo_array((np.ones(pairs), ends), (n, n)).asformat(form)
+@pytest.mark.parametrize("reach", [3, 50_000])  # Near neighbours are linked in another way.
+def test_labels_against_scipy(rw, threads, form, pairs, reach, n=50_000):
+    rng = np.random.default_rng(pairs)
+    a = rng.integers(0, n, pairs)
+    b = (a + rng.integers(-reach, reach + 1, pairs)) % n
+    graph = coo_array((np.ones(pairs), (a, b)), (n, n)).asformat(form)
     count, labels = connected_components(graph)
     for _ in each_count(rw, threads, can_share=rw._clustering.connected.USES_THREADS):
         found = rw.compat.scipy.connected_components(graph)

@@ -114,6 +114,8 @@ def _link_rows(
                 if scattered:
                     soon, later = neighbours[entry + AHEAD], neighbours[entry + 2 * AHEAD]
                     prefetch_element(forest, soon, later)
+                elif attach_root(forest, x, neighbours[entry]):
+                    continue
                 in_range &= link(forest, x, neighbours[entry])
     if not in_range:
         raise IndexError("an element is out of range, or the rows' starts are out of order")
@@ -147,6 +149,21 @@ cdef inline void prefetch_element(Parents forest, uint64_t soon, uint64_t later)
     if max(soon, later) < forest.count:
         prefetch(forest.parents + later)
         prefetch(forest.parents + shared_load(forest.parents + soon))
+
+
+cdef inline bint attach_root(Parents forest, uint64_t x, uint64_t y) noexcept nogil:
+    """`link` for what an orderly graph's rows repeat: y is a root, and higher than x. Or False.
+
+    `link` picks its side without a branch, so the place of its write is known late, and the next
+    pair's read of that place stalls. On a chain that triples the time.
+    """
+    if not x < y < forest.count or shared_load(forest.parents + y) != <int32_t>y:
+        return False
+    cdef int32_t above_x = shared_load(forest.parents + x)
+    if forest.is_shared:
+        return shared_replace(forest.parents + y, <int32_t>y, above_x)
+    forest.parents[y] = above_x
+    return True
 
 
 cdef inline bint link(Parents forest, uint64_t a, uint64_t b) noexcept nogil:
