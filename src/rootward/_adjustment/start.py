@@ -23,6 +23,7 @@ _LOOPS = 200  # enough to know the noise within a fifth
 # The quantile of misclosures that is used, which three bad loops in four cannot move far.
 _CLEAN_LOOPS = 0.25
 _ARCS_A_ROW = 20  # a bound on the searches for loops, where those are long
+_SMALL_NETWORK = 10_000  # One with fewer rows may search as long as one with this many.
 _SHARE_OF_A_TURN = 1 / 24  # With more slack, short loops could hide a whole turn.
 _MOST_UNWRAPPINGS = 4  # Rows across a false seam of one turn come back in the second or third.
 
@@ -72,7 +73,7 @@ def _noise_of_loops(network: Network) -> float:
         gap -= network.nearest_turns(gap)
         misclosures.append(np.hypot.reduce(np.abs(gap)) / network.variances[rows].sum() ** 0.5)
         work += chains.work
-        if work > _ARCS_A_ROW * max(network.rows, 10_000):
+        if work > _ARCS_A_ROW * max(network.rows, _SMALL_NETWORK):
             break
     expected = special.chdtri(network.width, 1 - _CLEAN_LOOPS) ** 0.5
     return float(np.quantile(misclosures, _CLEAN_LOOPS, method="lower") / expected)

@@ -40,7 +40,7 @@ cdef struct Sets:
     Forest* forest
     Constraints graph
     int32_t* vertex  # by root
-    int32_t* witness  # by root: the set's lowest element with a value of `agree`, or NOBODY
+    int32_t* exemplar  # by root: the set's lowest element with a value of `agree`, or NOBODY
     const int32_t* agree  # NULL if that rule is not given
     bint has_one_per
     Py_ssize_t max_size
@@ -60,7 +60,7 @@ def believe(
         return np.empty((0, 4), np.int32)
     cdef Engine engine = Engine(count, NOTHING, False)
     cdef int32_t[::1] vertex = np.arange(count, dtype=np.int32)
-    cdef int32_t[::1] witness = np.where(rules.agree >= 0, vertex[: len(agree)], np.int32(NOBODY))
+    cdef int32_t[::1] exemplar = np.where(rules.agree >= 0, vertex[: len(agree)], np.int32(NOBODY))
     cdef uint32_t[:, ::1] vertices = np.zeros((count, 2), np.uint32)
     result = np.empty((order.shape[0], 4), np.int32)  # Pages that are never written cost nothing.
     cdef Sets sets
@@ -68,7 +68,7 @@ def believe(
     sets.forest, sets.vertex, sets.max_size = &engine.forest, &vertex[0], rules.max_size
     sets.graph.vertices, sets.graph.seed = <Vertex*>&vertices[0, 0], int.from_bytes(urandom(8)) | 1
     if len(agree):
-        sets.agree, sets.witness = &agree[0], &witness[0]
+        sets.agree, sets.exemplar = &agree[0], &exemplar[0]
     try:
         add_rules(&sets, rules.apart, rules.one_per)
         return result[: take_rows(&sets, a, b, says_same, order, result)].copy()
@@ -152,7 +152,7 @@ cdef inline Ruling try_join(Sets* sets, Objection* row) noexcept nogil:
         return OVERRULED
     cdef int32_t first = NOBODY, second = NOBODY
     if sets.agree:
-        first, second = sets.witness[root], sets.witness[other]
+        first, second = sets.exemplar[root], sets.exemplar[other]
         if first != NOBODY and second != NOBODY and sets.agree[first] != sets.agree[second]:
             row[0] = Objection(AGREE, first, second)
             return OVERRULED
@@ -168,7 +168,7 @@ cdef inline Ruling try_join(Sets* sets, Objection* row) noexcept nogil:
     root = find(sets.forest, root)
     sets.vertex[root] = merge_vertices(&sets.graph, u, v)
     if sets.agree:  # Without a sign, NOBODY is the highest.
-        sets.witness[root] = <int32_t>min(<uint32_t>first, <uint32_t>second)
+        sets.exemplar[root] = <int32_t>min(<uint32_t>first, <uint32_t>second)
     return BELIEVED
 
 

@@ -52,7 +52,7 @@ class _Sets:
         self.constraints_made = 0
         self.limits: dict[int, _Limits] = {}  # by root, for the sets that have any
         # By root: the set's lowest element with a value of `agree`.
-        self.witnesses = {x: x for x, value in enumerate(self.agree) if value >= 0}
+        self.exemplars = {x: x for x, value in enumerate(self.agree) if value >= 0}
         for x, value in enumerate(rules.one_per.tolist()):
             if value >= 0:
                 self._limits_of(x).holders[value] = x
@@ -79,8 +79,8 @@ class _Sets:
         ours, theirs = self.limits.get(root), self.limits.get(other)
         if ours and theirs and theirs in ours.constraints:
             return ours.constraints[theirs][1]
-        if root in self.witnesses and other in self.witnesses:
-            first, second = self.witnesses[root], self.witnesses[other]
+        if root in self.exemplars and other in self.exemplars:
+            first, second = self.exemplars[root], self.exemplars[other]
             if self.agree[first] != self.agree[second]:
                 return AGREE, first, second
         if self.forest.size(root) + self.forest.size(other) > self.max_size:
@@ -94,8 +94,8 @@ class _Sets:
     def _merge(self, root: int, other: int) -> None:
         self.forest.union(root, other)
         merged = self.forest.find(root)
-        if witnesses := [self.witnesses.pop(x) for x in (root, other) if x in self.witnesses]:
-            self.witnesses[merged] = min(witnesses)
+        if exemplars := [self.exemplars.pop(x) for x in (root, other) if x in self.exemplars]:
+            self.exemplars[merged] = min(exemplars)
         smaller, larger = self.limits.pop(root, None), self.limits.pop(other, None)
         if smaller and larger:
             if len(smaller) > len(larger):

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from rootward._forest.links cimport Entry, Forest
+from rootward._forest.links cimport LogEntry, Forest
 from rootward._forest.passes cimport Batch, Pass
 
 
@@ -27,7 +27,7 @@ cdef class Engine:
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1
     cdef int reserve_log(self, Py_ssize_t extra) except -1
     cdef int check(self, Py_ssize_t x) except -1
-    cdef Entry* logged_entry(self, Py_ssize_t place) except NULL
+    cdef LogEntry* logged_entry(self, Py_ssize_t place) except NULL
     cdef int check_and_relate(self, Batch* batch, Py_ssize_t start) except -1
     cdef int run(self, Pass step, Batch* batch, Py_ssize_t start=*) except -1
     cdef object as_column(self, bytearray words)

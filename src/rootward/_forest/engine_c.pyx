@@ -12,7 +12,7 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from rootward._forest.links cimport (
-    CONFLICT, FIRST, OVERFLOW, SCRATCH_VALUES, Entry, find, join, link, link_of, locate,
+    CONFLICT, FIRST, OVERFLOW, SCRATCH_VALUES, LogEntry, find, join, link, link_of, locate,
     node_size, offset_in, parent_or_self, relate_one, size_of, unlink,
 )
 from rootward._forest.passes cimport (
@@ -266,7 +266,7 @@ cdef class Engine:
         rows, fields = blank(8 * length), blank(24 * length)
         claims = blank(8 * self.forest.math.width * length)
         cdef int32_t* numbers = <int32_t*>start_of(fields)
-        cdef const Entry* entry
+        cdef const LogEntry* entry
         for i in range(length):
             entry = self.forest.log + start + i
             (<int64_t*>start_of(rows))[i] = entry.row
@@ -291,7 +291,7 @@ cdef class Engine:
             self.forest.log[i].row = cell(&column, i)
 
     def entry(self, Py_ssize_t place):
-        cdef Entry* entry = self.logged_entry(place)
+        cdef LogEntry* entry = self.logged_entry(place)
         return entry.row, entry.a, entry.b, entry.root, entry.child
 
     def claim(self, Py_ssize_t place):
@@ -344,7 +344,7 @@ cdef class Engine:
         if not self.forest.logging or needed <= self.forest.log_capacity:
             return 0
         cdef Py_ssize_t capacity = max(needed, 2 * self.forest.log_length + 8)
-        self.forest.log = <Entry*>resized(self.forest.log, capacity * sizeof(Entry))
+        self.forest.log = <LogEntry*>resized(self.forest.log, capacity * sizeof(LogEntry))
         self.forest.log_claims = <uint64_t*>resized(
             self.forest.log_claims, 8 * capacity * self.forest.math.width
         )
@@ -356,7 +356,7 @@ cdef class Engine:
             check_elements(self.forest.count, x, x)
         return 0
 
-    cdef Entry* logged_entry(self, Py_ssize_t place) except NULL:
+    cdef LogEntry* logged_entry(self, Py_ssize_t place) except NULL:
         if not 0 <= place < self.forest.log_length:
             raise IndexError("no such entry")
         return self.forest.log + place

@@ -34,7 +34,7 @@ cdef enum:
     SCRATCH_VALUES
 
 # An accepted statement and the link that it made.
-cdef struct Entry:
+cdef struct LogEntry:
     int64_t row
     int32_t a, b, root, child, child_size, size
 
@@ -45,7 +45,7 @@ cdef struct Forest:
     int64_t rows
     bint frozen_paths  # A rollback needs the links as they were made, and so does rounding.
     bint logging
-    Entry* log
+    LogEntry* log
     uint64_t* log_claims
     Py_ssize_t log_length, log_capacity
     uint64_t* scratch
@@ -139,7 +139,7 @@ cdef inline void link(
     cdef int32_t* lower = node(tag, forest, child)
     cdef int32_t merged = upper[0] + lower[0] - 1
     if unlikely(forest.logging):
-        forest.log[forest.log_length] = Entry(
+        forest.log[forest.log_length] = LogEntry(
             forest.rows, <int32_t>a, <int32_t>b, <int32_t>root, <int32_t>child,
             1 - lower[0], 1 - merged,
         )
@@ -255,7 +255,7 @@ cdef inline Py_ssize_t size_of(const Forest* forest, Py_ssize_t root) noexcept n
     return 1 - <Py_ssize_t>link_of(forest, root)[0]
 
 
-cdef inline void unlink(Forest* forest, const Entry* entry) noexcept nogil:
+cdef inline void unlink(Forest* forest, const LogEntry* entry) noexcept nogil:
     memset(link_of(forest, entry.child), 0, forest.node_size)
     link_of(forest, entry.child)[0] = 1 - entry.child_size
     link_of(forest, entry.root)[0] += entry.child_size

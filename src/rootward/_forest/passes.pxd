@@ -211,8 +211,9 @@ cdef inline Status relate_cached(
 cdef inline bint is_orderly(const uint64_t* cells) noexcept nogil:
     """Whether the first few are close together, as in a chain or a grid, whose branches repeat."""
     cdef Py_ssize_t i
+    cdef uint64_t near = 8  # Random elements are almost never this close, three times running.
     for i in range(1, 4):
-        if cells[i] - cells[0] + 8 > 16:  # Without a sign, a negative difference is large too.
+        if cells[i] - cells[0] + near > 2 * near:  # Unsigned, a negative difference is large too.
             return False
     return True
 

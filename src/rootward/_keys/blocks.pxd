@@ -11,7 +11,7 @@ from libc.stdint cimport uint64_t
 from rootward._keys.packed cimport (
     UNKNOWN, Bytes, Key, Packed, fits, is_string, look_up, pack, same_text, set_tag
 )
-from rootward._keys.sources cimport INTEGERS, Source, prefetch_cell, read_cell
+from rootward._keys.sources cimport INTEGERS, KeySource, prefetch_cell, read_cell
 from rootward._keys.table cimport HashTable, home, number_in, tag_in
 from rootward._native.portable cimport prefetch
 
@@ -22,7 +22,7 @@ cdef enum:
 
 cdef inline Py_ssize_t number_cells(
     Packed* keys,
-    const Source* sources,
+    const KeySource* sources,
     Py_ssize_t width,
     int* out,
     Py_ssize_t cells,
@@ -52,7 +52,7 @@ cdef inline Py_ssize_t number_cells(
 cdef inline Py_ssize_t read_block(
     const Packed* keys,
     Key* block,
-    const Source* sources,
+    const KeySource* sources,
     Py_ssize_t width,
     Py_ssize_t first,
     Py_ssize_t size,
@@ -134,7 +134,7 @@ cdef inline void confirm_texts(
 
 cdef inline void look_up_cells(
     const Packed* keys,
-    const Source* sources,
+    const KeySource* sources,
     Py_ssize_t width,
     int* out,
     Py_ssize_t start,
@@ -162,7 +162,7 @@ cdef inline void look_up_cells(
 
 cdef inline Py_ssize_t number_unknown_cells(
     Packed* keys,
-    const Source* sources,
+    const KeySource* sources,
     Py_ssize_t width,
     int* out,
     Py_ssize_t cells,
@@ -199,7 +199,7 @@ cdef inline Py_ssize_t number_unknown_cells(
 
 
 cdef inline bint read_key(
-    const Packed* keys, Key* key, const Source* source, Py_ssize_t row, Bytes* scratch
+    const Packed* keys, Key* key, const KeySource* source, Py_ssize_t row, Bytes* scratch
 ) noexcept nogil:
     """Read and hash a cell, and start to load its slot."""
     if not read_cell(key, source, row, scratch):

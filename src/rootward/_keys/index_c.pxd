@@ -1,7 +1,7 @@
 cimport cython
 
 from rootward._keys.packed cimport Bytes, Key, Packed
-from rootward._keys.sources cimport Source
+from rootward._keys.sources cimport KeySource
 from rootward._keys.table cimport HashTable
 
 

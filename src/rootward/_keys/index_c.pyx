@@ -342,7 +342,7 @@ cdef class KeyIndex:
         """Number cells until one is unknown or cannot be packed, and say how many that was."""
         cdef Py_ssize_t width = len(pieces), done, threads = 1
         cdef list held = []
-        cdef Source* sources = open_sources(pieces, held)
+        cdef KeySource* sources = open_sources(pieces, held)
         cdef bint needs_gil = cells < BLOCK or holds_objects(sources, width)
         # Only known keys are found in parallel, and new ones would be read twice.
         if not needs_gil and self.count and (self.mostly_known or not add):
@@ -376,7 +376,7 @@ cdef class KeyIndex:
 
 cdef int look_up_in_threads(
     const Packed* keys,
-    const Source* sources,
+    const KeySource* sources,
     Py_ssize_t width,
     int* out,
     Py_ssize_t cells,

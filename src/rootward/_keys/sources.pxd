@@ -39,13 +39,13 @@ cdef struct Strided:
     bint signed_
 
 
-cdef struct Source:
+cdef struct KeySource:
     CellFormat layout
     Marker holds  # STR, BYTES or UUID, where the cells are strings of bytes
     Strided cells  # the objects, integers, offsets, views or strings of one width
     Strided data  # for OFFSETS the bytes; for VIEWS each buffer's address and size
     Strided codes  # if it has a start: for each row, which cell
-    Source* fields
+    KeySource* fields
     Py_ssize_t field_count
 
 
@@ -61,7 +61,7 @@ cdef inline uint64_t integer_at(const Strided* cells, Py_ssize_t row) noexcept n
 
 
 cdef inline bint read_cell(
-    Key* key, const Source* source, Py_ssize_t row, Bytes* scratch
+    Key* key, const KeySource* source, Py_ssize_t row, Bytes* scratch
 ) noexcept nogil:
     """False for a cell that is damaged or cannot be packed, or that `scratch` has no room for."""
     cdef Writer writer
@@ -79,7 +79,7 @@ cdef inline bint read_cell(
 
 
 cdef inline bint write_cell(
-    Writer* writer, const Source* source, Py_ssize_t row, int depth
+    Writer* writer, const KeySource* source, Py_ssize_t row, int depth
 ) noexcept nogil:
     """Append the encoding that `write_object` would give the cell's value."""
     cdef Key cell
@@ -104,7 +104,7 @@ cdef inline bint write_cell(
     return write_string(writer, source.holds, cell.text, cell.word)
 
 
-cdef inline bint view_cell(Key* key, const Source* source, Py_ssize_t row) noexcept nogil:
+cdef inline bint view_cell(Key* key, const KeySource* source, Py_ssize_t row) noexcept nogil:
     """A cell's integer, or its bytes in place; for PADDED, its code points and their number.
 
     False for a cell that points outside its column, and for text that is not UTF-8.
@@ -147,7 +147,7 @@ cdef inline bint view_cell(Key* key, const Source* source, Py_ssize_t row) noexc
     return source.holds != STR or is_utf8(key.text, key.word)
 
 
-cdef inline void prefetch_cell(const Source* source, Py_ssize_t row) noexcept nogil:
+cdef inline void prefetch_cell(const KeySource* source, Py_ssize_t row) noexcept nogil:
     """Start to load a cell that may lie anywhere in memory."""
     cdef uint64_t code
     cdef uint32_t view[4]
@@ -168,7 +168,7 @@ cdef inline void prefetch_cell(const Source* source, Py_ssize_t row) noexcept no
             prefetch(<const char*><uintptr_t>(code + view[3] + view[0] - 1))
 
 
-cdef inline bint holds_objects(const Source* sources, Py_ssize_t count) noexcept:
+cdef inline bint holds_objects(const KeySource* sources, Py_ssize_t count) noexcept:
     """Whether reading any of these needs the GIL."""
     cdef Py_ssize_t place
     for place in range(count):
@@ -179,12 +179,12 @@ cdef inline bint holds_objects(const Source* sources, Py_ssize_t count) noexcept
     return False
 
 
-cdef inline Source* open_sources(list chunks, list held) except NULL:
+cdef inline KeySource* open_sources(list chunks, list held) except NULL:
     """Describe equally long chunks of `_columns`. The descriptions last while `held` does."""
     cdef Py_ssize_t place
-    memory = bytearray(len(chunks) * sizeof(Source))
+    memory = bytearray(len(chunks) * sizeof(KeySource))
     held.append(memory)
-    cdef Source* sources = <Source*>PyByteArray_AS_STRING(memory)
+    cdef KeySource* sources = <KeySource*>PyByteArray_AS_STRING(memory)
     for place in range(len(chunks)):
         if len(chunks[place]) != len(chunks[0]):
             raise ValueError("the pieces differ in length")
@@ -192,7 +192,7 @@ cdef inline Source* open_sources(list chunks, list held) except NULL:
     return sources
 
 
-cdef inline int open_source(object chunk, Source* source, list held) except -1:
+cdef inline int open_source(object chunk, KeySource* source, list held) except -1:
     parts = getattr(chunk, "parts", None) if chunk.missing is None else None
     if parts and len(parts[0]) == len(chunk):
         source.layout, source.field_count = FIELDS, len(parts)

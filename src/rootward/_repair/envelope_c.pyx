@@ -10,7 +10,7 @@ import numpy as np
 cdef enum:
     DETACHED = -1
 
-cdef struct Node:  # together, so that an element costs one cache miss
+cdef struct TreeNode:  # together, so that an element costs one cache miss
     int32_t depth, after, before, queued
 
 
@@ -24,13 +24,13 @@ def lower(
     cdef Py_ssize_t i, n = shifts.shape[0], head = 0, waiting = starts.shape[0]
     cdef int32_t[:, ::1] cells = np.empty((n + 1, 4), np.int32)
     cdef int32_t[::1] queue = np.empty(n, np.int32)  # a ring
-    cdef Node* nodes = <Node*>&cells[0, 0]
+    cdef TreeNode* nodes = <TreeNode*>&cells[0, 0]
     cdef int32_t x, y, row, beyond
     cdef int64_t arc, work = 0
     cdef double ceiling
     with nogil:
         for x in range(n):
-            nodes[x] = Node(0, x, x, False)
+            nodes[x] = TreeNode(0, x, x, False)
         for i in range(waiting):
             queue[i] = starts[i]
             nodes[queue[i]].queued = True
@@ -71,6 +71,6 @@ def lower(
                     queue[(head + waiting) % n] = y
                     waiting += 1
                 shifts[y] = ceiling
-                nodes[y] = Node(nodes[x].depth + 1, nodes[x].after, x, True)
+                nodes[y] = TreeNode(nodes[x].depth + 1, nodes[x].after, x, True)
                 nodes[nodes[x].after].before = y
                 nodes[x].after = y

@@ -22,11 +22,11 @@ cdef struct Link:
 # Each loop is compiled once for each of these, so that it knows its arithmetic and its width.
 cdef struct Exact:
     uint64_t modulus  # 0 for exclusive or
-cdef struct Number:
+cdef struct Number:  # one coordinate
     uint64_t reach
-cdef struct Point:
+cdef struct Point:  # two
     uint64_t reach
-cdef struct Numbers:
+cdef struct AnyWidth:
     uint64_t reach
     Py_ssize_t lanes
 
@@ -34,11 +34,11 @@ ctypedef fused Shape:
     Exact
     Number
     Point
-    Numbers
+    AnyWidth
 
 
 cdef inline Py_ssize_t lanes_of(Shape shape) noexcept nogil:
-    if Shape is Numbers:
+    if Shape is AnyWidth:
         return shape.lanes
     else:
         return 2 if Shape is Point else 1

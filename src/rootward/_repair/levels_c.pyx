@@ -10,7 +10,7 @@ from libc.string cimport memset
 
 from rootward._repair.coarsening cimport Bundles, Clusters, contract, follow, gather
 from rootward._repair.levels cimport (
-    LINK_WORDS, Exact, Graph, Number, Numbers, Point, Rows, Shape, fill
+    LINK_WORDS, Exact, Graph, Number, AnyWidth, Point, Rows, Shape, fill
 )
 from rootward._repair.moves cimport CANDIDATES, Schedule, recentre, sweep_until_settled, violations
 
@@ -89,7 +89,7 @@ cdef class WordLevel:
                 return perform(Number(self.reach), self.graph, job, scratch)
             if self.lanes == 2:
                 return perform(Point(self.reach), self.graph, job, scratch)
-            return perform(Numbers(self.reach, self.lanes), self.graph, job, scratch)
+            return perform(AnyWidth(self.reach, self.lanes), self.graph, job, scratch)
 
     cdef int64_t sweep(self, Schedule schedule, uint64_t salt) except -1:
         cdef Job job = job_of(SWEEP)

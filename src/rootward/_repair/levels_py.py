@@ -34,7 +34,7 @@ Proposal = tuple[float, Any]  # a weight and a value
 
 
 @dataclass(frozen=True)
-class Arithmetic:
+class Operations:
     identity: Any
     combine: Callable[[Any, Any], Any]
     invert: Callable[[Any], Any]
@@ -46,7 +46,7 @@ class Arithmetic:
 class Level:
     n = arcs = 0
 
-    def __init__(self, arithmetic: Arithmetic, links: list[list[Arc]], values: list[Any]) -> None:
+    def __init__(self, arithmetic: Operations, links: list[list[Arc]], values: list[Any]) -> None:
         self.arithmetic, self.links, self.state = arithmetic, links, values
         self.n, self.arcs = len(links), sum(map(len, links))
         self.cluster: list[int] = []
@@ -272,7 +272,7 @@ class WordLevel(Level):
 
 
 def links_of(
-    arithmetic: Arithmetic, n: int, a: Array, b: Array, claims: list[Any], weights: Array | None
+    arithmetic: Operations, n: int, a: Array, b: Array, claims: list[Any], weights: Array | None
 ) -> list[list[Arc]]:
     """Each element's arcs, in the order of their rows."""
     links: list[list[Arc]] = [[] for _ in range(n)]
@@ -290,10 +290,10 @@ def _exponential(chance: int) -> float:
     return 34 - exponent - 2 * mantissa
 
 
-def _words(modulus: int, lanes: int, reach: int) -> Arithmetic:
+def _words(modulus: int, lanes: int, reach: int) -> Operations:
     if not modulus:
-        return Arithmetic(0, xor, lambda x: x, eq)
-    word = Arithmetic(0, lambda x, y: (x + y) % modulus, lambda x: -x % modulus, eq)
+        return Operations(0, xor, lambda x: x, eq)
+    word = Operations(0, lambda x, y: (x + y) % modulus, lambda x: -x % modulus, eq)
 
     def close(x: int, y: int) -> bool:
         return (x - y + reach) % modulus <= 2 * reach
@@ -307,7 +307,7 @@ def _words(modulus: int, lanes: int, reach: int) -> Arithmetic:
 
     if lanes == 1:
         return replace(word, agree=close, mean=mean) if reach else word
-    return Arithmetic(
+    return Operations(
         (0,) * lanes,
         lambda x, y: tuple(map(word.combine, x, y)),
         lambda x: tuple(map(word.invert, x)),

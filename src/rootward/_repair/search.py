@@ -95,7 +95,7 @@ class _OwnArithmetic:
     def __init__(self, start: Assignment) -> None:
         self.given, storage = start.base, start.base.storage
         self.claims = storage.unpack(self.given.d)
-        self.arithmetic = levels_py.Arithmetic(
+        self.arithmetic = levels_py.Operations(
             storage.identity,
             lambda x, y: storage.canonical(storage.combine(x, y)),
             storage.invert,

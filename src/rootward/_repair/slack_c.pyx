@@ -14,32 +14,32 @@ cdef struct Visit:
     int64_t mark  # the number of the search that last came here
     int32_t source, row
 
-cdef struct Entry:
+cdef struct HeapEntry:
     double slack
     int64_t element
 
 cdef struct Side:
     Visit* seen
-    Entry* heap
+    HeapEntry* heap
     int32_t* settled
     Py_ssize_t waiting, done
     int64_t spent
 
 
-cdef inline bint before(Entry x, Entry y) noexcept:
+cdef inline bint before(HeapEntry x, HeapEntry y) noexcept:
     return x.slack < y.slack or x.slack == y.slack and x.element < y.element
 
 
-cdef inline void sift_up(Entry* heap, Py_ssize_t place, Entry entry) noexcept:
+cdef inline void sift_up(HeapEntry* heap, Py_ssize_t place, HeapEntry entry) noexcept:
     while place and before(entry, heap[(place - 1) >> 1]):
         heap[place] = heap[(place - 1) >> 1]
         place = (place - 1) >> 1
     heap[place] = entry
 
 
-cdef inline Entry pop(Side* side) noexcept:
-    cdef Entry* heap = side.heap
-    cdef Entry least = heap[0]
+cdef inline HeapEntry pop(Side* side) noexcept:
+    cdef HeapEntry* heap = side.heap
+    cdef HeapEntry least = heap[0]
     cdef Py_ssize_t place = 0, child = 1
     side.waiting -= 1
     while child < side.waiting:
@@ -117,7 +117,7 @@ cdef class Slack:
         cdef Side* side
         cdef Visit* own
         cdef Visit* other
-        cdef Entry top
+        cdef HeapEntry top
         cdef int64_t at
         cdef Py_ssize_t i, side_of_a = error > 0
         cdef Arc arc
@@ -125,9 +125,14 @@ cdef class Slack:
         for i in range(2):
             here = a if i == side_of_a else b
             sides[i] = Side(
-                <Visit*>&self.visits[i, 0], <Entry*>&self.heaps[i, 0], &self.settled[i, 0], 1, 0, 0
+                seen=<Visit*>&self.visits[i, 0],
+                heap=<HeapEntry*>&self.heaps[i, 0],
+                settled=&self.settled[i, 0],
+                waiting=1,
+                done=0,
+                spent=0,
             )
-            sides[i].seen[here], sides[i].heap[0] = Visit(0, self.mark, -1, -1), Entry(0, here)
+            sides[i].seen[here], sides[i].heap[0] = Visit(0, self.mark, -1, -1), HeapEntry(0, here)
         while True:
             for i in range(2):
                 side = sides + i
@@ -170,7 +175,7 @@ cdef class Slack:
                     if other.mark == self.mark and total + other.slack < excess:
                         chain = back(sides[side_of_a].seen, arc.to)[::-1]
                         return chain + back(sides[1 - side_of_a].seen, arc.to)
-                    sift_up(side.heap, side.waiting, Entry(total, arc.to))
+                    sift_up(side.heap, side.waiting, HeapEntry(total, arc.to))
                     side.waiting += 1
         if move:
             total = min(max(excess / 2, excess - tops[1]), tops[0])

@@ -6,7 +6,7 @@ import sys
 from itertools import islice
 
 from .. import _euclid, _puzzles
-from .records import Numbers, Reader
+from .records import LocatedIntegers, Reader
 from .source import Source
 from .terminal import Progress, counted
 
@@ -33,7 +33,7 @@ def run(path: str, moves_limit: int | None) -> int:
     return 0
 
 
-def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
+def _answer(source: Source, numbers: LocatedIntegers, moves_limit: int | None) -> None:
     lines = None
     if moves_limit is None:
         lines = _puzzles.scan.judge_lines(_euclid.ascent.distance_many(numbers.columns(6)))
@@ -45,7 +45,9 @@ def _answer(source: Source, numbers: Numbers, moves_limit: int | None) -> None:
     sys.stdout.flush()
 
 
-def _answer_one(source: Source, numbers: Numbers, first: int, moves_limit: int | None) -> None:
+def _answer_one(
+    source: Source, numbers: LocatedIntegers, first: int, moves_limit: int | None
+) -> None:
     start, goal = numbers.values[first : first + 3], numbers.values[first + 3 : first + 6]
     try:
         jumps = _euclid.ascent.distance(start, goal)

@@ -7,7 +7,7 @@ import sys
 from .. import _puzzles
 from .._errors import brief
 from .._puzzles.referee import Referee, fault
-from .records import Numbers, Reader
+from .records import LocatedIntegers, Reader
 from .source import Source
 from .terminal import Progress, counted, warn
 
@@ -68,7 +68,7 @@ def _read_header(source: Source, reader: Reader, *, record: bool) -> tuple[Refer
         raise source.error(header.lines()[0], f"not enough memory for {n} animals") from None
 
 
-def _judge(source: Source, referee: Referee, numbers: Numbers) -> bytearray:
+def _judge(source: Source, referee: Referee, numbers: LocatedIntegers) -> bytearray:
     verdicts = referee.judge(numbers.columns(3))
     start = 3 * len(verdicts)
     if start < len(numbers.values):
@@ -87,7 +87,7 @@ class _Explainer:
         self._lies: list[tuple[int, int, int, int]] = []
         self._line_of_row: dict[int, int] = {}
 
-    def note(self, first_row: int, numbers: Numbers, verdicts: bytearray) -> None:
+    def note(self, first_row: int, numbers: LocatedIntegers, verdicts: bytearray) -> None:
         if len(self._lies) == self._limit:
             return
         for place, (verdict, line) in enumerate(zip(verdicts, numbers.lines()[::3], strict=True)):

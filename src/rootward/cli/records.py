@@ -20,7 +20,7 @@ BLOCK_BYTES = 1 << 17
 _CTRL_Z = "\x1a"
 
 
-class Numbers:
+class LocatedIntegers:
     """Integers in the order read. Their lines are worked out only if someone asks."""
 
     def __init__(self, values: Sequence[int], spans: list[tuple[str, int, int, int]]) -> None:
@@ -49,7 +49,7 @@ class Reader:
         self._fault: InputError | None = None  # raised once the numbers before it are taken
         self._last_words = "", 1
 
-    def take(self, width: int, most: int) -> Numbers:
+    def take(self, width: int, most: int) -> LocatedIntegers:
         """From one to `most` records. At the end of the input, fewer than `width` numbers."""
         self._refill()
         if whole := min(most, (len(self._values) - self._taken) // width):
@@ -60,7 +60,7 @@ class Reader:
             part = self._slice(min(width - len(values), len(self._values) - self._taken))
             values += part.values
             spans += part._spans
-        return Numbers(_compact(values), spans)
+        return LocatedIntegers(_compact(values), spans)
 
     def last_line(self) -> int:
         """The line of the last word read."""
@@ -80,10 +80,10 @@ class Reader:
             return line or self._source.line or 1, None
         return None if line is None else (line, count)
 
-    def _slice(self, count: int) -> Numbers:
+    def _slice(self, count: int) -> LocatedIntegers:
         start, self._taken = self._taken, self._taken + count
         span = self._text, self._first_line, start, self._taken
-        return Numbers(self._values[start : self._taken], [span])
+        return LocatedIntegers(self._values[start : self._taken], [span])
 
     def _refill(self) -> bool:
         if self._advance():

@@ -14,7 +14,7 @@ from .findings import Findings
 from .measures import Ratios
 from .overflow import naming_refusals
 from .request import Noise
-from .statements import Statements
+from .statements import StatementTable
 
 _LEAST_NOISE = 1e-12  # of the largest number. Less is the fit's own rounding, and is not shown.
 
@@ -22,7 +22,7 @@ _LEAST_NOISE = 1e-12  # of the largest number. Less is the fit's own rounding, a
 class Adjusted(Findings):
     result: Adjustment
 
-    def __init__(self, files: TableFiles, statements: Statements, noise: Noise) -> None:
+    def __init__(self, files: TableFiles, statements: StatementTable, noise: Noise) -> None:
         self.noise, self.is_ratio = noise, isinstance(statements.kind, Ratios)
         d = [self._additive(numbers.floats()) for numbers in statements.rows.d]
         sigma = float(noise.sigma) if noise.sigma else statements.rows.measure
@@ -69,7 +69,7 @@ class Adjusted(Findings):
             raise OverflowError
         return plain
 
-    def _fixed_values(self, name: str, statements: Statements) -> dict[Any, Any]:
+    def _fixed_values(self, name: str, statements: StatementTable) -> dict[Any, Any]:
         """Under --by, a key is fixed for each value in whose rows it stands."""
         rows, fixed = statements.rows, dict[Any, Any]()
         for key, coordinates in self.noise.fixed.items():

@@ -16,6 +16,7 @@ TOO_LONG = 10**MAX_DIGITS
 _MOST_PLACES = 28  # The library's limit for decimals in C.
 _DECIMAL128_DIGITS = 38
 _FLOAT_DIGITS = 15  # A float of no more is read as the decimal that it prints as.
+_SAFE_EXPONENT = 280  # Floats reach 10^±308, and a mantissa has at most 19 digits.
 
 
 def fractional(numbers: Numbers) -> Array:
@@ -29,7 +30,7 @@ def fractional(numbers: Numbers) -> Array:
 
 def beyond_floats(numbers: Numbers) -> Array:
     mask = np.zeros(len(numbers), np.bool_)
-    for row in [*np.flatnonzero(abs(numbers.exponents) > 280).tolist(), *numbers.others]:
+    for row in [*np.flatnonzero(abs(numbers.exponents) > _SAFE_EXPONENT).tolist(), *numbers.others]:
         mask[row] = not is_a_float(numbers[row])
     return mask
 

@@ -18,7 +18,7 @@ from .findings import Findings
 from .overflow import naming_overflow
 from .repairing import repair
 from .request import Request, request_from
-from .statements import Statements, read_statements
+from .statements import StatementTable, read_statements
 
 
 def run(options: Namespace) -> int:
@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
 
 
 def _examine(
-    files: TableFiles, statements: Statements, request: Request, progress: Progress
+    files: TableFiles, statements: StatementTable, request: Request, progress: Progress
 ) -> Findings:
     if request.noise is None:
         return repair(files, statements, progress)

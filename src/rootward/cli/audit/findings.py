@@ -12,7 +12,7 @@ import numpy as np
 from ..tables.columns import Array, Texts
 from ..tables.files import TableFiles
 from .kinds import Kind
-from .statements import Statements
+from .statements import StatementTable
 
 _CHAIN_ENDS = 10  # rows shown at each end of a very long loop
 
@@ -37,7 +37,7 @@ class Conflict:
 class Findings(ABC):
     """`result` is a `Repair` or an `Adjustment`, which name their common members alike."""
 
-    def __init__(self, files: TableFiles, statements: Statements, result: Any) -> None:
+    def __init__(self, files: TableFiles, statements: StatementTable, result: Any) -> None:
         self.files, self.statements, self.result = files, statements, result
         self.kind: Kind = statements.kind  # which words the results
         self.places, self.limit = statements.rows.places, files.limit

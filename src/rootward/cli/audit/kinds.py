@@ -93,7 +93,7 @@ class Modular(_Unordered):
         return int(d[0]) % self._modulus
 
 
-class Bits(_Unordered):
+class BitMasks(_Unordered):
     group = Xor()
     operator = "xor"
 

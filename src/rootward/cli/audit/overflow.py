@@ -10,7 +10,7 @@ from ..tables.numerals import MAX_DIGITS
 from ..terminal import InputError
 from .claims import TOO_LONG
 from .measures import Measures
-from .statements import Statements
+from .statements import StatementTable
 
 
 class _Bounded(Group):
@@ -30,7 +30,7 @@ class _Bounded(Group):
         return self._group.invert(x)
 
 
-def check_digits(statements: Statements, columns: list[Any]) -> None:
+def check_digits(statements: StatementTable, columns: list[Any]) -> None:
     """Raises OverflowError. Sums of decimals stay short; products and sums of quotients may not."""
     kind = statements.kind
     if isinstance(kind, Measures) and not kind.tolerance and isinstance(columns[0], list):
@@ -47,7 +47,7 @@ def naming_refusals(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def naming_overflow(name: str, statements: Statements, *, is_adjusted: bool) -> Iterator[None]:
+def naming_overflow(name: str, statements: StatementTable, *, is_adjusted: bool) -> Iterator[None]:
     try:
         yield
     except OverflowError:
@@ -62,7 +62,7 @@ def naming_overflow(name: str, statements: Statements, *, is_adjusted: bool) -> 
         raise (InputError(name, None, cause) if row is None else places.error(row, cause)) from None
 
 
-def _first_overflow(statements: Statements) -> int | None:
+def _first_overflow(statements: StatementTable) -> int | None:
     """A value may overflow in the solve or after it, so the rows are taken again one at a time."""
     kind = statements.kind
     relations = KeyedRelations(kind.group if kind.tolerance else _Bounded(kind.group))

@@ -14,7 +14,7 @@ from .figures import magnitude
 from .findings import Findings
 from .measures import Offsets
 from .overflow import check_digits, naming_refusals
-from .statements import Statements
+from .statements import StatementTable
 
 _FLOAT_STEPS = 2.0**48  # This many tolerances from zero, floats are a sixteenth of one apart.
 _PLACES_BELOW_TOLERANCE = 10  # as many as are written of a float
@@ -24,7 +24,11 @@ class Repaired(Findings):
     result: Repair
 
     def __init__(
-        self, files: TableFiles, statements: Statements, solution: Solution, unit: Fraction | None
+        self,
+        files: TableFiles,
+        statements: StatementTable,
+        solution: Solution,
+        unit: Fraction | None,
     ) -> None:
         """If there is a `unit`, the solution counts in whole numbers of it."""
         with naming_refusals(files.name):
@@ -67,7 +71,7 @@ class Repaired(Findings):
         return [step.row for step in self.result.explain(row)]
 
 
-def repair(files: TableFiles, statements: Statements, progress: Progress) -> Repaired:
+def repair(files: TableFiles, statements: StatementTable, progress: Progress) -> Repaired:
     progress.status = f"solving {len(statements):,} statements"
     columns, unit = statements.kind.columns(statements.rows.d)
     check_digits(statements, columns)

@@ -15,6 +15,8 @@ from .findings import Conflict, Findings
 from .measures import Measures
 from .repairing import Repaired
 
+_NEGLIGIBLE_SHARE = Fraction(1, 1000)  # of the tolerance; a smaller residual is not worth a line
+
 
 def text_report(findings: Findings) -> Iterator[str]:
     verdict = (
@@ -158,7 +160,7 @@ def _largest_residual(findings: Repaired) -> Iterator[str]:
         errors[findings.wrong] = 0
         row = int(errors.max(axis=1).argmax())
         size = min(Fraction(errors[row].max()), kind.tolerance)
-        if 1000 * size > kind.tolerance:
+        if size > _NEGLIGIBLE_SHARE * kind.tolerance:
             text = kind.size_text(Fraction(rounded(size, 3)))
             yield f"The largest residual that agrees is {text}, at {findings.places.short(row)}."
 

@@ -10,7 +10,7 @@ from ..tables.numerals import MAX_DIGITS, exact, looks_numeric
 from ..wording import quoted
 from .claims import is_a_float
 from .coordinates import Coordinates
-from .kinds import Bits, Kind, Modular, Signs
+from .kinds import BitMasks, Kind, Modular, Signs
 from .measures import Offsets, Ratios
 
 _PLACE = "column:"  # A bare number after --sigma is a standard deviation.
@@ -64,7 +64,7 @@ def _kind(group: str, tolerance: str | None) -> Kind:
         raise ValueError("--tolerance goes only with --group real or --group ratio")
     if name == "mod" and modulus.isdecimal() and len(modulus) <= MAX_DIGITS and int(modulus):
         return Modular(int(modulus))
-    simple: dict[str, type[Kind]] = {"int": Kind, "xor": Bits, "sign": Signs}
+    simple: dict[str, type[Kind]] = {"int": Kind, "xor": BitMasks, "sign": Signs}
     if name not in simple or modulus:
         choices = "real, int, mod:M (with M at least 1), xor, ratio or sign"
         raise ValueError(f"--group is {choices}, not {quoted(group)}")

@@ -18,7 +18,7 @@ from .request import Noise, Request
 
 
 @dataclass
-class Statements:
+class StatementTable:
     kind: Kind
     rows: Contents
 
@@ -48,14 +48,14 @@ class Statements:
         return solve_keyed(**self.arguments(d), group=group)
 
 
-def read_statements(files: TableFiles, request: Request) -> Statements:
+def read_statements(files: TableFiles, request: Request) -> StatementTable:
     kind, noise = request.kind, request.noise
     demands = Demands(kind.faults, only_signs=isinstance(kind, Signs), positive_measure=True)
     if noise:
         demands = demands._replace(
             faults=partial(_unfit_for_adjustment, kind), check_table=partial(_check_sigma, noise)
         )
-    return Statements(kind, read_contents(files, demands))
+    return StatementTable(kind, read_contents(files, demands))
 
 
 def _unfit_for_adjustment(kind: Kind, numbers: Numbers) -> Iterator[tuple[Array, str]]:

@@ -15,7 +15,7 @@ from ..terminal import InputError, Progress, warn
 from ..wording import many
 from . import exports
 from .first_keys import FirstKeys
-from .joining import Joined, Rules, join_all, join_by_rules
+from .joining import Joined, RuleOptions, join_all, join_by_rules
 
 
 def run(options: Namespace) -> int:
@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
 
     with Progress(wanted=not files.is_typed) as progress:
         first_keys.agree_on_a_type()
-        rules = Rules(options.threshold, options.max_size, options.one_to_one)
+        rules = RuleOptions(options.threshold, options.max_size, options.one_to_one)
         if options.score is None and rules.largest is None:
             joined = join_all(files, first_keys, progress)
         else:

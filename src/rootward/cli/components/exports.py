@@ -9,14 +9,16 @@ from .. import output
 from ..csv_keys import CsvKeys
 from ..tables.columns import ROWS_AT_ONCE, Column, Texts, Values, struct_of
 from ..tables.table import extra_module
-from .sets import Sets
+from .sets import OutputColumns
 
 
-def write_csv(csv_keys: CsvKeys, sets: Sets, side_names: list[str], file: BinaryIO) -> None:
+def write_csv(
+    csv_keys: CsvKeys, sets: OutputColumns, side_names: list[str], file: BinaryIO
+) -> None:
     output.write_text(_csv(csv_keys, sets, side_names), file)
 
 
-def _csv(csv_keys: CsvKeys, sets: Sets, side_names: list[str]) -> Iterator[str]:
+def _csv(csv_keys: CsvKeys, sets: OutputColumns, side_names: list[str]) -> Iterator[str]:
     if sets.sides is None or sets.representative_sides is None:
         yield "key,set,representative\n"
         endings, choices = ["\n"], sets.labels * 0
@@ -33,12 +35,12 @@ def _csv(csv_keys: CsvKeys, sets: Sets, side_names: list[str]) -> Iterator[str]:
         yield "".join([f'"{key}",{label},"{first}"{endings[at]}' for key, label, first, at in rows])
 
 
-def parquet_writer(path: str) -> Callable[[Sets, list[str], BinaryIO], None]:
+def parquet_writer(path: str) -> Callable[[OutputColumns, list[str], BinaryIO], None]:
     """Made before the work starts, so that a missing library is noticed at once."""
     modules = "pyarrow", "pyarrow.parquet"
     arrow, parquet = (extra_module(module, path, "writing Parquet") for module in modules)
 
-    def write(sets: Sets, side_names: list[str], file: BinaryIO) -> None:
+    def write(sets: OutputColumns, side_names: list[str], file: BinaryIO) -> None:
         columns: dict[str, Column] = {
             "key": sets.keys,
             "set": Values(sets.labels),

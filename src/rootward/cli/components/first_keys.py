@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..tables.cells import SPACES
-from ..tables.columns import ROWS_AT_ONCE, Batch, Column, Texts, joined_columns
+from ..tables.columns import ROWS_AT_ONCE, Column, RowBatch, Texts, joined_columns
 from ..tables.files import TableFiles
 from ..tables.hints import Hints
 from ..tables.numerals import all_numbers, is_number
@@ -57,13 +57,13 @@ class FirstKeys:
         if self._pairs.delimiter == SPACES:
             files.hints = replace(files.hints, delimiter=SPACES)
         for table in files.tables():
-            listed = Batch.joined(files.batches(table), 2)
+            listed = RowBatch.joined(files.batches(table), 2)
             keys = self._below_header(table, listed, paired) if len(listed) else listed.columns[0]
             files.settle(table, len(keys))
             if len(keys):
                 yield keys
 
-    def _below_header(self, table: Table, batch: Batch, paired: list[Column]) -> Column:
+    def _below_header(self, table: Table, batch: RowBatch, paired: list[Column]) -> Column:
         keys, line = batch.columns[0], batch.lines.item(0)
         if table.has_names or not isinstance(keys, Texts):
             return keys

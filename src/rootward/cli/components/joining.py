@@ -15,13 +15,13 @@ from ..terminal import Progress
 from ..wording import many
 from .first_keys import FirstKeys
 from .overruled import overruled_lines
-from .sets import Sets, library_keys
+from .sets import OutputColumns, library_keys
 
 _USUAL_THRESHOLD = 0.5  # `cluster`'s, for scores from 0 to 1
 
 
 @dataclass
-class Rules:
+class RuleOptions:
     threshold: float | None
     max_size: int | None
     one_to_one: bool
@@ -34,7 +34,7 @@ class Rules:
 
 @dataclass
 class Joined:
-    sets: Sets
+    sets: OutputColumns
     notes: list[str]
     condition: str = ""  # on which a row joins its keys
 
@@ -58,7 +58,7 @@ def join_all(files: TableFiles, first_keys: FirstKeys, progress: Progress) -> Jo
 
 
 def join_by_rules(
-    files: TableFiles, first_keys: FirstKeys, rules: Rules, progress: Progress
+    files: TableFiles, first_keys: FirstKeys, rules: RuleOptions, progress: Progress
 ) -> Joined:
     rows = read_contents(files, Demands())
     first, threshold = first_keys.read([rows.a, rows.b]), _threshold(rows, rules)
@@ -82,11 +82,11 @@ def _pair(files: TableFiles, a: Column, b: Column) -> tuple[Any, Any]:
     return library_keys(a, sides[0]), library_keys(b, sides[1])
 
 
-def _sets(files: TableFiles, found: Components) -> Sets:
-    return Sets(found, two_sided=files.hints.two_sided, integer_keys=files.integer_keys)
+def _sets(files: TableFiles, found: Components) -> OutputColumns:
+    return OutputColumns(found, two_sided=files.hints.two_sided, integer_keys=files.integer_keys)
 
 
-def _threshold(rows: Contents, rules: Rules) -> float | None:
+def _threshold(rows: Contents, rules: RuleOptions) -> float | None:
     if rows.measure is None or rules.threshold is not None:
         return rules.threshold
     if len(outside := np.flatnonzero((rows.measure < 0) | (rows.measure > 1))):

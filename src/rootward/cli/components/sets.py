@@ -16,7 +16,7 @@ def library_keys(keys: Column, sides: Array | int | None) -> Any:
     return struct_of(key=keys, side=Values(np.full(len(keys), sides, np.int64)))
 
 
-class Sets:
+class OutputColumns:
     """The columns of the output, with a row for each key."""
 
     def __init__(self, found: Components, *, two_sided: bool, integer_keys: str | None) -> None:

@@ -176,18 +176,18 @@ def struct_of(**fields: Column) -> Any:
 
 
 @dataclass
-class Batch:
+class RowBatch:
     """Rows of a table: their lines, and the columns that `Hints` asks for."""
 
     lines: Array
     columns: list[Column]
 
     @classmethod
-    def of(cls, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> Batch:
+    def of(cls, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> RowBatch:
         return cls(np.array(lines, np.int64), list(map(Texts.of, columns)))
 
     @classmethod
-    def joined(cls, parts: Iterable[Batch], width: int) -> Batch:
+    def joined(cls, parts: Iterable[RowBatch], width: int) -> RowBatch:
         lines, columns = bytearray(), [_Growing() for _ in range(width)]
         for part in parts:
             lines += part.lines.astype(np.int64, copy=False).data
@@ -198,7 +198,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def kept(self, wanted: Array) -> Batch:
+    def kept(self, wanted: Array) -> RowBatch:
         if wanted.all():
             return self
-        return Batch(self.lines[wanted], [column.kept(wanted) for column in self.columns])
+        return RowBatch(self.lines[wanted], [column.kept(wanted) for column in self.columns])

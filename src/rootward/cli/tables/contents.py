@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .columns import Array, Batch, Column, Texts, Values, joined_columns
+from .columns import Array, Column, RowBatch, Texts, Values, joined_columns
 from .files import TableFiles
 from .numerals import Numbers, Numerals, UnclearMark
 from .places import Places
@@ -69,7 +69,7 @@ def read_contents(files: TableFiles, demands: Demands) -> Contents:
 class _Part:
     """The valid rows of one file."""
 
-    batch: Batch  # without the columns of numbers
+    batch: RowBatch  # without the columns of numbers
     d: list[Numbers]
     measure: Array
     doubtful_number: str | None
@@ -78,9 +78,9 @@ class _Part:
 class _PartReader:
     """Reads the numbers of one file, which has its own decimal marks."""
 
-    def __init__(self, table: Table, batches: Iterator[Batch], demands: Demands) -> None:
+    def __init__(self, table: Table, batches: Iterator[RowBatch], demands: Demands) -> None:
         self._table, self._demands = table, demands
-        self._rows = Batch.joined(batches, table.hints.total)
+        self._rows = RowBatch.joined(batches, table.hints.total)
         self._valid = np.ones(len(self._rows), np.bool_)
         self._doubtful_number: str | None = None
 

@@ -12,7 +12,7 @@ from ..doubtful_keys import MISSING_SPELLINGS
 from ..source import Source
 from ..terminal import InputError
 from ..wording import joined, many, not_shown, quoted, some_of
-from .columns import Batch, Texts
+from .columns import RowBatch, Texts
 from .folders import files_in
 from .formats import open_parquet, open_table
 from .hints import Hints
@@ -107,7 +107,7 @@ class TableFiles:
         if self._no_rows and not (self.rows or may_be_empty):
             raise self._no_rows
 
-    def batches(self, table: Table) -> Iterator[Batch]:
+    def batches(self, table: Table) -> Iterator[RowBatch]:
         for batch in table.batches():
             if self.hints.missing is None and not self.hints.matrix:
                 self._count_spelled_missing(table.source.name, batch)
@@ -153,7 +153,7 @@ class TableFiles:
             advice = "the files of one table must agree in their columns"
             raise table.source.error(table.header_line, f"{cause}; {advice}")
 
-    def _count_spelled_missing(self, file: str, batch: Batch) -> None:
+    def _count_spelled_missing(self, file: str, batch: RowBatch) -> None:
         a, b = batch.columns[:2]
         if not (isinstance(a, Texts) and isinstance(b, Texts)):
             return

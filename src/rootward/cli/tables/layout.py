@@ -18,7 +18,7 @@ from .table import ask_for_columns, find_columns, listing
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     delimiter: str
     columns: tuple[int, ...]  # of the two keys, then the numbers, then any label
     width: int  # the most cells that a row may fill, or 0 for any number
@@ -113,7 +113,7 @@ class Reading:
             advice = " (give --delimiter if it has more)" if delimiter and usual == 1 else ""
             raise ValueError(f"the table has {found}; {needed} are needed{advice}")
 
-    def _guess_layout(self, delimiter: str) -> Layout:
+    def _guess_layout(self, delimiter: str) -> TextLayout:
         hints, names = self._hints, self._widened(self.named_header or Row(0, [], 0, ""))
         margin, width = 0, 0
         if not (hints.columns or hints.first_column):
@@ -126,7 +126,7 @@ class Reading:
             columns = find_columns(names, hints, margin)
         except ValueError:  # No row fits these, and `check` gives the cause.
             columns = (len(names),) * hints.total
-        return Layout(delimiter, columns, width, hints.numbers)
+        return TextLayout(delimiter, columns, width, hints.numbers)
 
     def _widened(self, row: Row) -> list[str]:
         widest = max((len(each.cells) for each in self.rows), default=0)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from ..source import Source
 from ..wording import many, quoted
 from .cells import SPACES, MalformedRow, Row, split_by
-from .columns import Batch
+from .columns import RowBatch
 from .grid import Grid, Sample, rows_of
 from .hints import Hints
 from .labels import labelled
@@ -33,7 +33,7 @@ class MatrixTable(Table):
         self._labelling = ""
         self._one_sided: list[str] = []  # A row of totals would be among these.
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[RowBatch]:
         if rows := self._rows():
             self._check_cells(rows)
             matrix = labelled(self.source, rows, self.hints)
@@ -48,7 +48,7 @@ class MatrixTable(Table):
             if line > max(self.titles, default=self._grid.skipped):
                 self.refuse(line, next(iter(causes.values())), len(causes))
 
-    def _statements(self, key: str, row: Row, labels: list[str]) -> Batch:
+    def _statements(self, key: str, row: Row, labels: list[str]) -> RowBatch:
         others, values, gaps = [], [], self.hints.gaps
         for label, cell in zip(labels, row.cells, strict=False):
             if not cell or cell in gaps:
@@ -59,7 +59,7 @@ class MatrixTable(Table):
             else:
                 side = "column" if key else "row"
                 self.refuse(row.line, f"the {side} of {quoted(cell)} has no label")
-        return Batch.of([row.line] * len(values), [[key] * len(values), others, values])
+        return RowBatch.of([row.line] * len(values), [[key] * len(values), others, values])
 
     def description(self) -> Iterator[str]:
         yield f"a matrix{split_by(self.delimiter)}, {self._labelling}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..source import Source
 from .cells import SPACES
-from .columns import Array, Batch, Texts
+from .columns import Array, RowBatch, Texts
 from .decimals import Shape, read_decimals
 from .hints import Hints
 from .rows import RowTable
@@ -50,7 +50,7 @@ class MatrixMarketTable(RowTable):
         hints = replace(hints, columns=columns, header=False, comments="%", matrix=False)
         super().__init__(source, grid, hints)
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[RowBatch]:
         for batch in super().batches():
             valid = np.ones(len(batch), np.bool_)
             for place, (column, keys) in enumerate(zip(self.places, batch.columns, strict=True)):

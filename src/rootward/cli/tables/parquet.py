@@ -9,7 +9,7 @@ import numpy as np
 from ..source import Source
 from ..wording import many, quoted
 from .arrow_text import key_texts, number_texts
-from .columns import Array, Batch, Column, Texts, from_arrow
+from .columns import Array, Column, RowBatch, Texts, from_arrow
 from .hints import Hints
 from .table import (
     BATCH_ROWS,
@@ -60,7 +60,7 @@ class ParquetTable(Table):
     def key_types(self) -> set[str]:
         return set(map(str, self._types[:2]))
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[RowBatch]:
         stored = [name for name in dict.fromkeys(self.names) if name not in self._ranges]
         line, skip = 1, self.hints.skip
         with self._naming_damage():
@@ -100,7 +100,7 @@ class ParquetTable(Table):
             raise self.source.error(None, cause)
         return kind
 
-    def _batch(self, records: Any, lines: Array) -> Batch:
+    def _batch(self, records: Any, lines: Array) -> RowBatch:
         """The rows in which no cell is null or empty."""
         valid, columns = np.ones(len(lines), np.bool_), list[Column]()
         for place, name in enumerate(self.names):
@@ -119,7 +119,7 @@ class ParquetTable(Table):
             if len(rows := np.flatnonzero(is_missing & valid)):
                 self.refuse(lines.item(rows[0]), f"column {quoted(name)} has no value", len(rows))
                 valid[rows] = False
-        return Batch(lines, columns).kept(valid)
+        return RowBatch(lines, columns).kept(valid)
 
     def _converted(self, array: Any, place: int) -> Any:
         """As text, or as numbers where those will do. Raises ValueError."""

@@ -12,7 +12,7 @@ from itertools import takewhile
 from ..source import Source
 from ..wording import joined, quoted
 from .cells import SPACES, Row
-from .columns import Batch, Texts
+from .columns import RowBatch, Texts
 from .hints import Hints
 from .layout import Reading
 from .numerals import all_numbers, is_number, looks_numeric
@@ -52,7 +52,7 @@ class Preamble:
     def last_line(self) -> int:
         return max((row.line for row in [*self.titles, self.header] if row), default=0)
 
-    def observe(self, batch: Batch) -> None:
+    def observe(self, batch: RowBatch) -> None:
         """See the keys of the next rows."""
         a, b = batch.columns[:2]
         assert isinstance(a, Texts) and isinstance(b, Texts)

@@ -8,7 +8,7 @@ from operator import itemgetter
 from ..source import Source
 from ..wording import many
 from .cells import MalformedRow, Row, split_by, split_loosely, trimmed
-from .columns import Batch
+from .columns import RowBatch
 from .grid import Block, Grid
 from .hints import Hints
 from .layout import best_reading, last_section, several_tables
@@ -45,8 +45,8 @@ class RowTable(Table):
         if not all(is_number(cells[at]) for at in self.places):  # Below `0,1`, that row is data.
             self._header_cells = header.cells
 
-    def batches(self) -> Iterator[Batch]:
-        parts: list[Batch] = []
+    def batches(self) -> Iterator[RowBatch]:
+        parts: list[RowBatch] = []
         rows = 0
         try:
             for block in self._grid.blocks(self.delimiter):
@@ -81,12 +81,12 @@ class RowTable(Table):
         # Without the lines between them, several tables would pass for one.
         return "" if self._last_section else super()._offer_to_drop(rows)
 
-    def _finished(self, parts: list[Batch]) -> Batch:
-        batch = self._without_gaps(Batch.joined(parts, len(self.places)))
+    def _finished(self, parts: list[RowBatch]) -> RowBatch:
+        batch = self._without_gaps(RowBatch.joined(parts, len(self.places)))
         self._preamble.observe(batch)
         return batch
 
-    def _statements(self, block: Block) -> Batch:
+    def _statements(self, block: Block) -> RowBatch:
         """Rows like the first statement are taken in bulk, and the others are looked at singly."""
         cells, width = block.cells, self._first_width
         doubtful = set(block.unusual)
@@ -109,7 +109,7 @@ class RowTable(Table):
             lines = list(compress(lines, wanted))
             columns = [list(compress(column, wanted)) for column in columns]
         self.source.line = block.lines[-1] if block.lines else self.source.line
-        return Batch.of(lines, columns)
+        return RowBatch.of(lines, columns)
 
     def _is_statement(self, row: Row) -> bool:
         """If it is not, it is accounted for in another way."""

@@ -11,7 +11,7 @@ from ..source import Source
 from ..terminal import InputError
 from ..wording import joined, line_list, many, quoted, shortened
 from .cells import Row
-from .columns import Array, Batch
+from .columns import Array, RowBatch
 from .hints import Hints
 
 BATCH_ROWS = 1 << 16
@@ -46,7 +46,7 @@ class Table(ABC):
         return len(self.titles) + headers + self.comments + self.passed_over
 
     @abstractmethod
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[RowBatch]:
         """The rows in which no cell is missing, some thousands at a time."""
 
     @abstractmethod
@@ -77,7 +77,7 @@ class Table(ABC):
             self._first_invalid = line, cause
         self.invalid_rows += count
 
-    def refuse_cells(self, batch: Batch, place: int, is_bad: Array, cause: str) -> None:
+    def refuse_cells(self, batch: RowBatch, place: int, is_bad: Array, cause: str) -> None:
         """Record the rows of a mask. `cause` follows the first one's cell in column `place`."""
         if len(rows := np.flatnonzero(is_bad)):
             cell = quoted(batch.columns[place][rows[0]])
@@ -92,7 +92,7 @@ class Table(ABC):
         line, cause = self._first_invalid
         return self.source.error(line, cause + self._advice(line) + self._offer_to_drop(rows))
 
-    def _without_gaps(self, batch: Batch) -> Batch:
+    def _without_gaps(self, batch: RowBatch) -> RowBatch:
         """Refuse the rows that hold a cell of --missing."""
         valid = np.ones(len(batch), np.bool_)
         for place, column in enumerate(batch.columns if self.hints.gaps else ()):
