@@ -1,6 +1,7 @@
-"""A storage with a tolerance, added as CONTRIBUTING.md says, can be repaired."""
+"""A storage that is added as docs/design.md says can be solved and repaired."""
 
 from fractions import Fraction
+from operator import mul
 
 import numpy as np
 import planted
@@ -45,3 +46,18 @@ def test_without_one_it_is_repaired_by_its_own_test_and_proves_nothing(rw):
     repair = rw.solve(2, [0] * 3, [1] * 3, [9, 1.001, 1.002], group).repair()
     assert (repair.wrong.tolist(), repair.at_least) == ([0], 0)
     assert abs(repair.values[1] - 1.0015) < 0.001
+
+
+def test_its_arithmetic_may_be_methods_or_attributes_of_the_class(rw):
+    class Signs(rw._values.storage.Storage):
+        identity, combine = 1, mul
+
+        def invert(self, sign):
+            return sign
+
+    class Sign(rw.Int):
+        def __storage__(self):
+            return Signs(self)
+
+    assert rw.solve(3, [0, 1], [1, 2], [-1, -1], Sign()).values.tolist() == [1, -1, 1]
+    assert rw.solve(2, [0] * 3, [1] * 3, [1, -1, -1], Sign()).repair().wrong.tolist() == [0]

@@ -52,11 +52,13 @@ class Storage:
     takes_decimals = False  # whether a column of decimals is read whole
     fingerprint_modulus: int | None = None  # how `fingerprints` add, with 0 for XOR, if they exist
 
+    # The arithmetic, on stored values. A subclass replaces these by methods or by attributes.
+    combine: Callable[[Any, Any], Any] = add
+    invert: Callable[[Any], Any] = neg
+    agree: Callable[[Any, Any], Any] = eq  # claimed, implied
+
     def __init__(self, group: Any) -> None:
         self.group = group
-        self.combine: Callable[[Any, Any], Any] = add
-        self.invert: Callable[[Any], Any] = neg
-        self.agree: Callable[[Any, Any], Any] = eq  # claimed, implied
 
     def canonical(self, stored: Any) -> Any:
         """A result of `combine` or `invert`, as it is kept or compared."""
