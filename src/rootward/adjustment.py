@@ -60,7 +60,9 @@ def adjust(
     TypeError
         If a key or a number is missing. The message names the row.
     ValueError
-        If a `sigma` is not positive and finite, or a `d` is not finite. The message names the row.
+        If a `sigma` is not positive and finite, or over 10**7 times the least; or a `d` is 10**150
+        or more in size. The message names the row. Also if `significance` is not in `[0, 1)`, or
+        `period` is not positive.
     KeyError
         If a key of `fixed` is in no row, or `data` has no such column.
     ImportError
@@ -86,6 +88,8 @@ def adjust(
 
 class Adjustment(Stored):
     """What `adjust` found. Rows are in input order, and keys in order of first appearance.
+
+    A wrong row's *rivals* are the kept rows that could be the blunder in its place: see `rivals`.
 
     Each result is made when first read, and is yours: changing it changes no other. Where `d` has
     coordinates, so have `values`, `errors`, `corrected` and `residuals`.
@@ -134,7 +138,8 @@ class Adjustment(Stored):
     def errors(self) -> Array:
         """The standard errors of `values`, multiplied by `scale`.
 
-        They are 0 for a fixed key, and for the first key of a set that has no fixed one.
+        They are 0 for a fixed key, and for the first key of a set that has no fixed one. A few
+        rows may agree closely by chance, and `scale` then makes them too small.
         """
         return self.__core__.shaped_errors()
 

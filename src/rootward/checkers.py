@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
 from . import _euclid, _puzzles
 from ._errors import at_row, brief
+from ._euclid import DEFERRED, NO_WAY
 from ._euclid.ascent_py import pieces
 from ._euclid.paths import checked_steps, descend, first_steps
 
@@ -64,13 +65,13 @@ def distance_many(starts: Any, goals: Any) -> Array:
     if start_columns and goal_columns:
         found = results.integer_array(_euclid.ascent.distance_many([*start_columns, *goal_columns]))
     else:
-        found = results.integer_array([-2] * len(starts))
-    for row in (found == -2).nonzero()[0].tolist():
+        found = results.integer_array([DEFERRED] * len(starts))
+    for row in (found == DEFERRED).nonzero()[0].tolist():
         try:
             jumps = distance(starts[row], goals[row])
         except (TypeError, ValueError) as error:
             raise at_row(row, error) from None
-        found = results.with_cell(found, row, -1 if jumps is None else jumps)
+        found = results.with_cell(found, row, NO_WAY if jumps is None else jumps)
     return found
 
 

@@ -46,7 +46,8 @@ def cluster(
     threshold : float, optional
         0.5 by default. It must be given if any score lies outside 0..1.
     keys : column, optional
-        Keys that come first, so that those in no pair get a set too.
+        Keys that come first, so that those in no pair get a set too. This is a column even with
+        `data`; for composite keys, a table with a column for each field.
     apart : tuple of two columns, optional
         No set may hold both keys of any of these pairs.
     one_per : column, optional

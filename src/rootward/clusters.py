@@ -24,7 +24,8 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
         key.
     keys : column, optional
         Keys that come first, so that those in no pair get a set too. A set's first key is its
-        representative. This is a column even with `data`.
+        representative. This is a column even with `data`; for composite keys, a table with a
+        column for each field.
     data : table, optional
         A pandas, polars or Arrow table, a DuckDB relation, a lazy frame, a reader of record batches
         or a dict of columns. It is read once.

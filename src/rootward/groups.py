@@ -252,7 +252,8 @@ class Vector(_BuiltIn):
     ----------
     k : int
     tolerance : number, optional
-        How far each coordinate may be off. With it, floats are taken and given.
+        How far each coordinate may be off, as in `Real`. With a tolerance, a `d` may hold floats,
+        and results are floats.
 
     Raises
     ------
@@ -264,6 +265,8 @@ class Vector(_BuiltIn):
     >>> from rootward import solve
     >>> solve(3, [0, 1], [1, 2], [(1, 0), (2, 5)], Vector(2)).values.tolist()
     [[0, 0], [1, 0], [3, 5]]
+    >>> solve(2, [0, 0], [1, 1], [(1.0, 2.0), (1.1, 2.9)], Vector(2, 0.5)).conflicts.tolist()
+    [1]
     """
 
     def __init__(self, k: SupportsIndex, tolerance: Exact | float = 0) -> None:
@@ -281,7 +284,7 @@ class Vector(_BuiltIn):
 
     @property
     def tolerance(self) -> float:
-        return float(sum(self.__core__[1:]))
+        return float(self.__core__[1]) if len(self.__core__) > 1 else 0.0
 
     def combine(self, x: tuple[Any, ...], y: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(map(add, x, y))
@@ -296,15 +299,16 @@ class Vector(_BuiltIn):
 
 
 class _Measured(_BuiltIn):
-    """Fractions, or floats if there is a tolerance."""
+    """Fractions, or floats if there is a tolerance. `__core__` holds just that, or nothing."""
 
     def __init__(self, tolerance: Exact | float = 0) -> None:
         self.__core__ = _tolerance_argument(tolerance)
-        self.identity = (float if self.tolerance else Fraction)(isinstance(self, Ratio))
+        identity = 1 if isinstance(self, Ratio) else 0
+        self.identity = float(identity) if self.tolerance else Fraction(identity)
 
     @property
     def tolerance(self) -> float:
-        return float(sum(self.__core__))
+        return float(self.__core__[0]) if self.__core__ else 0.0
 
 
 class Real(_Measured):
@@ -315,8 +319,9 @@ class Real(_Measured):
     Parameters
     ----------
     tolerance : number, optional
-        A statement agrees if `|claimed - implied|` is within it. With it, floats are taken and
-        given.
+        A statement agrees with the earlier ones if `|claimed - implied|` is within it. `repair()`
+        allows each row this error instead, so a loop's rows add theirs up. With a tolerance, a `d`
+        may be a float, and results are floats.
 
     Raises
     ------
@@ -328,6 +333,8 @@ class Real(_Measured):
     >>> from rootward import solve
     >>> solve(3, [0, 1], [1, 2], ["0.1", "0.2"], Real()).values[2]
     Fraction(3, 10)
+    >>> solve(2, [0, 0, 0], [1, 1, 1], [1.0, 1.04, 1.2], Real(0.05)).conflicts.tolist()
+    [2]
     """
 
     def __storage__(self) -> Storage:
@@ -354,8 +361,8 @@ class Ratio(_Measured):
     Parameters
     ----------
     tolerance : number, optional
-        A statement agrees if `|claimed - implied|` is within `tolerance * |implied|`. With it,
-        floats are taken and given.
+        As in `Real`, but relative: `|claimed - implied|` may reach `tolerance * |implied|`. With a
+        tolerance, a `d` may be a float, and results are floats.
 
     Raises
     ------
@@ -367,10 +374,12 @@ class Ratio(_Measured):
     >>> from rootward import solve_keyed
     >>> solve_keyed(["yd", "ft"], ["ft", "in"], [3, 12], Ratio()).values[2]
     Fraction(36, 1)
+    >>> solve_keyed(["in"] * 3, ["cm"] * 3, [2.54, 2.55, 2.45], Ratio(0.01)).conflicts.tolist()
+    [2]
     """
 
     def __storage__(self) -> Storage:
-        return ratios(self, sum(self.__core__))
+        return ratios(self, self.__core__[0] if self.__core__ else 0)
 
     def combine(self, x: Any, y: Any) -> Any:
         return check_range(x * y) if self.__core__ else x * y
@@ -407,8 +416,12 @@ def _tolerance_argument(tolerance: Exact | float) -> tuple[float | Fraction, ...
 
 
 def _is_within(x: Any, y: Any, tolerance: float | Fraction, scale: Any) -> bool:
-    """As floats have it, or else as the numbers print, so that no rounding turns the answer."""
+    """Whether `|x - y| <= tolerance * scale`, in floats or else in the decimals that they print as.
+
+    In floats, 1.1 - 1.0 exceeds 0.1. The exact test is slow, so only a near miss gets it.
+    """
     gap, allowed = abs(x - y), tolerance * scale
-    if gap <= allowed or not gap <= 2 * allowed:
+    is_near_miss = allowed < gap <= 2 * allowed
+    if not is_near_miss:
         return bool(gap <= allowed)
     return abs(as_printed(x) - as_printed(y)) <= as_printed(tolerance) * as_printed(scale)

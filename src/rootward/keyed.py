@@ -50,7 +50,10 @@ class _KeyedPartition(Partition):
         """
         from ._keys.columns import key_collection
 
-        self.__core__.run(_forest.batches.change, lambda *_: None, [key_collection(keys)])
+        def nothing_more(core: Core, elements: Array) -> None:
+            """`change` adds the new keys before its action, and that is all there is to do."""
+
+        self.__core__.run(_forest.batches.change, nothing_more, [key_collection(keys)])
 
     def explain(self, a: Hashable, b: Hashable) -> list[Step]:
         """The accepted statements or pairs that chain `a` to `b`.
@@ -284,7 +287,9 @@ def _keys_below(core: Core, count: int) -> Iterator[Any]:
     def fetch(core: Core, start: int, stop: int) -> list[Any]:
         return [calls.name(core, x) for x in range(start, min(stop, core.engine.count))]
 
-    done = 0
-    while keys := core.run(fetch, done, min(done + min(done + 1, _LONGEST_RUN), count)):
+    # Runs double, so a loop that stops early fetches few keys, and a long one seldom takes the
+    # lock.
+    done, run = 0, 1
+    while keys := core.run(fetch, done, min(done + run, count)):
         yield from keys
-        done += len(keys)
+        done, run = done + len(keys), min(2 * run, _LONGEST_RUN)

@@ -67,11 +67,11 @@ def closest(
     >>> closest(3.141592653589793, 1000)
     Fraction(355, 113)
     """
-    bottom, top = checked_limits(max_denominator, max_numerator)
-    if type(x) is float and x - x == 0:
-        p, q = _ascent.closest_float(x, bottom, top)
+    max_q, max_p = checked_limits(max_denominator, max_numerator)
+    if type(x) is float and x - x == 0:  # It is finite: otherwise the difference is NaN.
+        p, q = _ascent.closest_float(x, max_q, max_p)
     else:
-        p, q = _ascent.closest(*ratio(x), bottom, top)
+        p, q = _ascent.closest(*ratio(x), max_q, max_p)
     return reduced_fraction(p, q)
 
 

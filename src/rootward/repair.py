@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class Repair(Stored):
     """What `Solution.repair()` found. Rows are in input order; those not `wrong` are *kept*.
 
+    A wrong row's *rivals* are the kept rows that could be at fault in its place: see `rivals`.
+
     The other results are made when first read. Each is yours: changing it changes no other.
 
     Attributes

@@ -35,7 +35,8 @@ def solve(
     group : Group
         What `d` is: `Int()` by default, or `Mod`, `Xor`, `Vector`, `Real`, `Ratio` or your own.
     order : column of int, optional
-        A permutation of the rows, most trusted first. By default they are taken as given.
+        Every row's number once, the most trusted first, such as `numpy.argsort(-confidence)`. By
+        default the rows are taken as given.
 
     Returns
     -------
@@ -52,6 +53,8 @@ def solve(
     --------
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).conflicts.tolist()
     [2]
+    >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11], order=[2, 0, 1]).conflicts.tolist()
+    [1]
     """
     from ._statements import Statements
 
@@ -73,7 +76,7 @@ def solve_keyed(
     group : Group
         What `d` is: `Int()` by default, or `Mod`, `Xor`, `Vector`, `Real`, `Ratio` or your own.
     order : column of int, optional
-        A permutation of the rows, most trusted first. By default they are taken as given.
+        Every row's number once, the most trusted first, as in `solve`. It is never a name.
     data : table, optional
         The table that `a`, `b` and `d` name columns of, as in `components`.
 
@@ -187,7 +190,17 @@ class Solution(Stored):
 
     @cached_property
     def residual_rank(self) -> Array:
-        """Per set, the exact rank of its residuals. For `Int`, and `Vector` with no tolerance."""
+        """Per set, in how many independent directions its loops fail to close.
+
+        That is the exact rank of its residuals. Where each `d` is the step of a bond between the
+        cells of a crystal, it is 0 for a molecule, 1 for a chain, 2 for a sheet and 3 for a
+        framework. It is a `TypeError` unless the group is `Int`, or `Vector` with no tolerance.
+
+        Examples
+        --------
+        >>> solve(1, [0, 0], [0, 0], [(1, 0, 0), (0, 1, 0)], Vector(3)).residual_rank.tolist()
+        [2]
+        """
         given = self.__core__.given
         group = given.storage.group
         if not (isinstance(group, Int | Vector) and is_plain(group)) or given.storage.tolerance:

@@ -226,27 +226,43 @@ def search(
     >>> search(lambda x: x * x > 2, 100)
     (Fraction(140, 99), Fraction(99, 70))
     """
-    bottom, top = checked_limits(max_denominator, max_numerator)
-    top = top or bottom * bottom
-    a, b, c, d = 0, 1, 1, 0  # a/b moves toward c/d, and they trade places after each run.
-    moving_passes, known = False, 0
+    max_q, max_p = checked_limits(max_denominator, max_numerator)
+    max_p = max_p or max_q * max_q
+    # The answer lies between a/b and c/d. In each run a/b moves, by adding c and d to its terms.
+    a, b, c, d = 0, 1, 1, 0
+    is_upper = False  # whether a/b is the upper end, which passes the test
+    tested_steps = 0  # of this run, that are already known to leave the test as it is
+
+    def stays_on_its_side(steps: int) -> bool:
+        return bool(too_large(reduced_fraction(a + steps * c, b + steps * d))) is is_upper
+
     while True:
-        room = min(
-            (limit - at) // step for limit, at, step in ((top, a, c), (bottom, b, d)) if step
-        )
-        # Double the run until the test turns, then halve: a run costs its own logarithm.
-        run, too_far = known, room + 1
-        while run + 1 < too_far:
-            trial = min(2 * run or 1, room) if too_far > room else (run + too_far) // 2
-            if bool(too_large(reduced_fraction(a + trial * c, b + trial * d))) is moving_passes:
-                run = trial
-            else:
-                too_far = trial
+        terms = (max_p, a, c), (max_q, b, d)
+        most_steps = min((limit - term) // step for limit, term, step in terms if step)
+        run = _last_true(stays_on_its_side, tested_steps, most_steps)
         a, b = a + run * c, b + run * d
-        if run == room:
-            return _interval(c, d, a, b) if moving_passes else _interval(a, b, c, d)
-        # The step that went too far is the other end's first.
-        a, b, c, d, moving_passes, known = c, d, a, b, not moving_passes, 1
+        if run == most_steps:
+            return _interval(c, d, a, b) if is_upper else _interval(a, b, c, d)
+        # The other end moves next. The step that went too far is its first.
+        (a, b), (c, d) = (c, d), (a, b)
+        is_upper, tested_steps = not is_upper, 1
+
+
+def _last_true(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """The last of `low..high` that holds, given that `low` does.
+
+    This is exponential search: it doubles until the test turns, and then halves. So it costs the
+    logarithm of its answer, however large `high` is.
+    """
+    first_false = high + 1
+    while low + 1 < first_false:
+        has_turned = first_false <= high
+        trial = (low + first_false) // 2 if has_turned else min(max(2 * low, 1), high)
+        if holds(trial):
+            low = trial
+        else:
+            first_false = trial
+    return low
 
 
 def _terms(x: Exact) -> tuple[int, int]:

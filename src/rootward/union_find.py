@@ -39,7 +39,8 @@ class Merges(NamedTuple):
     sizes: Array
 
 
-# The handle comes first, so that Python allocates with its constructor and not its base's.
+# The twin class with the hot calls comes first among the bases, since Python allocates an object
+# with its first base's constructor.
 class UnionFind(_forest.numbered.NumberedSets, Joining, NumberedPartition):
     """Disjoint sets of the elements `0..n-1`. Threads may share it, and it can be pickled.
 

@@ -69,7 +69,7 @@ def chunks_of(column: Any) -> list[Chunk]:
     if isinstance(column, str):
         raise TypeError(
             f"expected a column, such as a list or array, not the text {brief(column)}; "
-            "a name serves only for a per-row argument, and with a table as data="
+            "a name serves only with a table as data=, and only for the cells of its rows"
         )
     if isinstance(column, Set | Mapping) or not isinstance(column, Iterable):
         raise TypeError(f"expected a column, such as a list or array, not {type(column).__name__}")

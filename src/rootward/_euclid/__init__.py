@@ -5,6 +5,10 @@
 
 from .._backend import on_first_use
 
+# What `ascent.distance_many` gives in place of a distance. runs.pxd has the same for C.
+NO_WAY = -1
+DEFERRED = -2  # The row is left to `distance`: it is too big for the kernel, or no position.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import ascent_py, short_py

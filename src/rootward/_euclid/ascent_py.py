@@ -6,6 +6,7 @@ from operator import index
 
 from .. import _euclid
 from .._errors import brief
+from . import DEFERRED, NO_WAY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,14 +83,14 @@ def distance(start: Iterable[SupportsIndex], goal: Iterable[SupportsIndex]) -> i
 
 
 def distance_many(columns: Sequence[Any]) -> Sequence[int]:
-    """Distances for six columns of coordinates: -1 for no way, -2 for "ask `distance`"."""
+    """Distances for six columns of coordinates: `NO_WAY` or `DEFERRED` where a row has none."""
     results = []
     for row in zip(*(c if isinstance(c, list) else c.tolist() for c in columns), strict=True):
         try:
             jumps = distance(row[:3], row[3:])
         except ValueError:
-            jumps = -2
-        results.append(-1 if jumps is None else jumps)
+            jumps = DEFERRED
+        results.append(NO_WAY if jumps is None else jumps)
     return results
 
 

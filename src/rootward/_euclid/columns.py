@@ -18,12 +18,12 @@ _FLOATS = {float, np.float64, np.float32, np.float16}
 _INTEGERS = {int, bool, np.bool_, *(np.dtype(code).type for code in "bBhHiIlLqQ")}
 
 
-def closest_to_numbers(x: Any, bottom: int, top: int | None) -> tuple[Array, Array]:
+def closest_to_numbers(x: Any, max_q: int, max_p: int | None) -> tuple[Array, Array]:
     column = reading.cells(x)
     if isinstance(column, list):
         doubles: Array | None = _doubles_where_exact(column)
     elif column.ndim == 1 and column.dtype.kind in "iub":
-        return closest_to_quotients(column, np.ones(len(column), np.int32), bottom, top)
+        return closest_to_quotients(column, np.ones(len(column), np.int32), max_q, max_p)
     else:
         doubles = reading.doubles(column)
 
@@ -32,11 +32,11 @@ def closest_to_numbers(x: Any, bottom: int, top: int | None) -> tuple[Array, Arr
         return ratio(column[row])
 
     none = [0] * len(column) if doubles is None else []
-    found = (none, none) if doubles is None else ascent.closest_many(doubles, bottom, top)
-    return _completed(found, read, bottom, top)
+    found = (none, none) if doubles is None else ascent.closest_many(doubles, max_q, max_p)
+    return _completed(found, read, max_q, max_p)
 
 
-def closest_to_quotients(x: Any, y: Any, bottom: int, top: int | None) -> tuple[Array, Array]:
+def closest_to_quotients(x: Any, y: Any, max_q: int, max_p: int | None) -> tuple[Array, Array]:
     tops, bottoms = _integers(x, "numerator"), _integers(y, "denominator")
     if len(tops) != len(bottoms):
         raise ValueError(f"there are {len(tops)} numerators but {len(bottoms)} denominators")
@@ -51,15 +51,15 @@ def closest_to_quotients(x: Any, y: Any, bottom: int, top: int | None) -> tuple[
         fit = (abs(tops.astype(object)) <= _WORD) & (abs(bottoms.astype(object)) <= _WORD)
         words = np.where(fit, tops, 0).astype(np.int64), np.where(fit, bottoms, 0).astype(np.int64)
     # No answer has larger terms than its row, so a limit beyond a word is no limit.
-    found = ascent.closest_to_pairs(*words, min(bottom, _WORD), min(top or _WORD, _WORD))
-    return _completed(found, read, bottom, top)
+    found = ascent.closest_to_pairs(*words, min(max_q, _WORD), min(max_p or _WORD, _WORD))
+    return _completed(found, read, max_q, max_p)
 
 
 def _completed(
     found: tuple[Sequence[int], Sequence[int]],
     read: Callable[[int], tuple[int, int]],
-    bottom: int,
-    top: int | None,
+    max_q: int,
+    max_p: int | None,
 ) -> tuple[Array, Array]:
     """The kernel's results, with the rows that it left at denominator 0 filled in."""
     numerators, denominators = map(results.integer_array, found)
@@ -70,7 +70,7 @@ def _completed(
             p, q = read(row)
         except (TypeError, ValueError) as error:
             raise at_row(row, error) from None
-        late.append(ascent.closest(p, q, bottom, top))
+        late.append(ascent.closest(p, q, max_q, max_p))
     return (
         _with_rows(numerators, rows, [p for p, _ in late]),
         _with_rows(denominators, rows, [q for _, q in late]),

@@ -80,13 +80,14 @@ def checked_steps(steps: SupportsIndex, depth: int) -> int:
 def checked_limits(
     max_denominator: SupportsIndex, max_numerator: SupportsIndex | None
 ) -> tuple[int, int | None]:
+    """The limits on a fraction p/q, as `max_q` and `max_p`."""
     try:
-        bottom = index(max_denominator)
-        top = None if max_numerator is None else index(max_numerator)
+        max_q = index(max_denominator)
+        max_p = None if max_numerator is None else index(max_numerator)
     except TypeError as error:
         raise TypeError(f"max_denominator and max_numerator must be integers: {error}") from None
-    if bottom < 1:
-        raise ValueError(f"max_denominator must be at least 1, not {brief(bottom)}")
-    if top is not None and top < 1:
-        raise ValueError(f"max_numerator must be at least 1, not {brief(top)}")
-    return bottom, top
+    if max_q < 1:
+        raise ValueError(f"max_denominator must be at least 1, not {brief(max_q)}")
+    if max_p is not None and max_p < 1:
+        raise ValueError(f"max_numerator must be at least 1, not {brief(max_p)}")
+    return max_q, max_p

@@ -5,6 +5,8 @@ from __future__ import annotations
 from array import array
 from itertools import islice
 
+from .._euclid import DEFERRED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
@@ -53,6 +55,6 @@ def split_triples(rows: tuple[Any, ...]) -> Sequence[Any] | None:
 
 def judge_lines(distances: Sequence[int]) -> str | None:
     """What the judge expects for the results of `distance_many`; None if one was deferred."""
-    if -2 in distances:
+    if DEFERRED in distances:
         return None
     return "".join([f"YES\n{jumps}\n" if jumps >= 0 else "NO\n" for jumps in distances])

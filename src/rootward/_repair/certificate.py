@@ -62,8 +62,11 @@ def certify(found: Assignment, wanted: Array) -> Certificate:
     return packing.certificate()
 
 
-def count_without_loops(problem: Problem, kept: Array) -> int:
-    """How many of the other rows would be unproved if every loop counted. This proves nothing."""
+def count_off_short_loops(problem: Problem, kept: Array) -> int:
+    """How many of the dropped rows a packing of short loops leaves over.
+
+    This guides the search, and proves nothing: under a tolerance, a loop may not be contradictory.
+    """
     packing = _Packing(problem, kept, ~kept)
     packing.add_short_loops(_always_contradicts)
     return len(packing.certificate().unproved)

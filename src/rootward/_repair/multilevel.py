@@ -44,14 +44,14 @@ _PENALISED_LEVELS = 5, 6, 4, 7
 _LEAST_SHRINKING = 9 / 10
 _EXPANDER = 2 / 3
 
-# Annealing is paid for in arcs: a base, and more for each row that no loop proves wrong. The most
+# Annealing is paid for in arcs: a base, and more for each row that no loop accounts for. The most
 # takes a tenth of a second in C, and brings the G-set's graphs within 3% of their best cuts.
 _BASE_BUDGET = 200_000
 _BUDGET_PER_UNPROVED_ROW = 50_000
 _MOST_BUDGET = 16_000_000
 _ARCS_PER_CYCLE = 8  # for each arc of the finest level
 _LARGE = _MOST_BUDGET // 128  # arcs. Beyond this, runs go on only while they make progress,
-_FRUSTRATED = 0.02  # and start only if this share of the rows is violated.
+_FRUSTRATED = 0.02  # and start only if the cost is that of this share of the rows, at the median.
 _IDLE_RUNS = 24  # with which random tables of 100 rows miss their minimum once in 400
 _LAST_IDLE_RUNS = 2  # once the budget is spent: one of each kind
 _REPEATS = 4  # So many runs in a row that end at the best cost suggest that there is no better.
@@ -80,7 +80,8 @@ class Search:
     def run(self, count_unproved: Callable[[], int]) -> None:
         """Leave the best values found in the level.
 
-        `count_unproved` counts the violated rows that lie on none of the certificate's loops.
+        `count_unproved` packs short loops that share no weight, and counts the violated rows that
+        they leave over. With none left over, annealing could hardly gain.
         """
         if self.costs.any() or self.recentres:
             self._descend()

@@ -16,7 +16,7 @@ from .._columns.results import Array
 from .._statements import taken
 from . import levels_py
 from .assignment import Assignment, misfits
-from .certificate import count_without_loops
+from .certificate import count_off_short_loops
 from .multilevel import Search
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def search_exactly(start: Assignment) -> Array:
     """Flags for the rows that agree with the best values found."""
     problem = start.problem
     space = _Fingerprints.of(start) or _OwnArithmetic(start)
-    Search(space.level, problem).run(lambda: count_without_loops(problem, space.agreeing()))
+    Search(space.level, problem).run(lambda: count_off_short_loops(problem, space.agreeing()))
     return space.agreeing()
 
 
@@ -45,7 +45,7 @@ def search_within_tolerance(start: Assignment) -> Assignment:
         return np.asarray((base.along_rows(level.values()) - claims).view(np.int64) / tolerance)
 
     search = Search(level, problem, recentres=True)
-    search.run(lambda: count_without_loops(problem, misfits(present_errors()) <= _REACH))
+    search.run(lambda: count_off_short_loops(problem, misfits(present_errors()) <= _REACH))
     # The forest takes the rows within the tolerance by rank, and then the others by misfit. If it
     # needs one that is out of reach, that one is taken at its word.
     misfit = misfits(errors := present_errors())

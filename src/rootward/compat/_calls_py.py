@@ -16,8 +16,8 @@ from .._values.storage import NOTHING, Storage
 class DropInCore(Core):
     """A core that keeps each set as a ring as well, so that listing one costs only its size.
 
-    It is busy only while a key is inserted, and look-ups do not mind that. So a key's own code may
-    look things up, as it may in the originals.
+    Other cores refuse any call from inside another. This one lets a key's `__hash__` or `__eq__`
+    look things up, as the originals do. Only adding a key while another is being added is refused.
     """
 
     __slots__ = ("_ring",)

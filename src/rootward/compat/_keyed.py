@@ -1,4 +1,4 @@
-"""What the two keyed drop-ins share above their handles."""
+"""What the two keyed drop-ins share, apart from their hot calls: iterating and pickling."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,7 @@ from . import _calls
 
 
 class KeyedDropIn(Stored, _calls.KeyedCalls):
-    """Goes after the handle among the bases."""
+    """A drop-in lists this base after the class with its hot calls, as `UnionFind` explains."""
 
     __slots__ = ()
 
