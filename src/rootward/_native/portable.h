@@ -5,6 +5,7 @@
 #define ROOTWARD_PORTABLE_H
 
 #include <Python.h>
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 #ifdef __linux__
@@ -76,6 +77,23 @@ static inline uint64_t rw_multiply_high(uint64_t x, uint64_t y) {
     uint64_t first = x_high * y_low + (x_low * y_low >> 32);
     uint64_t second = x_low * y_high + (uint32_t)first;
     return x_high * y_high + (first >> 32) + (second >> 32);
+#endif
+}
+
+/* x * y + z with one rounding, where z is within a factor of two of -x * y. A C library's `fma` is
+   used only where it is an instruction: mingw-w64's imitation of it rounds several times. The
+   plain form is Dekker's product (1971), as in doubles.py, for factors below 2^996. */
+static inline double rw_product_residual(double x, double y, double z) {
+#if (defined(FP_FAST_FMA) || defined(__FP_FAST_FMA)) && !defined(ROOTWARD_PLAIN_C)
+    return fma(x, y, z);
+#else
+    const double splitter = 134217729.0; /* 2^27 + 1, which cuts a double into halves */
+    double product = x * y, x_high = x * splitter, y_high = y * splitter;
+    x_high -= x_high - x;
+    y_high -= y_high - y;
+    double x_low = x - x_high, y_low = y - y_high;
+    double error = x_high * y_high - product + x_high * y_low + x_low * y_high + x_low * y_low;
+    return (product + z) + error;
 #endif
 }
 

@@ -6,6 +6,7 @@ cdef extern from "portable.h" nogil:
     void prefetch_outer "rw_prefetch_outer" (const void* address)
     bint multiply_overflows "rw_multiply_overflows" (uint64_t x, uint64_t y, uint64_t* product)
     uint64_t multiply_high "rw_multiply_high" (uint64_t x, uint64_t y)
+    double product_residual "rw_product_residual" (double x, double y, double z)
     uint64_t load_eight "rw_load_eight" (const char* text)
     const bint HAS_ATOMICS "RW_HAS_ATOMICS"
     int32_t shared_load "rw_shared_load" (const int32_t* word)

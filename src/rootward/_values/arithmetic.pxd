@@ -3,9 +3,11 @@
 # A function that returns a flag returns true if the result is not for C to give. Its caller then
 # changes nothing, and asks the storage in Python. A result may share its memory with an operand.
 
-from libc.math cimport fabs, fma
+from libc.math cimport fabs
 from libc.stdint cimport UINT32_MAX, int64_t, uint64_t
 from libc.string cimport memcpy
+
+from rootward._native.portable cimport product_residual
 
 
 # Code compares these by order: those up to XOR are one word, and those from FIXED on hold reals.
@@ -272,11 +274,12 @@ cdef inline bint multiply_pairs(
 ) noexcept nogil:
     cdef double x_high = double_of(x[0]), y_high = double_of(y[0]), product = x_high * y_high
     cdef double lows = x_high * double_of(y[1]) + double_of(x[1]) * y_high
-    store_pair(product, fma(x_high, y_high, -product) + lows, result)
+    store_pair(product, product_residual(x_high, y_high, -product) + lows, result)
     return extreme(x_high) | extreme(y_high) | extreme(product)
 
 
 cdef inline bint invert_pair(const uint64_t* x, uint64_t* result) noexcept nogil:
     cdef double high = double_of(x[0]), guess = 1 / high
-    store_pair(guess, guess * (fma(-guess, high, 1) - guess * double_of(x[1])), result)
+    cdef double shortfall = product_residual(-guess, high, 1) - guess * double_of(x[1])
+    store_pair(guess, guess * shortfall, result)
     return extreme(high)

@@ -7,11 +7,11 @@
 # A function that returns a flag returns true if it could do so; otherwise the storage must.
 
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
-from libc.math cimport fabs, fma, ldexp, rint
+from libc.math cimport fabs, ldexp, rint
 from libc.stdint cimport int64_t, uint64_t
 
 from rootward._native.buffers cimport read_int64
-from rootward._native.portable cimport multiply_high, unlikely
+from rootward._native.portable cimport multiply_high, product_residual, unlikely
 from rootward._values.arithmetic cimport (
     FIXED, INT, MOD, RATIO, SETS, SMALL_MOD, VECTOR, XOR, Arithmetic, add_lane, double_of, extreme,
     reduced, word_of,
@@ -40,20 +40,20 @@ cdef inline double written_error(double x) noexcept nogil:
     if unlikely(not 0 < places <= 22):
         return 0 if extreme(x) or 1 < fabs(x) < 2.0**64 else far_error(x, places)
     cdef double power = POWERS_OF_TEN[places], digits = rint(x * power)
-    return fma(-x, power, digits) / power if digits / power == x else 0
+    return product_residual(-x, power, digits) / power if digits / power == x else 0
 
 
 cdef inline double far_error(double x, int places) noexcept nogil:
     cdef int _step, zeros = max(places, -places)
     cdef double error, power = POWERS_OF_TEN[zeros % 22], rest = 0
     for _step in range(zeros // 22):
-        power, rest = power * 1e22, rest * 1e22 + fma(power, 1e22, -(power * 1e22))
+        power, rest = power * 1e22, rest * 1e22 + product_residual(power, 1e22, -(power * 1e22))
     cdef double scaled = x * power if places > 0 else x / power
     cdef double digits = rint(scaled) if fabs(scaled) < 1e15 else 10 * rint(scaled / 10)
     if places > 0:
-        error = (fma(-x, power, digits) - x * rest) / power
+        error = (product_residual(-x, power, digits) - x * rest) / power
     else:
-        error = fma(digits, power, -x) + digits * rest
+        error = product_residual(digits, power, -x) + digits * rest
     return error if x + error == x else 0
 
 
