@@ -2,6 +2,10 @@ import os
 import sys
 from pathlib import Path
 
+# Before NumPy loads. On shared cores, BLAS's threads wait for each other, which can make a rival
+# with small matrices ten times slower than on one.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import pytest
 from results import Results
 
