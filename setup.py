@@ -11,7 +11,9 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 SOURCE = Path("src")
-NATIVE = SOURCE / "rootward" / "_native"
+HEADERS = SOURCE / "rootward" / "_base"
+# Cython's own support code, such as memoryviews. It is compiled once, and not into each kernel.
+RUNTIME = "rootward._base.runtime_c"
 BUILD = os.environ.get("ROOTWARD_BUILD", "")
 CHECKED = os.environ.get("ROOTWARD_BOUNDS_CHECKS") == "1"
 
@@ -48,6 +50,8 @@ class BuildKernels(build_ext):
             build_dir=self.build_temp,
             include_path=["src"],
             force=self.force or CHECKED,
+            nthreads=os.cpu_count(),
+            shared_utility_qualified_name=RUNTIME,
         )
         for extension, translated in zip(self.extensions, generated, strict=True):
             extension.sources = translated.sources
@@ -72,12 +76,14 @@ class BuildKernels(build_ext):
 def kernel(source: Path) -> Extension:
     """One .pyx file. BuildKernels translates it, so that no generated C lands in src."""
     name = ".".join(source.relative_to(SOURCE).with_suffix("").parts)
-    headers = [path.as_posix() for path in NATIVE.glob("*.h")]
-    return Extension(name, [source.as_posix()], include_dirs=[str(NATIVE)], depends=headers)
+    headers = [path.as_posix() for path in HEADERS.glob("*.h")]
+    return Extension(name, [source.as_posix()], include_dirs=[str(HEADERS)], depends=headers)
 
 
-setup(
-    ext_modules=[] if BUILD == "python" else list(map(kernel, sorted(SOURCE.rglob("*.pyx")))),
-    cmdclass={"build_ext": BuildKernels},
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    kernels = [kernel(source) for source in sorted(SOURCE.rglob("*.pyx"))]
+    setup(
+        ext_modules=[] if BUILD == "python" else [Extension(RUNTIME, []), *kernels],
+        cmdclass={"build_ext": BuildKernels},
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )

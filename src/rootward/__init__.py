@@ -3,8 +3,8 @@
 One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] + d`.
 """
 
-from ._backend import BACKEND
-from ._backend import load as _load
+from ._base.backend import BACKEND
+from ._base.backend import load as _load
 
 __version__ = "0.3.0"
 
@@ -48,9 +48,8 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
-    from ._errors import Contradiction, Unrelated
-    from ._threads import get_threads, set_threads
-    from ._verdicts import Verdict
+    from ._base.errors import Contradiction, Unrelated, Verdict
+    from ._base.threads import get_threads, set_threads
     from .adjustment import Adjustment, adjust
     from .buckets import link_rows
     from .clustering import Clustering, cluster
@@ -64,9 +63,8 @@ if TYPE_CHECKING:
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
-        "_errors": ("Contradiction", "Unrelated"),
-        "_threads": ("get_threads", "set_threads"),
-        "_verdicts": ("Verdict",),
+        "_base.errors": ("Contradiction", "Unrelated", "Verdict"),
+        "_base.threads": ("get_threads", "set_threads"),
         "adjustment": ("Adjustment", "adjust"),
         "buckets": ("link_rows",),
         "clustering": ("Clustering", "cluster"),

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 
 from . import _keys, _values
+from ._base.errors import Verdict, check_elements, checked_row
+from ._base.lazy import Array
+from ._base.pickles import export_links, stored_links
 from ._columns import reading
-from ._columns.results import Array, integer_array, verdict_array
-from ._errors import check_elements, checked_row
+from ._columns.results import integer_array, verdict_array
 from ._forest import batches, calls
 from ._forest.partition import Step
 from ._forest.snapshots import stored_keys
 from ._keys.column_types import example_key, field_names
 from ._keys.known import KnownKeys
-from ._pickles import export_links, stored_links
-from ._verdicts import Verdict
 from .groups import storage_of
 
 if TYPE_CHECKING:

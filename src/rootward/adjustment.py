@@ -7,12 +7,12 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from ._errors import brief
-from ._pickles import Stored, loading, state_of
+from ._base.errors import brief
+from ._base.pickles import Stored, loading, state_of
 
 if TYPE_CHECKING:
     from ._adjustment.outcome import AdjustmentOutcome
-    from ._columns.results import Array
+    from ._base.lazy import Array
     from ._results.table import ResultTable
 
 

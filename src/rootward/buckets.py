@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
 
 
 def link_rows(data: Any, columns: Any, *, max_bucket: SupportsIndex | None) -> Array:

@@ -12,13 +12,13 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
 
 from . import _euclid, _puzzles
-from ._errors import at_row, brief
+from ._base.errors import at_row, brief
 from ._euclid import DEFERRED, NO_WAY
 from ._euclid.ascent_py import pieces
 from ._euclid.paths import checked_steps, descend, first_steps
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
 
 __all__ = ["ancestor", "depth", "distance", "distance_many", "lca", "moves", "root"]
 

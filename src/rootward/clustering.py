@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
 
-from ._errors import MAX_ELEMENTS
-from ._pickles import Stored, loading, state_of
+from ._base.errors import MAX_ELEMENTS
+from ._base.pickles import Stored, loading, state_of
 from .clusters import Components, handed_out
 
 if TYPE_CHECKING:
+    from ._base.lazy import Array
     from ._clustering.decisions import Decisions
-    from ._columns.results import Array
     from ._forest.partition import Step
     from ._results.table import ResultTable
 

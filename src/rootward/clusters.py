@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 if TYPE_CHECKING:
+    from ._base.lazy import Array
     from ._clustering.labelling import Labelling
-    from ._columns.results import Array
     from ._keys.column_types import FieldNames
     from ._keys.known import KnownKeys
 

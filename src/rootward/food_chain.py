@@ -14,7 +14,7 @@ from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
 from . import _puzzles
-from ._errors import at_row
+from ._base.errors import at_row
 from ._puzzles.referee import Referee, fault
 
 __all__ = ["Lie", "count_lies", "lies"]

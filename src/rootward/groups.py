@@ -6,8 +6,8 @@ from fractions import Fraction
 from operator import add, index, sub
 from typing import Any, SupportsIndex, cast
 
-from ._errors import brief
-from ._numbers import Exact
+from ._base.errors import brief
+from ._base.numbers import Exact
 from ._values.doubles import as_printed, measurement
 from ._values.fixed import Decimals, FixedPoint
 from ._values.objects import Objects

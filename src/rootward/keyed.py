@@ -6,14 +6,14 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import _columns, _forest
-from ._backend import share_docstrings
+from ._base.backend import share_docstrings
 from ._forest import calls
 from ._forest.partition import Joining, Partition, Relating, Step, ask, explain, grouped
 from ._values.storage import NOTHING
 from .groups import INT, Group, storage_of
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
     from ._forest.core_py import Core
     from .clusters import Components
 

@@ -13,13 +13,13 @@ from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _euclid
-from ._errors import brief
+from ._base.errors import brief
+from ._base.numbers import Exact, exact, ratio, reduced_fraction
 from ._euclid import paths
 from ._euclid.paths import checked_limits
-from ._numbers import Exact, exact, ratio, reduced_fraction
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
 
 __all__ = [
     "bracket",

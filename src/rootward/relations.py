@@ -6,12 +6,12 @@ from operator import index
 from typing import TYPE_CHECKING, SupportsIndex
 
 from . import _forest
-from ._backend import share_docstrings
+from ._base.backend import share_docstrings
 from ._forest.partition import NumberedPartition, Relating, Step, explain
 from .groups import INT, Group, storage_of
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
     from ._forest.core_py import Core
 
 __all__ = ["Relations", "Step"]

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from . import _repair
-from ._pickles import Stored, loading, state_of
+from ._base.pickles import Stored, loading, state_of
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
     from ._forest.partition import Step
     from ._repair.outcome import Outcome
     from ._results.table import ResultTable

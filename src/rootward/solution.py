@@ -8,14 +8,13 @@ from math import gcd
 from operator import index
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
-from ._errors import brief
+from ._base.errors import Verdict, brief
+from ._base.pickles import Stored, loading, state_of
 from ._forest.partition import Step
-from ._pickles import Stored, loading, state_of
-from ._verdicts import Verdict
 from .groups import INT, Group, Int, Vector, is_plain, storage_of
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
     from ._statements import Statements
     from .repair import Repair
 

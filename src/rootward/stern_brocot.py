@@ -10,7 +10,8 @@ from operator import index
 from typing import SupportsIndex
 
 from . import _euclid
-from ._errors import brief
+from ._base.errors import brief
+from ._base.numbers import Exact, exact, reduced_fraction
 from ._euclid.paths import (
     checked_limits,
     checked_steps,
@@ -20,7 +21,6 @@ from ._euclid.paths import (
     runs_as_needed,
     shared_runs,
 )
-from ._numbers import Exact, exact, reduced_fraction
 
 __all__ = ["ancestor", "bounds", "depth", "from_path", "lca", "path", "search"]
 

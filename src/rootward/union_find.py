@@ -6,12 +6,12 @@ from operator import index
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsIndex
 
 from . import _forest
-from ._backend import share_docstrings
+from ._base.backend import share_docstrings
 from ._forest.partition import Joining, NumberedPartition, change
 from ._values.storage import NOTHING
 
 if TYPE_CHECKING:
-    from ._columns.results import Array
+    from ._base.lazy import Array
 
 share_docstrings(f"{_forest.__name__}.numbered")
 

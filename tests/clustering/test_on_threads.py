@@ -18,11 +18,13 @@ COUNTS = 2, 3, 17
 @pytest.fixture
 def threads(rw, monkeypatch):
     """Small calls then use threads too. Gives the number of shares that each job had."""
-    jobs, job = [], rw._threads._Job
-    monkeypatch.setattr(rw._threads, "_chosen", None)
-    monkeypatch.setattr(rw._threads, "LEAST_SHARE", 64)
+    jobs, job = [], rw._base.threads._Job
+    monkeypatch.setattr(rw._base.threads, "_chosen", None)
+    monkeypatch.setattr(rw._base.threads, "LEAST_SHARE", 64)
     monkeypatch.setattr(rw._keys.columns, "_PIECE", 1500)
-    monkeypatch.setattr(rw._threads, "_Job", lambda *args: jobs.append(len(args[1])) or job(*args))
+    monkeypatch.setattr(
+        rw._base.threads, "_Job", lambda *args: jobs.append(len(args[1])) or job(*args)
+    )
     return jobs
 
 
@@ -139,12 +141,12 @@ def test_an_error_waits_for_the_other_shares(rw, error, in_the_caller):
             if is_caller == in_the_caller and failing.acquire(blocking=False):
                 raise error
             while not is_caller:
-                rw._threads.check_cancelled()
+                rw._base.threads.check_cancelled()
         finally:
             ended.append(1)
 
     with pytest.raises(error):
-        rw._threads.in_threads(work, [()] * 3)
+        rw._base.threads.in_threads(work, [()] * 3)
     assert len(ended) == 3
 
 
@@ -153,7 +155,7 @@ def test_with_no_threads_to_be_had_the_caller_does_it_all(rw, monkeypatch):
         raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr(_thread, "start_new_thread", refuse)
-    assert rw._threads.in_threads(abs, [(-1,), (-2,), (3,)]) == [1, 2, 3]
+    assert rw._base.threads.in_threads(abs, [(-1,), (-2,), (3,)]) == [1, 2, 3]
 
 
 LARGE_CALL = """
@@ -203,7 +205,7 @@ print(stopped, solve() == expected)
 def test_ctrl_c_just_as_an_assistant_ends(python):
     # Python 3.14 may raise between taking a lock and entering its block, and leave it taken.
     program = """
-from rootward._threads import _Job
+from rootward._base.threads import _Job
 job = _Job(abs, [(-7,)])
 job.assist()
 job.at_work[0].lock.acquire()

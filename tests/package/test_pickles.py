@@ -18,7 +18,7 @@ def test_round_trip(rw, protocol):
 
 
 def test_every_released_format_loads(rw):
-    for version in range(1, rw._pickles.FORMAT + 1):
+    for version in range(1, rw._base.pickles.FORMAT + 1):
         fixture = Path(__file__).parents[1] / "fixtures" / f"format-{version}.pickle"
         stored_samples.check(pickle.loads(fixture.read_bytes()))
 

@@ -50,7 +50,7 @@ def test_names_and_signatures_agree():
         twins = [
             (module, sys.modules[f"{name[:-2]}_py"])
             for name, module in sys.modules.items()
-            if name.startswith("rootward.") and name.endswith("_c") and "_native" not in name
+            if name.startswith("rootward.") and name.endswith("_c") and "_base" not in name
         ]
     compared = 0
     for compiled, pure in twins:

@@ -1,11 +1,12 @@
 """Blunders among noisy measurements. Start at pipeline.py; docs/design.md has the map."""
 
-from .._backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import elimination_py
+from .._base.backend import BACKEND
 
-    elimination = elimination_py
+__all__ = ["elimination"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from . import elimination_py as elimination
 else:
-    __getattr__ = on_first_use(__name__, twins=("elimination",))
+    from . import elimination_c as elimination

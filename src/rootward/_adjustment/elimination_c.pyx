@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from rootward._native.interrupts cimport count_steps
+from rootward._base.interrupts cimport count_steps
 
 import numpy as np
 

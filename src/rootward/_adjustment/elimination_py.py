@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 
 def is_affordable(starts: Array, neighbours: Array, budget: float) -> bool:

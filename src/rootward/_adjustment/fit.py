@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from ..groups import Group, Real, Vector
 from ..solution import solve
 from .network import Network

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special  # type: ignore[import-untyped]
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .fit import Fit
 
 _CLEARLY_MORE = 0.05  # the level of the global test, as is usual in geodesy

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from .._base.errors import at_row, brief
+from .._base.lazy import Array
+from .._base.missing import is_missing
 from .._columns import reading
-from .._columns.results import Array
 from .._columns.tables import row_arguments
-from .._errors import at_row, brief
 from .._keys.known import KnownKeys, number_pairs
-from .._missing import is_missing
 
 # Weights are the inverse squares, and one of 1e-14 is about the least that shows beside 1 in a
 # float.

@@ -12,8 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
+from .._base.lazy import Array
 from .._clustering.labelling import labels_from_pairs
-from .._columns.results import Array, first_places
+from .._columns.results import first_places
 from .._repair.forests import Bridges, on_loops
 from .measurements import Measurements
 

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.sparse import coo_array, csgraph, linalg  # type: ignore[import-untyped]
 
 from .. import _adjustment
+from .._base.lazy import Array
 from .._clustering.labelling import labels_from_pairs
-from .._columns.results import Array, first_places
+from .._columns.results import first_places
 from .network import GROUND, Network
 
 # With no pivoting, SuperLU's factors of a symmetric matrix are L and D Lᵀ.

@@ -6,10 +6,10 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from .._columns.results import Array
-from .._errors import checked_row
+from .._base.errors import checked_row
+from .._base.lazy import Array
+from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._keys.known import KnownKeys
-from .._pickles import expect, export_links, pack, stored_links, unpack
 from .._repair.forests import Bridges
 from .._repair.reports import statuses
 from .._results.table import Keys, ResultTable

@@ -7,7 +7,7 @@ best, shifted by their circular mean. Longer borders average more rows, so neigh
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from ..groups import Vector
 from ..solution import solve
 from .network import Network

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import brief
+from .._base.errors import brief
 from .outcome import AdjustmentOutcome
 
 # From Okabe and Ito's palette, which readers with any kind of colour vision can tell apart.

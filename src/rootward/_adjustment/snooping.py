@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._repair.forests import confirmed_first, spanning_rows
 from . import limits
 from .fit import Fit

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import linalg, tril  # type: ignore[import-untyped]
 
 from .. import _adjustment
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._repair.least_squares import least_squares
 from .network import GROUND, Network
 from .ordering import SYMMETRIC, symmetric_matrix

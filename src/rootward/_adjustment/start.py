@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special  # type: ignore[import-untyped]
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.lazy import Array
 from ..solution import solve
 from .fit import Fit, in_a_group
 from .network import Network

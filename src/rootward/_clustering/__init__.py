@@ -4,14 +4,17 @@
 behind `cluster`, whose two hot steps are `trust` and `believing`.
 """
 
-from .._backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import believing_py, connected_py, trust_py
+from .._base.backend import BACKEND
 
-    believing = believing_py
-    connected = connected_py
-    trust = trust_py
+__all__ = ["believing", "connected", "trust"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from . import believing_py as believing
+    from . import connected_py as connected
+    from . import trust_py as trust
 else:
-    __getattr__ = on_first_use(__name__, twins=("believing", "connected", "trust"))
+    from . import believing_c as believing
+    from . import connected_c as connected
+    from . import trust_c as trust

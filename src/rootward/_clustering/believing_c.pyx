@@ -14,8 +14,8 @@ from rootward._clustering.constraints cimport (
 )
 from rootward._forest.engine_c cimport Engine
 from rootward._forest.links cimport Forest, find, join, size_of
-from rootward._native.interrupts cimport count_steps
-from rootward._native.portable cimport prefetch
+from rootward._base.interrupts cimport count_steps
+from rootward._base.portable cimport prefetch
 
 from os import urandom
 

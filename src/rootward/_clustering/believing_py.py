@@ -7,7 +7,7 @@ moves O(log rows) times. The values of `one_per` are held and moved in the same 
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._forest.engine_py import Engine
 from .._values.storage import NOTHING
 from .causes import AGREE, APART, MAX_SIZE, ONE_PER, SAME

@@ -13,15 +13,15 @@ and any other write replaces a parent by one of its ancestors, which keeps the s
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 
-from rootward._native.interrupts cimport count_steps
-from rootward._native.portable cimport (
+from rootward._base.interrupts cimport count_steps
+from rootward._base.portable cimport (
     HAS_ATOMICS, prefetch, shared_load, shared_replace, shared_store
 )
 
 import numpy as np
 
-from rootward._errors import check_growth
-from rootward._threads import even_shares, in_threads, threads_for
+from rootward._base.errors import check_growth
+from rootward._base.threads import even_shares, in_threads, threads_for
 
 USES_THREADS = bool(HAS_ATOMICS)  # Plain C has no atomic operations, and links on one thread.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._forest.engine_py import Engine
 from .._values.storage import NOTHING
 

@@ -5,13 +5,13 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from .._columns.results import Array
-from .._errors import checked_row
+from .._base.errors import checked_row
+from .._base.lazy import Array
+from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._forest import calls, history
 from .._forest.core_py import Core
 from .._forest.partition import Step
 from .._keys.known import KnownKeys
-from .._pickles import expect, export_links, pack, stored_links, unpack
 from .._results.table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
 from . import causes

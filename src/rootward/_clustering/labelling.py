@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import _clustering
-from .._columns.results import Array, first_places
+from .._base.lazy import Array
+from .._columns.results import first_places
 from .._keys.known import KnownKeys
 from .._results.table import Keys, ResultTable
 

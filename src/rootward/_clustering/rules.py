@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.errors import MAX_ELEMENTS, at_row, brief, in_column
+from .._base.lazy import Array
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._columns.results import Array
-from .._errors import MAX_ELEMENTS, at_row, brief, in_column
 from .._keys.columns import codes, key_column
 from .._keys.known import KnownKeys
 

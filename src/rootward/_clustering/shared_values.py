@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from .._base.errors import in_column
+from .._base.lazy import Array
 from .._columns.reading import check_lengths
-from .._columns.results import Array, first_places
+from .._columns.results import first_places
 from .._columns.tables import columns_named
-from .._errors import in_column
 from .._keys.columns import KeyColumn, codes, key_column
 from .labelling import labels_from_pairs
 from .rules import checked_size

@@ -5,10 +5,10 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
+from .._base.errors import at_row, brief
+from .._base.lazy import Array
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._columns.results import Array
-from .._errors import at_row, brief
 from .._keys.column_types import check_can_match
 from .._keys.columns import key_column, numbers
 from .labelling import Labelling

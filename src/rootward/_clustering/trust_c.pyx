@@ -9,9 +9,9 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from rootward._native.buffers cimport blank, start_of
-from rootward._native.interrupts cimport count_steps
-from rootward._native.portable cimport prefetch
+from rootward._base.buffers cimport blank, start_of
+from rootward._base.interrupts cimport count_steps
+from rootward._base.portable cimport prefetch
 
 import numpy as np
 

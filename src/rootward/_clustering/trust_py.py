@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 
 def grouped(groups: Array, n_groups: int) -> tuple[Array, Array]:

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _clustering
-from .._columns.results import Array
-from .._threads import in_threads, threads_for
+from .._base.lazy import Array
+from .._base.threads import in_threads, threads_for
 from .rules import Rules
 
 

@@ -1,6 +1,6 @@
 """Columns in and out: any library's column is read here, and results become arrays."""
 
-from .._backend import on_first_use
+from .._base.backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

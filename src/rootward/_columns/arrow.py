@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import nanoarrow  # type: ignore[import-untyped]
 import numpy as np
 
+from .._base.lazy import Array
 from .._times import DAY, NANOSECONDS, ExactTime, time_of
 from .chunks import (
     ArrayChunk,
@@ -30,7 +31,7 @@ from .chunks import (
     native,
     side_by_side,
 )
-from .results import Array, object_array
+from .results import object_array
 
 # The keys are the format strings of Arrow's C data interface.
 _NUMBERS = {"c": "i1", "s": "i2", "i": "i4", "l": "i8", "C": "u1", "S": "u2", "I": "u4", "L": "u8"}

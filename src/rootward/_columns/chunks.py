@@ -9,7 +9,8 @@ from uuid import UUID
 
 import numpy as np
 
-from .results import Array, too_wide
+from .._base.lazy import Array
+from .results import too_wide
 
 
 class KeyBuffers(NamedTuple):

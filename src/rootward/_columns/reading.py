@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._errors import at_row, brief
-from .._integers import integer
-from .._missing import MISSING_TYPES, is_missing
+from .._base.errors import at_row, brief
+from .._base.lazy import Array
+from .._base.missing import MISSING_TYPES, is_missing
+from .._base.numbers import integer
 from . import queries
 from .chunks import (
     ArrayChunk,
@@ -22,7 +23,7 @@ from .chunks import (
     only_field,
     side_by_side,
 )
-from .results import Array, integer_array, too_wide
+from .results import integer_array, too_wide
 
 Cells: TypeAlias = list[Any] | Array
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import brief
+from .._base.errors import brief
 from . import queries
 from .chunks import ReadColumn, side_by_side
 from .reading import check_lengths, is_arrow, is_pandas, read_column

@@ -7,7 +7,7 @@ import pandas as pd  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
-from .._errors import brief
+from .._base.errors import brief
 
 Keys: TypeAlias = Any  # an Arrow array
 

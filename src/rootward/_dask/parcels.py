@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .keys import as_arrow
 
 

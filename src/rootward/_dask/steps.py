@@ -17,10 +17,10 @@ import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from .. import _keys
+from .._base.lazy import Array
+from .._base.threads import one_thread
 from .._clustering.labelling import labels_from_pairs
-from .._columns.results import Array
 from .._keys.columns import key_column, numbers
-from .._threads import one_thread
 from .keys import Keys, as_arrow, as_pandas, read_keys
 from .parcels import opened
 

@@ -3,7 +3,7 @@
 `short` climbs short numbers, `leaps` cuts long ones down to those, and `ascent` has the uses.
 """
 
-from .._backend import on_first_use
+from .._base.backend import on_first_use
 
 # What `ascent.distance_many` gives in place of a distance. runs.pxd has the same for C.
 NO_WAY = -1

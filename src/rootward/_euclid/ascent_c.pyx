@@ -4,7 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
-from rootward._native.buffers cimport (
+from rootward._base.buffers cimport (
     Column, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
 )
 from rootward._euclid.conversions cimport read_positive, runs_of

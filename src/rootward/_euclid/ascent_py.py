@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import index
 
 from .. import _euclid
-from .._errors import brief
+from .._base.errors import brief
 from . import DEFERRED, NO_WAY
 
 TYPE_CHECKING = False

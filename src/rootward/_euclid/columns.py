@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from .._base.errors import at_row
+from .._base.lazy import Array
+from .._base.numbers import ratio, zero_denominator
 from .._columns import reading, results
-from .._columns.results import Array
-from .._errors import at_row
-from .._numbers import ratio, zero_denominator
 from . import ascent
 
 _WORD = 2**63 - 1

@@ -6,7 +6,7 @@ from cpython.ref cimport Py_INCREF
 from libc.stdint cimport UINT64_MAX, int64_t, uint64_t
 
 from rootward._euclid.runs cimport Ascent
-from rootward._native.buffers cimport read_int64
+from rootward._base.buffers cimport read_int64
 
 
 cdef inline list runs_of(const Ascent* ascent):

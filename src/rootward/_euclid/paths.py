@@ -9,7 +9,7 @@ from operator import index
 from typing import Any, SupportsIndex
 
 from .. import _euclid
-from .._errors import brief
+from .._base.errors import brief
 from .matrices import Ends, compose, ends_after
 
 RIGHT, LEFT = 0, 1

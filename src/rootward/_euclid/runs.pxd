@@ -7,7 +7,7 @@
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from rootward._native.portable cimport multiply_high, multiply_overflows, trailing_zeros
+from rootward._base.portable cimport multiply_high, multiply_overflows, trailing_zeros
 
 
 cdef enum:

@@ -1,6 +1,6 @@
 """The union-find. A public class is a handle on a core, which guards a replaceable engine."""
 
-from .._backend import on_first_use
+from .._base.backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

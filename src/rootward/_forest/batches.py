@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from .. import _keys
+from .._base.errors import BAD_INPUT, at_row, check_elements
 from .._columns.queries import refuse_queries
 from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
 from .._columns.results import first_places
-from .._errors import BAD_INPUT, at_row, check_elements
 from .._keys.columns import key_column, numbers
 from . import calls
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .._columns.results import Array
+    from .._base.lazy import Array
     from .._values.storage import Storage
     from .core_py import Core
 

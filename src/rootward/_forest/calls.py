@@ -8,10 +8,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import _forest, _keys
-from .._errors import NO_DEFAULT, check_elements, reentered, unrelated
-from .._missing import NEVER_MISSING, check_key
+from .._base.errors import NO_DEFAULT, VERDICTS, Verdict, check_elements, reentered, unrelated
+from .._base.missing import NEVER_MISSING, check_key
 from .._values.storage import NOTHING
-from .._verdicts import VERDICTS, Verdict
 from . import engine_py, exact
 
 if TYPE_CHECKING:

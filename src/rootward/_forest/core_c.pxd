@@ -4,7 +4,7 @@ from cpython.pythread cimport PyThread_get_thread_ident
 from rootward._forest.engine_c cimport Engine, Mark
 from rootward._forest.links cimport Forest
 from rootward._keys.index_c cimport KeyIndex
-from rootward._native.portable cimport Stamp, is_current, unlikely
+from rootward._base.portable cimport Stamp, is_current, unlikely
 
 
 @cython.final

@@ -9,12 +9,12 @@ from cpython.pythread cimport PyThread_get_thread_ident
 
 from rootward._forest.engine_c cimport Engine, Mark
 from rootward._keys.index_c cimport KeyIndex
-from rootward._native.portable cimport current_stamp, is_current
+from rootward._base.portable cimport current_stamp, is_current
 
 from _thread import RLock
 from time import sleep
 
-from rootward import _errors
+from rootward._base import errors
 from rootward._forest import owners
 
 
@@ -110,7 +110,7 @@ cdef class Core:
                     self.holder = me
                     return 0
             if holder == me:
-                raise _errors.reentered()
+                raise errors.reentered()
             with self.get_lock():
                 if self.holder:  # A short call, which is running a key's own code.
                     sleep(1e-5)
@@ -147,7 +147,7 @@ cdef class Core:
         try:
             self.check_may_change()
             if not self.checkpoints:
-                raise _errors.no_checkpoint("commit" if keep else "rollback")
+                raise errors.no_checkpoint("commit" if keep else "rollback")
             return self.close(newest(self), keep)
         finally:
             self.unclaim()
@@ -223,7 +223,7 @@ cdef class Transaction:
         core.claim()
         try:
             if not core.close(self.checkpoints.pop(), kind is None) and kind is None:
-                raise _errors.lost_transaction()
+                raise errors.lost_transaction()
         finally:
             core.unclaim()
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 from weakref import ref
 
-from .. import _errors
+from .._base import errors
 from .._keys.index_py import KeyIndex
 from . import owners
 from .engine_py import Engine
@@ -50,7 +50,7 @@ class Core:
         """`function(core, *args)`: one thread at a time, and one call at a time in that thread."""
         with self.lock:
             if self.busy:
-                raise _errors.reentered()
+                raise errors.reentered()
             self.busy = True
             try:
                 return function(self, *args)
@@ -89,7 +89,7 @@ class Core:
     def _close_newest(self, keep: bool) -> None:
         self.check_may_change()
         if not self.checkpoints:
-            raise _errors.no_checkpoint("commit" if keep else "rollback")
+            raise errors.no_checkpoint("commit" if keep else "rollback")
         self._close(self.checkpoints[-1], keep)
 
     def _close(self, checkpoint: Checkpoint, keep: bool) -> bool:
@@ -139,7 +139,7 @@ class Transaction(Generic[_Handle]):
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         closed = self._target.__core__.run(Core._close, self._checkpoints.pop(), kind is None)
         if not closed and kind is None:
-            raise _errors.lost_transaction()
+            raise errors.lost_transaction()
 
 
 class Handle:
@@ -157,7 +157,7 @@ class Handle:
         core = self.__core__
         with core.lock:
             if core.busy:
-                raise _errors.reentered()
+                raise errors.reentered()
             return core.engine.n_sets
 
     def checkpoint(self) -> None:

@@ -19,14 +19,14 @@ from rootward._forest.passes cimport (
     BAD_ELEMENT, FINE, OVERFLOWED, Batch, Pass, Status, check_rows, connected_rows, diff_rows,
     find_rows, flatten_rows, label_rows, relate_rows, value_rows,
 )
-from rootward._native.buffers cimport (
+from rootward._base.buffers cimport (
     Column, blank, cell, clamped_index, open_column, open_like, open_words, start_of, typed,
 )
-from rootward._native.portable cimport prefault
+from rootward._base.portable cimport prefault
 from rootward._values.arithmetic cimport RATIO, SETS, VECTOR, AnyKind, describe
 from rootward._values.numbers cimport as_stored, read_stored
 
-from rootward._errors import check_elements, check_growth
+from rootward._base.errors import check_elements, check_growth
 
 # Rows between two looks at Ctrl-C: a tenth of a second when every row misses the cache.
 cdef Py_ssize_t SLICE = 1 << 20

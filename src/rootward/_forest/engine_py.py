@@ -14,7 +14,7 @@ from collections import defaultdict
 from itertools import count, islice, repeat
 from operator import eq
 
-from .._errors import check_elements, check_growth
+from .._base.errors import check_elements, check_growth
 from .._values.storage import NOTHING
 from .._values.words import Integers
 from . import exact

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 from array import array
 
-from .._errors import NO_DEFAULT, Contradiction
-from .._verdicts import Verdict
+from .._base.errors import NO_DEFAULT, Contradiction, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -16,14 +16,14 @@ from rootward._forest.single_calls cimport (
 )
 from rootward._keys.index_c cimport KeyIndex
 
-from rootward import _errors, _verdicts
+from rootward._base import errors
 from rootward._forest import calls
-from rootward._missing import check_key, may_be_missing
+from rootward._base.missing import check_key, may_be_missing
 from rootward._values.storage import NOTHING
 from rootward._values.words import INTEGERS
 
-cdef object NO_DEFAULT = _errors.NO_DEFAULT
-cdef tuple VERDICTS = _verdicts.VERDICTS
+cdef object NO_DEFAULT = errors.NO_DEFAULT
+cdef tuple VERDICTS = errors.VERDICTS
 
 
 @cython.no_gc_clear

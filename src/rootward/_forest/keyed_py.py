@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, Self
 
-from .._errors import NO_DEFAULT
+from .._base.errors import NO_DEFAULT, Verdict
 from .._keys.index_py import KeyIndex
 from .._values.storage import NOTHING
 from .._values.words import INTEGERS
-from .._verdicts import Verdict
 from . import calls
 from .core_py import Core, Handle
 

@@ -8,7 +8,7 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from rootward._native.portable cimport unlikely
+from rootward._base.portable cimport unlikely
 from rootward._values.arithmetic cimport (
     INT, RATIO, SETS, SMALL_MOD, AnyKind, Arithmetic, IntKind, Kind, SetsKind, SmallModKind, Tag,
     agree, combine, copy_value, difference, invert, kind_of, may_be_wide, set_identity, width_of,

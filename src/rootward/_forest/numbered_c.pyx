@@ -14,15 +14,15 @@ from rootward._forest.single_calls cimport (
     CHECK, CONNECTED, DIFF, FIND, RELATE, REQUIRE, SIZE, SLOW_PATH, UNION, Change, Question,
     find_answer, found_difference, gives_numbers, make_change, plain_form, read_claim
 )
-from rootward._native.buffers cimport clamped_index
+from rootward._base.buffers cimport clamped_index
 
-from rootward import _errors, _verdicts
+from rootward._base import errors
 from rootward._forest import calls
 from rootward._values.storage import NOTHING
 from rootward._values.words import INTEGERS
 
-cdef object NO_DEFAULT = _errors.NO_DEFAULT
-cdef tuple VERDICTS = _verdicts.VERDICTS
+cdef object NO_DEFAULT = errors.NO_DEFAULT
+cdef tuple VERDICTS = errors.VERDICTS
 
 
 @cython.no_gc_clear

@@ -5,10 +5,9 @@ from __future__ import annotations
 from operator import index
 from typing import Any, Self, SupportsIndex
 
-from .._errors import NO_DEFAULT, check_elements, no_such_element, reentered
+from .._base.errors import NO_DEFAULT, Verdict, check_elements, no_such_element, reentered
 from .._values.storage import NOTHING
 from .._values.words import INTEGERS
-from .._verdicts import Verdict
 from . import calls, exact
 from .core_py import Core, Handle
 

@@ -9,7 +9,7 @@ from threading import local
 from typing import Any, TypeAlias
 from weakref import ref
 
-from .._errors import foreign_checkpoint
+from .._base.errors import foreign_checkpoint
 
 Owner: TypeAlias = tuple[ref[Any], ref[Any] | None]  # a thread, and a task in it
 

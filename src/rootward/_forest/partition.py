@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from .. import _columns, _forest
-from .._backend import share_docstrings
-from .._errors import unrelated
-from .._pickles import Stored, loading, state_of
+from .._base.backend import share_docstrings
+from .._base.errors import unrelated
+from .._base.pickles import Stored, loading, state_of
 from .._values.storage import NOTHING
 from ..groups import INT, Group, storage_of
 from . import calls, history, snapshots
 
 if TYPE_CHECKING:
-    from .._columns.results import Array
+    from .._base.lazy import Array
     from .core_py import Core
 
 share_docstrings(f"{__package__}.core")

@@ -7,8 +7,8 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 from rootward._forest.links cimport (
     FIRST, OVERFLOW, Forest, find, implied, link_of, locate, node, relate, relate_scattered, room,
 )
-from rootward._native.buffers cimport Column, cell
-from rootward._native.portable cimport prefetch, prefetch_outer, unlikely
+from rootward._base.buffers cimport Column, cell
+from rootward._base.portable cimport prefetch, prefetch_outer, unlikely
 from rootward._values.arithmetic cimport (
     FIXED, INT, MOD, SETS, SMALL_MOD, VECTOR, XOR, AnyKind, FixedKind, IntKind, ModKind, SetsKind,
     SmallModKind, Tag, VectorKind, XorKind, combine, invert, may_be_wide, reduced, set_identity,

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from .. import _keys
-from .._pickles import expect, export_links, pack, stored_links, unpack
+from .._base.errors import Verdict
+from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._values.storage import NOTHING
-from .._verdicts import Verdict
 from . import calls
 
 if TYPE_CHECKING:

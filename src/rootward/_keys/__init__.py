@@ -1,11 +1,12 @@
 """Numbering keys: the one index, and columns of keys on their way into it."""
 
-from .._backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import index_py
+from .._base.backend import BACKEND
 
-    index = index_py
+__all__ = ["index"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from . import index_py as index
 else:
-    __getattr__ = on_first_use(__name__, twins=("index",))
+    from . import index_c as index

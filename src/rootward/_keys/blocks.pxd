@@ -13,7 +13,7 @@ from rootward._keys.packed cimport (
 )
 from rootward._keys.sources cimport INTEGERS, KeySource, prefetch_cell, read_cell
 from rootward._keys.table cimport HashTable, home, number_in, tag_in
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 
 
 cdef enum:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _keys
+from .._base.errors import at_row, brief
+from .._base.lazy import Array
+from .._base.missing import is_missing, may_be_missing
 from .._columns.chunks import ArrayChunk, Chunk, Fields, ListChunk, aligned, categorical, only_field
 from .._columns.reading import check_lengths, read_column
-from .._columns.results import Array
-from .._errors import at_row, brief
-from .._missing import is_missing, may_be_missing
 
 if TYPE_CHECKING:
     from .index_py import KeyIndex

@@ -27,11 +27,11 @@ from rootward._keys.table cimport (
     copy_table, free_table, home, number_in, pop, put, reserve, tag_in, vacancy
 )
 from rootward._keys.unpacking cimport as_arrow_buffers, as_object
-from rootward._native.portable cimport small_int
+from rootward._base.portable cimport small_int
 
 from os import urandom
 
-from rootward._errors import check_growth, reentered
+from rootward._base.errors import check_growth, reentered
 from rootward._keys.identity import identity, shown
 
 import_datetime()
@@ -346,7 +346,7 @@ cdef class KeyIndex:
         cdef bint needs_gil = cells < BLOCK or holds_objects(sources, width)
         # Only known keys are found in parallel, and new ones would be read twice.
         if not needs_gil and self.count and (self.mostly_known or not add):
-            from rootward._threads import threads_for
+            from rootward._base.threads import threads_for
 
             threads = threads_for(cells)
         self.scratch.size = 0
@@ -382,7 +382,7 @@ cdef int look_up_in_threads(
     Py_ssize_t cells,
     Py_ssize_t threads,
 ) except -1:
-    from rootward._threads import even_shares, in_threads
+    from rootward._base.threads import even_shares, in_threads
 
     def look_up_share(Py_ssize_t start, Py_ssize_t stop):
         cdef Bytes scratch = Bytes(NULL, 0, 0)

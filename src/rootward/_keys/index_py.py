@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain, islice, repeat, starmap
 
-from .._errors import MAX_ELEMENTS, check_growth, reentered
+from .._base.errors import MAX_ELEMENTS, check_growth, reentered
 from .identity import PLAIN, are_plain, identity, shown
 
 TYPE_CHECKING = False
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from .._base.lazy import Array
     from .._columns.chunks import Chunk
-    from .._columns.results import Array
 
 
 class KeyIndex:

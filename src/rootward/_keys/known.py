@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _keys
-from .._columns.results import Array, integer_array, object_array
-from .._errors import in_column
+from .._base.errors import in_column
+from .._base.lazy import Array
+from .._columns.results import integer_array, object_array
 from .column_types import FieldNames, check_can_match, example_key, field_names
 from .columns import key_collection, key_column, numbers
 

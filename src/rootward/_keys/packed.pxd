@@ -11,7 +11,7 @@ from libc.stdint cimport INT32_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from rootward._keys.table cimport HashTable, home, number_in, pop, put, reserve, tag_in
-from rootward._native.portable cimport load_eight, multiply_high
+from rootward._base.portable cimport load_eight, multiply_high
 
 
 cdef enum KeyKind:

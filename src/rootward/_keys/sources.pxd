@@ -18,7 +18,7 @@ from rootward._keys.packed cimport (
     ENCODED, HUGE, NEGATIVE, TEXT, Bytes, Key, set_integer, set_string
 )
 from rootward._keys.utf8 cimport is_utf8
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 
 
 cdef enum CellFormat:

@@ -11,7 +11,7 @@ from rootward._keys.encoding cimport (
     BYTES, CLOSE, OPEN, SIGNED, STR, UNSIGNED, UUID, contents_of
 )
 from rootward._keys.packed cimport ENCODED, HUGE, TEXT, Packed, is_string, text_start
-from rootward._native.buffers cimport blank, start_of
+from rootward._base.buffers cimport blank, start_of
 
 
 cdef extern from "Python.h":

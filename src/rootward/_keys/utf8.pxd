@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from rootward._keys.packed cimport load_short
-from rootward._native.portable cimport load_eight
+from rootward._base.portable cimport load_eight
 
 
 cdef inline size_t to_utf8(const char* source, int width, size_t length, char* out) noexcept nogil:

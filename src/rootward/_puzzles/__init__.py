@@ -1,12 +1,14 @@
 """The judges' formats: Food Chain's referee, and the scanner of integers."""
 
-from .._backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import food_py, scan_py
+from .._base.backend import BACKEND
 
-    food = food_py
-    scan = scan_py
+__all__ = ["food", "scan"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from . import food_py as food
+    from . import scan_py as scan
 else:
-    __getattr__ = on_first_use(__name__, twins=("food", "scan"))
+    from . import food_c as food
+    from . import scan_c as scan

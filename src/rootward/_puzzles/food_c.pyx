@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-from rootward._native.buffers cimport Column, blank, cell, open_like, start_of, typed
+from rootward._base.buffers cimport Column, blank, cell, open_like, start_of, typed
 
 
 def encode(int32_t n, kinds, xs, ys):

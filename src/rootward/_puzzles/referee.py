@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import RLock
 
 from .. import _forest, _keys, _puzzles
-from .._errors import MAX_ELEMENTS, brief
+from .._base.errors import MAX_ELEMENTS, brief
 from .._values.words import Residues
 
 TYPE_CHECKING = False

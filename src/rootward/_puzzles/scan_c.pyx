@@ -4,8 +4,8 @@ from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
-from rootward._native.buffers cimport Column, blank, cell, open_column, read_triple, start_of, typed
-from rootward._native.portable cimport load_eight, trailing_zeros
+from rootward._base.buffers cimport Column, blank, cell, open_column, read_triple, start_of, typed
+from rootward._base.portable cimport load_eight, trailing_zeros
 from rootward._euclid.runs cimport DEFERRED
 
 cdef enum:

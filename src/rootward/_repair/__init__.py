@@ -1,6 +1,6 @@
 """Which statements are wrong. Start at pipeline.py; docs/design.md has the map."""
 
-from .._backend import on_first_use
+from .._base.backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.errors import Verdict
+from .._base.lazy import Array
 from .._values.error_models import Bounds, check_finite
-from .._verdicts import Verdict
 from .forests import RootedForest
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.lazy import Array
 
 if TYPE_CHECKING:
     from .assignment import Assignment

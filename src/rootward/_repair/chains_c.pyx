@@ -2,7 +2,7 @@
 
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 from rootward._repair.kernels cimport Arc, row_of, spend
 
 import numpy as np

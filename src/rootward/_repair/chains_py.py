@@ -4,7 +4,7 @@ The two ends take turns of a few arcs, so a hub is met rather than expanded. A c
 rows, each complemented if it is walked from its `b` to its `a`.
 """
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 TURN = 16  # arcs
 

@@ -11,7 +11,7 @@ from operator import add
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .scramble import scramble
 
 

@@ -3,7 +3,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from rootward._native.portable cimport prefetch, prefetch_outer
+from rootward._base.portable cimport prefetch, prefetch_outer
 from rootward._repair.kernels cimport scramble, spend
 from rootward._repair.levels cimport (
     AHEAD, Exact, Graph, Link, Shape, agree, claim_at, copy, lanes_of, link_at, look_ahead, minus,

@@ -9,7 +9,7 @@ loop the moment that it closes. It is quadratic at worst, and takes a few passes
 
 from collections import deque
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 DETACHED = -1  # the depth of an element that is in no tree
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .assignment import Assignment, misfits
 from .certificate import certify
 from .scramble import scramble

@@ -15,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._values.error_models import Bounds, check_finite
 from .assignment import Assignment, misfits, within
 

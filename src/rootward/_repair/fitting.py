@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .assignment import Assignment, misfits
 from .feasibility import admit_rows, make_hold
 from .least_squares import least_squares

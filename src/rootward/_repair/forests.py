@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.lazy import Array
 from ..union_find import UnionFind
 
 

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 from rootward._repair.kernels cimport spend
 
 import numpy as np

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 
 def adjacency(n: int, a: Array, b: Array, rows: Array) -> tuple[Array, Array]:

@@ -3,7 +3,7 @@
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from rootward._native.portable cimport unlikely
+from rootward._base.portable cimport unlikely
 
 
 cdef struct Arc:  # one row of `graph.adjacency`

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.lazy import Array
 from .forests import RootedForest
 
 _MOST_STEPS = 300  # ten times what the factor needs

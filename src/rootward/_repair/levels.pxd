@@ -5,7 +5,7 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 from rootward._repair.kernels cimport spend
 
 

@@ -19,7 +19,8 @@ from typing import Any
 
 import numpy as np
 
-from .._columns.results import Array, object_array
+from .._base.lazy import Array
+from .._columns.results import object_array
 from .scramble import scramble
 
 # The first two bound the work at a hub, and change nothing for an element of up to 16 arcs.

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .scramble import scramble
 
 if TYPE_CHECKING:

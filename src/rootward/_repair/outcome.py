@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array, first_places
-from .._errors import unrelated
+from .._base.errors import unrelated
+from .._base.lazy import Array
+from .._columns.results import first_places
 from . import pipeline
 from .assignment import Assignment, misfits
 from .certificate import Certificate, Closures, certify, provable

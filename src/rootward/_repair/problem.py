@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._values.error_models import FAR, Bounds, ErrorModel, check_finite
 
 if TYPE_CHECKING:

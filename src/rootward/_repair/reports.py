@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._results.table import Choices, Column, Keys, ResultTable
 from .._statements import taken
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .assignment import Assignment, within
 from .feasibility import admit_rows
 from .forests import confirmed_first, spanning_rows

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _repair
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._statements import taken
 from . import levels_py
 from .assignment import Assignment, misfits

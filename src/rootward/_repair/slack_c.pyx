@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 from rootward._repair.kernels cimport Arc, row_of, spend
 
 import numpy as np

@@ -8,7 +8,7 @@ Dijkstra's method find those neighbours. If they meet, their loop cannot be true
 from heapq import heappop, heappush
 from math import inf
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 Visit = tuple[float, int, int]  # the slack on the way here, from where, by which row
 UNLIMITED = 2**62  # as a limit on the arcs of one search

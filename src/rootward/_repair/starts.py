@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._columns.results import Array
-from .._verdicts import Verdict
+from .._base.errors import Verdict
+from .._base.lazy import Array
 from .assignment import Assignment, within
 
 if TYPE_CHECKING:

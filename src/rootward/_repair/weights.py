@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .._base.errors import BAD_INPUT, at_row, brief
+from .._base.lazy import Array
 from .._columns import reading
-from .._columns.results import Array
-from .._errors import BAD_INPUT, at_row, brief
 from .._values.doubles import measurement
 
 

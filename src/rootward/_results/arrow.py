@@ -7,7 +7,7 @@ from uuid import UUID
 import nanoarrow as na  # type: ignore[import-untyped]
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._keys.column_types import FieldNames
 from .._keys.identity import identity
 from .._keys.known import KnownKeys

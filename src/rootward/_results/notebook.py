@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from .._errors import brief
+from .._base.errors import brief
 
 SHOWN_ROWS = 10  # as many as pandas and polars show of a long table
 

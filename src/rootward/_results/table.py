@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .._keys.known import KnownKeys
 from .notebook import SHOWN_ROWS, html_table
 

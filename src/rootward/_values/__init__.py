@@ -1,6 +1,6 @@
 """How each kind of value is checked, stored and handed back: one module for each storage."""
 
-from .._backend import on_first_use
+from .._base.backend import on_first_use
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

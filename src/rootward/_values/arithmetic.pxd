@@ -7,7 +7,7 @@ from libc.math cimport fabs
 from libc.stdint cimport UINT32_MAX, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from rootward._native.portable cimport product_residual
+from rootward._base.portable cimport product_residual
 
 
 # Code compares these by order: those up to XOR are one word, and those from FIXED on hold reals.

@@ -3,10 +3,10 @@
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from rootward._native.buffers cimport (
+from rootward._base.buffers cimport (
     Column, blank, cell, open_column, open_like, open_words, start_of, typed,
 )
-from rootward._native.portable cimport prefetch
+from rootward._base.portable cimport prefetch
 from rootward._values.arithmetic cimport (
     AnyKind, Arithmetic, combine, describe, difference, double_of, set_identity,
 )

@@ -9,8 +9,8 @@ import numpy as np
 from .._columns.reading import as_list
 
 if TYPE_CHECKING:
+    from .._base.lazy import Array
     from .._columns.reading import Cells
-    from .._columns.results import Array
     from .storage import Storage
 
 

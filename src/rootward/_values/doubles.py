@@ -5,8 +5,8 @@ import sys
 from fractions import Fraction
 from typing import Any
 
-from .._errors import brief
-from .._numbers import exact, is_float, not_finite
+from .._base.errors import brief
+from .._base.numbers import exact, is_float, not_finite
 
 # A residual may pass the tolerance by this share of it. That is more than rounding can gather
 # along the longest chain, so one of exactly the tolerance always agrees.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 
 # The logarithm of 2 in two parts. The first has 32 bits, so its multiples are exact.
 _LN2_HIGH, _LN2_LOW = 2977044471 / 2**32, 1.9082149292705877e-10

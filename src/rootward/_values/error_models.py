@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from . import elementary, fingerprints
 from .doubles import SLACK, as_printed
 

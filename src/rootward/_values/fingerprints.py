@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._columns.results import Array
+from .._base.lazy import Array
 from .storage import PRIME, Storage
 
 STRETCH = 2**64 / PRIME

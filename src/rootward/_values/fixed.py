@@ -11,14 +11,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from .. import _columns, _values
-from .._numbers import exact, is_float
+from .._base.numbers import exact, is_float
 from .doubles import SLACK, as_printed, as_written, measurement, written_error
 from .scaled import scaled_words
 from .storage import Additive, Layout, Storage
 from .words import WORD
 
 if TYPE_CHECKING:
-    from .._columns.results import Array
+    from .._base.lazy import Array
     from .error_models import ErrorModel
 
 _LANE_WIDTH = 3

@@ -10,8 +10,8 @@ from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_Check
 from libc.math cimport fabs, ldexp, rint
 from libc.stdint cimport int64_t, uint64_t
 
-from rootward._native.buffers cimport read_int64
-from rootward._native.portable cimport multiply_high, product_residual, unlikely
+from rootward._base.buffers cimport read_int64
+from rootward._base.portable cimport multiply_high, product_residual, unlikely
 from rootward._values.arithmetic cimport (
     FIXED, INT, MOD, RATIO, SETS, SMALL_MOD, VECTOR, XOR, Arithmetic, add_lane, double_of, extreme,
     reduced, word_of,

@@ -8,8 +8,8 @@ from .. import _columns
 from .storage import Storage
 
 if TYPE_CHECKING:
+    from .._base.lazy import Array
     from .._columns.reading import Cells
-    from .._columns.results import Array
 
 
 class Objects(Storage):

@@ -15,7 +15,7 @@ from .fixed import exact_only
 from .storage import Layout, Storage
 
 if TYPE_CHECKING:
-    from .._columns.results import Array
+    from .._base.lazy import Array
     from .error_models import ErrorModel
 
 Pair: TypeAlias = tuple[float, float]  # a float, and what rounding took from it

@@ -9,7 +9,7 @@ from .storage import Storage
 from .words import SIGN, Integers
 
 if TYPE_CHECKING:
-    from .._columns.results import Array
+    from .._base.lazy import Array
 
 
 class ScaledWords(Integers):

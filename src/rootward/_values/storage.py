@@ -10,15 +10,15 @@ from __future__ import annotations
 from operator import add, eq, neg
 
 from .. import _columns, _values
-from .._errors import BAD_INPUT, at_row
+from .._base.errors import BAD_INPUT, at_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .._base.lazy import Array
     from .._columns.reading import Cells
-    from .._columns.results import Array
     from .error_models import ErrorModel
 
 PRIME = 0x1B873593CC9E2D87  # for fingerprints: far from the round numbers that data is made of

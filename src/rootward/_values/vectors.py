@@ -12,8 +12,8 @@ from .storage import Additive, Layout, Storage
 from .words import INTEGERS, SIGN, WORD
 
 if TYPE_CHECKING:
+    from .._base.lazy import Array
     from .._columns.reading import Cells
-    from .._columns.results import Array
     from .error_models import ErrorModel
 
 

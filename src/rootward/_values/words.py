@@ -5,16 +5,16 @@ from __future__ import annotations
 from operator import pos, sub, xor
 
 from .. import _columns
-from .._errors import brief
-from .._integers import integer
+from .._base.errors import brief
+from .._base.numbers import integer
 from .storage import Additive, Layout, Storage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .._base.lazy import Array
     from .._columns.reading import Cells
-    from .._columns.results import Array
 
 WORD = 1 << 64
 SIGN = 1 << 63
@@ -83,7 +83,7 @@ class Integers(Additive):
         return self.encode(column[row])
 
     def to_pickle(self, column: Any) -> bytes | list[Any]:
-        from .._pickles import pack
+        from .._base.pickles import pack
 
         try:
             return pack(self.code, column)
@@ -91,7 +91,7 @@ class Integers(Additive):
             return list(column)
 
     def from_pickle(self, stored: object) -> Any:
-        from .._pickles import unpack
+        from .._base.pickles import unpack
 
         if isinstance(stored, list):
             return super().from_pickle(stored)
@@ -176,7 +176,7 @@ def _whole_decimal(value: Any) -> int:
     """A Decimal with no places, as a database's `SUM` gives. Anything else is refused."""
     from decimal import Decimal
 
-    from .._numbers import exact, is_float
+    from .._base.numbers import exact, is_float
 
     if not isinstance(value, Decimal):
         advice = "; for decimals, choose a group such as Real(tolerance=0.001)"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from .. import _puzzles
-from .._errors import brief
+from .._base.errors import brief
 from .._puzzles.referee import Referee, fault
 from .records import LocatedIntegers, Reader
 from .source import Source

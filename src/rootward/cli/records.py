@@ -7,7 +7,7 @@ import io
 import struct
 
 from .. import _puzzles
-from .._errors import MAX_DIGITS, brief
+from .._base.errors import MAX_DIGITS, brief
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

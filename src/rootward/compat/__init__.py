@@ -1,6 +1,6 @@
 """Drop-ins for the union-finds of SciPy, NetworkX and ac-library-python. None imports those."""
 
-from .._backend import on_first_use, share_docstrings
+from .._base.backend import on_first_use, share_docstrings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from rootward._forest.core_c cimport Core, readable, set_holder
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport Forest, find, join, size_of
 from rootward._keys.index_c cimport KeyIndex
-from rootward._native.buffers cimport clamped_index
-from rootward._native.portable cimport small_int
+from rootward._base.buffers cimport clamped_index
+from rootward._base.portable cimport small_int
 
-from rootward._errors import check_growth, failed_assertion, reentered
+from rootward._base.errors import check_growth, failed_assertion, reentered
 from rootward._values.storage import NOTHING
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from operator import index
 from typing import Any, Self
 
-from .. import _errors
+from .._base import errors
 from .._forest.core_py import Core
 from .._forest.engine_py import Engine
 from .._keys.index_py import KeyIndex
@@ -71,7 +71,7 @@ class DropInCore(Core):
 
     def _root(self, number: int) -> int:
         if not 0 <= number < self.engine.count:  # A key's own code has emptied the object.
-            raise _errors.reentered()
+            raise errors.reentered()
         return self.engine.find(number)
 
     def _splice(self, a: int, b: int) -> bool:
@@ -84,7 +84,7 @@ class DropInCore(Core):
 
     def _insert(self, key: Hashable) -> int:
         if self.busy:
-            raise _errors.reentered()
+            raise errors.reentered()
         count = self.engine.count
         self.busy = True
         try:
@@ -432,7 +432,7 @@ class AtCoderSets:
 def _checked(core: Core, a: int, b: int) -> tuple[Engine, int, int]:
     engine = core.engine
     if core.busy:
-        raise _errors.reentered()
+        raise errors.reentered()
     if not (0 <= a < engine.count and 0 <= b < engine.count):
-        raise _errors.failed_assertion(b if 0 <= a < engine.count else a, engine.count)
+        raise errors.failed_assertion(b if 0 <= a < engine.count else a, engine.count)
     return engine, index(a), index(b)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import _clustering
-from .._columns.results import Array
+from .._base.lazy import Array
 
 # SciPy takes a dense entry for zero if `numpy.isclose` does, whose absolute tolerance is this.
 _NEGLIGIBLE = 1e-8

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from .._base.pickles import Stored, expect, loading, pack, state_of, unpack
 from .._forest.partition import grouped
-from .._pickles import Stored, expect, loading, pack, state_of, unpack
 from . import _calls
 
 

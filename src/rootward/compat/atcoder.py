@@ -4,8 +4,8 @@ from array import array
 from operator import index
 from typing import Any
 
+from .._base.pickles import Stored, loading, state_of
 from .._forest import snapshots
-from .._pickles import Stored, loading, state_of
 from .._values.storage import NOTHING
 from . import _calls
 

@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from operator import index
 from typing import Any, SupportsIndex, TypeVar
 
-from ._backend import BACKEND
-from ._errors import brief
+from .backend import BACKEND
+from .errors import brief
 
 _Result = TypeVar("_Result")
 

@@ -23,7 +23,7 @@ def _pick_backend() -> str:
     if wanted == "python":
         return "python"
     try:
-        load(f"{__package__}._native.probe_c")
+        load(f"{__package__}.runtime_c")
     except ModuleNotFoundError:  # No wider: a binary that is there but broken must be seen.
         if wanted:
             raise ImportError(

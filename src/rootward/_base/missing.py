@@ -4,13 +4,8 @@ A missing value is no key, since two records that both lack an address do not sh
 known by name, so that a single call imports neither NumPy nor pandas.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 MISSING_TYPES = frozenset({"NoneType", "NAType", "NaTType", "MaskedConstant"})
 NEVER_MISSING = frozenset({int, str})

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ._errors import brief
+from .errors import brief
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Stored:
@@ -38,13 +38,16 @@ def state_of(target: object, fields: dict[str, Any], derived: Iterable[str] = ()
 
 @contextmanager
 def loading(target: object, state: dict[str, Any]) -> Iterator[None]:
-    """Around the code that restores the fields. Whatever it trips over becomes a ValueError."""
+    """Around the code that restores the fields, from this format or an older one.
+
+    Whatever that code trips over becomes a ValueError.
+    """
     name = type(target).__name__
     version = state.get("format") if isinstance(state, dict) else None
-    if type(version) is not int or version != FORMAT:
+    if type(version) is not int or not 1 <= version <= FORMAT:
         raise ValueError(
             f"cannot load a {name} of pickle format {brief(version)}: "
-            f"this version of rootward reads format {FORMAT}"
+            f"this version of rootward reads formats up to {FORMAT}"
         )
     try:
         yield

@@ -7,8 +7,7 @@ from numbers import Rational, Real
 from operator import index
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
-from ._errors import MAX_DIGITS, brief
-from ._integers import integer
+from .errors import MAX_DIGITS, brief
 
 
 class Quotient(Protocol):
@@ -23,6 +22,16 @@ Exact: TypeAlias = SupportsIndex | Quotient | Decimal | str
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?", re.ASCII)
 _QUOTIENT = re.compile(r"([+-]?)(\d+) */ *(\d+)", re.ASCII)
+
+
+def integer(value: object) -> int:
+    """A Python int from any integer or boolean, NumPy's included."""
+    try:
+        return index(value)  # type: ignore[arg-type]
+    except TypeError:
+        if type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_"):
+            return int(bool(value))
+        raise
 
 
 def is_float(value: object) -> bool:

@@ -5,7 +5,7 @@ from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from rootward._native.portable cimport small_int
+from rootward._base.portable cimport small_int
 
 
 cdef extern from "Python.h":

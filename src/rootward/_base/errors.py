@@ -1,16 +1,31 @@
-"""Errors, shared by the twins so that both say the same."""
+"""Verdicts, errors and their messages, shared by the twins so that both say the same."""
 
-from __future__ import annotations
-
+from enum import IntEnum
 from operator import index
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 MAX_ELEMENTS = 2**31 - 1
 MAX_DIGITS = 4000
 BAD_INPUT = TypeError, ValueError, IndexError
+
+
+class Verdict(IntEnum):
+    """What a statement was, given those before it. Only a conflict is false.
+
+    Examples
+    --------
+    >>> [(verdict.name, verdict.value) for verdict in Verdict]
+    [('CONFLICT', 0), ('NEW', 1), ('REDUNDANT', 2)]
+    """
+
+    __module__ = "rootward"  # as tracebacks and pickles name it
+
+    CONFLICT = 0
+    NEW = 1
+    REDUNDANT = 2
+
+
+VERDICTS = tuple(Verdict)
 
 
 class Contradiction(ValueError):

@@ -14,7 +14,7 @@ cdef inline int count_steps(Py_ssize_t* steps, Py_ssize_t more) except -1 nogil:
 
 
 cdef inline int check_interrupted() except -1:
-    from rootward._threads import check_cancelled
+    from rootward._base.threads import check_cancelled
 
     PyErr_CheckSignals()
     check_cancelled()

@@ -1,0 +1,1 @@
+"""What every subject stands on: the backend, errors, numbers, pickles, threads and C headers."""

@@ -1,1 +1,0 @@
-"""What all compiled code shares: buffers, and the compiler's builtins."""

@@ -1,1 +1,0 @@
-"""Empty: if this imports, the extensions were built."""
