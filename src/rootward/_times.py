@@ -1,14 +1,14 @@
 """Times as counts of nanoseconds, and as Python's own types wherever those can hold them."""
 
-from __future__ import annotations
-
-from datetime import UTC, date, datetime, time, timedelta
+import sys
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from ._base.lazy import np
 
+NOT_A_TIME = -(2**63)  # the count that NumPy and pandas keep for NaT
 DAY = 86_400 * 10**9
 NANOSECONDS = {"W": 7 * DAY, "D": DAY, "h": DAY // 24, "m": 60 * 10**9, "s": 10**9}
 NANOSECONDS |= {"ms": 10**6, "us": 1000, "ns": 1}
@@ -57,8 +57,35 @@ class ExactTime:
         return self.__core__ == other.__core__
 
 
+@dataclass(frozen=True)
+class TimeType:
+    """A column's type of time. Called with nanoseconds, it gives such a column's value."""
+
+    library: str  # "arrow", "numpy" or "pandas"
+    kind: str  # as in `ExactTime`
+    unit: str  # one of `NANOSECONDS`
+    zone: tzinfo | None = None
+
+    def __call__(self, nanoseconds: int) -> Any:
+        if self.library == "arrow":
+            value = time_of(self.kind, nanoseconds)
+            if type(value) is not ExactTime:
+                can_shift = self.zone is not None and 1 < value.year < 9999
+                return value.astimezone(self.zone) if can_shift else value
+            if self.kind not in ("datetime", "duration"):  # NumPy has no type for it either.
+                return value
+        count = nanoseconds // NANOSECONDS[self.unit]
+        scalar: Any = np.timedelta64 if self.kind == "duration" else np.datetime64
+        if self.library != "pandas":
+            return scalar(count, self.unit)
+        if self.kind == "duration":
+            return sys.modules["pandas"].Timedelta(scalar(count, self.unit))
+        return sys.modules["pandas"].Timestamp(count, unit=self.unit, tz=self.zone)
+
+
 def time_of(kind: str, nanoseconds: int) -> Any:
-    if nanoseconds % 1000:
+    """Python's own type for a time, if that can hold it, and otherwise an `ExactTime`."""
+    if nanoseconds % 1000 or (kind == "time" and not 0 <= nanoseconds < DAY):
         return ExactTime(kind, nanoseconds)
     try:
         value = _ZEROS[kind] + timedelta(0, 0, nanoseconds // 1000)
@@ -92,13 +119,22 @@ def from_numpy(value: Any) -> Any:
     return time_of(kind, nanoseconds) if above and not remainder else value
 
 
+def numpy_time_type(dtype: Any) -> TimeType | None:
+    """None unless the unit is one of `NANOSECONDS`."""
+    unit, step = np.datetime_data(dtype)
+    is_plain = step == 1 and unit in NANOSECONDS
+    return TimeType("numpy", _kind_of(dtype, unit), unit) if is_plain else None
+
+
+def _kind_of(dtype: Any, unit: str) -> str:
+    return "duration" if dtype.kind == "m" else "date" if unit in "WD" else "datetime"
+
+
 @cache
 def _scale(dtype: Any) -> tuple[str, int, int]:
     """A dtype's kind of time, and its unit as a fraction of nanoseconds: 0 for months or years."""
-    from numpy import datetime_data
-
-    unit, step = datetime_data(dtype)
-    kind = "duration" if dtype.kind == "m" else "date" if unit in "WD" else "datetime"
+    unit, step = np.datetime_data(dtype)
+    kind = _kind_of(dtype, unit)
     if unit in _PER_NANOSECOND:
         return kind, step, _PER_NANOSECOND[unit]
     return kind, step * NANOSECONDS.get(unit, 0), 1

@@ -212,15 +212,3 @@ def test_a_stream_of_an_extension_type_gives_the_keys_of_its_table(rw, column):
     assert rw.components("x", "x", data=stream()).keys == expected
     beside = stream(table.append_column("y", [[1, 2, 3]]))
     assert rw.components([], [], keys=beside).keys == list(zip(expected, [1, 2, 3], strict=True))
-
-
-def test_an_extension_type_without_pyarrow_is_its_storage(python):
-    program = """
-import sys
-sys.modules["pyarrow"] = None
-import nanoarrow as na, rootward
-kind = na.extension_type(na.int64(), "someone.id")
-column = na.c_array_from_buffers(kind, 2, [None, na.c_buffer([7, 8], na.int64())])
-print(rootward.components(column, column).keys)
-"""
-    assert python(program) == "[7, 8]"

@@ -202,6 +202,26 @@ def test_memory_follows_the_bytes(rw):
         tracemalloc.stop()
 
 
+def test_lists_and_arrays_load_no_pyarrow(python):
+    program = """
+import sys, numpy as np, rootward
+for column in ["x"], [(1, 0.5)], np.array([1]), np.array(["x"]), np.array([1], "M8[s]"):
+    assert rootward.components(column, column).labels_of(column) == [0]
+print("pyarrow" in sys.modules)
+"""
+    assert python(program) == "False"
+
+
+@needs_polars
+def test_polars_integers_of_128_bits_at_any_depth(rw):
+    for values in [1, -2], [2**127 - 1, -2]:
+        column = pl.Series("x", values, pl.Int128)
+        frame, rows = pl.DataFrame([column, column.alias("y")]), [(x, x) for x in values]
+        arrays = pl.Series(rows, dtype=pl.Array(pl.Int128, 2))
+        assert keys_of(rw, column) == values
+        assert [keys_of(rw, table) for table in (frame, frame.to_struct(), arrays)] == [rows] * 3
+
+
 def test_pandas_needs_no_pyarrow(python):
     program = """
 import sys
@@ -262,7 +282,7 @@ def test_chunks_that_share_a_dictionary_share_its_keys(rw):
     assert found.keys == names.to_pylist()
     assert found.labels_of(column).tolist() == [*range(3000), 7]
     again = chunks_of(pa.chunked_array([whole[:5], whole[:5]]))
-    assert again[0].tolist()[0] is again[1].tolist()[0]
+    assert again[0].categories is again[1].categories
 
 
 def test_a_few_rows_of_a_large_categorical(rw):

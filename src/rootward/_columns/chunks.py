@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 from uuid import UUID
 
-import numpy as np
-
-from .._base.lazy import Array
-from .results import too_wide
+from .._base.lazy import Array, np
+from .._times import NANOSECONDS, TimeType
+from .results import object_array, too_wide
 
 
 class KeyBuffers(NamedTuple):
@@ -84,7 +84,7 @@ class ListChunk(Chunk):
 
 
 class ArrayChunk(Chunk):
-    """A NumPy array, which may also be of text or times."""
+    """A NumPy array, which may also be of text, times or objects."""
 
     values: Array
 
@@ -102,6 +102,22 @@ class ArrayChunk(Chunk):
 
     def _array(self) -> Array | None:
         return self.values if self.values.dtype.kind in "iubf" else None
+
+
+class Times(Chunk):
+    """Each row is a count of the type's unit."""
+
+    values: Array
+
+    def __init__(self, values: Array, time_type: TimeType) -> None:
+        self.values, self.time_type = values, time_type
+
+    def _objects(self) -> list[Any]:
+        present = self.values if self.missing is None else np.where(self.missing, 0, self.values)
+        counts, codes = np.unique(present, return_inverse=True)
+        unit = NANOSECONDS[self.time_type.unit]
+        times = object_array([self.time_type(count * unit) for count in counts.tolist()])
+        return list(times[codes].tolist())
 
 
 class DecimalChunk(Chunk):
@@ -150,34 +166,55 @@ class Uuids(FixedBytes):
         return [UUID(bytes=cell) for cell in self.values.tolist()]
 
 
+class Categories:
+    """The entries of a categorical, with what is worked out once for all the rows that use them."""
+
+    def __init__(self, entries: Chunk, owner: Any = None) -> None:
+        if isinstance(entries, ListChunk):
+            entries = ArrayChunk(object_array(entries.values)).without(entries.missing)
+        self.entries, self.owner = entries, owner  # `owner` keeps their memory from other uses.
+
+    @cached_property
+    def key_buffers(self) -> KeyBuffers | None:
+        return self.entries.key_buffers()
+
+    @cached_property
+    def objects(self) -> Array:
+        return object_array(self.entries.tolist())
+
+
 class Coded(Chunk):
-    """A categorical: each row is a place in `categories`, which have `key_buffers`."""
+    """A categorical: each row is a place among its categories."""
 
     values: Array
 
-    def __init__(self, values: Array, categories: Chunk) -> None:
+    def __init__(self, values: Array, categories: Categories) -> None:
         self.values, self.categories = values, categories
         # Listing one category on its own costs about as much as a hundred in bulk.
-        self._uses_few = 100 * len(values) < len(categories)
-        self._listed: list[Array] = []  # made once for all the cuts
+        self._uses_few = 100 * len(values) < len(categories.entries)
 
     def key_buffers(self) -> KeyBuffers | None:
-        layout = self.categories.key_buffers()
+        layout = self.categories.key_buffers
         return layout and layout._replace(codes=native(self.values))
 
+    def gathered(self) -> Chunk | None:
+        """The rows' own values, if those of the categories lie in a NumPy array."""
+        if not isinstance(self.categories.entries.values, np.ndarray):
+            return None
+        chunk = copy(self.categories.entries)
+        chunk.values, chunk.missing = chunk.values[self.values], None
+        return chunk
+
     def _objects(self) -> list[Any]:
-        if isinstance(self.categories, ListChunk):
-            return list(map(self.categories.values.__getitem__, self.values.tolist()))
-        if self._uses_few:
-            return [self.categories.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
-        if not self._listed:
-            self._listed.append(np.fromiter(self.categories.tolist(), object))
-        return list(self._listed[0][self.values].tolist())
+        if not self._uses_few:
+            return list(self.categories.objects[self.values].tolist())
+        if (gathered := self.gathered()) is not None:
+            return gathered.tolist()
+        return [self.categories.entries.cut(x, x + 1).tolist()[0] for x in self.values.tolist()]
 
     def _array(self) -> Array | None:
-        if not isinstance(self.categories, ArrayChunk):
-            return None
-        return ArrayChunk(self.categories.values[self.values]).array()
+        gathered = self.gathered()
+        return None if gathered is None else gathered.array()
 
 
 class Fields(Chunk):
@@ -240,22 +277,24 @@ def side_by_side(columns: list[list[Chunk]], names: Sequence[Any] | None) -> lis
     return [Fields(parts, len(parts[0]), names) for parts in aligned(columns, rows, rows)]
 
 
-def categorical(codes: Array, missing: Array | None, categories: Chunk) -> Chunk:
-    if not len(categories):
+def categorical(codes: Array, missing: Array | None, categories: Categories) -> Chunk:
+    entries = categories.entries
+    if not len(entries):
         return ListChunk([None] * len(codes))
     if missing is not None:
         codes = np.where(missing, 0, codes)
-    if isinstance(categories, Fields):  # A field may be missing on its own.
-        parts = [categorical(codes, None, part) for part in categories.parts]
-        chunk: Chunk = Fields(parts, len(codes), categories.names)
-    elif isinstance(categories, Coded):
-        chunk = Coded(categories.values[codes], categories.categories)
+    if isinstance(entries, Fields):  # A field may be missing on its own.
+        parts = [categorical(codes, None, Categories(part)) for part in entries.parts]
+        chunk: Chunk = Fields(parts, len(codes), entries.names)
+    elif isinstance(entries, Coded):
+        chunk = Coded(entries.values[codes], entries.categories)
+    elif isinstance(entries, ArrayChunk) and (
+        entries.values.ndim > 1 or entries.values.dtype.kind in "bf"
+    ):
+        chunk = ArrayChunk(entries.values[codes])
     else:
         chunk = Coded(codes, categories)
-        if categories.key_buffers() is None:
-            array = chunk.array()
-            chunk = ListChunk(chunk.tolist()) if array is None else ArrayChunk(array)
-    gaps = None if categories.missing is None else categories.missing[codes]
+    gaps = None if entries.missing is None else entries.missing[codes]
     return chunk.without(missing).without(gaps)
 
 

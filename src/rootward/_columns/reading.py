@@ -10,14 +10,17 @@ from .._base.errors import at_row, brief
 from .._base.lazy import Array
 from .._base.missing import MISSING_TYPES, is_missing
 from .._base.numbers import integer
+from .._times import TimeType
 from . import queries
 from .chunks import (
     ArrayChunk,
+    Categories,
     Chunk,
     DecimalChunk,
     Fields,
     ListChunk,
     ReadColumn,
+    Times,
     categorical,
     joined,
     only_field,
@@ -244,7 +247,7 @@ def _numpy_chunk(array: Array) -> Chunk:
     if masked:
         missing = np.asarray(np.ma.getmaskarray(array).reshape(len(array), -1).any(axis=1))
         return _numpy_chunk(np.asarray(array)).without(missing)
-    if array.dtype.kind in "iubfmMU":
+    if array.dtype.kind in "iubfmMUO":
         return ArrayChunk(np.asarray(array))
     return ListChunk(array.tolist())
 
@@ -255,7 +258,7 @@ def is_pandas(column: Any) -> bool:
 
 
 def _pandas_chunks(column: Any) -> list[Chunk]:
-    """pandas's own export needs pyarrow, converts objects, and adds the index as a column."""
+    """pandas's own export converts objects, and adds the index as a column."""
     if column.ndim == 2:
         return _table([part for _, part in column.items()], len(column), list(column.columns))
     if hasattr(type(column), "levels"):
@@ -267,18 +270,28 @@ def _pandas_chunks(column: Any) -> list[Chunk]:
     if hasattr(array, "categories"):
         if 100 * len(array) < len(array.categories):  # A few rows cut from a large frame.
             array = array.remove_unused_categories()
-        return [categorical(array.codes, array.codes < 0, joined(chunks_of(array.categories)))]
+        categories = Categories(joined(chunks_of(array.categories)))
+        return [categorical(array.codes, array.codes < 0, categories)]
     kind = array.dtype.kind
     if kind == "O" and array.dtype.name == "object":
-        return [ListChunk(np.asarray(array).tolist())]
+        return [ArrayChunk(np.asarray(array))]
     missing = np.asarray(array.isna())
+    if kind in "mM" and hasattr(array, "asi8"):
+        zone = getattr(array, "tz", None)
+        time = "duration" if kind == "m" else "datetime" if zone is None else "instant"
+        return [Times(array.asi8, TimeType("pandas", time, array.unit, zone)).without(missing)]
     if kind not in "iubf":
-        return [ListChunk(array.tolist()).without(missing)]
+        return [ArrayChunk(np.asarray(array, object)).without(missing)]
+    dtype = getattr(array.dtype, "numpy_dtype", None)
     if not missing.any():
-        return [ArrayChunk(np.asarray(array, getattr(array.dtype, "numpy_dtype", None)))]
+        return [ArrayChunk(np.asarray(array, dtype))]
+    present = np.asarray(array[~missing], dtype)
     # pandas turns integers into floats to make room for a gap: the gap is at fault, not they.
-    values = [int(x) if isinstance(x, float) and x.is_integer() else x for x in array.tolist()]
-    return [ListChunk(values).without(missing)]
+    if kind == "f" and ((np.trunc(present) == present) & (abs(present) < np.float64(2**63))).all():
+        present = present.astype(np.int64)
+    values = np.zeros(len(array), present.dtype)
+    values[~missing] = present
+    return [ArrayChunk(values).without(missing)]
 
 
 def _native(array: Array) -> Array:

@@ -3,19 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from .. import _keys
 from .._base.errors import at_row, brief
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._base.missing import is_missing, may_be_missing
-from .._columns.chunks import ArrayChunk, Chunk, Fields, ListChunk, aligned, categorical, only_field
+from .._columns.chunks import (
+    ArrayChunk,
+    Categories,
+    Chunk,
+    Coded,
+    Fields,
+    ListChunk,
+    aligned,
+    categorical,
+    only_field,
+)
 from .._columns.reading import check_lengths, read_column
-
-if TYPE_CHECKING:
-    from .index_py import KeyIndex
+from . import KeyIndex
 
 _PIECE = 1 << 16  # rows between two chances for Ctrl-C
 
@@ -53,9 +58,17 @@ def key_collection(keys: Any) -> KeyColumn:
 
 
 def numbers(
-    index: "KeyIndex", columns: Sequence[KeyColumn], *, add: bool, noun: str = "key"
+    index: KeyIndex,
+    columns: Sequence[KeyColumn],
+    *,
+    add: bool,
+    noun: str = "key",
+    first_row: int = 0,
 ) -> list[Array]:
-    """Each column's numbers as int32, taken row by row. An error leaves the index as it was."""
+    """Each column's numbers as int32, taken row by row. An error leaves the index as it was.
+
+    Errors count the rows from `first_row`.
+    """
     check_lengths(columns)
     width, count, row = len(columns), len(index), 0
     present = min(_rows_before_a_gap(column, None if add else index) for column in columns)
@@ -66,14 +79,14 @@ def numbers(
             try:
                 known = index.number_rows(pieces, out, add)
             except (TypeError, ValueError):
-                _raise_first_bad_row(index, row, pieces, add)
+                _raise_first_bad_row(index, first_row + row, pieces, add)
                 raise
             if not known:
-                _raise_first_bad_row(index, row, pieces, add)
+                _raise_first_bad_row(index, first_row + row, pieces, add)
                 raise RuntimeError("a column or a key changed while it was being read")
             row += len(pieces[0])
         if present < len(columns[0]):
-            raise at_row(present, TypeError(f"the {noun} is missing"))
+            raise at_row(first_row + present, TypeError(f"the {noun} is missing"))
         return [flat[place::width] for place in range(width)]
     except BaseException:
         if add:
@@ -81,41 +94,47 @@ def numbers(
         raise
 
 
-def codes(column: KeyColumn) -> tuple["KeyIndex", Array]:
-    """Number a column's values in an index of their own, with -1 for a missing one."""
+def codes(
+    column: KeyColumn, index: KeyIndex | None = None, first_row: int = 0
+) -> tuple[KeyIndex, Array]:
+    """Number a column's values, with -1 for a missing one. By default the index is a new one."""
     is_present, chunks = np.ones(len(column), np.bool_), []
     start = 0
     for chunk in filter(len, column.chunks):
-        flags = missing_flags(chunk)
-        if flags is not None:
+        if (flags := missing_flags(chunk)) is not None and flags.any():
             is_present[start : start + len(chunk)] = ~flags
-        chunks.append(chunk if flags is None else categorical(np.flatnonzero(~flags), None, chunk))
+            chunks.append(categorical(np.flatnonzero(~flags), None, Categories(chunk)))
+        else:
+            chunks.append(chunk)
         start += len(chunk)
-    index, found = _keys.index.KeyIndex(), np.full(len(column), -1, np.int32)
+    index, found = KeyIndex() if index is None else index, np.full(len(column), -1, np.int32)
     try:
         (found[is_present],) = numbers(index, [KeyColumn(chunks, sum(map(len, chunks)))], add=True)
     except (TypeError, ValueError) as error:
         if hasattr(error, "row"):  # That row was counted without the missing ones.
-            row = int(np.flatnonzero(is_present)[error.row])
+            row = first_row + int(np.flatnonzero(is_present)[error.row])
             raise at_row(row, type(error)(str(error).partition(": ")[2])) from None
         raise
     return index, found
 
 
 def missing_flags(chunk: Chunk) -> Array | None:
-    """Per row, whether it is null or NaN, or has such a field. None if no row is."""
+    """Per row, whether it is null or NaN, or has such a field. None if no row can be."""
     found = [chunk.missing]
+    kind = chunk.values.dtype.kind if isinstance(chunk, ArrayChunk) else ""
     if isinstance(chunk, Fields):
         found += map(missing_flags, chunk.parts)
-    elif isinstance(chunk, ArrayChunk) and chunk.values.dtype.kind in "fmM":
+    elif isinstance(chunk, Coded) and (gathered := chunk.gathered()) is not None:
+        found.append(missing_flags(gathered))
+    elif kind in ("f", "m", "M"):
         found.append(chunk.values != chunk.values)
-    elif isinstance(chunk, ListChunk) and _may_hold_missing(chunk.values):
+    elif (kind == "O" or isinstance(chunk, ListChunk)) and _may_hold_missing(chunk.values):
         found.append(np.fromiter(map(is_missing, chunk.values), np.bool_, len(chunk)))
     flags = [mask for mask in found if mask is not None]
     return np.logical_or.reduce(flags) if flags else None
 
 
-def _may_hold_missing(keys: list[Any]) -> bool:
+def _may_hold_missing(keys: list[Any] | Array) -> bool:
     """Judged by the types alone, which is much quicker than asking each key."""
     kinds = set(map(type, keys))
     if kinds == {tuple}:
@@ -123,7 +142,7 @@ def _may_hold_missing(keys: list[Any]) -> bool:
     return any(map(may_be_missing, kinds))
 
 
-def _rows_before_a_gap(column: KeyColumn, asked: "KeyIndex | None") -> int:
+def _rows_before_a_gap(column: KeyColumn, asked: KeyIndex | None) -> int:
     """An index that came from a pickle may hold a missing key, and then answers for it."""
     for row, key in column.missing_rows():
         if asked is None or not _holds(asked, key):
@@ -131,7 +150,7 @@ def _rows_before_a_gap(column: KeyColumn, asked: "KeyIndex | None") -> int:
     return len(column)
 
 
-def _holds(index: "KeyIndex", key: Any) -> bool:
+def _holds(index: KeyIndex, key: Any) -> bool:
     try:
         return index.get(key) >= 0
     except (TypeError, ValueError):  # It has no hash, like a signalling NaN.
@@ -149,7 +168,7 @@ def _as_keys(chunk: Chunk) -> Chunk:
     return Fields(list(map(_as_keys, parts)), len(chunk), names).without(chunk.missing)
 
 
-def _raise_first_bad_row(index: "KeyIndex", first: int, pieces: list[Chunk], add: bool) -> None:
+def _raise_first_bad_row(index: KeyIndex, first: int, pieces: list[Chunk], add: bool) -> None:
     for row, keys in enumerate(zip(*(piece.tolist() for piece in pieces), strict=True), first):
         for key in keys:
             try:

@@ -4,17 +4,12 @@ That is the key itself, except for times. Python takes the two 01:30s of an autu
 and NumPy and pandas hash a time by its unit, so a dict would both merge and split them.
 """
 
-from __future__ import annotations
-
 from datetime import date, datetime, timedelta, timezone
 from itertools import chain
 from operator import attrgetter, is_
+from typing import Any
 
 from .._times import ExactTime, from_numpy, measure
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 PLAIN = frozenset({int, str, float, bool, bytes, date, timedelta, ExactTime})
 _TIMES = datetime, timedelta

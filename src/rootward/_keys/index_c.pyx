@@ -131,6 +131,10 @@ cdef class KeyIndex:
         twin.first.kind, twin.first.first_signed = self.first.kind, self.first.first_signed
         return twin
 
+    def after_fork(self):
+        if self.activity == DETACHED:  # The scratch may have been half moved, so it is left.
+            self.activity, self.scratch = IDLE, Bytes(NULL, 0, 0)
+
     def number_rows(self, pieces, int[::1] out, bint add):
         cdef Py_ssize_t width = len(pieces), cells = out.shape[0], done = 0, cell, number
         if self.activity == DETACHED or (add and self.activity):

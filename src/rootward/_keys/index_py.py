@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import chain, islice, repeat, starmap
+from typing import Any
 
 from .._base.errors import MAX_ELEMENTS, check_growth, reentered
+from .._base.lazy import Array
 from .identity import PLAIN, are_plain, identity, shown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from .._base.lazy import Array
-    from .._columns.chunks import Chunk
 
 
 class KeyIndex:
@@ -81,7 +76,10 @@ class KeyIndex:
         twin.numbers, twin.listed = self.numbers.copy(), self.listed[:]
         return twin
 
-    def number_rows(self, pieces: Sequence[Chunk], out: Array, add: bool) -> bool:
+    def after_fork(self) -> None:
+        """In a forked child: make usable an index that a thread of the parent was only reading."""
+
+    def number_rows(self, pieces: Sequence[Any], out: Array, add: bool) -> bool:
         """Number equally long pieces row by row, into `out`. False if a key is unknown.
 
         After an error, the caller truncates.
