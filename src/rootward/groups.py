@@ -9,12 +9,11 @@ from typing import Any, SupportsIndex, cast
 from ._base.errors import brief
 from ._base.numbers import Exact
 from ._values.doubles import as_printed, measurement
-from ._values.fixed import Decimals, FixedPoint
-from ._values.objects import Objects
+from ._values.integers import Bits, Integers, Residues
 from ._values.ratios import check_range, ratios
-from ._values.storage import Storage
+from ._values.reals import Decimals, FixedPoint
+from ._values.storage import Objects, Storage
 from ._values.vectors import MeasuredVectors, Vectors
-from ._values.words import Bits, Integers, Residues
 
 
 class Group(ABC):

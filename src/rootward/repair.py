@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
-from . import _repair
+from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
-
-if TYPE_CHECKING:
-    from ._base.lazy import Array
-    from ._forest.partition import Step
-    from ._repair.outcome import Outcome
-    from ._results.table import ResultTable
+from ._forest.partition import Step
+from ._forest.statements import Statements
+from ._repair import reports
+from ._repair.repairing import RepairCore
+from ._results.table import ResultTable
+from .groups import storage_of
 
 
 class Repair(Stored):
@@ -36,15 +36,15 @@ class Repair(Stored):
     ([0], [5], 1, 1)
     """
 
-    def __init__(self, outcome: Outcome) -> None:
-        self.__core__ = outcome
-        self.wrong: Array = outcome.wrong.copy()
+    def __init__(self, core: RepairCore) -> None:
+        self.__core__ = core
+        self.wrong: Array = core.wrong.copy()
 
     def __repr__(self) -> str:
-        return f"<Repair: {_repair.reports.summary(self.__core__)}>"
+        return f"<Repair: {reports.summary(self.__core__)}>"
 
     def _repr_html_(self) -> str:
-        return _repair.reports.html(self.__core__)
+        return reports.html(self.__core__)
 
     def __getstate__(self) -> dict[str, Any]:
         fields, weights = self.__core__.given.export(), self.__core__.problem.weights
@@ -53,11 +53,13 @@ class Repair(Stored):
         return state_of(self, fields, derived=["wrong", *vars(Repair)])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ._repair.outcome import Outcome
-        from ._statements import Statements
-
         with loading(self, state):
-            Repair.__init__(self, Outcome(Statements.restored(state), state.get("weights")))
+            Repair.__init__(
+                self,
+                RepairCore(
+                    Statements.restored(state, storage_of(state["group"])), state.get("weights")
+                ),
+            )
 
     @cached_property
     def kept(self) -> Array:
@@ -134,8 +136,6 @@ class Repair(Stored):
         >>> repair.witnesses, repair.shares.tolist(), repair.at_least
         ([[0, 1], [0, 2]], [2.0, 1.0], 3.0)
         """
-        import numpy as np
-
         is_weighted = self.__core__.problem.weights is not None
         return np.array(self.__core__.certificate.shares, np.float64 if is_weighted else np.int64)
 
@@ -164,7 +164,7 @@ class Repair(Stored):
         >>> pyarrow.table(repair.by_row)["status"].to_pylist()
         ['rival', 'wrong', 'unchecked']
         """
-        return _repair.reports.by_row(self.__core__)
+        return reports.by_row(self.__core__)
 
     @cached_property
     def by_key(self) -> ResultTable:
@@ -177,7 +177,7 @@ class Repair(Stored):
         >>> pyarrow.table(solve_keyed(["p"], ["q"], [7]).repair().by_key).to_pydict()
         {'key': ['p', 'q'], 'set': [0, 0], 'value': [0, 7]}
         """
-        return _repair.reports.by_key(self.__core__)
+        return reports.by_key(self.__core__)
 
     def explain(self, i: SupportsIndex) -> list[Step]:
         """A shortest chain of kept statements, other than `i`, from its `a` to its `b`.

@@ -6,17 +6,18 @@ from collections.abc import Hashable
 from functools import cached_property
 from math import gcd
 from operator import index
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 from ._base.errors import Verdict, brief
+from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
+from ._columns.tables import row_arguments
 from ._forest.partition import Step
+from ._forest.statements import Statements
+from ._repair.forests import RootedForest
+from ._repair.repairing import RepairCore
 from .groups import INT, Group, Int, Vector, is_plain, storage_of
-
-if TYPE_CHECKING:
-    from ._base.lazy import Array
-    from ._statements import Statements
-    from .repair import Repair
+from .repair import Repair
 
 
 def solve(
@@ -55,8 +56,6 @@ def solve(
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11], order=[2, 0, 1]).conflicts.tolist()
     [1]
     """
-    from ._statements import Statements
-
     return Solution(Statements.judged(index(n), a, b, d, storage_of(group), order))
 
 
@@ -97,9 +96,6 @@ def solve_keyed(
     >>> solve_keyed("from", "to", "rise", data=rises).values.tolist()
     [0, 5, 7]
     """
-    from ._columns.tables import row_arguments
-    from ._statements import Statements
-
     a, b, d = row_arguments(data, a=a, b=b, d=d)
     return Solution(Statements.judged(None, a, b, d, storage_of(group), order))
 
@@ -119,9 +115,7 @@ class Solution(Stored):
     """
 
     def __init__(self, statements: Statements) -> None:
-        from ._repair.analysis import Analysis
-
-        self.__core__ = Analysis(statements)
+        self.__core__ = _SolutionCore(statements)
 
     def __repr__(self) -> str:
         given = self.__core__.given
@@ -134,10 +128,8 @@ class Solution(Stored):
         return state_of(self, self.__core__.given.export(), derived=vars(Solution))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ._statements import Statements
-
         with loading(self, state):
-            Solution.__init__(self, Statements.restored(state))
+            Solution.__init__(self, Statements.restored(state, storage_of(state["group"])))
 
     @cached_property
     def verdicts(self) -> Array:
@@ -168,8 +160,6 @@ class Solution(Stored):
         >>> solve_keyed(["x", "y"], ["y", "z"], [1, 1]).elements.tolist()
         [[0, 1], [1, 2]]
         """
-        import numpy as np
-
         return np.stack([self.__core__.given.a, self.__core__.given.b], axis=1).astype(np.int64)
 
     @cached_property
@@ -241,7 +231,9 @@ class Solution(Stored):
         >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).explain(2)
         [Step(row=0, a=0, b=1, d=5), Step(row=1, a=1, b=2, d=5)]
         """
-        return self.__core__.accepted_chain(i)
+        given = self.__core__.given
+        _, a, b = given.statement(i)
+        return given.steps(a, self.__core__.accepted.path(a, b))
 
     def repair(self, weights: Any = None) -> Repair:
         """The fewest or lightest statements to drop, as far as a near-linear search can find.
@@ -270,11 +262,10 @@ class Solution(Stored):
         >>> readings.repair([10, 1, 2.5])
         <Repair: 2 of 3 statements wrong, weighing 3.5, proved the lightest>
         """
-        from ._repair.outcome import Outcome
-        from .repair import Repair
-
         core = self.__core__
-        return Repair(core.unweighted_repair if weights is None else Outcome(core.given, weights))
+        return Repair(
+            core.unweighted_repair if weights is None else RepairCore(core.given, weights)
+        )
 
     def suspects(self) -> list[tuple[int, int]]:
         """The wrong rows of `repair()` and their rivals, with a score for each.
@@ -293,14 +284,28 @@ class Solution(Stored):
         return self.__core__.unweighted_repair.suspects()
 
 
+class _SolutionCore:
+    """The statements, and what is worked out from them on demand, once."""
+
+    def __init__(self, given: Statements) -> None:
+        self.given = given
+
+    @cached_property
+    def unweighted_repair(self) -> RepairCore:
+        return RepairCore(self.given, None)
+
+    @cached_property
+    def accepted(self) -> RootedForest:
+        given = self.given
+        return RootedForest(given.n, given.a, given.b, np.flatnonzero(~given.closes_loop))
+
+
 def _conflicts(given: Statements) -> Array:
     rows: Array = (given.verdicts == Verdict.CONFLICT.value).nonzero()[0]
     return rows
 
 
 def _consistent(given: Statements) -> Array:
-    import numpy as np
-
     consistent = np.ones(given.labels.max(initial=-1) + 1, np.bool_)
     consistent[given.labels[given.a[_conflicts(given)]]] = False
     return consistent

@@ -42,9 +42,9 @@ def test_starting_from_the_identity(rw, needs):
     table = table._replace(d=table.d - table.truth[table.b] + table.truth[table.a])
 
     def as_solved(problem):
-        return rw._repair.assignment.Assignment.of(problem, problem.given)
+        return rw._repair.problem.Assignment.of(problem, problem.given)
 
-    needs(cost_of(rw, table, rw.Int()), table.faulty.sum(), "pipeline.cheaper_start", as_solved)
+    needs(cost_of(rw, table, rw.Int()), table.faulty.sum(), "repairing.cheaper_start", as_solved)
 
 
 @pytest.mark.parametrize(
@@ -52,13 +52,13 @@ def test_starting_from_the_identity(rw, needs):
 )
 def test_descent_turns_the_regions_of_a_mesh(rw, needs, name, switched_off):
     table = planted.integers(planted.grid(200), 0.08, 2)
-    needs(cost_of(rw, table, rw.Mod(2)), table.faulty.sum(), f"multilevel.{name}", switched_off)
+    needs(cost_of(rw, table, rw.Mod(2)), table.faulty.sum(), f"search.{name}", switched_off)
 
 
 def test_larger_clusters_on_an_expander(rw, needs, monkeypatch):
     table, search = (
         planted.integers(planted.random_graph(20_000, 80_000), 0.01),
-        rw._repair.multilevel,
+        rw._repair.search,
     )
     coarsen, arcs = search.Search._coarsen, []
 
@@ -85,7 +85,7 @@ def test_larger_clusters_on_an_expander(rw, needs, monkeypatch):
         return sum(arcs)
 
     monkeypatch.setattr(search.Search, "_coarsen", counted)
-    needs(arcs_contracted, 330_000, "multilevel._EXPANDER", math.inf)
+    needs(arcs_contracted, 330_000, "search._EXPANDER", math.inf)
 
 
 def test_hot_annealing_turns_a_whole_community(rw, needs, data):
@@ -93,11 +93,11 @@ def test_hot_annealing_turns_a_whole_community(rw, needs, data):
     sides = np.random.default_rng(3).integers(0, 2, table.n)  # so that the identity is no help
     table = table._replace(d=(table.d + sides[table.a] + sides[table.b]) % 2)
     goal = 1.02 * planted.REFERENDUM_BEST_KNOWN
-    runs = rw._repair.multilevel.Search._annealing_runs
+    runs = rw._repair.search.Search._annealing_runs
     needs(
         cost_of(rw, table, rw.Mod(2)),
         goal,
-        "multilevel.Search._annealing_runs",
+        "search.Search._annealing_runs",
         lambda search, budget: runs(search, budget)[1:],
     )
 
@@ -105,13 +105,13 @@ def test_hot_annealing_turns_a_whole_community(rw, needs, data):
 def test_warm_annealing_finds_a_large_cut(rw, needs, data):
     table = planted.max_cut(data, "G18")
     goal = table.d.sum() - 0.975 * planted.BEST_CUTS["G18"]
-    needs(cost_of(rw, table, rw.Mod(2)), goal, "multilevel._WARM", 0)
+    needs(cost_of(rw, table, rw.Mod(2)), goal, "search._WARM", 0)
 
 
 def test_annealing_stops_once_its_runs_agree(rw, needs, monkeypatch):
     table, search = (
         planted.integers(planted.random_graph(1000, 5000), 0.2),
-        rw._repair.multilevel.Search,
+        rw._repair.search.Search,
     )
     anneal, cycles = search._anneal, []
 
@@ -124,21 +124,21 @@ def test_annealing_stops_once_its_runs_agree(rw, needs, monkeypatch):
         return cycles[-1]
 
     monkeypatch.setattr(search, "_anneal", counted)
-    needs(v_cycles, 30, "multilevel._REPEATS", math.inf)
+    needs(v_cycles, 30, "search._REPEATS", math.inf)
 
 
 @pytest.mark.parametrize(
     ("name", "switched_off"),
     [
         ("search.Search", lambda search: lambda level, problem, recentres: search(level, problem)),
-        ("feasibility._most_promising_first", lambda _: lambda _, rows: rows.nonzero()[0].tolist()),
+        ("fitting._most_promising_first", lambda _: lambda _, rows: rows.nonzero()[0].tolist()),
         ("fitting._MOST_REFITS", lambda _: 0),
     ],
     ids=["recentring", "the order of admission", "refitting"],
 )
 def test_noise_as_large_as_the_tolerance(rw, needs, name, switched_off):
     table = planted.survey(planted.random_graph(3000, 12_000), (0, 0), share=0)
-    off = switched_off(rw._repair.multilevel.Search)
+    off = switched_off(rw._repair.search.Search)
     needs(cost_of(rw, table, rw.Real(1)), 1300, name, off)
 
 
@@ -147,7 +147,7 @@ def test_admitting_rows_in_bulk_before_a_modest_blunder(rw, needs):
     (a, b), d = rng.integers(0, 100, (2, 10_000)), rng.integers(-1, 2, 10_000)
     d[0], truth = 3, rng.integers(0, 999, 100)
     table = planted.Table(100, a, b, d + truth[b] - truth[a])
-    needs(cost_of(rw, table, rw.Real(1)), 1, "feasibility._BULK_MISFITS", [math.inf])
+    needs(cost_of(rw, table, rw.Real(1)), 1, "fitting._BULK_MISFITS", [math.inf])
 
 
 @pytest.mark.parametrize(

@@ -22,8 +22,9 @@ def group_on_a_new_storage(rw, *, has_error_model):
         def array(self, column):
             return np.array(column, np.float64)
 
-        def error_model(self):
-            return rw._values.error_models.ErrorModel(self) if has_error_model else None
+    if has_error_model:
+        models = rw._repair.error_models
+        models.error_model.register(Lengths, models.ErrorModel)
 
     class Length(rw.Real):
         def __storage__(self):

@@ -62,8 +62,8 @@ def _ordinary_rows(network: Network) -> Array:
 def _noise_of_loops(network: Network) -> float:
     """How far a row of variance 1 scatters, by the shortest loops through some of the rows."""
     candidates = np.flatnonzero(network.shows_noise)
-    graph = _repair.graph.adjacency(network.n, network.a, network.b, candidates)
-    chains, work = _repair.chains.Chains(*graph, network.rows), 0
+    graph = _repair.adjacency(network.n, network.a, network.b, candidates)
+    chains, work = _repair.Chains(*graph, network.rows), 0
     misclosures = []
     for row in np.random.RandomState(0).permutation(candidates)[:_LOOPS]:
         chain = chains.shortest(int(network.b[row]), int(network.a[row]), int(row)) or []

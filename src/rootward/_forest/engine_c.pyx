@@ -24,7 +24,7 @@ from rootward._base.buffers cimport (
 )
 from rootward._base.portable cimport prefault
 from rootward._values.arithmetic cimport RATIO, SETS, VECTOR, AnyKind, describe
-from rootward._values.numbers cimport as_stored, read_stored
+from rootward._values.marshalling cimport as_stored, read_stored
 
 from rootward._base.errors import check_elements, check_growth
 

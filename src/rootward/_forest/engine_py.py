@@ -15,8 +15,8 @@ from itertools import count, islice, repeat
 from operator import eq
 
 from .._base.errors import check_elements, check_growth
+from .._values.integers import Integers
 from .._values.storage import NOTHING
-from .._values.words import Integers
 from . import exact
 
 TYPE_CHECKING = False

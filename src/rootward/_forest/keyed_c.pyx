@@ -20,7 +20,7 @@ from rootward._base import errors
 from rootward._forest import calls
 from rootward._base.missing import check_key, may_be_missing
 from rootward._values.storage import NOTHING
-from rootward._values.words import INTEGERS
+from rootward._values.integers import INTEGERS
 
 cdef object NO_DEFAULT = errors.NO_DEFAULT
 cdef tuple VERDICTS = errors.VERDICTS

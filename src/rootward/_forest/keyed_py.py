@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from .._base.errors import NO_DEFAULT, Verdict
 from .._keys.index_py import KeyIndex
+from .._values.integers import INTEGERS
 from .._values.storage import NOTHING
-from .._values.words import INTEGERS
 from . import calls
 from .core_py import Core, Handle
 

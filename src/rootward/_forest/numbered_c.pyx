@@ -19,7 +19,7 @@ from rootward._base.buffers cimport clamped_index
 from rootward._base import errors
 from rootward._forest import calls
 from rootward._values.storage import NOTHING
-from rootward._values.words import INTEGERS
+from rootward._values.integers import INTEGERS
 
 cdef object NO_DEFAULT = errors.NO_DEFAULT
 cdef tuple VERDICTS = errors.VERDICTS

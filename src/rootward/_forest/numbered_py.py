@@ -6,8 +6,8 @@ from operator import index
 from typing import Any, Self, SupportsIndex
 
 from .._base.errors import NO_DEFAULT, Verdict, check_elements, no_such_element, reentered
+from .._values.integers import INTEGERS
 from .._values.storage import NOTHING
-from .._values.words import INTEGERS
 from . import calls, exact
 from .core_py import Core, Handle
 

@@ -18,7 +18,7 @@ from rootward._forest.links cimport (
     size_of
 )
 from rootward._values.arithmetic cimport FIXED, INT, AnyKind, IntKind, agree
-from rootward._values.numbers cimport as_stored, read_plain, to_double
+from rootward._values.marshalling cimport as_stored, read_plain, to_double
 
 
 # Each call passes a constant, so the compiler keeps only its own branch.

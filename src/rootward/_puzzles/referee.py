@@ -6,7 +6,7 @@ from _thread import RLock
 
 from .. import _forest, _keys, _puzzles
 from .._base.errors import MAX_ELEMENTS, brief
-from .._values.words import Residues
+from .._values.integers import Residues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

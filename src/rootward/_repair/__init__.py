@@ -1,15 +1,18 @@
-"""Which statements are wrong. Start at pipeline.py; docs/design.md has the map."""
+"""Which statements are wrong. Start at repairing.py; docs/design.md has the map."""
 
-from .._base.backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import chains_py, cholesky_py, envelope_py, graph_py, levels_py, slack_py
-    from . import reports as reports
+from .._base.backend import BACKEND
 
-    chains, cholesky, envelope = chains_py, cholesky_py, envelope_py
-    graph, levels, slack = graph_py, levels_py, slack_py
+__all__ = ["Chains", "Factor", "Slack", "WordLevel", "adjacency", "bridges", "lower", "root_forest"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from .cholesky_py import Factor
+    from .graph_py import Chains, adjacency, bridges, root_forest
+    from .levels_py import WordLevel
+    from .slack_py import Slack, lower
 else:
-    __getattr__ = on_first_use(
-        __name__, "reports", twins=("chains", "cholesky", "envelope", "graph", "levels", "slack")
-    )
+    from .cholesky_c import Factor
+    from .graph_c import Chains, adjacency, bridges, root_forest
+    from .levels_c import WordLevel
+    from .slack_c import Slack, lower

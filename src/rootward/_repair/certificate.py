@@ -14,16 +14,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .. import _repair
-from .._base.lazy import Array
-
-if TYPE_CHECKING:
-    from .assignment import Assignment
-    from .problem import Problem
+from .._base.lazy import Array, np
+from . import Chains, adjacency
+from .problem import Assignment, Problem
 
 # The arcs that the searches may look at, which keeps them near-linear. 64 for each row find 99.9%
 # of the loops in a random graph of 10⁶ rows with 1% wrong. The search by slack has a heap to pay.
@@ -127,8 +121,8 @@ class _Packing:
         for floor in self._floors():
             if pending := self._pending(floor):
                 usable = np.flatnonzero(self.kept & (self.left > floor))
-                graph = _repair.graph.adjacency(given.n, given.a, given.b, usable)
-                chains = _repair.chains.Chains(*graph, len(given.a))
+                graph = adjacency(given.n, given.a, given.b, usable)
+                chains = Chains(*graph, len(given.a))
                 self._pack(pending, floor, search, chains.remove, _SHORT_ARCS_PER_ROW)
 
     def add_tight_loops(self, found: Assignment) -> None:

@@ -3,10 +3,10 @@
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
 
-from rootward._repair.kernels cimport scramble, spend
+from rootward._base.interrupts cimport count_steps
+from rootward._repair.arcs cimport scramble
 
-import numpy as np
-
+from rootward._base.lazy import np
 
 cdef struct Half:  # of a link; its other half is at `place ^ 1`
     double weight  # 0 once the link is gone
@@ -52,7 +52,7 @@ cdef class Factor:
     cdef double[::1] sums
     cdef Half* halves
     cdef Py_ssize_t filled
-    cdef int64_t unchecked
+    cdef Py_ssize_t unchecked
 
     def __cinit__(
         self, Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const double[::1] weights
@@ -63,7 +63,7 @@ cdef class Factor:
         self.head, self.degree = np.full(n, -1, np.int32), np.zeros(n, np.int32)
         self.halves = <Half*>&self.links[0, 0]
         for i in range(rows):
-            spend(&self.unchecked, 2)
+            count_steps(&self.unchecked, 2)
             self.attach(2 * i, a[i], b[i], weights[i])
             self.attach(2 * i + 1, b[i], a[i], weights[i])
         cdef int32_t[::1] remaining = np.arange(n, dtype=np.int32)
@@ -105,7 +105,7 @@ cdef class Factor:
                 self.degree[halves[half].to] -= 1
             half = halves[half].next
         self.degree[x] = 0
-        spend(&self.unchecked, 8 * found)
+        count_steps(&self.unchecked, 8 * found)
         sort(star, found, by_end)
         for i in range(found):
             if count and star[count - 1].to == star[i].to:
@@ -150,18 +150,18 @@ cdef class Factor:
         cdef const Share* column = <const Share*>&self.columns[0, 0]
         cdef const Share* start = column
         cdef Py_ssize_t i
-        cdef int64_t work = 0
+        cdef Py_ssize_t work = 0
         cdef double value
         with nogil:
             while column < start + self.filled:
-                spend(&work, column.neighbours)
+                count_steps(&work, column.neighbours)
                 value = rest[column.element]
                 for i in range(1, column.neighbours + 1):
                     rest[column[i].element] += column[i].share * value
                 column += column.neighbours + 1
             while column > start:
                 column -= (column - 1).neighbours + 1
-                spend(&work, column.neighbours)
+                count_steps(&work, column.neighbours)
                 value = rest[column.element] / column.share
                 for i in range(1, column.neighbours + 1):
                     value += column[i].share * x[column[i].element]

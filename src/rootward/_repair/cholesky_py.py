@@ -9,10 +9,8 @@ from functools import reduce
 from itertools import accumulate
 from operator import add
 
-import numpy as np
-
-from .._base.lazy import Array
-from .scramble import scramble
+from .._base.lazy import Array, np
+from .reproducible import scramble
 
 
 class Factor:

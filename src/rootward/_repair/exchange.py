@@ -13,18 +13,12 @@ from __future__ import annotations
 
 import math
 from itertools import count
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .._base.lazy import Array
-from .assignment import Assignment, misfits
+from .._base.lazy import Array, np
+from . import Slack
 from .certificate import certify
-from .scramble import scramble
-from .slack_py import UNLIMITED
-
-if TYPE_CHECKING:
-    from .slack_py import Slack
+from .problem import Assignment, misfits
+from .reproducible import scramble
 
 _LARGEST_SET = 500  # rows. In a larger set, the budget would reach too few of them.
 _LARGEST_MISFIT = 2.0**12  # Shifts of this size still resolve an error model's slack.
@@ -114,7 +108,7 @@ class _Exchanges:
             self._admit(each)
 
     def _admit(self, row: int) -> bool:
-        is_admitted = self.slack.admit(row, UNLIMITED)
+        is_admitted = self.slack.admit(row)
         self.work += self.slack.work + _ARCS_PER_CALL
         if is_admitted:
             self.obstacles.pop(row, None)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
-import numpy as np
-
-from .. import _repair
-from .._base.lazy import Array
-from ..union_find import UnionFind
+from .._base.lazy import Array, np
+from .._columns.results import flag_array, integer_array
+from .._forest import engine
+from .._values.storage import NOTHING
+from . import bridges, root_forest
 
 
 class RootedForest:
@@ -16,12 +16,12 @@ class RootedForest:
 
     def __init__(self, n: int, a: Array, b: Array, rows: Array) -> None:
         self.a, self.b = a, b
-        self.parent, self.row_up, self.place, self.size = _repair.graph.root_forest(n, a, b, rows)
+        self.parent, self.row_up, self.place, self.size = root_forest(n, a, b, rows)
 
     @classmethod
     def spanning(cls, n: int, a: Array, b: Array) -> RootedForest:
         """Of all the rows, the earliest that join two trees."""
-        return cls(n, a, b, np.flatnonzero(UnionFind(n).union_many(a, b)))
+        return cls(n, a, b, np.flatnonzero(_joins_two_sets(n, a, b)))
 
     def path(self, x: int, y: int) -> list[int]:
         """The rows from `x` to `y`, which are in one tree."""
@@ -57,9 +57,9 @@ class Bridges:
     def __init__(self, n: int, a: Array, b: Array, chosen: Array) -> None:
         rows = np.flatnonzero(chosen)
         tails, heads = a[rows], b[rows]
-        spanning = UnionFind(n).union_many(tails, heads)
+        spanning = _joins_two_sets(n, tails, heads)
         forest = self.forest = RootedForest(n, a, b, rows[spanning])
-        self.hanging = _repair.graph.bridges(
+        self.hanging = bridges(
             forest.parent, forest.place, forest.size, tails[~spanning], heads[~spanning]
         )
         self.rows = np.sort(forest.row_up[self.hanging]).astype(np.int64)
@@ -75,9 +75,9 @@ class Bridges:
         """Per element, the nearest one at or above it that hangs from a bridge, or -1."""
         parent, n = self.forest.parent, len(self.hanging)
         inner = np.flatnonzero((parent >= 0) & ~self.hanging)
-        blocks = UnionFind(n)
-        blocks.union_many(inner, parent[inner])
-        labels, tops = blocks.labels(), np.full(n, -1, np.int32)
+        blocks = engine.Engine(n, NOTHING, False)
+        blocks.union_rows(inner, parent[inner])
+        labels, tops = integer_array(blocks.labels()), np.full(n, -1, np.int32)
         tops[labels[self.hanging]] = np.flatnonzero(self.hanging)
         found: Array = tops[labels]
         return found
@@ -85,7 +85,7 @@ class Bridges:
 
 def spanning_rows(n: int, a: Array, b: Array, order: Array) -> Array:
     """The rows that join two sets when they are taken in this order (Kruskal's method)."""
-    return np.asarray(order[UnionFind(n).union_many(a[order], b[order])])
+    return np.asarray(order[_joins_two_sets(n, a[order], b[order])])
 
 
 def on_loops(n: int, a: Array, b: Array, chosen: Array) -> Array:
@@ -100,3 +100,7 @@ def confirmed_first(n: int, a: Array, b: Array, kept: Array, ranked: Array) -> t
     confirmed = on_loops(n, a, b, kept)
     is_first = confirmed[ranked]
     return confirmed, np.concatenate([ranked[is_first], ranked[~is_first]])
+
+
+def _joins_two_sets(n: int, a: Array, b: Array) -> Array:
+    return flag_array(engine.Engine(n, NOTHING, False).union_rows(a, b))

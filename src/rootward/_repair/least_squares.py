@@ -11,10 +11,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
-from .. import _repair
-from .._base.lazy import Array
+from .._base.lazy import Array, np
+from . import Factor
 from .forests import RootedForest
 
 _MOST_STEPS = 300  # ten times what the factor needs
@@ -53,7 +51,7 @@ def _solve(n: int, a: Array, b: Array, errors: Array, weights: Array, precision:
         inverse = 1 / np.maximum(diagonal, _LIGHTEST)
         if all(system.solve(*lane, inverse.__mul__, _DIAGONAL_PACE) for lane in lanes):
             return shifts
-    factor = _repair.cholesky.Factor(n, a, b, weights)
+    factor = Factor(n, a, b, weights)
     for lane in lanes:
         system.solve(*lane, factor.solve, pace=1)
     return shifts

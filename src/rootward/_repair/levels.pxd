@@ -1,13 +1,15 @@
-# One level of the search: its arithmetic, its arcs, and how they are laid out from the rows.
+# One level of the search in C: its arithmetic, its arcs, the moves of its elements, and how they
+# merge into a coarser level. levels_py.py has the method.
 #
 # Element x owns the arcs first[x] to first[x + 1]. Each is a Link and then the words of its claim.
 
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.math cimport frexp
+from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from rootward._base.portable cimport prefetch
-from rootward._repair.kernels cimport spend
-
+from rootward._base.interrupts cimport count_steps
+from rootward._base.portable cimport prefetch, prefetch_outer
+from rootward._repair.arcs cimport scramble
 
 cdef enum:
     AHEAD = 16  # arcs between a prefetch and its use
@@ -125,7 +127,8 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
     """Sort the arcs into ranges of elements, then each range alone: both stay in the cache."""
     cdef int64_t ends[RANGES + 1]
     cdef Py_ssize_t row, x, y, lane, lanes = lanes_of(shape)
-    cdef int64_t arc, work = 0
+    cdef int64_t arc
+    cdef Py_ssize_t work = 0
     cdef double weight
     cdef int shift = 0
     while graph.n >> shift >= RANGES:
@@ -138,7 +141,7 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
     for x in range(RANGES):
         ends[x + 1] += ends[x]
     for row in range(given.count):
-        spend(&work, 2)
+        count_steps(&work, 2)
         x, y = given.a[row], given.b[row]
         if x == y:
             continue
@@ -153,7 +156,7 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
         for lane in range(lanes):
             claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])
     for x in range((graph.n >> shift) + 1):
-        spend(&work, ends[x] - (ends[x - 1] if x else 0))
+        count_steps(&work, ends[x] - (ends[x - 1] if x else 0))
         sort_range(
             shape, graph, x << shift, min((x + 1) << shift, graph.n + 1), ends[x - 1] if x else 0,
             ends[x], given.spare,
@@ -203,3 +206,303 @@ cdef inline Tally tally(
         sums.violated += weight - held
         sums.violated_arcs += not holds
     return sums
+
+
+cdef enum:  # as in levels_py.py
+    CANDIDATES = 32
+    GREEDY_SWEEPS = 32
+
+cdef struct Schedule:
+    Py_ssize_t random_sweeps
+    double temperature
+    bint by_row_order
+
+
+cdef inline double exponential(uint64_t chance) noexcept nogil:
+    cdef int exponent
+    cdef double mantissa = frexp(chance + 1, &exponent)
+    return 34 - exponent - 2 * mantissa
+
+
+cdef inline uint64_t* heaviest(
+    Shape shape, Graph graph, Py_ssize_t x, uint64_t turn, uint64_t* scratch
+) noexcept nogil:
+    """Among the violated arcs of `x`, of which there must be one. The result lies in `scratch`."""
+    cdef double counts[CANDIDATES]
+    cdef uint64_t* candidates = scratch + lanes_of(shape)
+    cdef Py_ssize_t i, slot, held = 0, lanes = lanes_of(shape)
+    cdef int64_t arc
+    cdef double weight
+    for arc in range(graph.first[x], graph.first[x + 1]):
+        weight = propose(shape, graph, arc, scratch)
+        if agree(shape, scratch, value_at(shape, graph, x)):
+            continue
+        for slot in range(held):
+            if agree(shape, scratch, candidates + slot * lanes):
+                break
+        else:
+            if held < CANDIDATES:
+                slot, held = held, held + 1
+                counts[slot] = 0
+            else:
+                slot = 0
+                for i in range(CANDIDATES):
+                    if counts[i] < counts[slot]:
+                        slot = i
+            copy(shape, candidates + slot * lanes, scratch)
+        counts[slot] += weight
+    slot = turn % held
+    for i in range(held):
+        if counts[i] > counts[slot]:
+            slot = i
+    return candidates + slot * lanes
+
+
+cdef inline bint comes_first(
+    Shape shape, Graph graph, Py_ssize_t x, const uint64_t* rival, uint64_t* proposal
+) noexcept nogil:
+    cdef int64_t arc
+    for arc in range(graph.first[x], graph.first[x + 1]):
+        propose(shape, graph, arc, proposal)
+        if agree(shape, proposal, value_at(shape, graph, x)):
+            return False
+        if agree(shape, proposal, rival):
+            return True
+    return False
+
+
+cdef inline int64_t sweep_until_settled(
+    Shape shape, Graph graph, Schedule schedule, uint64_t salt, uint8_t* unsettled,
+    uint64_t* scratch,
+) except -1 nogil:
+    cdef int64_t arc, moves_before, moves = 0
+    cdef Py_ssize_t work = 0
+    cdef Py_ssize_t x, sweep, random_sweeps = schedule.random_sweeps
+    cdef double heat, affordable, offered
+    cdef uint64_t* rival
+    cdef uint64_t chance
+    cdef bint is_random, wins
+    cdef Tally own
+    for sweep in range(random_sweeps + GREEDY_SWEEPS):
+        moves_before, is_random = moves, sweep < random_sweeps
+        heat = schedule.temperature * (random_sweeps - sweep) / random_sweeps if is_random else 0
+        for x in range(graph.n):
+            if not unsettled[x]:
+                continue
+            count_steps(&work, 1 + graph.first[x + 1] - graph.first[x])
+            own = tally(shape, graph, x, value_at(shape, graph, x), scratch)
+            unsettled[x] = heat != 0 and own.violated_arcs != 0
+            if not own.violated_arcs:
+                continue
+            chance = scramble(salt + (<uint64_t>sweep << 32) + x) if is_random else 0
+            affordable = 0
+            if heat:
+                affordable = heat * own.violated / own.violated_arcs * exponential(chance)
+            if own.held - own.violated > affordable:
+                continue
+            rival = heaviest(shape, graph, x, chance >> 1, scratch)
+            offered = tally(shape, graph, x, rival, scratch).held
+            if offered != own.held:
+                wins = own.held - offered < affordable
+            elif schedule.by_row_order:
+                wins = comes_first(shape, graph, x, rival, scratch)
+            else:
+                wins = chance & 1
+            if wins:
+                copy(shape, value_at(shape, graph, x), rival)
+                moves += 1
+                for arc in range(graph.first[x], graph.first[x + 1]):
+                    unsettled[link_at(shape, graph, arc).to] = True
+        if moves == moves_before and not heat:
+            break
+    return moves
+
+
+cdef inline int recentre(
+    Shape shape, Graph graph, uint64_t* proposal, double* pull
+) except -1 nogil:
+    cdef int64_t arc
+    cdef Py_ssize_t work = 0
+    cdef double weight, total
+    cdef Py_ssize_t x, lane
+    cdef uint64_t* value
+    for x in range(graph.n):
+        count_steps(&work, 1 + graph.first[x + 1] - graph.first[x])
+        value, total = value_at(shape, graph, x), 0
+        for lane in range(lanes_of(shape)):
+            pull[lane] = 0
+        for arc in range(graph.first[x], graph.first[x + 1]):
+            look_ahead(shape, graph, arc)
+            weight = propose(shape, graph, arc, proposal)
+            weight *= agree(shape, proposal, value)
+            total += weight
+            for lane in range(lanes_of(shape)):
+                pull[lane] += weight * <int64_t>(proposal[lane] - value[lane])
+        for lane in range(lanes_of(shape) if total else 0):
+            value[lane] += <int64_t>(pull[lane] / total)
+    return 0
+
+
+cdef inline int violations(
+    Shape shape, Graph graph, uint64_t* proposal, double* totals
+) except -1 nogil:
+    cdef Py_ssize_t work = 0
+    cdef Py_ssize_t x
+    for x in range(graph.n):
+        count_steps(&work, 1 + graph.first[x + 1] - graph.first[x])
+        totals[x] = tally(shape, graph, x, value_at(shape, graph, x), proposal).violated
+    return 0
+
+
+cdef enum:
+    BUNDLES = 16  # as in levels_py.py
+    LARGEST_AGGREGATE = 64  # likewise
+    LEAST_APPEAL = 16  # likewise
+    UNCACHED = 1 << 19  # arcs, beyond which waiting for them would clog the inner cache
+
+
+cdef struct Bundles:  # where one cluster's arcs to another are; problem.py keeps that to 32 bits
+    int32_t satisfied
+    int32_t newest  # of those that are violated
+
+cdef struct Clusters:
+    int32_t* of  # per element, or -1
+    int32_t* sizes
+    int32_t* members
+    Bundles* towards
+    int32_t* older  # per violated arc of one cluster, the one before it to the same place
+
+
+cdef inline Py_ssize_t gather(
+    Shape shape, Graph graph, bint aggregate, uint64_t salt, Clusters clusters, uint64_t* proposal
+) except -1 nogil:
+    """Fills in `of` and `sizes`, and returns the number of clusters."""
+    cdef int32_t* cluster = clusters.of
+    cdef int32_t* sizes = clusters.sizes
+    cdef Py_ssize_t x, partner, to, count = 0
+    cdef double weight, best, appeal
+    cdef int64_t arc, factor
+    cdef Py_ssize_t work = 0
+    cdef bint preferred
+    for x in range(graph.n):
+        if cluster[x] >= 0 or graph.first[x] == graph.first[x + 1]:
+            continue
+        count_steps(&work, graph.first[x + 1] - graph.first[x])
+        partner, best = x, 0
+        for arc in range(graph.first[x], graph.first[x + 1]):
+            look_ahead(shape, graph, arc)
+            if arc + AHEAD < graph.first[graph.n]:
+                prefetch(cluster + link_at(shape, graph, arc + AHEAD).to)
+            weight = propose(shape, graph, arc, proposal)
+            if agree(shape, proposal, value_at(shape, graph, x)):
+                to = link_at(shape, graph, arc).to
+                if cluster[to] < 0:
+                    preferred = not aggregate
+                else:
+                    preferred = aggregate and sizes[cluster[to]] < LARGEST_AGGREGATE
+                factor = <int64_t>(LEAST_APPEAL + preferred) << 32
+                factor += scramble(salt + (<uint64_t>x << 32) + to)
+                appeal = weight * factor
+                if appeal > best:
+                    partner, best = to, appeal
+        if cluster[partner] < 0:
+            cluster[partner], sizes[count] = count, partner != x
+            count += 1
+        cluster[x] = cluster[partner]
+        sizes[cluster[x]] += 1
+    return count
+
+
+cdef inline int contract(
+    Shape shape, Graph fine, Graph coarse, double penalty, Clusters clusters, uint64_t* shift
+) except -1 nogil:
+    """Writes each cluster's arcs to the others, with those that say the same summed."""
+    cdef const int32_t* cluster = clusters.of
+    cdef int32_t* sizes = clusters.sizes
+    cdef int32_t* members = clusters.members
+    cdef Bundles* towards = clusters.towards
+    cdef int32_t* older = clusters.older
+    cdef Py_ssize_t x, c, to, lane, line, _tries, place = 0, placed = 0
+    cdef double weight, pull
+    cdef int64_t arc, found, start, end = 0
+    cdef Py_ssize_t work = 0
+    cdef const uint64_t* identity = coarse.values
+    cdef uint64_t* claim
+    cdef Link* link
+    cdef bint is_large = fine.first[fine.n] > UNCACHED
+    # A counting sort lists the members, and leaves in `sizes` where each cluster's list ends.
+    for c in range(coarse.n):
+        sizes[c], placed = placed, placed + sizes[c]
+        towards[c] = Bundles(-1, -1)
+    for x in range(fine.n):
+        if cluster[x] >= 0:
+            members[sizes[cluster[x]]] = x
+            sizes[cluster[x]] += 1
+    for c in range(coarse.n):
+        start = coarse.first[c] = end
+        while place < sizes[c]:
+            if place + 32 < placed:  # Fetch in three steps: where the arcs are, they, their ends.
+                prefetch(fine.first + members[place + 32])
+                x = members[place + 16]
+                prefetch(value_at(shape, fine, x))
+                for line in range(4):
+                    arc = min(fine.first[x] + 4 * line, fine.first[x + 1] - 1)
+                    if is_large:
+                        prefetch_outer(link_at(shape, fine, arc))
+                    else:
+                        prefetch(link_at(shape, fine, arc))
+                x = members[place + 4]
+                for arc in range(fine.first[x], min(fine.first[x + 1], fine.first[x] + AHEAD)):
+                    prefetch(cluster + link_at(shape, fine, arc).to)
+                    prefetch(value_at(shape, fine, link_at(shape, fine, arc).to))
+            x, place = members[place], place + 1
+            count_steps(&work, fine.first[x + 1] - fine.first[x])
+            for arc in range(fine.first[x], fine.first[x + 1]):
+                to = cluster[link_at(shape, fine, arc).to]
+                if to == c or to < 0:
+                    continue
+                weight = propose(shape, fine, arc, shift)
+                for lane in range(lanes_of(shape)):
+                    shift[lane] = minus(shape, shift[lane], value_at(shape, fine, x)[lane])
+                # A bundle before `start` is an earlier cluster's, and so counts as none.
+                if agree(shape, shift, identity):
+                    found = towards[to].satisfied
+                    if found < start:
+                        found = towards[to].satisfied = end
+                else:
+                    weight *= penalty
+                    found = towards[to].newest
+                    for _tries in range(BUNDLES):
+                        if found < start or agree(shape, shift, claim_at(shape, coarse, found)):
+                            break
+                        found = older[found - start]
+                    else:
+                        found = -1
+                    if found < start:
+                        older[end - start] = towards[to].newest
+                        found = towards[to].newest = end
+                link, claim = link_at(shape, coarse, found), claim_at(shape, coarse, found)
+                if found == end:
+                    link[0] = Link(weight, to, c)
+                    copy(shape, claim, shift)
+                    end += 1
+                    continue
+                link.weight += weight
+                if Shape is not Exact:
+                    for lane in range(lanes_of(shape)):
+                        pull = weight * <int64_t>(shift[lane] - claim[lane])
+                        claim[lane] += <int64_t>(pull / link.weight)
+    coarse.first[coarse.n] = end
+    return 0
+
+
+cdef inline int follow(
+    Shape shape, Graph fine, Graph coarse, const int32_t* cluster
+) noexcept nogil:
+    cdef Py_ssize_t x, lane
+    cdef uint64_t* value
+    for x in range(fine.n):
+        value = value_at(shape, fine, x)
+        for lane in range(lanes_of(shape) if cluster[x] >= 0 else 0):
+            value[lane] = plus(shape, value[lane], value_at(shape, coarse, cluster[x])[lane])
+    return 0

@@ -8,13 +8,12 @@ from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from rootward._repair.coarsening cimport Bundles, Clusters, contract, follow, gather
 from rootward._repair.levels cimport (
-    LINK_WORDS, Exact, Graph, Number, AnyWidth, Point, Rows, Shape, fill
+    CANDIDATES, LINK_WORDS, AnyWidth, Bundles, Clusters, Exact, Graph, Number, Point, Rows,
+    Schedule, Shape, contract, fill, follow, gather, recentre, sweep_until_settled, violations,
 )
-from rootward._repair.moves cimport CANDIDATES, Schedule, recentre, sweep_until_settled, violations
 
-import numpy as np
+from rootward._base.lazy import np
 
 
 cdef enum Task:

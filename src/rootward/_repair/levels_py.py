@@ -17,11 +17,9 @@ from math import frexp
 from operator import eq, xor
 from typing import Any
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._columns.results import object_array
-from .scramble import scramble
+from .reproducible import scramble
 
 # The first two bound the work at a hub, and change nothing for an element of up to 16 arcs.
 CANDIDATES = 32  # proposals that are counted at once for one element

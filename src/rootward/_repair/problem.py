@@ -1,4 +1,4 @@
-"""What is to be repaired: the rows, what each costs to drop, and how far each may be off.
+"""What is to be repaired, and the assignments of values that the stages hand to each other.
 
 The task is to keep the heaviest rows that some values satisfy (a maximum feasible subsystem). No
 row joins two sets, so each set is a problem of its own, and results are compared set by set.
@@ -7,16 +7,18 @@ row joins two sets, so each set is a problem of its own, and results are compare
 from __future__ import annotations
 
 import math
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
 
-import numpy as np
-
-from .._base.lazy import Array
-from .._values.error_models import FAR, Bounds, ErrorModel, check_finite
-
-if TYPE_CHECKING:
-    from .._statements import Statements
+from .._base.errors import BAD_INPUT, Verdict, at_row, brief
+from .._base.lazy import Array, np
+from .._columns import reading
+from .._forest.statements import Statements
+from .._values.doubles import measurement
+from . import Slack, adjacency
+from .error_models import FAR, Bounds, ErrorModel, check_finite, error_model
+from .forests import RootedForest
 
 _MOST_ROWS = 500_000_000  # The kernels count arcs, some of them twice, in 32 bits.
 _LIGHTEST = 2.0**-500  # of the heaviest weight, so that no product in the search underflows
@@ -29,14 +31,14 @@ class Problem:
         if (rows := len(given.a)) > _MOST_ROWS:
             raise ValueError(f"at most {_MOST_ROWS:,} statements can be repaired, not {rows:,}")
         self.given, self.weights = given, weights
-        self.has_tolerance = given.storage.error_model() is not None
+        self.has_tolerance = error_model(given.storage) is not None
         # A group's own `equal` may not be transitive, and then loops prove nothing.
         self.has_plain_equality = given.storage.is_associative and not given.storage.tolerance
 
     @cached_property
     def model(self) -> ErrorModel:
         """Only for a problem that `has_tolerance`."""
-        model = self.given.storage.error_model()
+        model = error_model(self.given.storage)
         assert model
         return model
 
@@ -97,3 +99,109 @@ class Problem:
         assert self.weights is not None
         rows = self._in_order()
         return np.asarray(rows[(-self.weights[rows]).argsort(kind="stable")])
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Values for the elements, and the rows that they satisfy.
+
+    Values are held in two parts. `base` has exact ones, from judging a spanning forest. Under a
+    tolerance, `shifts` adds a small float to each. So however large the values or the blunders
+    are, the kept rows' errors are small numbers that floats resolve.
+
+    Invariant: every kept row agrees with the values, and the kept rows span every set.
+    """
+
+    problem: Problem
+    base: Statements
+    kept: Array
+    base_errors: Array  # per row and lane; with no tolerance there are no lanes
+    shifts: Array  # per element and lane
+
+    @classmethod
+    def of(cls, problem: Problem, judged: Statements) -> Assignment:
+        """The values and verdicts that judging the rows in some order gave."""
+        errors = problem.errors(judged) if problem.has_tolerance else np.empty((len(judged.a), 0))
+        shifts = np.zeros((judged.n, errors.shape[1]))
+        return cls(problem, judged, judged.verdicts != Verdict.CONFLICT.value, errors, shifts)
+
+    @classmethod
+    def with_errors(cls, problem: Problem, order: Array, errors: Array) -> Assignment:
+        """The values under which the spanning forest that `order` grows has these small errors."""
+        base = problem.given.rejudged(order)
+        forest = RootedForest(base.n, base.a, base.b, np.flatnonzero(~base.closes_loop))
+        shifts = np.stack([forest.heights(lane) for lane in errors.T], axis=1)
+        return cls.of(problem, base).shifted_to(shifts)
+
+    @property
+    def cost(self) -> float:
+        return self.problem.cost(self.kept)
+
+    def errors(self) -> Array:
+        """Per row and lane, under the shifted values."""
+        errors: Array = self.base_errors + self.base.along_rows(self.shifts)
+        return errors
+
+    def shifted_to(self, shifts: Array) -> Assignment:
+        """With other shifts, and the rows that those satisfy, which may not span the sets."""
+        moved = replace(self, shifts=shifts)
+        return replace(moved, kept=within(moved.errors(), self.problem.bounds))
+
+    def with_sets_of(self, other: Assignment, chosen: Array) -> Assignment:
+        """With the `chosen` sets as they are in `other`, which has the same base."""
+        shifts = np.where(chosen[self.base.labels, None], other.shifts, self.shifts)
+        kept = np.where(chosen[self.problem.row_sets], other.kept, self.kept)
+        return replace(self, kept=kept, shifts=shifts)
+
+    def copy(self) -> Assignment:
+        return replace(self, kept=self.kept.copy(), shifts=self.shifts.copy())
+
+    def slack(self, eligible: Array) -> Slack:
+        """The kernel that adds eligible rows to `kept` in place, and changes `shifts` to suit."""
+        a, b, bounds = self.base.a, self.base.b, self.problem.bounds
+        check_finite(self.shifts, np.array(bounds))
+        graph = adjacency(self.base.n, a, b, np.flatnonzero(eligible))
+        return Slack(graph, a, b, self.base_errors, self.shifts, self.kept, *bounds)
+
+
+def within(errors: Array, bounds: Bounds) -> Array:
+    """Per row, whether every lane is."""
+    holding: Array = reduce(np.logical_and, ((errors >= -bounds[0]) & (errors <= bounds[1])).T)
+    return holding
+
+
+def misfits(errors: Array) -> Array:
+    """Per row, the size of its largest error."""
+    sizes: Array = reduce(np.maximum, np.abs(errors).T)  # NumPy is slow along a short axis.
+    return sizes
+
+
+def read_weights(column: Any, rows: int) -> Array:
+    """A new array of positive floats, with a finite sum. An error names its row."""
+    cells = reading.cells(column)
+    if not isinstance(cells, list) and cells.ndim != 1:
+        raise ValueError(f"weights must be one column, not a table of shape {cells.shape}")
+    if len(cells) != rows:
+        raise ValueError(f"there are {rows} statements, but {len(cells)} weights")
+    floats = reading.doubles(cells)
+    if floats is None and isinstance(cells, list):
+        floats = np.array([_weight(row, cell) for row, cell in enumerate(cells)])
+    with np.errstate(over="ignore"):
+        weights = np.array(cells if floats is None else floats, np.float64)
+        if len(bad := np.flatnonzero(~((weights > 0) & (weights < math.inf)))):
+            raise _not_a_weight(int(bad[0]), cells[bad[0]])
+        if 2 * weights.sum() == math.inf:  # The factor allows for sums in any other order.
+            raise ValueError("the weights add up to the limit of floats: scale them down")
+    return weights
+
+
+def _weight(row: int, cell: Any) -> float:
+    try:
+        reading.check_present(cell)
+        return float(measurement(cell))
+    except BAD_INPUT as error:
+        raise at_row(row, error) from None
+
+
+def _not_a_weight(row: int, cell: Any) -> Exception:
+    return at_row(row, ValueError(f"a weight must be positive and finite, not {brief(cell)}"))

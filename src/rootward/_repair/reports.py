@@ -4,29 +4,25 @@ from __future__ import annotations
 
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
+from .._forest.statements import taken
+from .._results.arrow import from_array
 from .._results.table import Choices, Column, Keys, ResultTable
-from .._statements import taken
-
-if TYPE_CHECKING:
-    from .outcome import Outcome
+from .repairing import RepairCore
 
 _STATUSES = ["confirmed", "unchecked", "rival", "wrong"]
 
 
-def summary(outcome: Outcome) -> str:
-    found = f"{len(outcome.wrong)} of {len(outcome.kept)} statements wrong"
-    best, bound = "smallest", f"{outcome.at_least}"
-    if outcome.problem.weights is not None:
-        found += f", weighing {outcome.cost:.6g}"
-        best, bound = "lightest", f"a weight of {outcome.at_least:.6g}"
-    if not outcome.certificate.unproved:
+def summary(core: RepairCore) -> str:
+    found = f"{len(core.wrong)} of {len(core.kept)} statements wrong"
+    best, bound = "smallest", f"{core.at_least}"
+    if core.problem.weights is not None:
+        found += f", weighing {core.cost:.6g}"
+        best, bound = "lightest", f"a weight of {core.at_least:.6g}"
+    if not core.certificate.unproved:
         return f"{found}, proved the {best}"
-    if not outcome.certificate.loops:
+    if not core.certificate.loops:
         return found
     return f"{found}, not proved the {best}: {bound} must go"
 
@@ -39,49 +35,47 @@ def statuses(kept: Array, unchecked: Array, rivals: Array) -> Choices:
     return Choices(_STATUSES, places)
 
 
-def by_row(outcome: Outcome) -> ResultTable:
-    given = outcome.given
+def by_row(core: RepairCore) -> ResultTable:
+    given = core.given
     return ResultTable(
         {
             "row": np.arange(len(given.a)),
-            "a": _keys(outcome, given.a),
-            "b": _keys(outcome, given.b),
+            "a": _keys(core, given.a),
+            "b": _keys(core, given.b),
             "d": _exportable(given.storage.array(given.d)),
-            "corrected": _exportable(outcome.implied(slice(None))),
-            "status": statuses(outcome.kept, outcome.unchecked, outcome.all_rivals),
+            "corrected": _exportable(core.implied(slice(None))),
+            "status": statuses(core.kept, core.unchecked, core.all_rivals),
         }
     )
 
 
-def by_key(outcome: Outcome) -> ResultTable:
-    keys, values = _keys(outcome, np.arange(outcome.given.n)), _exportable(outcome.values())
-    return ResultTable({"key": keys, "set": outcome.given.labels, "value": values})
+def by_key(core: RepairCore) -> ResultTable:
+    keys, values = _keys(core, np.arange(core.given.n)), _exportable(core.values())
+    return ResultTable({"key": keys, "set": core.given.labels, "value": values})
 
 
-def html(outcome: Outcome) -> str:
+def html(core: RepairCore) -> str:
     """The summary, over the first of the wrong rows."""
-    given, weights, rows = outcome.given, outcome.problem.weights, outcome.worst_first()
+    given, weights, rows = core.given, core.problem.weights, core.worst_first()
     columns: dict[str, Column] = {
         "row": rows,
-        "a": _keys(outcome, given.a[rows]),
-        "b": _keys(outcome, given.b[rows]),
+        "a": _keys(core, given.a[rows]),
+        "b": _keys(core, given.b[rows]),
         "d": given.storage.array(taken(given.d, rows)),
-        "corrected": outcome.implied(rows),
+        "corrected": core.implied(rows),
     }
     if weights is not None:
         columns["weight"] = weights[rows]
-    return ResultTable(columns).html(f"Repair: {summary(outcome)}", np.arange(len(rows)))
+    return ResultTable(columns).html(f"Repair: {summary(core)}", np.arange(len(rows)))
 
 
-def _keys(outcome: Outcome, elements: Array) -> Column:
-    known = outcome.given.keys
+def _keys(core: RepairCore, elements: Array) -> Column:
+    known = core.given.keys
     return elements if known is None else Keys(known, elements)
 
 
 def _exportable(values: Array) -> Array:
     """Arrow has no type for fractions, which become floats. Other such values become text."""
-    from .._results.arrow import from_array
-
     if values.dtype != object:
         return values
     if any(isinstance(value, Fraction) for value in values.flat):

@@ -9,15 +9,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from .._base.lazy import Array
-from .assignment import Assignment, within
-from .feasibility import admit_rows
+from .fitting import admit_rows
 from .forests import confirmed_first, spanning_rows
-
-if TYPE_CHECKING:
-    from .problem import Problem
+from .problem import Assignment, Problem, within
 
 _MOST_ROUNDS = 4  # A row that is admitted may be in a new tie. A second round is already rare.
 _ROUNDING = 2.0**-20  # of the tolerance: far more than growing another forest can add to an error

@@ -1,23 +1,87 @@
-"""Rows that each allow some error, and the shifts that make room for one more.
+"""Rows that each allow some error, and the shifts that make room for them.
 
-These are difference constraints. To bring a row within its bounds, one end must fall and the other
-rise, each dragging along the neighbours whose rows have too little slack. Two searches by
-Dijkstra's method find those neighbours. If they meet, their loop cannot be true.
+These are difference constraints, so this is a problem of shortest paths. It has no solution exactly
+if some loop has negative length. `lower` settles all the rows of a graph at once, and `Slack` adds
+one at a time.
 """
 
+from collections import deque
 from heapq import heappop, heappush
 from math import inf
 
 from .._base.lazy import Array
 
+DETACHED = -1  # the depth of an element that is in no tree
 Visit = tuple[float, int, int]  # the slack on the way here, from where, by which row
 UNLIMITED = 2**62  # as a limit on the arcs of one search
+
+
+def lower(
+    graph: tuple[Array, Array],
+    errors: Array,
+    shifts: Array,
+    low: float,
+    high: float,
+    starts: Array,
+    labels: Array,
+    refuted: Array,
+) -> None:
+    """Lower `shifts` in place until `-low <= errors[r] + shifts[b] - shifts[a] <= high`.
+
+    `starts` lists, once each, the ends of the rows that do not hold yet. A set with a negative loop
+    is flagged in `refuted`, by its label, and its shifts then mean nothing.
+
+    The method is Bellman and Ford's, with Tarjan's subtree disassembly (1981): when an element
+    falls, those that it had dragged down leave the tree of shortest paths, since each is about to
+    fall again. That spares their scans, and finds a negative loop the moment that it closes. It is
+    quadratic at worst, and takes a few passes in practice.
+    """
+    first, (ends, rows) = graph[0].tolist(), graph[1].T.tolist()
+    error, shift, label, n = errors.tolist(), shifts.tolist(), labels.tolist(), len(shifts)
+    # Each tree is a ring in preorder, so a subtree is the deeper elements that follow its top.
+    depth, after, before = [0] * n, list(range(n)), list(range(n))
+    queue, queued, is_refuted = deque(starts.tolist()), bytearray(n), refuted.data
+    for x in queue:
+        queued[x] = True
+    while queue:
+        x = queue.popleft()
+        queued[x] = False
+        if depth[x] == DETACHED or is_refuted[label[x]]:
+            continue
+        for arc in range(first[x], first[x + 1]):
+            y, row = ends[arc], rows[arc]
+            ceiling = shift[x] + (high - error[row] if row >= 0 else low + error[~row])
+            if depth[y] == DETACHED:
+                if not ceiling <= shift[y]:  # Rounding may have absorbed the fall that it awaits.
+                    continue
+            elif not ceiling < shift[y]:
+                continue
+            else:
+                beyond = after[y]
+                while depth[beyond] > depth[y]:
+                    depth[beyond], beyond = DETACHED, after[beyond]
+                after[before[y]], before[beyond] = beyond, before[y]
+                if depth[x] == DETACHED:  # `y` had dragged `x` down, and `x` now drags `y`.
+                    is_refuted[label[x]] = True
+                    break
+            shift[y], depth[y] = ceiling, depth[x] + 1
+            before[y], after[y] = x, after[x]
+            before[after[x]] = y
+            after[x] = y
+            if not queued[y]:
+                queued[y] = True
+                queue.append(y)
+    shifts[:] = shift
 
 
 class Slack:
     """Row `r` holds if `-low <= errors[r] + shifts[b[r]] - shifts[a[r]] <= high`, in every lane.
 
     Only the `active` rows bind, and they hold already. `active` and `shifts` are changed in place.
+
+    To bring a row within its bounds, one end must fall and the other rise, each dragging along the
+    neighbours whose rows have too little slack. Two searches by Dijkstra's method find those
+    neighbours. If they meet, their loop cannot be true.
     """
 
     work = 0  # the arcs that the last call looked at
@@ -40,7 +104,7 @@ class Slack:
         self.shifts = [memoryview(lane) for lane in shifts.T]
         self.low, self.high = low, high
 
-    def admit(self, row: int, limit: int) -> bool:
+    def admit(self, row: int, limit: int = UNLIMITED) -> bool:
         """Make the row hold and bind, if that can be done within `limit` arcs."""
         self.work = 0
         for lane in range(len(self.shifts)):
@@ -50,7 +114,7 @@ class Slack:
         self.active[row] = True
         return True
 
-    def refute(self, row: int, limit: int) -> list[int] | None:
+    def refute(self, row: int, limit: int = UNLIMITED) -> list[int] | None:
         """A chain from its `a` to its `b` that leaves it no room, if found within `limit` arcs."""
         self.work = 0
         for lane in range(len(self.shifts)):

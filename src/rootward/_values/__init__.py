@@ -1,11 +1,12 @@
-"""How each kind of value is checked, stored and handed back: one module for each storage."""
+"""How each kind of value is checked, stored and handed back. Start at storage.py."""
 
-from .._base.backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import columns_py
+from .._base.backend import BACKEND
 
-    columns = columns_py
+__all__ = ["bulk"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from . import bulk_py as bulk
 else:
-    __getattr__ = on_first_use(__name__, twins=("columns",))
+    from . import bulk_c as bulk

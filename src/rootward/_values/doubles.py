@@ -1,4 +1,4 @@
-"""Floats with their rounding errors kept. numbers.pxd and arithmetic.pxd round just the same."""
+"""Floats with their rounding errors kept. marshalling.pxd and arithmetic.pxd round alike."""
 
 import math
 import sys

@@ -6,17 +6,13 @@ import struct
 import sys
 from fractions import Fraction
 from operator import mul
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
-from .. import _values
-from . import discrete_logarithms
+from .._base.lazy import Array
+from . import bulk
 from .doubles import LARGE, SLACK, SMALL, as_printed, measurement, product_error, written_error
-from .fixed import exact_only
+from .reals import exact_only
 from .storage import Layout, Storage
-
-if TYPE_CHECKING:
-    from .._base.lazy import Array
-    from .error_models import ErrorModel
 
 Pair: TypeAlias = tuple[float, float]  # a float, and what rounding took from it
 
@@ -35,7 +31,6 @@ class Quotients(Storage):
     """Fractions, which grow with the length of a chain."""
 
     identity = Fraction(1)
-    fingerprint_modulus = discrete_logarithms.MODULUS
 
     def __init__(self, group: Any) -> None:
         super().__init__(group)
@@ -43,12 +38,6 @@ class Quotients(Storage):
 
     def encode(self, value: Any) -> Fraction:
         return _not_zero(exact_only(self.group, value))
-
-    def fingerprints(self, column: Any) -> Array:
-        import numpy as np
-
-        logarithms = map(discrete_logarithms.logarithm, column)
-        return np.fromiter(logarithms, np.uint64, len(column)).reshape(-1, 1)
 
 
 class FineQuotients(Quotients):
@@ -74,12 +63,7 @@ class FineQuotients(Quotients):
         return stored
 
     def array(self, column: Any) -> Array:
-        return _values.columns.floats(self, column)
-
-    def error_model(self) -> ErrorModel:
-        from .error_models import RatioErrors
-
-        return RatioErrors(self)
+        return bulk.floats(self, column)
 
 
 class Pairs(Storage):
@@ -115,12 +99,7 @@ class Pairs(Storage):
         return struct.unpack("2d", struct.pack("2Q", *words))
 
     def array(self, column: Any) -> Array:
-        return _values.columns.floats(self, column)
-
-    def error_model(self) -> ErrorModel:
-        from .error_models import RatioErrors
-
-        return RatioErrors(self)
+        return bulk.floats(self, column)
 
 
 def check_range(ratio: _Number) -> _Number:

@@ -7,21 +7,15 @@ themselves, with no call of `encode` or `decode`.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from operator import add, eq, neg
+from typing import Any
 
-from .. import _columns, _values
 from .._base.errors import BAD_INPUT, at_row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from .._base.lazy import Array
-    from .._columns.reading import Cells
-    from .error_models import ErrorModel
-
-PRIME = 0x1B873593CC9E2D87  # for fingerprints: far from the round numbers that data is made of
+from .._base.lazy import Array, np
+from .._columns import reading, results
+from .._columns.reading import Cells
+from . import bulk
 
 
 class Layout:
@@ -50,7 +44,6 @@ class Storage:
     fallible = False  # whether the arithmetic can raise
     takes_tables = False  # whether a value may be a row of several numbers
     takes_decimals = False  # whether a column of decimals is read whole
-    fingerprint_modulus: int | None = None  # how `fingerprints` add, with 0 for XOR, if they exist
 
     # The arithmetic, on stored values. A subclass replaces these by methods or by attributes.
     combine: Callable[[Any, Any], Any] = add
@@ -89,10 +82,10 @@ class Storage:
 
     def claims(self, column: Any) -> Any:
         """A user's column of `d`, checked and in stored form. An error names its row."""
-        unscaled = _columns.reading.decimals(column) if self.takes_decimals else None
+        unscaled = reading.decimals(column) if self.takes_decimals else None
         if unscaled and (stored := self.encode_decimals(*unscaled)) is not None:
             return stored
-        values = _columns.reading.cells(column)
+        values = reading.cells(column)
         if not (self.takes_tables or isinstance(values, list) or values.ndim == 1) and len(values):
             raise at_row(0, TypeError(f"expected one column, not a table of shape {values.shape}"))
         try:
@@ -100,7 +93,7 @@ class Storage:
         except BAD_INPUT:
             for row, value in enumerate(values):
                 try:
-                    _columns.reading.check_present(value)
+                    reading.check_present(value)
                     self.encode(value)
                 except BAD_INPUT as error:
                     raise at_row(row, error) from None
@@ -111,7 +104,7 @@ class Storage:
         return self, column
 
     def encode_column(self, values: Cells) -> Any:
-        return _values.columns.encoded(self, values)
+        return bulk.encoded(self, values)
 
     def encode_decimals(self, unscaled: Array, places: int) -> Any:
         """A column from 128-bit integers and their decimal places; None to go cell by cell."""
@@ -127,28 +120,22 @@ class Storage:
 
     def array(self, column: Any) -> Array:
         """A column as users get it: a new array."""
-        return _columns.results.object_array(list(map(self.decode, self.unpack(column))))
+        return results.object_array(list(map(self.decode, self.unpack(column))))
 
     def unpack(self, column: Any) -> list[Any]:
         """A column as a list."""
         if isinstance(column, list):
             return column
-        import numpy as np
-
         rows = self.table(column).astype(np.uint64).tolist()
         return list(map(self.from_words, rows))
 
     def pack(self, values: list[Any]) -> Array | None:
         """A list as words, or None if one value is too big for C."""
-        import numpy as np
-
         rows = list(map(self.to_words, values)) if self.layout else [None]
         return None if None in rows else self.table(np.array(rows, np.uint64))
 
     def table(self, words: Any) -> Array:
         """A buffer of words as an array with a row for each value, sharing its memory."""
-        import numpy as np
-
         assert self.layout
         return np.asarray(words).reshape(-1, self.layout.width)
 
@@ -160,26 +147,10 @@ class Storage:
 
     def agrees_with_identity(self, column: Any) -> Array:
         """Per stored value, whether it agrees, as a claim, with the identity."""
-        import numpy as np
-
         if isinstance(column, list) or self.tolerance:
             return np.array([self.agree(x, self.identity) for x in self.unpack(column)], np.bool_)
         same = self.table(column) == self.pack([self.identity])
         return np.asarray(same if same.ndim == 1 else same.all(axis=1))
-
-    def fingerprints(self, column: Any) -> Array | None:
-        """For the repair's search: a column of words that add as the values do, if these have any.
-
-        Without them it searches in Python, with `combine`, `invert` and `agree`.
-        """
-        return None
-
-    def error_model(self) -> ErrorModel | None:
-        """For a storage with a tolerance: how the repair measures errors, and spreads them.
-
-        Without one it takes `agree` as it takes a group's own `equal`: no fit, and no proof.
-        """
-        return None
 
     def to_pickle(self, column: Any) -> bytes | list[Any]:
         return list(map(self.exact, self.unpack(column)))
@@ -188,17 +159,6 @@ class Storage:
         if not isinstance(stored, list):
             raise TypeError("the values do not suit the group")
         return list(map(self.encode, stored))
-
-
-class Additive(Storage):
-    """For values that are stored as integers or fractions under addition, or tuples of them."""
-
-    fingerprint_modulus: int | None = PRIME
-
-    def fingerprints(self, column: Any) -> Array | None:
-        from .fingerprints import modulo_prime
-
-        return modulo_prime(self, column)
 
 
 class Nothing(Storage):
@@ -213,3 +173,42 @@ class Nothing(Storage):
 
 
 NOTHING = Nothing()
+
+
+class Objects(Storage):
+    """Any Python object, with the group's own methods as its arithmetic: custom groups."""
+
+    fallible = True
+    takes_tables = True
+
+    def __init__(self, group: Any, *, is_associative: bool, base: Storage | None) -> None:
+        """`base` serves the built-in group that this one extends, and still checks its values."""
+        super().__init__(group)
+        self.identity = group.identity
+        self.combine, self.invert, self.agree = group.combine, group.invert, group.equal
+        self.is_associative = is_associative
+        self.base = base
+
+    def encode(self, value: Any) -> Any:
+        return self.base.checked(value) if self.base else value
+
+    def encode_column(self, values: Cells) -> Any:
+        if not isinstance(values, list) and values.ndim > 1:
+            values = list(values.copy())  # The values may be arrays themselves.
+        claims = []
+        for value in reading.as_list(values):
+            reading.check_present(value)
+            claims.append(self.encode(value))
+        return claims
+
+    def array(self, column: list[Any]) -> Array:
+        if self.base and isinstance(self.identity, tuple):
+            lanes = [lane for value in column for lane in value]
+            flat = (
+                np.array(lanes, np.float64) if self.base.tolerance else results.integer_array(lanes)
+            )
+            return flat.reshape(len(column), len(self.identity))
+        kinds = set(map(type, column)) | {type(self.identity)}
+        if kinds == {int}:
+            return results.integer_array(column)
+        return np.array(column, np.float64) if kinds == {float} else results.object_array(column)

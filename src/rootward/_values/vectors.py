@@ -5,19 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Set
 from itertools import chain
 from operator import add, neg
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .fixed import FixedPoint
-from .storage import Additive, Layout, Storage
-from .words import INTEGERS, SIGN, WORD
-
-if TYPE_CHECKING:
-    from .._base.lazy import Array
-    from .._columns.reading import Cells
-    from .error_models import ErrorModel
+from .._base.lazy import Array, np
+from .._columns.reading import Cells
+from .integers import INTEGERS, SIGN, WORD
+from .reals import FixedPoint
+from .storage import Layout, Storage
 
 
-class Vectors(Additive):
+class Vectors(Storage):
     """`k` integers, which are `k` words in C."""
 
     noun = "integers"
@@ -53,8 +50,6 @@ class Vectors(Additive):
         lanes = self.lane.encode_column(values.reshape(-1))
         if isinstance(lanes, list):
             return self._grouped(lanes)
-        import numpy as np
-
         return self.table(np.ascontiguousarray(lanes, lanes.dtype if lanes.ndim > 1 else np.int64))
 
     def owned_copy(self, claims: Any) -> Any:
@@ -105,8 +100,3 @@ class MeasuredVectors(Vectors):
     def from_words(self, words: list[int]) -> tuple[int, ...]:
         step = len(words) // self.k
         return tuple(self.lane.from_words(words[i : i + step]) for i in range(0, len(words), step))
-
-    def error_model(self) -> ErrorModel:
-        from .error_models import FixedPointErrors
-
-        return FixedPointErrors(self, self.lane)

@@ -1,19 +1,18 @@
-"""Logarithms and exponentials from the four operations, so that they round alike everywhere.
+"""Chance, logarithms and exponentials that come out the same on every machine and backend.
 
-The last bit of NumPy's own depends on the C library and the processor, and one bit can turn a tie
-in the repair. These are within a few units in the last place.
+The last bit of NumPy's logarithm depends on the C library and the processor, and one bit can turn a
+tie in the repair. These use only the four operations, and are within a few units in the last place.
 """
 
 from functools import reduce
 from math import factorial
 from typing import Any
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 
 # The logarithm of 2 in two parts. The first has 32 bits, so its multiples are exact.
 _LN2_HIGH, _LN2_LOW = 2977044471 / 2**32, 1.9082149292705877e-10
+_WORD = 2**64 - 1
 _ROOT_HALF = 0.7071067811865476
 # Taylor's coefficients, from the last that matters to a float over the reduced range.
 _ATANH_SERIES = [1 / power for power in range(21, 0, -2)]
@@ -45,3 +44,9 @@ def split_exp(x: Array) -> tuple[Array, Array]:
 
 def _polynomial(coefficients: list[float], x: Any) -> Any:
     return reduce(lambda total, coefficient: total * x + coefficient, coefficients)
+
+
+def scramble(x: int) -> int:
+    """32 bits that look random: two rounds of multiplying by an odd number and folding."""
+    x = x * 0x9E3779B97F4A7C15 & _WORD
+    return ((x ^ x >> 32) * 0xD6E8FEB86659FD93 & _WORD) >> 32

@@ -2,34 +2,44 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, Protocol
 
-import numpy as np
-
-from .._columns.reading import as_list
-
-if TYPE_CHECKING:
-    from .._base.lazy import Array
-    from .._columns.reading import Cells
-    from .storage import Storage
+from .._base.lazy import Array, np
+from .._columns.reading import Cells, as_list
 
 
-def encoded(storage: Storage, values: Cells) -> Any:
+class AnyStorage(Protocol):
+    """What this module needs of a storage. `storage.py` says what each member does."""
+
+    identity: Any
+    combine: Callable[[Any, Any], Any]
+    invert: Callable[[Any], Any]
+
+    def canonical(self, stored: Any) -> Any: ...
+    def encode(self, value: Any) -> Any: ...
+    def decode(self, stored: Any) -> Any: ...
+    def unpack(self, column: Any) -> list[Any]: ...
+
+
+def encoded(storage: AnyStorage, values: Cells) -> Any:
     return list(map(storage.encode, as_list(values)))
 
 
-def scaled(storage: Storage, unscaled: Array, zeros: int) -> Any:
+def scaled(storage: AnyStorage, unscaled: Array, zeros: int) -> Any:
     """Rows of a low and a high word, each times `10**zeros`."""
     factor = 10**zeros
     words = zip(unscaled[:, 0].tolist(), unscaled[:, 1].view(np.int64).tolist(), strict=True)
     return [(high << 64 | low) * factor for low, high in words]
 
 
-def floats(storage: Storage, column: Any) -> Array:
+def floats(storage: AnyStorage, column: Any) -> Array:
     return np.array(list(map(storage.decode, storage.unpack(column))), np.float64)
 
 
-def residuals(storage: Storage, values: Any, a: Array, b: Array, claims: Any, rows: Array) -> Any:
+def residuals(
+    storage: AnyStorage, values: Any, a: Array, b: Array, claims: Any, rows: Array
+) -> Any:
     """Per statement, claimed less implied; the identity where the flag in `rows` is false."""
     combine, invert, identity = storage.combine, storage.invert, storage.identity
     known, claimed = storage.unpack(values), storage.unpack(claims)

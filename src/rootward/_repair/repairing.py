@@ -1,36 +1,60 @@
-"""One repair's results. All but the kept rows are worked out when first asked for, and once."""
+"""One repair: the stages that choose the kept rows, and all that follows from those rows.
+
+The start is kept if the search does worse, and no later stage raises the cost. The certificate, the
+fit and the rivals are worked out when first asked for, and once. docs/design.md has a diagram.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex, TypeVar
 
-import numpy as np
-
-from .. import _repair
 from .._base.errors import unrelated
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._columns.results import first_places
-from . import pipeline
-from .assignment import Assignment, misfits
+from .._forest.partition import Step
+from .._forest.statements import Statements
+from . import Chains, Slack, adjacency
 from .certificate import Certificate, Closures, certify, provable
-from .fitting import final_fit
+from .exchange import exchange_rows
+from .fitting import admit_rows, final_fit, refit_while_it_gains
 from .forests import Bridges
-from .problem import Problem
-from .slack_py import UNLIMITED
-from .weights import read_weights
-
-if TYPE_CHECKING:
-    from .._forest.partition import Step
-    from .._statements import Statements
+from .problem import Assignment, Problem, misfits, read_weights
+from .rivals import settle_exactly, settle_within_tolerance
+from .search import cheaper_start, search_exactly, search_within_tolerance
 
 _Kernel = TypeVar("_Kernel")
 
 
-class Outcome:
+def _repaired(problem: Problem) -> Assignment:
+    """For statements of which at least one is a conflict."""
+    start = cheaper_start(problem)
+    return _within_tolerance(start) if problem.has_tolerance else _exactly(start)
+
+
+def _exactly(start: Assignment) -> Assignment:
+    found = settle_exactly(start.problem, search_exactly(start))
+    # A group's own `equal` may be loose enough to mislead the search.
+    return found if found.cost <= start.cost else start
+
+
+def _within_tolerance(start: Assignment) -> Assignment:
+    found = None
+    with suppress(OverflowError):  # The search's forest may take a value beyond floats.
+        found = admit_rows(search_within_tolerance(start))
+    if found is None or start.cost < found.cost:
+        found = admit_rows(start)
+    found = refit_while_it_gains(found)
+    found = exchange_rows(found)
+    return settle_within_tolerance(found)
+
+
+class RepairCore:
+    """What a `Repair` holds."""
+
     def __init__(self, given: Statements, weights: Any) -> None:
         """`weights` is the user's column, or None."""
         self.given = given
@@ -40,8 +64,8 @@ class Outcome:
         self.kept = np.ones(len(self.given.a), np.bool_) if is_consistent else self._found.kept
         self.wrong = np.flatnonzero(~self.kept)
         # A kernel serves one call at a time, so each thread borrows one of these or makes another.
-        self._idle_chains: list[_repair.chains.Chains] = []
-        self._idle_slacks: list[_repair.slack.Slack] = []
+        self._idle_chains: list[Chains] = []
+        self._idle_slacks: list[Slack] = []
 
     @cached_property
     def certificate(self) -> Certificate:
@@ -93,7 +117,7 @@ class Outcome:
         may_have_room = self.problem.has_tolerance and not self.kept[row]
         if may_have_room and not self._closures.contradicts(row, chain):
             with _borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
-                rows = slack.refute(row, UNLIMITED) or rows
+                rows = slack.refute(row) or rows
         return self.given.steps(a, rows)
 
     def rivals(self, i: SupportsIndex) -> Array:
@@ -133,7 +157,7 @@ class Outcome:
     def _found(self) -> Assignment:
         if self.given.verdicts.all():
             return Assignment.of(self.problem, self.given)
-        return pipeline.repair(self.problem)
+        return _repaired(self.problem)
 
     @cached_property
     def _fitted(self) -> Assignment:
@@ -154,10 +178,10 @@ class Outcome:
     @cached_property
     def _kept_graph(self) -> tuple[Array, Array]:
         given = self.given
-        return _repair.graph.adjacency(given.n, given.a, given.b, np.flatnonzero(self.kept))
+        return adjacency(given.n, given.a, given.b, np.flatnonzero(self.kept))
 
-    def _new_chains(self) -> _repair.chains.Chains:
-        return _repair.chains.Chains(*self._kept_graph, len(self.kept))
+    def _new_chains(self) -> Chains:
+        return Chains(*self._kept_graph, len(self.kept))
 
     def _anchored_shifts(self) -> Array:
         """The fit's shifts, less that of each set's lowest element."""

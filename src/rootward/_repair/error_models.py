@@ -10,18 +10,17 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import singledispatch
+from typing import Any
 
-import numpy as np
-
-from .._base.lazy import Array
-from . import elementary, fingerprints
-from .doubles import SLACK, as_printed
-
-if TYPE_CHECKING:
-    from .._statements import Statements
-    from .fixed import FixedPoint
-    from .storage import Storage
+from .._base.lazy import Array, np
+from .._forest.statements import Statements
+from .._values.doubles import SLACK, as_printed
+from .._values.ratios import FineQuotients, Pairs
+from .._values.reals import FixedPoint
+from .._values.storage import Storage
+from .._values.vectors import MeasuredVectors
+from . import fingerprints, reproducible
 
 Bounds = tuple[float, float]  # how far below and above 0 an error may be
 
@@ -30,8 +29,6 @@ _UNBOUNDED = 1e100  # a bound that no finite ratio reaches, and no loop of them 
 _BEYOND_FLOATS = 2000  # a binary exponent
 _SEARCH_BITS = 16  # The search rounds errors to this many binary places of the tolerance,
 _SEARCH_RANGE = 2.0**42  # and holds so many tolerances in a word, with 5 bits left for their sums.
-
-_exactly: Any = np.frompyfunc(Fraction, 1, 1)
 
 
 def check_finite(*arrays: Array) -> None:
@@ -85,11 +82,18 @@ class ErrorModel:
         return np.asarray(_exactly(values) + changes)
 
 
+@singledispatch
+def error_model(storage: Storage) -> ErrorModel | None:
+    """With none, a storage's `agree` is taken as a group's own `equal` is: no fit, and no proof."""
+    return None
+
+
 class FixedPointErrors(ErrorModel):
     """For `Real` and `Vector`, whose residuals may be too large or too fine for floats."""
 
-    def __init__(self, storage: Storage, lane: FixedPoint) -> None:
+    def __init__(self, storage: FixedPoint | MeasuredVectors) -> None:
         super().__init__(storage)
+        lane = storage if isinstance(storage, FixedPoint) else storage.lane
         self.bound, self.stored_tolerance = lane.bound, lane.encode(lane.tolerance)
         # The storage's slack stays below 1 whatever the tolerance, but floats must resolve ours.
         self.slack = max(self.slack / max(self.tolerance, 1), 2.0**-46)
@@ -122,17 +126,17 @@ class RatioErrors(ErrorModel):
 
     def __init__(self, storage: Storage) -> None:
         super().__init__(storage)
-        self.unit = elementary.log1p(self.tolerance)
+        self.unit = reproducible.log1p(self.tolerance)
 
     def bounds(self, margin: float) -> Bounds:
         allowed = min(self.tolerance * (1 + margin), np.finfo(float).max)
-        high = -elementary.log1p(-allowed) / self.unit if allowed < 1 else _UNBOUNDED
-        return elementary.log1p(allowed) / self.unit, high
+        high = -reproducible.log1p(-allowed) / self.unit if allowed < 1 else _UNBOUNDED
+        return reproducible.log1p(allowed) / self.unit, high
 
     def errors(self, judged: Statements) -> Array:
         logarithms, has_wrong_sign = self._logarithms(judged)
         if self._room_for_wrong_sign > 0:  # Such a row then has a tighter bound than the others.
-            logarithms[has_wrong_sign] += self.unit - elementary.log(self._room_for_wrong_sign)
+            logarithms[has_wrong_sign] += self.unit - reproducible.log(self._room_for_wrong_sign)
         return self._in_units(logarithms, has_wrong_sign)
 
     def provable_errors(self, judged: Statements) -> Array:
@@ -147,7 +151,7 @@ class RatioErrors(ErrorModel):
         return 2**_SEARCH_BITS, (words ^ has_wrong_sign * np.uint64(2**63))[:, None]
 
     def shifted(self, values: Array, shifts: Array) -> Array:
-        growth, power = elementary.split_exp(shifts[:, 0] * self.unit)
+        growth, power = reproducible.split_exp(shifts[:, 0] * self.unit)
         mantissas, exponents = np.frexp(values)
         exponents = (exponents + power).clip(-_BEYOND_FLOATS, _BEYOND_FLOATS).astype(np.int32)
         with np.errstate(over="ignore", under="ignore"):
@@ -156,7 +160,7 @@ class RatioErrors(ErrorModel):
         return results
 
     def shifted_exactly(self, values: Array, shifts: Array) -> Array:
-        growth, power = elementary.split_exp(shifts[:, 0] * self.unit)
+        growth, power = reproducible.split_exp(shifts[:, 0] * self.unit)
         factors = [Fraction(2) ** exponent for exponent in power.tolist()]
         return np.asarray(_exactly(values) * (1 + _exactly(growth)) * factors)
 
@@ -175,12 +179,12 @@ class RatioErrors(ErrorModel):
         """Of the size of claimed over implied; and whether that is negative."""
         claims, values = self.storage.array(judged.d), self.storage.array(judged.values)
         has_wrong_sign = (claims < 0) ^ (values < 0)[judged.a] ^ (values < 0)[judged.b]
-        sizes = elementary.log(np.abs(values))
-        logarithms = elementary.log(np.abs(claims)) - judged.along_rows(sizes)
+        sizes = reproducible.log(np.abs(values))
+        logarithms = reproducible.log(np.abs(claims)) - judged.along_rows(sizes)
         # That difference is rough. Where the quotient cannot overflow, it is taken exactly instead.
         in_range = np.abs(logarithms) < 100
         high, low = self._float_pairs(judged.residuals_where(in_range & judged.closes_loop)).T
-        logarithms[in_range] = (elementary.log(np.abs(high)) + low / high)[in_range]
+        logarithms[in_range] = (reproducible.log(np.abs(high)) + low / high)[in_range]
         return logarithms, has_wrong_sign
 
     def _float_pairs(self, column: Any) -> Array:
@@ -189,3 +193,11 @@ class RatioErrors(ErrorModel):
             return np.asarray(column.view(np.float64).reshape(-1, 2))
         pairs = [x if isinstance(x, tuple) else (x, x - Fraction(float(x))) for x in column]
         return np.array(pairs, np.float64).reshape(-1, 2)
+
+
+def _exactly(numbers: Array) -> Any:
+    return np.frompyfunc(Fraction, 1, 1)(numbers)
+
+
+error_model.register(FixedPoint | MeasuredVectors, FixedPointErrors)
+error_model.register(Pairs | FineQuotients, RatioErrors)

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
 from operator import pos, sub, xor
+from typing import Any
 
-from .. import _columns
 from .._base.errors import brief
-from .._base.numbers import integer
-from .storage import Additive, Layout, Storage
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .._base.lazy import Array
-    from .._columns.reading import Cells
+from .._base.lazy import Array, np
+from .._base.numbers import exact, integer, is_float
+from .._base.pickles import pack, unpack
+from .._columns import reading, results
+from .._columns.reading import Cells
+from .storage import Layout, Storage
 
 WORD = 1 << 64
 SIGN = 1 << 63
 
 
-class Integers(Additive):
+class Integers(Storage):
     layout: Layout | None = Layout("int")
     modulus = 0
     code = "q"
@@ -40,11 +38,11 @@ class Integers(Additive):
 
     def encode_column(self, values: Cells) -> Any:
         try:
-            numbers = _columns.reading.integers(values)
+            numbers = reading.integers(values)
         except TypeError:
             if not isinstance(values, list):
                 raise
-            numbers = _columns.reading.integers(values, INTEGERS.encode)  # which takes decimals too
+            numbers = reading.integers(values, INTEGERS.encode)  # which takes decimals too
         return self.fitted(numbers)
 
     def fitted(self, numbers: Array) -> Any:
@@ -60,39 +58,31 @@ class Integers(Additive):
 
     def array(self, column: Any) -> Array:
         # An engine's buffer is new, but an array has an owner.
-        return _columns.results.integer_array(column.copy() if hasattr(column, "dtype") else column)
+        return results.integer_array(column.copy() if hasattr(column, "dtype") else column)
 
     def unpack(self, column: Any) -> list[int]:
         stored: list[int] = column if isinstance(column, list) else column.tolist()
         return stored
 
     def pack(self, values: list[int]) -> Array | None:
-        import numpy as np
-
         try:
             return np.array(values, self.code) if self.layout else None
         except OverflowError:
             return None
 
     def table(self, words: Any) -> Array:
-        import numpy as np
-
         return np.asarray(words)
 
     def at(self, column: Any, row: int) -> Any:
         return self.encode(column[row])
 
     def to_pickle(self, column: Any) -> bytes | list[Any]:
-        from .._base.pickles import pack
-
         try:
             return pack(self.code, column)
         except OverflowError:
             return list(column)
 
     def from_pickle(self, stored: object) -> Any:
-        from .._base.pickles import unpack
-
         if isinstance(stored, list):
             return super().from_pickle(stored)
         return unpack(self.code, stored)
@@ -108,10 +98,6 @@ class Residues(Integers):
         super().__init__(group)
         self.modulus = modulus
         self.layout = Layout("mod", modulus=modulus) if modulus < SIGN else None
-        self.fingerprint_modulus = modulus if self.layout else None
-
-    def fingerprints(self, column: Any) -> Array | None:
-        return _own_words(self, column)
 
     def canonical(self, stored: int) -> int:
         return stored % self.modulus
@@ -140,14 +126,10 @@ class Residues(Integers):
 class Bits(Integers):
     layout = Layout("xor")
     code = "Q"
-    fingerprint_modulus = 0
 
     def __init__(self, group: Any) -> None:
         super().__init__(group)
         self.combine, self.invert, self.subtract = xor, pos, xor
-
-    def fingerprints(self, column: Any) -> Array | None:
-        return _own_words(self, column)
 
     def encode(self, value: Any) -> int:
         try:
@@ -166,18 +148,8 @@ class Bits(Integers):
         return super().fitted(numbers)
 
 
-def _own_words(storage: Storage, column: Any) -> Array | None:
-    """The values as their own fingerprints, if each fits a word."""
-    words = storage.pack(column) if isinstance(column, list) else storage.table(column)
-    return None if words is None else words.view("uint64").reshape(-1, 1)
-
-
 def _whole_decimal(value: Any) -> int:
     """A Decimal with no places, as a database's `SUM` gives. Anything else is refused."""
-    from decimal import Decimal
-
-    from .._base.numbers import exact, is_float
-
     if not isinstance(value, Decimal):
         advice = "; for decimals, choose a group such as Real(tolerance=0.001)"
         shown = f"{type(value).__name__} {brief(value)}{advice * is_float(value)}"

@@ -1,4 +1,4 @@
-"""Whole columns of values as words. Twin of columns_py, which gets what is too big for C."""
+"""Whole columns of values as words. Twin of bulk_py, which gets what is too big for C."""
 
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
@@ -10,14 +10,14 @@ from rootward._base.portable cimport prefetch
 from rootward._values.arithmetic cimport (
     AnyKind, Arithmetic, combine, describe, difference, double_of, set_identity,
 )
-from rootward._values.numbers cimport (
+from rootward._values.marshalling cimport (
     from_decimal, from_double, from_integer, read_plain, read_stored, to_double,
 )
 
-import numpy as np
+from rootward._base.lazy import np
 
 from rootward._columns.reading import as_list
-from rootward._values import columns_py
+from rootward._values import bulk_py
 
 cdef enum:
     AHEAD = 16  # rows
@@ -33,7 +33,7 @@ def encoded(storage, values):
             if read_numbers(&math, values, <uint64_t*>start_of(words)):
                 return storage.table(typed(words, "Q"))
         return read_objects(storage, &math, tuple(as_list(values)))
-    return columns_py.encoded(storage, values)
+    return bulk_py.encoded(storage, values)
 
 
 def scaled(storage, unscaled, int zeros):
@@ -46,14 +46,14 @@ def scaled(storage, unscaled, int zeros):
     with nogil:
         for row in range(rows):
             fits &= from_decimal(source[2 * row], source[2 * row + 1], zeros, lanes + 3 * row)
-    return storage.table(typed(words, "Q")) if fits else columns_py.scaled(storage, unscaled, zeros)
+    return storage.table(typed(words, "Q")) if fits else bulk_py.scaled(storage, unscaled, zeros)
 
 
 def floats(storage, column):
     cdef Arithmetic math
     cdef const uint64_t* words = NULL
     if isinstance(column, list):
-        return columns_py.floats(storage, column)
+        return bulk_py.floats(storage, column)
     describe(storage.layout, &math)
     column = np.ascontiguousarray(storage.table(column))
     cdef Py_ssize_t row, rows = len(column)
@@ -68,7 +68,7 @@ def floats(storage, column):
 
 def residuals(storage, values, a, b, claims, rows):
     if isinstance(values, list) or isinstance(claims, list):
-        return columns_py.residuals(storage, values, a, b, claims, rows)
+        return bulk_py.residuals(storage, values, a, b, claims, rows)
     cdef Arithmetic math
     cdef Column starts, ends
     cdef const uint64_t* known = NULL
@@ -103,7 +103,7 @@ def residuals(storage, values, a, b, claims, rows):
                 failed |= combine(tag, &math, found, claimed + row * math.width, found)
             found += math.width
     if failed:
-        return columns_py.residuals(storage, values, a, b, claims, rows)
+        return bulk_py.residuals(storage, values, a, b, claims, rows)
     return storage.table(typed(words, storage.code))
 
 

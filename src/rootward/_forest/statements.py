@@ -8,26 +8,22 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
-import numpy as np
-
-from . import _keys, _values
-from ._base.errors import Verdict, check_elements, checked_row
-from ._base.lazy import Array
-from ._base.pickles import export_links, stored_links
-from ._columns import reading
-from ._columns.results import integer_array, verdict_array
-from ._forest import batches, calls
-from ._forest.partition import Step
-from ._forest.snapshots import stored_keys
-from ._keys.column_types import example_key, field_names
-from ._keys.known import KnownKeys
-from .groups import storage_of
-
-if TYPE_CHECKING:
-    from ._forest.core_py import Core
-    from ._values.storage import Storage
+from .._base.errors import Verdict, check_elements, checked_row
+from .._base.lazy import Array, np
+from .._base.pickles import export_links, stored_links
+from .._columns import reading
+from .._columns.results import integer_array, verdict_array
+from .._keys import index
+from .._keys.column_types import example_key, field_names
+from .._keys.known import KnownKeys
+from .._values import bulk
+from .._values.storage import Storage
+from . import batches, calls
+from .core_py import Core
+from .partition import Step
+from .snapshots import stored_keys
 
 _BLOCK = 1 << 16  # rows put in order at a time, so that no column is copied whole
 
@@ -53,7 +49,7 @@ class Statements:
     ) -> Statements:
         """With no `n`, the columns `a` and `b` hold keys."""
         storage, d = storage.suited_to(d)
-        core = calls.new_core(n or 0, storage, keys=_keys.index.KeyIndex() if n is None else None)
+        core = calls.new_core(n or 0, storage, keys=index.KeyIndex() if n is None else None)
         ends, d = batches.read_statements(core, storage, a, b, d)
         if n is not None:
             _check_range(n, *ends)
@@ -68,10 +64,10 @@ class Statements:
         return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
 
     @classmethod
-    def restored(cls, state: dict[str, Any]) -> Statements:
+    def restored(cls, state: dict[str, Any], storage: Storage) -> Statements:
         (n, a, b), keys = stored_links(state), state["keys"]
         key_index = None if keys is None else stored_keys(keys, n)
-        statements = cls.judged(n, a, b, state["d"], storage_of(state["group"]), state["order"])
+        statements = cls.judged(n, a, b, state["d"], storage, state["order"])
         if key_index is not None:
             statements.keys = KnownKeys(key_index, state.get("example"), state.get("names"))
         return statements
@@ -124,14 +120,14 @@ class Statements:
 
     def residuals_where(self, wanted: Array) -> Any:
         """The residuals of the flagged rows, with the identity in the others."""
-        return _values.columns.residuals(self.storage, self.values, self.a, self.b, self.d, wanted)
+        return bulk.residuals(self.storage, self.values, self.a, self.b, self.d, wanted)
 
     def implied(self, rows: Array | slice) -> Array:
         """What the values imply for these rows, as users get it."""
         a, b = self.a[rows], self.b[rows]
         nothing, everywhere = self.identities(len(a)), np.ones(len(a), np.bool_)
         # The residual of claiming nothing from b to a is what leads from a to b.
-        stored = _values.columns.residuals(self.storage, self.values, b, a, nothing, everywhere)
+        stored = bulk.residuals(self.storage, self.values, b, a, nothing, everywhere)
         return self.storage.array(stored)
 
     def identities(self, count: int) -> Any:

@@ -8,18 +8,15 @@ from __future__ import annotations
 import math
 import sys
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _columns, _values
+from .._base.lazy import Array
 from .._base.numbers import exact, is_float
+from .._columns import reading
+from . import bulk
 from .doubles import SLACK, as_printed, as_written, measurement, written_error
-from .scaled import scaled_words
-from .storage import Additive, Layout, Storage
-from .words import WORD
-
-if TYPE_CHECKING:
-    from .._base.lazy import Array
-    from .error_models import ErrorModel
+from .integers import SIGN, WORD, Integers
+from .storage import Layout, Storage
 
 _LANE_WIDTH = 3
 _LIMIT = 1 << (64 * _LANE_WIDTH - 1)
@@ -41,7 +38,7 @@ def _words(whole: int) -> list[int]:
     return [whole % WORD, (whole >> 64) % WORD, (whole >> 128) % WORD]
 
 
-class _Scaled(Additive):
+class _Scaled(Storage):
     takes_decimals = True
 
     def to_words(self, stored: int | Fraction) -> list[int] | None:
@@ -69,12 +66,12 @@ class Decimals(_Scaled):
         return Fraction(top * self.one, bottom) if rest else top * factor
 
     def suited_to(self, column: Any) -> tuple[Storage, Any]:
-        unscaled = _columns.reading.decimals(column)
-        return (unscaled and scaled_words(self.group, *unscaled)) or (self, column)
+        unscaled = reading.decimals(column)
+        return (unscaled and _scaled_words(self.group, *unscaled)) or (self, column)
 
     def encode_decimals(self, unscaled: Array, places: int) -> Any:
         zeros = _DECIMAL_PLACES - places
-        return None if zeros < 0 else _values.columns.scaled(self, unscaled, zeros)
+        return None if zeros < 0 else bulk.scaled(self, unscaled, zeros)
 
     def decode(self, stored: int | Fraction) -> Fraction:
         return Fraction(stored, self.one)
@@ -129,14 +126,33 @@ class FixedPoint(_Scaled):
         return Fraction(stored, self.one)
 
     def array(self, column: Any) -> Array:
-        return _values.columns.floats(self, column)
-
-    def error_model(self) -> ErrorModel:
-        from .error_models import FixedPointErrors
-
-        return FixedPointErrors(self, self)
+        return bulk.floats(self, column)
 
     def _units(self, number: float | Fraction) -> int:
         top, bottom = number.as_integer_ratio()
         size = (abs(top) << self.shift) // bottom
         return -size if top < 0 else size
+
+
+class ScaledWords(Integers):
+    """Exact decimals as one word each, where all the values are known beforehand.
+
+    It takes the unscaled integers, and gives fractions back.
+    """
+
+    array = Storage.array
+
+    def __init__(self, group: Any, places: int) -> None:
+        super().__init__(group)
+        self.one: int = 10**places
+
+    def decode(self, stored: int) -> Fraction:
+        return Fraction(stored, self.one)
+
+
+def _scaled_words(group: Any, unscaled: Array, places: int) -> tuple[Storage, Array] | None:
+    """The storage and its column, if no sum of these 128-bit integers can outgrow a word."""
+    low, high = unscaled.view("int64").T
+    if places < 0 or (high != low >> 63).any() or abs(low.astype(float)).sum() > SIGN / 4:
+        return None
+    return ScaledWords(group, places), low

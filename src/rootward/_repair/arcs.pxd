@@ -1,0 +1,18 @@
+# What the repair's kernels share: the arcs of a graph, and chance as reproducible.py has it.
+
+from libc.stdint cimport int32_t, uint64_t
+
+
+cdef struct Arc:  # one row of `graph.adjacency`
+    int32_t to
+    int32_t row  # complemented if the arc runs from the statement's b to its a
+
+
+cdef inline int32_t row_of(Arc arc) noexcept nogil:
+    return arc.row if arc.row >= 0 else ~arc.row
+
+
+cdef inline uint64_t scramble(uint64_t x) noexcept nogil:
+    """32 bits that look random."""
+    x *= 0x9E3779B97F4A7C15ULL
+    return ((x ^ (x >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32
