@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import cached_property
 from math import gcd
 from operator import index
 from typing import Any, SupportsIndex
@@ -11,6 +10,7 @@ from typing import Any, SupportsIndex
 from ._base.errors import Verdict, brief
 from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
+from ._base.threads import cached_property
 from ._columns.tables import row_arguments
 from ._forest.partition import Step
 from ._forest.statements import Statements

@@ -105,6 +105,7 @@ def test_cluster(rw, threads):
 
 def test_the_default(rw, threads, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 4, 5}, raising=False)
+    monkeypatch.delattr(os, "process_cpu_count", raising=False)
     for ours, openmp, expected in [("7", "2", 7), ("", "4,2", 4), ("", "", 3), ("", "0", 3)]:
         monkeypatch.setenv("ROOTWARD_THREADS", ours)
         monkeypatch.setenv("OMP_NUM_THREADS", openmp)
@@ -118,6 +119,15 @@ def test_the_default(rw, threads, monkeypatch):
             rw.set_threads(bad)
     rw.set_threads(np.int64(99))
     assert rw.get_threads() == 99
+
+
+@pytest.mark.skipif(not hasattr(os, "process_cpu_count"), reason="needs Python 3.13")
+def test_the_default_heeds_pythons_own_setting(python, monkeypatch):
+    monkeypatch.delenv("ROOTWARD_THREADS", raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    for count in "1", "37":
+        monkeypatch.setenv("PYTHON_CPU_COUNT", count)
+        assert python("import rootward; print(rootward.get_threads())") == count
 
 
 def test_small_calls_and_dasks_tasks_use_one_thread(rw, threads):
@@ -180,6 +190,59 @@ if (child := os.fork()) == 0:
 print(os.waitpid(child, 0)[1], solve() == expected)
 """
     assert python(LARGE_CALL + program) == "0 True"
+
+
+FORK = """
+import os, signal, threading, time, numpy as np, rootward
+def in_a_child(check):
+    if (child := os.fork()) == 0:
+        signal.alarm(20)
+        os._exit(not check())
+    return os.waitpid(child, 0)[1]
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_while_another_thread_is_inside_a_result(python):
+    program = """
+inside, may_leave = threading.Barrier(3), threading.Event()
+def pause():
+    inside.wait(), may_leave.wait()
+class Slow:
+    def __eq__(self, other):
+        pause()
+    def __hash__(self):
+        return hash("a")
+class Labels(np.ndarray):
+    def argsort(self, *args, **options):
+        pause()
+        return np.asarray(self).argsort(*args, **options)
+found, other = rootward.components(["a"], ["b"]), rootward.components([1], [2])
+other.__core__.labels = other.__core__.labels.view(Labels)
+threading.Thread(target=found.labels_of, args=[[Slow()]], daemon=True).start()
+threading.Thread(target=other.members, args=[1], daemon=True).start()
+inside.wait()
+print(in_a_child(lambda: found.members("b") == ["a", "b"]))
+"""
+    assert python(FORK + program) == "0"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_while_another_thread_looks_up_columns(python):
+    program = """
+keys = np.arange(50_000).astype(str)
+found, is_done = rootward.components(keys[::2], keys[1::2]), False
+def look_up():
+    while not is_done:
+        found.labels_of(keys)
+thread = threading.Thread(target=look_up)
+thread.start()
+def check():
+    return found.members("7") == ["6", "7"] and (found.labels_of(keys) == found.labels).all()
+print({time.sleep(0.003) or in_a_child(check) for _ in range(8)})
+is_done = True
+"""
+    assert python(FORK + program) == "{0}"
 
 
 @needs_timers

@@ -1,4 +1,4 @@
-"""Sharing one call's work between threads.
+"""Threads: sharing one call's work between them, and surviving a fork while they run.
 
 These are Python's own threads, around kernels that release the GIL. Each is started for one piece
 of work and has finished it before that returns, so there is no pool for `fork` to break, and no
@@ -8,12 +8,14 @@ OpenMP.
 from __future__ import annotations
 
 import _thread
+import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import index
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, Protocol, Self, SupportsIndex, TypeVar, overload
+from weakref import WeakSet
 
 from .backend import BACKEND
 from .errors import brief
@@ -71,7 +73,8 @@ def get_threads() -> int:
     """The most threads that one call may use.
 
     Until `set_threads` is called, that is `ROOTWARD_THREADS`, else `OMP_NUM_THREADS`, else the
-    number of cores that the process may use.
+    number of cores that the process may use. From Python 3.13 that is `os.process_cpu_count()`,
+    which heeds `PYTHON_CPU_COUNT`.
 
     Raises
     ------
@@ -93,6 +96,8 @@ def get_threads() -> int:
     outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     if _is_count(outermost):
         return int(outermost)
+    if hasattr(os, "process_cpu_count"):
+        return os.process_cpu_count() or 1
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -207,3 +212,49 @@ class _Job:
                 return self.wait()
             except BaseException:  # A second Ctrl-C must not free memory that a kernel is using.
                 continue
+
+
+class _Lockable(Protocol):
+    lock: Any  # an RLock
+
+    def after_fork(self) -> None: ...
+
+
+_lockables: WeakSet[_Lockable] = WeakSet()
+
+
+def watch_forks(owner: _Lockable) -> None:
+    """A forked child has only the thread that forked, so a lock that another held stays taken.
+
+    If that is the owner's, the child gives it a new one, and then calls its `after_fork`.
+    """
+    _lockables.add(owner)
+
+
+def _replace_lost_locks() -> None:
+    for owner in _lockables:
+        if owner.lock.acquire(blocking=False):
+            owner.lock.release()
+        else:
+            owner.lock = threading.RLock()
+            owner.after_fork()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_replace_lost_locks)
+
+
+class cached_property(functools.cached_property[_Result]):
+    """With no lock. Python 3.11's has one for all instances, which a fork may leave taken.
+
+    Two threads may both compute the value, and then both get the first result.
+    """
+
+    @overload
+    def __get__(self, instance: None, owner: Any = None) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: Any = None) -> _Result: ...
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self.attrname, self.func(instance))
