@@ -1,14 +1,25 @@
 """Joining the rows of a table that share a value."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from contextlib import closing
+from typing import Any, SupportsIndex
 
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from ._base.errors import in_column
+from ._base.lazy import Array, np
+from ._base.progress import Progress
+from ._base.protocols import ColumnNames, Table
+from ._clustering import connected
+from ._clustering.rules import checked_size
+from ._columns.reading import check_lengths
+from ._columns.results import first_places
+from ._columns.tables import GrowingArray, batches_of
+from ._keys import KeyIndex
+from ._keys.columns import KeyColumn, codes, key_column
 
-if TYPE_CHECKING:
-    from ._base.lazy import Array
 
-
-def link_rows(data: Any, columns: Any, *, max_bucket: SupportsIndex | None) -> Array:
+def link_rows(
+    data: Table, columns: Iterable[ColumnNames], *, max_bucket: SupportsIndex | None
+) -> Array:
     """Join the rows of a table that share a value in any one of some columns.
 
     Missing values and empty text join nothing. No list of pairs is made, so the time is near-linear
@@ -43,6 +54,57 @@ def link_rows(data: Any, columns: Any, *, max_bucket: SupportsIndex | None) -> A
     >>> link_rows(people, ["email", "phone"], max_bucket=50).tolist()
     [0, 0, 0, 1]
     """
-    from ._clustering.shared_values import labels_by_shared_values
+    limit = checked_size("max_bucket", max_bucket)
+    names = [columns] if isinstance(columns, str) else list(columns)
+    if not names:
+        raise ValueError("`columns` names no column")
+    all_buckets, progress, rows = list(map(_Buckets, names)), Progress(), 0
+    with closing(batches_of(data, names)) as batches:
+        for batch in batches:
+            read = list(map(key_column, batch))
+            check_lengths(read)
+            for buckets, column in zip(all_buckets, read, strict=True):
+                buckets.add(column, rows)
+            rows += len(read[0])
+            progress.report("read %d rows", rows)
+    graph = connected.GrowingGraph()
+    while all_buckets:  # Each is freed once it has been used.
+        graph.link(rows, *all_buckets.pop().links(limit))
+    return graph.labels().astype(np.int64)
 
-    return labels_by_shared_values(data, columns, max_bucket)
+
+class _Buckets:
+    """The rows that share each value of one column. A bucket is known by its value's number."""
+
+    def __init__(self, name: ColumnNames) -> None:
+        self._name, self._values = name, KeyIndex()
+        self._of_row = GrowingArray(np.int32)  # -1 where the value is missing
+
+    def add(self, column: KeyColumn, first_row: int) -> None:
+        with in_column(self._name):
+            self._of_row.extend(codes(column, self._values, first_row)[1])
+
+    def links(self, limit: int) -> tuple[Array, Array]:
+        """Pairs that join each row to the first of its bucket, unless that joins nothing."""
+        of_row = self._of_row.finished()
+        rows = np.flatnonzero(of_row >= 0)
+        buckets = of_row[rows]
+        first_rows = rows[first_places(buckets)]
+        sizes = np.bincount(buckets)
+        bucket_joins = (sizes > 1) & (sizes <= limit)
+        bucket_joins[self._blanks()] = False
+        joins = bucket_joins[buckets]
+        return first_rows[buckets[joins]], rows[joins]
+
+    def _blanks(self) -> list[int]:
+        """The values that are, or have, empty text."""
+        values = self._values
+        if len(values) and isinstance(values.key(0), tuple):
+            return [number for number, value in enumerate(values.keys()) if _is_blank(value)]
+        return [number for number in (values.get(""), values.get(b"")) if number >= 0]
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_is_blank, value))
+    return isinstance(value, str | bytes) and not value

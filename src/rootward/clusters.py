@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex, TypeVar, overload
 
-if TYPE_CHECKING:
-    from ._base.lazy import Array
-    from ._clustering.labelling import Labelling
-    from ._keys.column_types import FieldNames
-    from ._keys.known import KnownKeys
+from ._base.lazy import Array, np
+from ._base.protocols import Column, ColumnNames, Table
+from ._clustering import connected
+from ._clustering.labelling import Labelling
+from ._clustering.stable_ids import stable_ids
+from ._keys.column_types import FieldNames
+from ._keys.known import KnownKeys, PairReader, from_list
 
 _Result = TypeVar("_Result")
 
 
+@overload
+def components(
+    a: Column, b: Column, *, keys: Column | Table | None = None, data: None = None
+) -> Components: ...
+@overload
+def components(
+    a: ColumnNames, b: ColumnNames, *, keys: Column | Table | None = None, data: Table
+) -> Components: ...
 def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Components:
     """The connected components of pairs of keys, in near-linear time.
 
@@ -27,8 +37,9 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
         representative. This is a column even with `data`; for composite keys, a table with a
         column for each field.
     data : table, optional
-        A pandas, polars or Arrow table, a DuckDB relation, a lazy frame, a reader of record batches
-        or a dict of columns. It is read once.
+        A pandas, polars or Arrow table, a dict of columns, or a query such as a DuckDB relation, a
+        lazy frame, a data set or a reader of record batches. It is read once, a batch at a time, so
+        the call needs memory for the keys alone.
 
     Returns
     -------
@@ -42,7 +53,7 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
     KeyError
         If `data` has no such column.
     ValueError
-        If the columns differ in length.
+        If the columns differ in length, or `keys` has the fields of `a` or `b` in another order.
 
     Examples
     --------
@@ -52,13 +63,9 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
     >>> components("left", "right", data={"left": [1, 2], "right": [2, 3]})
     <Components: 3 keys, 1 sets>
     """
-    from ._clustering.labelling import labels_from_pairs
-    from ._columns.tables import row_arguments
-    from ._keys.known import number_pairs
-
-    a, b = row_arguments(data, a=a, b=b)
-    known, a, b, _ = number_pairs(a, b, keys)
-    return Components(known, labels_from_pairs(len(known), a, b))
+    graph = connected.GrowingGraph()
+    known, _ = PairReader(data, a, b, keys=keys).read(graph.link)
+    return Components(known, graph.labels())
 
 
 class Components:
@@ -78,8 +85,6 @@ class Components:
     __core__: Labelling
 
     def __init__(self, keys: KnownKeys, labels: Array) -> None:
-        from ._clustering.labelling import Labelling
-
         self.__core__ = Labelling(keys, labels)
 
     def __repr__(self) -> str:
@@ -101,7 +106,7 @@ class Components:
     @property
     def labels(self) -> Array:
         """Per key, its set. Sets are numbered by their first key."""
-        return handed_out(self, "labels", self.__core__.labels.copy)
+        return handed_out(self, "labels", lambda: self.__core__.labels.astype(np.int64))
 
     @property
     def sizes(self) -> Array:
@@ -113,7 +118,7 @@ class Components:
         """The number of sets."""
         return self.__core__.n_sets
 
-    def labels_of(self, column: Any) -> Array:
+    def labels_of(self, column: Column) -> Array:
         """The set of each key in a column.
 
         Parameters
@@ -135,10 +140,10 @@ class Components:
         [1, 0]
         """
         (numbers,) = self.__core__.keys.numbers_of(column)
-        labels: Array = self.__core__.labels[numbers]
+        labels: Array = self.__core__.labels[numbers].astype(np.int64, copy=False)
         return labels
 
-    def representatives_of(self, column: Any) -> Array:
+    def representatives_of(self, column: Column) -> Array:
         """The representative of each key in a column: the first key of its set.
 
         Parameters
@@ -191,7 +196,9 @@ class Components:
         core = self.__core__
         return core.keys.tolist(core.members.of(core.labels[core.keys.number_of(key)]))
 
-    def stable_ids(self, old_keys: Any, old_ids: Any, next_id: SupportsIndex) -> tuple[Array, int]:
+    def stable_ids(
+        self, old_keys: Column, old_ids: Column, next_id: SupportsIndex
+    ) -> tuple[Array, int]:
         """An id for each set, which is the one that it had in an earlier run wherever it can be.
 
         Pairs of an old id and a set are matched by the most keys in common, then the lower id, then
@@ -228,8 +235,6 @@ class Components:
         >>> ids.tolist(), next_id
         ([9, 9, 7, 7], 10)
         """
-        from ._clustering.stable_ids import stable_ids
-
         return stable_ids(self.__core__, old_keys, old_ids, next_id)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -247,10 +252,6 @@ def _restore(
     keys: list[Any], labels: Any, example: Any = None, names: FieldNames = None
 ) -> Components:
     """Pickles name this function."""
-    import numpy as np
-
-    from ._keys.known import from_list
-
     if len(keys) != len(labels):
         raise ValueError("the keys do not match the labels")
     return Components(from_list(keys, example, names), np.asarray(labels, np.int64))

@@ -1,6 +1,8 @@
 """`data=`, fed as users feed it: from queries, lazy frames, streams and Parquet folders."""
 
 from decimal import Decimal
+from importlib import import_module
+from importlib.util import find_spec
 
 import dask.dataframe as dd
 import numpy as np
@@ -13,6 +15,10 @@ from key_columns import pl
 from limits import duckdb, needs_duckdb
 
 needs_polars = pytest.mark.skipif(not pl, reason="needs polars")
+datafusion, nw, xr = (
+    import_module(name) if find_spec(name) else None
+    for name in ("datafusion", "narwhals", "xarray")
+)
 
 ROWS = {
     "note": [[1], None, [2, 3], []],  # no key, and never looked at
@@ -31,6 +37,16 @@ def folder(path):
     return str(path)
 
 
+class Stream:
+    """Of a library that nobody has heard of."""
+
+    def __init__(self, table):
+        self.table = table
+
+    def __arrow_c_stream__(self, requested_schema=None):
+        return self.table.to_reader(max_chunksize=3).__arrow_c_stream__(requested_schema)
+
+
 SOURCES = {
     "dict": lambda _: ROWS,
     "dict of iterators": lambda _: {name: iter(column) for name, column in ROWS.items()},
@@ -43,14 +59,29 @@ SOURCES = {
     "reader": lambda _: TABLE.to_reader(max_chunksize=3),
     "data set": lambda path: ds.dataset(folder(path)),
     "scanner": lambda path: ds.dataset(folder(path)).scanner(),
+    "parquet data set": lambda path: pq.ParquetDataset(folder(path)),
+    "stream": lambda _: Stream(TABLE),
     "dask": lambda path: dd.read_parquet(folder(path)),
 }
+if datafusion:
+    SOURCES["datafusion"] = lambda _: datafusion.SessionContext().from_arrow(TABLE)
+if xr:
+    SOURCES["xarray"] = lambda _: pd.DataFrame(ROWS, index=[7, 8, 1, 0]).to_xarray()
+    SOURCES["xarray on dask"] = lambda _: xr.Dataset(
+        {name: ("row", ROWS[name]) for name in list(ROWS)[1:]}, {"row": [7, 8, 1, 0]}
+    ).chunk(row=3)
+if nw:
+    SOURCES["narwhals"] = lambda _: nw.from_native(pd.DataFrame(ROWS, index=[7, 7, 1, 0]))
 if duckdb:
     SOURCES["duckdb"] = lambda path: duckdb.read_parquet(f"{folder(path)}/*.parquet")
 if pl:
     SOURCES["polars"] = lambda _: pl.DataFrame(ROWS)
     SOURCES["polars objects"] = lambda _: pl.DataFrame(ROWS, schema_overrides={"left": pl.Object})
     SOURCES["polars lazy"] = lambda path: pl.scan_parquet(f"{folder(path)}/*.parquet")
+    SOURCES["polars subclass"] = lambda _: type("Pairs", (pl.LazyFrame,), {})(ROWS)
+if pl and nw:
+    SOURCES["narwhals lazy"] = lambda path: nw.from_native(SOURCES["polars lazy"](path))
+    SOURCES["narwhals objects"] = lambda _: nw.from_native(SOURCES["polars objects"](_))
 
 
 @pytest.fixture(params=SOURCES.values(), ids=SOURCES)
@@ -65,6 +96,7 @@ def test_columns_by_name(rw, table):
     assert rw.components("n", "n", data=table()).keys == [1, 2, 3]
     assert rw.solve_keyed("left", "right", "d", data=table()).values.tolist() == [0, 5, 0, 6, 12, 0]
     assert rw.cluster("left", "right", "d", threshold=5.5, data=table()).n_sets == 4
+    assert rw.link_rows(table(), ["n", ["left", "m"]], max_bucket=None).tolist() == [0, 1, 0, 2]
 
 
 def test_a_list_of_names_is_a_composite_key_or_a_vector(rw, table):
@@ -138,7 +170,16 @@ QUERIES = {
     "data set": lambda: ds.dataset(pa.table({"l": [0, 1]})),
     **({"duckdb": lambda: duckdb.sql("select range l from range(2)")} if duckdb else {}),
     **({"polars": lambda: pl.LazyFrame({"l": [0, 1]})} if pl else {}),
+    "dask array": lambda: dd.from_dict({"l": [0, 1]}, npartitions=2)["l"].values,
+    "reader": lambda: pa.table({"l": [0, 1]}).to_reader(),
+    "scanner": lambda: ds.dataset(pa.table({"l": [0, 1]})).scanner(),
 }
+if datafusion:
+    QUERIES["datafusion"] = lambda: datafusion.SessionContext().from_pydict({"l": [0, 1]})["l"]
+if xr:
+    QUERIES["xarray on dask"] = lambda: xr.DataArray([0, 1], {"row": [5, 6]}).chunk()
+if pl and nw:
+    QUERIES["narwhals"] = lambda: nw.from_native(pl.LazyFrame({"l": [0, 1]}))
 
 
 @pytest.mark.parametrize("query", QUERIES.values(), ids=QUERIES)
@@ -164,6 +205,53 @@ def test_a_query_is_refused_as_one_of_several_columns(rw, query):
             call()
     assert known.labels_of(query()).tolist() == [0, 0]
     assert rw.components([], [], keys=query()).keys == x
+
+
+def test_pythons_own_iterators_serve_as_columns(rw):
+    found = rw.components(iter("ab"), (key for key in "bc"))
+    assert (found.keys, found.n_sets) == (["a", "b", "c"], 1)
+
+
+@needs_duckdb
+def test_a_join_is_read_by_its_names(rw):
+    left = duckdb.sql("select 1 id, 'p' l, 5 twice").set_alias("x")
+    right = duckdb.sql("select 1 id, 'q' r, 6 twice, 'z' last").set_alias("y")
+    for kind in "inner", "outer":
+        joined = left.join(right, "id", kind)
+        assert rw.components("r", "last", data=joined).keys == ["q", "z"]
+        assert rw.components("id", "l", data=joined).keys == [1, "p"]
+
+
+@needs_duckdb
+def test_names_that_differ_only_in_case(rw):
+    query = duckdb.sql('select 1 a, 2 "A"')
+    assert rw.components(*query.columns, data=query).keys == [1, 2]
+
+
+def test_a_parquet_data_set_keeps_its_filters(rw, tmp_path):
+    pq.write_to_dataset(TABLE, tmp_path, partition_cols=["n"])
+    chosen = pq.ParquetDataset(tmp_path, filters=[("n", "=", 1)])
+    assert rw.components("left", "n", data=chosen).keys == ["ann", 1, "anne"]
+    assert rw.components("n", "n", data=ds.dataset(TABLE).filter(ds.field("d") > 5)).keys == [2, 1]
+
+
+@pytest.mark.skipif(not xr, reason="needs xarray")
+def test_a_labelled_array_is_its_values(rw):
+    columns = {"a": ("row", ["p", "q"]), "b": ("row", ["q", "r"]), "d": ("row", [5, 2])}
+    table = xr.Dataset({**columns, "shift": (("row", "axis"), [[1, 2], [3, 4]])}, {"row": [8, 9]})
+    solution = rw.solve_keyed(table["a"], table["b"], table["d"])
+    assert (solution.keys, solution.values.tolist()) == (["p", "q", "r"], [0, 5, 7])
+    assert rw.solve_keyed("a", "b", "shift", rw.Vector(2), data=table).values[2].tolist() == [4, 6]
+    assert rw.components(table["row"], table["d"].variable).keys == [8, 5, 9, 2]
+    with pytest.raises(TypeError, match="must be a table"):
+        rw.components("row", "a", data=table["a"])
+
+
+@pytest.mark.skipif(not (pl and nw), reason="needs polars and narwhals")
+def test_objects_behind_narwhals_are_keyed_by_value(rw):
+    column = pl.Series([frozenset([1]), frozenset([1])], dtype=pl.Object)
+    for wrapped in nw.from_native(column, series_only=True), nw.from_native(column.to_frame()):
+        assert rw.components(wrapped, wrapped).keys == [frozenset([1])]
 
 
 @needs_duckdb
@@ -207,7 +295,7 @@ def test_a_stream_of_an_extension_type_gives_the_keys_of_its_table(rw, column):
         return table.to_reader(max_chunksize=2)
 
     assert len(set(expected)) == 3
-    assert rw.components(table, table).keys == rw.components(stream(), stream()).keys == expected
+    assert rw.components(table, table).keys == expected
     assert rw.components([], [], keys=stream()).keys == expected
     assert rw.components("x", "x", data=stream()).keys == expected
     beside = stream(table.append_column("y", [[1, 2, 3]]))

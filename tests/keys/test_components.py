@@ -174,3 +174,40 @@ def test_a_table_of_mixed_numbers(rw, keys, kind):
     column = pa.table(rw.components(keys, keys))["key"]
     expected = [np.asarray(key).item() for key in keys]
     assert (column.type, column.to_pylist()) == (kind, expected)
+
+
+SIDES = {"s": ["x", "y"], "i": [1, 2], "j": [2, 3]}
+
+
+@pytest.mark.parametrize(
+    "form", [pd.DataFrame, pa.table, lambda x: pd.DataFrame(x).to_records(False)]
+)
+@pytest.mark.parametrize("fields", ["is", "js"])
+def test_keys_with_the_pairs_fields_in_another_order(rw, form, fields):
+    swapped = form({name: SIDES[name] for name in fields})
+    found = rw.components(["s", "i"], ["s", "j"], data=SIDES)
+    for call in [
+        lambda: rw.components(["s", "i"], ["s", "j"], data=SIDES, keys=swapped),
+        lambda: rw.cluster(["s", "i"], ["s", "j"], data=SIDES, keys=swapped, one_per=[1, 1]),
+        lambda: rw.components(*(pa.table(SIDES).select(["s", x]) for x in "ij"), keys=swapped),
+        lambda: found.labels_of(swapped),
+    ]:
+        with pytest.raises(
+            ValueError, match=rf"\['{fields[0]}', 's'\] where .*\['s', '{fields[0]}'"
+        ):
+            call()
+
+
+def test_nested_fields_in_another_order(rw):
+    pairs = pa.array([{"id": {"x": 1, "y": 2}, "kind": "k"}])
+    with pytest.raises(ValueError, match=r"\['y', 'x'\] where"):
+        rw.components(pairs, pairs, keys=pa.array([{"id": {"y": 2, "x": 1}, "sort": "k"}]))
+
+
+def test_fields_in_the_order_of_either_end_or_with_other_names(rw):
+    mirrored = {"a": ["i", "j"], "b": ["j", "i"], "data": SIDES}
+    for names in "ij", "ji", "pq":
+        keys = pa.table([[2], [1]], names=list(names))
+        found = rw.components(**mirrored, keys=keys)
+        assert found.keys == [(2, 1), (1, 2), (2, 3), (3, 2)]
+        assert found.labels_of(keys).tolist() == [0]

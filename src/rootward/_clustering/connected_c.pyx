@@ -18,9 +18,8 @@ from rootward._base.portable cimport (
     HAS_ATOMICS, prefetch, shared_load, shared_replace, shared_store
 )
 
-import numpy as np
-
 from rootward._base.errors import check_growth
+from rootward._base.lazy import np
 from rootward._base.threads import even_shares, in_threads, threads_for
 
 USES_THREADS = bool(HAS_ATOMICS)  # Plain C has no atomic operations, and links on one thread.
@@ -40,16 +39,45 @@ cdef struct Parents:
     bint is_shared
 
 
+cdef class GrowingGraph:
+    cdef object room  # the parents, and space for more
+    cdef Py_ssize_t count
+
+    def __cinit__(self):
+        self.room = single_elements(0)
+
+    def link(self, count, a, b):
+        if len(a) != len(b):
+            raise ValueError("the columns differ in length")
+        self.grow(count)
+        parents, threads = self.room[:count], threads_for(len(a)) if USES_THREADS else 1
+        # Orderly pairs take 2 ns each. Threads would only trade the same lines of the cache.
+        if threads > 1 and not (jumps_about(a) or jumps_about(b)):
+            threads = 1
+        shares = [(parents, threads > 1, a[i:j], b[i:j]) for i, j in even_shares(len(a), threads)]
+        in_threads(_link_pairs, shares)
+
+    def labels(self):
+        return as_labels(self.room[:self.count])
+
+    cdef int grow(self, object count) except -1:
+        check_growth(self.count, count - self.count)
+        if not self.count:
+            self.room = single_elements(count)
+        else:
+            if count > len(self.room):  # Pages that are never written cost nothing.
+                larger = np.empty(min(count + count // 2, INT32_MAX), np.int32)
+                larger[:self.count] = self.room[:self.count]
+                self.room = larger
+            self.room[self.count:count] = np.arange(self.count, count, dtype=np.int32)
+        self.count = count
+        return 0
+
+
 def of_pairs(count, a, b):
-    if len(a) != len(b):
-        raise ValueError("the columns differ in length")
-    parents, threads = single_elements(count), threads_for(len(a)) if USES_THREADS else 1
-    # Orderly pairs take 2 ns each. Threads would only trade the same lines of the cache.
-    if threads > 1 and not (jumps_about(a) or jumps_about(b)):
-        threads = 1
-    shares = [(parents, threads > 1, a[i:j], b[i:j]) for i, j in even_shares(len(a), threads)]
-    in_threads(_link_pairs, shares)
-    return as_labels(parents)
+    graph = GrowingGraph()
+    graph.link(count, a, b)
+    return graph.labels()
 
 
 def of_adjacency(starts, neighbours):

@@ -1,22 +1,36 @@
 """The connected components of a graph, on the pure forest. Twin of connected_c."""
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._forest.engine_py import Engine
 from .._values.storage import NOTHING
 
 USES_THREADS = False
 
 
-def of_pairs(count: int, a: Array, b: Array) -> Array:
-    """The set of each of the elements `0..count-1` as int32, numbered by lowest element.
+class GrowingGraph:
+    """A graph that is given a batch of pairs at a time, and keeps none of them."""
 
-    The columns are both int32 or both int64. An element out of range is an `IndexError`.
-    """
-    forest = Engine(count, NOTHING, False)
-    forest.union_rows(a, b)
-    return np.array(forest.labels(), np.int32)
+    def __init__(self) -> None:
+        self._forest = Engine(0, NOTHING, False)
+
+    def link(self, count: int, a: Array, b: Array) -> None:
+        """Grow to the elements `0..count-1`, and join the pairs.
+
+        The columns are both int32 or both int64. An element out of range is an `IndexError`.
+        """
+        self._forest.grow(count - self._forest.count)
+        self._forest.union_rows(a, b)
+
+    def labels(self) -> Array:
+        """The set of each element as int32, numbered by lowest element. This is the last call."""
+        return np.array(self._forest.labels(), np.int32)
+
+
+def of_pairs(count: int, a: Array, b: Array) -> Array:
+    """The labels of a graph that is given in one batch."""
+    graph = GrowingGraph()
+    graph.link(count, a, b)
+    return graph.labels()
 
 
 def of_adjacency(starts: Array, neighbours: Array) -> Array:

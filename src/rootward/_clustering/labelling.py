@@ -1,20 +1,18 @@
 """Keys and the set of each: what a `Components` holds."""
 
-from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from .. import _clustering
-from .._base.lazy import Array
+from .._base.lazy import Array, np
+from .._base.threads import cached_property
 from .._columns.results import first_places
 from .._keys.known import KnownKeys
 from .._results.table import Keys, ResultTable
+from . import connected
 
 
 def labels_from_pairs(count: int, a: Array, b: Array) -> Array:
     """The set of each of the elements `0..count-1`. Sets are numbered by their lowest element."""
-    return _clustering.connected.of_pairs(count, a, b).astype(np.int64)
+    return connected.of_pairs(count, a, b).astype(np.int64)
 
 
 class ByLabel:
@@ -30,6 +28,8 @@ class ByLabel:
 
 
 class Labelling:
+    """The labels may be int32, to save memory. Users get them as int64."""
+
     def __init__(self, keys: KnownKeys, labels: Array) -> None:
         self.keys, self.labels = keys, labels
         self.n_sets = int(labels.max(initial=-1)) + 1
@@ -51,7 +51,7 @@ class Labelling:
         return ResultTable(
             {
                 "key": Keys(self.keys, np.arange(len(self.labels))),
-                "set": self.labels,
+                "set": self.labels.astype(np.int64, copy=False),
                 "representative": Keys(self.keys, self.first_keys[self.labels]),
             }
         )

@@ -1,17 +1,56 @@
-"""Queries that have not run yet: DuckDB relations, lazy frames and Arrow data sets.
+"""Queries: whatever is computed when it is read, such as a lazy frame, a data set or a stream.
 
-Reading one runs it, and two runs may give the rows in different orders. So columns that must line
-up have to come from a single run. None of these libraries is imported here.
+Two runs of a query may give its rows in different orders, so columns that must line up have to
+come from a single run. A query is known by what it offers, and no library is imported to tell.
 """
 
-import sys
-from collections.abc import Iterable
+from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from .._base.errors import brief
+from .._base.lazy import LazyModule, pa
+from .._base.threads import get_threads
+
+dask = LazyModule("dask")
+dask_core = LazyModule("dask.core")
+polars = LazyModule("polars")
+
+# What runs a query whole, in Dask, polars, Arrow's data sets, Parquet's readers and Ibis.
+_WAYS_TO_RUN = "compute", "collect", "to_table", "read", "to_pyarrow"
+
+
+def offers(source: Any, *members: str) -> bool:
+    """Asked of the class, since a pandas object has its labels as attributes."""
+    return all(hasattr(type(source), member) for member in members)
+
+
+def unwrapped(source: Any) -> Any:
+    """What a wrapper of any library's frames, such as narwhals's, stands for."""
+    return source.to_native() if offers(source, "to_native") else source
+
 
 def is_query(source: Any) -> bool:
-    return _is_query_class(type(source))  # type: ignore[arg-type]
+    source = unwrapped(source)
+    return _is_query_class(type(source)) or _has_dask_graph(source)  # type: ignore[arg-type]
+
+
+@lru_cache
+def _is_query_class(kind: type) -> bool:
+    """Whether it has a plan, or else gives rows without knowing how many it has."""
+    members = set(dir(kind))
+    if {"explain", "columns"} <= members or "to_pyarrow_batches" in members:
+        return True  # These may have a length, which takes a run to find.
+    if members & {"__len__", "__arrow_c_array__"}:
+        return False
+    streams = members & {"__arrow_c_stream__", "to_batches"}
+    return bool(streams or ("schema" in members and members.intersection(_WAYS_TO_RUN)))
+
+
+def _has_dask_graph(source: Any) -> bool:
+    if offers(source, "__dask_graph__", "dims"):  # A labelled array may or may not wrap one.
+        return source.__dask_graph__() is not None
+    return offers(source, "__dask_graph__")
 
 
 def refuse_queries(columns: Iterable[Any]) -> None:
@@ -25,52 +64,127 @@ def refuse_queries(columns: Iterable[Any]) -> None:
             )
 
 
-def column_names(query: Any) -> list[Any] | None:
-    """The names, found without running the query; None if its library is not known here."""
-    match _library(type(query)):
-        case "duckdb" | "dask" if hasattr(query, "columns"):
-            return list(query.columns)
-        case "polars":
-            return list(query.collect_schema().names())
-        case "pyarrow" if hasattr(query, "schema"):
-            return list(query.schema.names)
-    return None
-
-
-def narrowed(query: Any, names: list[Any], places: list[int]) -> Any:
-    """Run a query for just the columns at these places among its `column_names`."""
-    chosen = [names[place] for place in places]
-    # DuckDB and polars would read a name as an expression or a pattern, so they get positions.
-    match _library(type(query)):
-        case "duckdb":
-            return query.project(", ".join(f"#{place + 1}" for place in places))
-        case "polars":
-            return query.select(sys.modules["polars"].nth(places)).collect()
-        case "dask":
-            return query[chosen].compute()
-    return query.to_table(columns=chosen)
-
-
 def result_of(query: Any) -> Any:
-    """All of a query's columns, in a form that can be read."""
-    match _library(type(query)):
-        case "polars":
-            return query.collect()
-        case "dask":
-            return query.compute()
-        case "pyarrow":
-            return query.to_table()
-    return query  # It streams its result through the Arrow PyCapsule interface.
+    """All of a query's columns, in memory or as an Arrow stream."""
+    if offers(query, "__arrow_c_stream__") and not _has_dask_graph(query):
+        return query
+    method = next((name for name in _WAYS_TO_RUN if offers(query, name)), None)
+    if method is None:
+        raise TypeError(f"a {type(query).__name__} offers no way to read it: run it first")
+    return getattr(query, method)()
 
 
-def _library(kind: type) -> str:
-    return kind.__module__.partition(".")[0].lstrip("_")
+def places_of(names: Sequence[Hashable], known: list[Any]) -> list[int]:
+    """Where each name stands among a table's columns. It must stand there exactly once."""
+    for name in names:
+        if name not in known:
+            raise KeyError(f"no column {brief(name)}: the table has {brief(known)}")
+        if known.count(name) > 1:
+            raise ValueError(f"the table has {known.count(name)} columns named {brief(name)}")
+    return list(map(known.index, names))
 
 
-@lru_cache
-def _is_query_class(kind: type) -> bool:
-    # DuckDB, polars, Dask, DataFusion and Spark all call a query's plan its explanation.
-    has_plan = hasattr(kind, "explain") and hasattr(kind, "columns")
-    is_ibis_expression = hasattr(kind, "to_pyarrow_batches")
-    is_arrow_data_set = _library(kind) == "pyarrow" and hasattr(kind, "count_rows")
-    return has_plan or is_ibis_expression or is_arrow_data_set
+def needs_the_connection(query: Any) -> bool:
+    """Whether it cannot run while another result is being read, as a DuckDB relation cannot."""
+    return offers(unwrapped(query), "project", "columns")
+
+
+def run_in_batches(query: Any, names: list[Hashable]) -> Generator[Any, None, None]:
+    """One run of a query, as at least one table in memory. Each has the named columns.
+
+    A query that can leave out its other columns is told to. DuckDB and polars would read a name as
+    an expression or a pattern, so they get positions.
+    """
+    if offers(query, "__dask_graph__", "map_partitions", "columns") and query.ndim == 2:
+        places_of(names, list(query.columns))
+        yield from _dask_partitions(query[names])
+    elif isinstance(query, Mapping):  # labelled arrays that Dask computes
+        places_of(names, list(query))
+        yield result_of(query[names])
+    elif offers(query, "collect_schema"):
+        places = places_of(names, query.collect_schema().names())
+        yield from _polars_batches(query.select(polars.nth(places)))
+    elif offers(query, "__next__", "schema"):  # The user's own reader is theirs to close.
+        yield from _arrow_batches(query, names)
+    elif (reader := _arrow_reader(query, names)) is not None:
+        with reader:
+            yield from _arrow_batches(reader, names)
+    else:
+        yield result_of(query)
+
+
+def _arrow_reader(query: Any, names: list[Any]) -> Any:
+    """A new reader of record batches, or None if the query gives none."""
+    if needs_the_connection(query):
+        places = places_of(names, list(query.columns))
+        quoted = [name.replace('"', '""') for name in names]
+        chosen = [f'#{place + 1} as "{name}"' for place, name in zip(places, quoted, strict=True)]
+        # On a join itself, positions count a shared column twice.
+        query = query.project("*").project(", ".join(chosen))
+    elif offers(query, "fragments", "read"):  # A `ParquetDataset` has no public way to stream.
+        query = _scanner(query._dataset, names, query._filter_expression)
+    elif offers(query, "scanner", "schema"):
+        query = _scanner(query, names, None)
+    if offers(query, "__arrow_c_stream__"):
+        return pa.RecordBatchReader.from_stream(query)
+    return query.to_reader() if offers(query, "to_reader") else None
+
+
+def _scanner(data_set: Any, names: list[Any], condition: Any) -> Any:
+    places_of(names, data_set.schema.names)
+    # It reads ahead in the background even so. Its defaults would hold over 500 MB that way.
+    return data_set.scanner(
+        columns=names, filter=condition, use_threads=False, batch_readahead=1, fragment_readahead=1
+    )
+
+
+def _arrow_batches(reader: Any, names: list[Hashable]) -> Iterator[Any]:
+    places = places_of(names, reader.schema.names)
+    is_empty = True
+    for batch in filter(len, reader):
+        is_empty = False
+        yield batch.select(places)
+    if is_empty:  # It still tells the types.
+        yield pa.Table.from_batches([], reader.schema).select(places)
+
+
+def _polars_batches(query: Any) -> Iterator[Any]:
+    is_empty = True
+    for frame in query.collect_batches() if offers(query, "collect_batches") else [query.collect()]:
+        is_empty = False
+        yield frame
+    if is_empty:
+        yield query.clear().collect()
+
+
+def _dask_partitions(frame: Any) -> Iterator[Any]:
+    """In order, a few at a time. No task runs twice, so even a shuffled frame has one run."""
+    schedule = dask.base.get_scheduler(collections=[frame])
+    if offers(getattr(schedule, "__self__", None), "persist"):  # A cluster holds the result.
+        yield from (partition.compute() for partition in frame.persist().to_delayed())
+        return
+    frame = frame.optimize()
+    graph, partitions, step = dict(frame.__dask_graph__()), frame.__dask_keys__(), get_threads()
+    inputs, readers = dask_core.get_deps(graph)
+    unread = set(partitions)
+    for start in range(0, len(partitions), step):
+        wanted = partitions[start : start + step]
+        tasks = _tasks_behind(wanted, inputs)
+        unread.difference_update(wanted)
+        for task in tasks:
+            readers[task] = {reader for reader in readers[task] if reader not in tasks}
+        needed_later = [task for task in tasks if readers[task] or task in unread]
+        results = schedule({task: graph.pop(task) for task in tasks}, [wanted, needed_later])
+        for task, value in zip(needed_later, results[1], strict=True):
+            graph[task], inputs[task] = (dask_core.literal(value),), set()
+        yield from results[0]
+        del results
+
+
+def _tasks_behind(wanted: list[Any], inputs: dict[Any, set[Any]]) -> set[Any]:
+    """These tasks of a Dask graph, and all that they need."""
+    tasks, found = set(), set(wanted)
+    while found:
+        tasks |= found
+        found = {needed for task in found for needed in inputs[task]} - tasks
+    return tasks

@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from operator import index
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from .._base.errors import at_row, brief
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._base.missing import MISSING_TYPES, is_missing
 from .._base.numbers import integer
 from .._times import TimeType
-from . import queries
+from . import arrow, queries
 from .chunks import (
     ArrayChunk,
     Categories,
@@ -46,9 +44,8 @@ def read_column(column: Any) -> ReadColumn:
     """Read a column now, so that it can be used again even if it is a stream."""
     if isinstance(column, ReadColumn):
         return column
-    # Asked of the class, since a pandas Series offers its labels as attributes.
-    kind = type(column)
-    has_columns = hasattr(kind, "columns") or hasattr(kind, "schema") or queries.is_query(column)
+    column = _in_memory(column)
+    has_columns = queries.offers(column, "columns") or queries.offers(column, "schema")
     return ReadColumn(chunks_of(column), has_columns or getattr(column, "ndim", 1) == 2)
 
 
@@ -60,13 +57,10 @@ def chunks_of(column: Any) -> list[Chunk]:
         ends = column.start, column.stop, column.step
         if max(map(abs, ends)) < 2**52:  # NumPy works out a range's length in floats.
             return [ArrayChunk(np.arange(*ends))]
-    if queries.is_query(column):
-        column = queries.result_of(column)
+    column = _in_memory(column)
     if is_pandas(column):
         return _pandas_chunks(column)
     if is_arrow(column):
-        from . import arrow
-
         return _polars_objects(column) if _holds_objects(column) else arrow.chunks_of(column)
     if hasattr(column, "__array__") or hasattr(column, "itemsize"):
         return [_numpy_chunk(np.asanyarray(column))]
@@ -78,6 +72,14 @@ def chunks_of(column: Any) -> list[Chunk]:
     if isinstance(column, Set | Mapping) or not isinstance(column, Iterable):
         raise TypeError(f"expected a column, such as a list or array, not {type(column).__name__}")
     return [ListChunk(list(column))]
+
+
+def _in_memory(column: Any) -> Any:
+    """With no wrapper and no labels. A query is run, unless it streams its result."""
+    column = queries.unwrapped(column)
+    if queries.offers(column, "dims", "__array__"):  # xarray would export its coordinates too.
+        return np.asarray(column)
+    return queries.result_of(column) if queries.is_query(column) else column
 
 
 def decimals(column: Any) -> tuple[Array, int] | None:
@@ -121,12 +123,17 @@ def checked_integers(column: Any, noun: str) -> Array:
         raise
 
 
-def checked_floats(column: Any, noun: str) -> Array:
-    """A user's column of real numbers, as a new float64 array. NaN counts as missing."""
+def checked_floats(column: Any, noun: str, *, keep_narrow: bool = False) -> Array:
+    """A user's column of real numbers, as a new float64 array. NaN counts as missing.
+
+    With `keep_narrow`, a column of float16 or float32 keeps that type.
+    """
     values = _one_column(column, noun)
-    if isinstance(values, list) and not set(map(type, values)) <= {float}:
-        return np.array(_check_each(values, noun, _real), np.float64)
-    floats = np.array(values, np.float64)
+    kinds = set(map(type, values)) if isinstance(values, list) else {values.dtype.type}
+    is_narrow = kinds in ({np.float16}, {np.float32})
+    if isinstance(values, list) and not kinds <= {float}:
+        values = _check_each(values, noun, _real)
+    floats: Array = np.array(values, kinds.pop() if keep_narrow and is_narrow else np.float64)
     if (is_nan := np.isnan(floats)).any():
         raise at_row(int(is_nan.argmax()), TypeError(f"the {noun} is missing"))
     return floats

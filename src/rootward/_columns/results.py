@@ -1,13 +1,10 @@
-"""Results as arrays. Importing this imports NumPy, so callers do it on first use."""
+"""Results as arrays."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 
 _INT64_MAX = 2**63 - 1
 
@@ -37,11 +34,11 @@ def object_array(values: Sequence[Any]) -> Array:
     return np.fromiter(values, object, len(values))
 
 
-def flag_array(flags: bytearray) -> NDArray[np.bool_]:
+def flag_array(flags: bytearray) -> Array:
     return np.frombuffer(flags, np.bool_)
 
 
-def verdict_array(verdicts: bytearray) -> NDArray[np.uint8]:
+def verdict_array(verdicts: bytearray) -> Array:
     return np.frombuffer(verdicts, np.uint8)
 
 

@@ -1,89 +1,39 @@
-"""Named columns from any library's table: the one reader behind every `data=`.
+"""Named columns from any library's table, a batch at a time: the one reader behind every `data=`.
 
 A table is read once, however many columns are wanted, so their rows line up even if it is a query
-or a stream. Its other columns are never converted, and a query is told to leave them out.
+or a stream. Its other columns are never converted. A table in memory is one batch.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Generator, Hashable, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
-import numpy as np
-
-from .._base.errors import brief
+from .._base.lazy import Array, np, pa
 from . import queries
-from .chunks import ReadColumn, side_by_side
+from .chunks import ArrayChunk, Chunk, DecimalChunk, Fields, ListChunk, ReadColumn, side_by_side
+from .queries import offers, places_of
 from .reading import check_lengths, is_arrow, is_pandas, read_column
 
 
-def row_arguments(data: Any, *, a: Any, b: Any, **others: Any) -> list[Any]:
-    """A call's per-row arguments as columns. With `data`, each is a name or a list of names.
+def batches_of(data: Any, wanted: Sequence[Any]) -> Generator[list[Any], None, None]:
+    """For each batch, of which there is at least one, a column for each of the wanted names.
 
-    One of the `others` that is None stays None.
+    A list of names gives one column of tuples, and None gives None. Close the generator, since a
+    query that is half read may block its connection.
     """
-    if data is None:
-        queries.refuse_queries([a, b, *others.values()])
-        return [a, b, *others.values()]
-    width_a, width_b = len(_checked_names(a)), len(_checked_names(b))
-    if width_a != width_b:
-        raise ValueError(f"a and b must name equally many columns, not {width_a} and {width_b}")
-    given = [names for names in others.values() if names is not None]
-    a, b, *read = columns_named(data, [a, b, *given])
-    return [a, b, *(None if names is None else read.pop(0) for names in others.values())]
+    given = [names for names in wanted if names is not None]
+    distinct = list(dict.fromkeys(name for names in given for name in checked_names(names)))
+    data = queries.unwrapped(data)
+    if not queries.is_query(data):
+        yield _arranged(_columns_named(data, distinct), wanted)
+        return
+    with closing(queries.run_in_batches(data, distinct)) as tables:
+        for table in tables:
+            yield _arranged(_columns_named(table, distinct), wanted)
 
 
-def columns_named(data: Any, wanted: list[Any]) -> list[Any]:
-    """A column for each name. A list of names gives one column of tuples."""
-    distinct = dict.fromkeys(name for names in wanted for name in _checked_names(names))
-    columns = _read_once(data, list(distinct))
-
-    def column_for(names: Any) -> Any:
-        if not isinstance(names, list):
-            return columns[names]
-        fields = [read_column(columns[name]) for name in names]
-        check_lengths(fields)
-        return ReadColumn(side_by_side([field.chunks for field in fields], names), is_table=True)
-
-    return list(map(column_for, wanted))
-
-
-def _read_once(data: Any, names: list[Hashable]) -> dict[Hashable, Any]:
-    """Some columns of a table, by name. Each can be read any number of times."""
-    if queries.is_query(data):
-        known = queries.column_names(data)
-        if known is not None:
-            places = places_of(names, known)
-            result = queries.narrowed(data, known, places)
-            return dict(zip(names, _columns_at(result, range(len(names))), strict=True))
-        data = queries.result_of(data)
-    if isinstance(data, Mapping):
-        return _from_mapping(data, names)
-    if isinstance(data, np.ndarray) and data.dtype.names:
-        return _from_mapping({name: data[name] for name in data.dtype.names}, names)
-    if _is_frame(data):
-        columns = _columns_at(data, places_of(names, list(data.columns)))
-    elif is_arrow(data) and not is_pandas(data):
-        from . import arrow
-
-        columns = arrow.columns_of(data, lambda known: places_of(names, known))
-    else:
-        raise TypeError(
-            "data must be a table, such as a frame, a query, a reader of record batches or a dict "
-            f"of columns, not {type(data).__name__}"
-        )
-    return dict(zip(names, columns, strict=True))
-
-
-def places_of(names: Sequence[Hashable], known: list[Any]) -> list[int]:
-    """Where each name stands among a table's columns. It must stand there exactly once."""
-    for name in names:
-        if name not in known:
-            raise KeyError(f"no column {brief(name)}: the table has {brief(known)}")
-        if known.count(name) > 1:
-            raise ValueError(f"the table has {known.count(name)} columns named {brief(name)}")
-    return list(map(known.index, names))
-
-
-def _checked_names(given: Any) -> list[Hashable]:
+def checked_names(given: Any) -> list[Hashable]:
+    """A column's name, or a list of names, as a list."""
     names = given if isinstance(given, list) else [given]
     if not names:
         raise ValueError("a list of columns' names is empty")
@@ -95,25 +45,98 @@ def _checked_names(given: Any) -> list[Hashable]:
     return names
 
 
-def _from_mapping(data: Mapping[Any, Any], names: list[Hashable]) -> dict[Hashable, Any]:
-    places_of(names, list(data))
-    columns = {name: data[name] for name in names}
-    if len(columns) > 1:
-        queries.refuse_queries(columns.values())
-    # An iterator or a stream would be empty the second time that its name is used.
-    return {name: read_column(column) for name, column in columns.items()}
+def _arranged(columns: dict[Hashable, Any], wanted: Sequence[Any]) -> list[Any]:
+    def column_for(names: Any) -> Any:
+        if not isinstance(names, list):
+            return None if names is None else columns[names]
+        fields = [read_column(columns[name]) for name in names]
+        check_lengths(fields)
+        return ReadColumn(side_by_side([field.chunks for field in fields], names), is_table=True)
+
+    return list(map(column_for, wanted))
 
 
-def _is_frame(data: Any) -> bool:
-    """pandas and polars frames may hold Python objects, which cannot pass through Arrow."""
-    return data.ndim == 2 if is_pandas(data) else hasattr(type(data), "to_series")
+def _columns_named(table: Any, names: list[Hashable]) -> dict[Hashable, Any]:
+    """Some columns of a table in memory. Each can be read any number of times."""
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        table = {name: table[name] for name in table.dtype.names}
+    if isinstance(table, Mapping):
+        places_of(names, list(table))
+        if len(names) > 1:
+            queries.refuse_queries(table[name] for name in names)
+        # An iterator would be empty the second time that its name is used.
+        return {name: read_column(table[name]) for name in names}
+    # pandas and polars frames may hold Python objects, which cannot pass through Arrow.
+    if is_pandas(table) and table.ndim == 2:
+        columns = [table.iloc[:, place] for place in places_of(names, list(table.columns))]
+    elif offers(table, "to_series", "columns"):
+        columns = list(map(table.to_series, places_of(names, table.columns)))
+    elif is_arrow(table) and not is_pandas(table) and not offers(table, "dims"):
+        columns = list(map(read_column, _arrow_columns(table, names)))
+    else:
+        raise TypeError(
+            "data must be a table, such as a frame, a query, a reader of record batches or a dict "
+            f"of columns, not {type(table).__name__}"
+        )
+    return dict(zip(names, columns, strict=True))
 
 
-def _columns_at(table: Any, places: Sequence[int]) -> list[Any]:
-    if is_pandas(table):
-        return [table.iloc[:, place] for place in places]
-    if _is_frame(table):
-        return list(map(table.to_series, places))
-    from . import arrow
+def _arrow_columns(table: Any, names: list[Hashable]) -> list[Any]:
+    if isinstance(table, pa.Table | pa.RecordBatch):
+        return list(map(table.column, places_of(names, table.schema.names)))
+    rows = pa.chunked_array(table) if offers(table, "__arrow_c_stream__") else pa.array(table)
+    if not pa.types.is_struct(rows.type):
+        raise TypeError(f"data must be a table, not a {type(table).__name__} of one column")
+    fields = rows.flatten()  # A row that is null is then null in each.
+    return [fields[place] for place in places_of(names, [field.name for field in rows.type])]
 
-    return list(arrow.columns_of(table, lambda _: places))
+
+class GrowingArray:
+    """An array whose length is not known beforehand. It grows in place where the system can."""
+
+    def __init__(self, dtype: Any) -> None:
+        self._dtype, self._bytes = dtype, bytearray()
+
+    def extend(self, values: Array) -> None:
+        self._bytes.extend(np.ascontiguousarray(values, self._dtype).data)
+
+    def finished(self) -> Array:
+        return np.frombuffer(self._bytes, self._dtype)
+
+
+def extended(so_far: ReadColumn | None, column: Any) -> ReadColumn | None:
+    """A stream's column so far, which is None at first, with a copy of one more batch of it."""
+    if column is None:
+        return None
+    batch = read_column(column)
+    if so_far is None or not any(so_far.chunks):  # An empty batch serves only to tell the type.
+        return ReadColumn(list(map(_detached, batch.chunks)), batch.is_table)
+    so_far.chunks.extend(map(_detached, filter(len, batch.chunks)))
+    return so_far
+
+
+def _detached(chunk: Chunk) -> Chunk:
+    """The same values in memory of their own, so that the batch that they came in can go."""
+    if isinstance(chunk, Fields):
+        copied: Chunk = Fields(list(map(_detached, chunk.parts)), len(chunk), chunk.names)
+    elif isinstance(chunk, DecimalChunk):
+        copied = DecimalChunk(chunk.values.copy(), chunk.scale)
+    elif (array := chunk.array()) is not None:
+        copied = ArrayChunk(array.copy())
+    else:
+        copied = ListChunk(chunk.tolist())
+    return copied.without(chunk.missing)
+
+
+def row_arguments(data: Any, *, a: Any, b: Any, **others: Any) -> list[Any]:
+    """A call's per-row arguments as whole columns."""
+    wanted = [a, b, *others.values()]
+    if data is None:
+        queries.refuse_queries(wanted)
+        return wanted
+    if not queries.is_query(data):
+        return next(batches_of(data, wanted))
+    columns: list[Any] = [None] * len(wanted)
+    for batch in batches_of(data, wanted):
+        columns = list(map(extended, columns, batch))
+    return columns

@@ -1,38 +1,52 @@
-"""The keys of a finished result."""
+"""The keys that a call comes to know: numbering its pairs as they are read, and keeping them."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import closing
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
-from .. import _keys
-from .._base.errors import in_column
-from .._base.lazy import Array
+from .._base.errors import BAD_INPUT, brief, in_column
+from .._base.lazy import Array, np
+from .._base.progress import Progress
+from .._base.threads import watch_forks
+from .._columns import queries
+from .._columns.chunks import aligned
+from .._columns.reading import check_lengths
 from .._columns.results import integer_array, object_array
+from .._columns.tables import GrowingArray, batches_of, checked_names, extended
+from . import KeyIndex
 from .column_types import FieldNames, check_can_match, example_key, field_names
-from .columns import key_collection, key_column, numbers
+from .columns import KeyColumn, key_collection, key_column, numbers
 
-if TYPE_CHECKING:
-    from .index_py import KeyIndex
+_Result = TypeVar("_Result")
+
+# A longer batch, such as a whole table in memory, is numbered in parts. The numbers of one take
+# 16 MB, and that is work enough to hide what each part costs.
+_MOST_ROWS = 1 << 21
 
 
 class KnownKeys:
-    """An index that gains no more keys, and that threads may share.
+    """The index of a result. Once that is finished it gains no keys, and threads may share it."""
 
-    `example` matters only if there are no keys: it has the type that they would have had.
-    """
-
-    def __init__(self, index: "KeyIndex", example: Any = None, names: FieldNames = None) -> None:
-        self.index, self.names = index, names
-        self.example = None if len(index) else example
+    def __init__(self, index: KeyIndex, example: Any = None, names: FieldNames = None) -> None:
+        self.index, self._example, self.names = index, example, names
+        self.field_orders = [names]  # those that the keys were given in
         self.lock = RLock()  # Even a look-up may build a part of the index.
+        watch_forks(self)
 
     def __len__(self) -> int:
         return len(self.index)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_list, (self.tolist(), self.example, self.names)
+
+    @property
+    def example(self) -> Any:
+        """If there are no keys, one of the type that they would have had."""
+        return None if len(self) else self._example
+
+    def after_fork(self) -> None:
+        self.index.after_fork()
 
     def export(self) -> dict[str, Any]:
         """The keys as fields of a result's pickle."""
@@ -67,16 +81,22 @@ class KnownKeys:
             raise KeyError(key)
         return number
 
-    def numbers_of(self, *columns: Any) -> list[Array]:
-        """For users' columns. An unknown key is a `KeyError` that names its row."""
-        read = list(map(key_column, columns))
+    def numbers_of(self, *columns: Any, add: bool = False) -> list[Array]:
+        """For users' columns. Without `add`, an unknown key is a `KeyError` that names its row."""
+        read = list(map(self.column_of_keys, columns))
         with self.lock:
-            return numbers(self.index, read, add=False)
+            return numbers(self.index, read, add=add)
+
+    def column_of_keys(self, column: Any) -> KeyColumn:
+        """A user's column whose keys are to be found among these."""
+        read = key_column(column)
+        _check_field_order("the column", field_names([read]), self.field_orders)
+        return read
 
 
 def from_list(keys: list[Any], example: Any = None, names: FieldNames = None) -> KnownKeys:
     """Pickles name this function."""
-    index = _keys.index.KeyIndex()
+    index = KeyIndex()
     for key in keys:
         index.number(key)
     if len(index) != len(keys):
@@ -84,21 +104,155 @@ def from_list(keys: list[Any], example: Any = None, names: FieldNames = None) ->
     return KnownKeys(index, example, names)
 
 
-def number_pairs(a: Any, b: Any, keys: Any = None) -> tuple[KnownKeys, Array, Array, Array]:
-    """Number a user's `keys`, and then the pairs row by row.
+def _check_field_order(subject: str, names: FieldNames, known: list[FieldNames]) -> None:
+    """Fields are matched by place, so the same names in another order would make other keys."""
+    for others in [] if names in known else known:
+        if swapped := _swapped_fields(names, others):
+            raise ValueError(
+                f"{subject} has the fields {brief(swapped[0])} where the pairs have "
+                f"{brief(swapped[1])}: fields are matched by place, so put them in that order"
+            )
 
-    Returns the keys, and the numbers of the columns `a`, `b` and `keys`.
+
+def _swapped_fields(ours: FieldNames, theirs: FieldNames) -> tuple[list[str], list[str]] | None:
+    """The first two lists of names, at any depth, that differ only in their order."""
+    if ours is None or theirs is None:
+        return None
+    first, second = list(dict(ours)), list(dict(theirs))
+    if first != second and set(first) == set(second):
+        return first, second
+    within = map(_swapped_fields, dict(ours).values(), dict(theirs).values())
+    return next(filter(None, within), None)
+
+
+class PairReader:
+    """Reads a call's pairs a batch at a time, and numbers their keys by first appearance.
+
+    With `data`, the arguments `a`, `b` and `beside` are names, and otherwise columns. The user's
+    `keys` come first. No batch is kept: only the keys, and a copy of the columns `beside`.
     """
-    index = _keys.index.KeyIndex()
-    with in_column("keys"):
-        first = key_collection(() if keys is None else keys)
-        (listed,) = numbers(index, [first], add=True)
-    ends = [key_column(a), key_column(b)]
-    count = len(index)
-    a, b = numbers(index, ends, add=True)
-    is_typed = not isinstance(keys, list | tuple | Set | Mapping | Iterator)
-    if is_typed and count and len(a) and min(a.min(), b.min()) >= count:
-        check_can_match("keys", index.key(0), [index.key(a[0]), index.key(b[0])])
-    columns = [first, *ends]
-    example = None if len(index) else example_key(columns)
-    return KnownKeys(index, example, field_names(columns)), a, b, listed
+
+    def __init__(self, data: Any, a: Any, b: Any, *beside: Any, keys: Any = None) -> None:
+        self._data, self._wanted, self._keys = data, [a, b, *beside], keys
+        self._is_streamed = queries.is_query(data)
+        self.beside: list[Any] = []  # the rows read so far
+        if data is None:
+            queries.refuse_queries(self._wanted)
+        elif (width := len(checked_names(a))) != (other_width := len(checked_names(b))):
+            raise ValueError(
+                f"a and b must name equally many columns, not {width} and {other_width}"
+            )
+
+    def read(self, take: Callable[[int, Array, Array], object]) -> tuple[KnownKeys, Array]:
+        """Call `take(count, a, b)` for each batch, of which there is at least one.
+
+        It gets the number of keys so far, and the numbers of the batch's keys. Returns all the
+        keys, and the numbers of the user's `keys`.
+        """
+        if self._data is None:
+            return self._number([self._wanted], take)
+        with closing(batches_of(self._data, self._wanted)) as batches:
+            # An open reader may hold the connection that `keys` needs, until it has been read.
+            if isinstance(self._data, Iterator) and queries.needs_the_connection(self._keys):
+                return self._number(list(batches), take)
+            return self._number(batches, take)
+
+    def _number(
+        self, batches: Iterable[list[Any]], take: Callable[[int, Array, Array], object]
+    ) -> tuple[KnownKeys, Array]:
+        index, progress, row = KeyIndex(), Progress(), 0
+        with in_column("keys"):
+            first = key_collection(() if self._keys is None else self._keys)
+            (listed,) = numbers(index, [first], add=True)
+        n_listed, known = len(index), None
+        first_pair: list[int] = []
+        has_listed_key = False
+        for a, b, *beside in batches:
+            self._keep(beside)
+            ends = [key_column(a), key_column(b)]
+            if known is None:
+                known = _typed_by(index, first, ends)
+            for part in _in_parts(ends):
+                a, b = numbers(index, part, add=True, first_row=row)
+                if n_listed and len(a) and not has_listed_key:
+                    first_pair = first_pair or [a[0], b[0]]
+                    has_listed_key = min(a.min(), b.min()) < n_listed
+                take(len(index), a, b)
+                row += len(a)
+                progress.report("read %d rows, with %d keys", row, len(index))
+        is_typed = not isinstance(self._keys, list | tuple | Set | Mapping | Iterator)
+        if is_typed and first_pair and not has_listed_key:
+            check_can_match("keys", index.key(0), list(map(index.key, first_pair)))
+        assert known is not None
+        return known, listed
+
+    def _keep(self, columns: list[Any]) -> None:
+        if self._is_streamed:
+            so_far = self.beside or [None] * len(columns)
+            columns = list(map(extended, so_far, columns))
+        self.beside = columns
+
+
+def _typed_by(index: KeyIndex, listed: KeyColumn, ends: list[KeyColumn]) -> KnownKeys:
+    """The index, with what the types of the user's `keys` and of the first batch say."""
+    columns = [listed, *ends]
+    orders = [field_names([column]) for column in columns]
+    _check_field_order("`keys`", orders[0], orders[1:])
+    known = KnownKeys(index, example_key(columns), field_names(columns))
+    known.field_orders = orders
+    return known
+
+
+def _in_parts(columns: list[KeyColumn]) -> Iterator[list[KeyColumn]]:
+    """Some equally long columns, cut alike if they are long."""
+    check_lengths(columns)
+    if (rows := len(columns[0])) <= _MOST_ROWS:
+        yield columns
+        return
+    for run in aligned([column.chunks for column in columns], rows, _MOST_ROWS):
+        yield [KeyColumn([chunk], len(chunk)) for chunk in run]
+
+
+class NumberedPairs(NamedTuple):
+    """All arrays are int32."""
+
+    keys: KnownKeys
+    a: Array
+    b: Array
+    listed: Array  # the numbers of the user's `keys`
+
+
+def read_pairs(
+    data: Any, a: Any, b: Any, *beside: Any, read: Callable[..., _Result], keys: Any = None
+) -> tuple[NumberedPairs, _Result]:
+    """For calls that need all their rows: the pairs as numbers, and `read(*beside)`.
+
+    `read` gets whole columns, or None for None. Of its errors and those of the keys, the one with
+    the earliest row is raised.
+    """
+    reader = PairReader(data, a, b, *beside, keys=keys)
+    all_a, all_b = GrowingArray(np.int32), GrowingArray(np.int32)
+
+    def take(count: int, a: Array, b: Array) -> None:
+        all_a.extend(a)
+        all_b.extend(b)
+
+    try:
+        known, listed = reader.read(take)
+    except BAD_INPUT as fault:
+        if hasattr(fault, "row") and reader.beside:
+            _raise_if_earlier(fault.row, read, reader.beside)
+        raise
+    return NumberedPairs(known, all_a.finished(), all_b.finished(), listed), read(*reader.beside)
+
+
+def _raise_if_earlier(row: int, read: Callable[..., object], columns: list[Any]) -> None:
+    try:
+        read(*columns)
+    except BAD_INPUT as other:
+        if getattr(other, "row", row) < row:
+            raise other from None
+
+
+def number_pairs(a: Any, b: Any, keys: Any = None) -> NumberedPairs:
+    return read_pairs(None, a, b, read=tuple, keys=keys)[0]
