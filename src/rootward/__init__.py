@@ -3,8 +3,10 @@
 One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] + d`.
 """
 
+import typing as _typing
+from importlib import import_module as _import_module
+
 from ._base.backend import BACKEND
-from ._base.backend import load as _load
 
 __version__ = "0.3.0"
 
@@ -45,49 +47,43 @@ __all__ = [
     "stern_brocot",
 ]
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
     from ._base.errors import Contradiction, Unrelated, Verdict
     from ._base.threads import get_threads, set_threads
+    from ._forest.explanations import Step
     from .adjustment import Adjustment, adjust
     from .buckets import link_rows
     from .clustering import Clustering, cluster
     from .clusters import Components, components
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
-    from .keyed import KeyedRelations, KeyedUnionFind
-    from .relations import Relations, Step
     from .repair import Repair
     from .solution import Solution, solve, solve_keyed
-    from .union_find import Merges, UnionFind
+    from .union_find import KeyedRelations, KeyedUnionFind, Merges, Relations, UnionFind
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
         "_base.errors": ("Contradiction", "Unrelated", "Verdict"),
         "_base.threads": ("get_threads", "set_threads"),
+        "_forest.explanations": ("Step",),
         "adjustment": ("Adjustment", "adjust"),
         "buckets": ("link_rows",),
         "clustering": ("Clustering", "cluster"),
         "clusters": ("Components", "components"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
-        "keyed": ("KeyedRelations", "KeyedUnionFind"),
-        "relations": ("Relations", "Step"),
         "repair": ("Repair",),
         "solution": ("Solution", "solve", "solve_keyed"),
-        "union_find": ("Merges", "UnionFind"),
+        "union_find": ("KeyedRelations", "KeyedUnionFind", "Merges", "Relations", "UnionFind"),
     }
 
     def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():
             if name in names:
-                globals()[name] = getattr(_load(f"{__name__}.{home}"), name)
+                globals()[name] = getattr(_import_module(f"{__name__}.{home}"), name)
                 return globals()[name]
         if name in (*__all__, "compat", "dask"):
-            return _load(f"{__name__}.{name}")
+            return _import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
-
-
-del TYPE_CHECKING

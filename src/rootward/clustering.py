@@ -11,7 +11,7 @@ from .clusters import Components, handed_out
 if TYPE_CHECKING:
     from ._base.lazy import Array
     from ._clustering.decisions import Decisions
-    from ._forest.partition import Step
+    from ._forest.explanations import Step
     from ._results.table import ResultTable
 
 

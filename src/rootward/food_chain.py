@@ -13,8 +13,9 @@ from functools import cached_property, partial
 from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
-from . import _puzzles
 from ._base.errors import at_row
+from ._columns import reading
+from ._puzzles import scan
 from ._puzzles.referee import Referee, fault
 
 __all__ = ["Lie", "count_lies", "lies"]
@@ -80,9 +81,7 @@ def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) 
     1
     """
     referee = Referee(index(n), length_hint(statements), record=False)
-    return sum(
-        _puzzles.food.count_zeros(verdicts) for _, _, verdicts in _judged(referee, statements)
-    )
+    return sum(scan.count_zeros(verdicts) for _, _, verdicts in _judged(referee, statements))
 
 
 def lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> Iterator[Lie]:
@@ -141,16 +140,14 @@ def _judged(referee: Referee, statements: Any) -> Iterator[tuple[int, Sequence[A
 
 def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
     if hasattr(statements, "__array__") or isinstance(statements, memoryview):
-        from ._columns import reading
-
         statements = reading.integer_table(statements, 3)
         if not isinstance(statements, list):
             for start in range(0, len(statements), _BLOCK):
                 yield tuple(statements[start : start + _BLOCK].T)
             return
     rows, first_row = iter(statements), 0
-    while block := _puzzles.scan.take_rows(rows, _BLOCK):
-        if columns := _puzzles.scan.split_triples(block):
+    while block := scan.take_rows(rows, _BLOCK):
+        if columns := scan.split_triples(block):
             yield columns
         else:
             yield from _unusual_block(first_row, block)

@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 
 from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
-from ._forest.partition import Step
+from ._forest.explanations import Step
 from ._forest.statements import Statements
 from ._repair import reports
 from ._repair.repairing import RepairCore

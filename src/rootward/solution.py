@@ -12,7 +12,7 @@ from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
 from ._base.threads import cached_property
 from ._columns.tables import row_arguments
-from ._forest.partition import Step
+from ._forest.explanations import Step
 from ._forest.statements import Statements
 from ._repair.forests import RootedForest
 from ._repair.repairing import RepairCore

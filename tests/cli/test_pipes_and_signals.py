@@ -140,7 +140,7 @@ def test_the_command_runs_out_of_memory_cleanly(python, tmp_path):
     (tmp_path / "in").write_text("4000000 0")
     program = f"""{CAP_MEMORY}
 import sys, rootward.cli.food_chain, rootward.cli.arguments
-from rootward._forest import engine
+from rootward._forest import Engine
 sys.stderr = sys.stdout
 cap(16)
 print(rootward.cli.main(["food-chain", {str(tmp_path / "in")!r}]))

@@ -31,10 +31,11 @@ def test_the_originals_own_tests(rw, tmp_path, package, path, fewest):
     (tmp_path / "pytest.ini").touch()
     suite = str(distribution(package).locate_file(path))
     options = ["-c", "pytest.ini", "--noconftest", "-m", "not slow", "-p", "no:cacheprovider"]
+    search_path = [str(Path(__file__).parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "swap_in_drop_ins", *options, suite],
         cwd=tmp_path,
-        env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path)},
         capture_output=True,
         text=True,
     )

@@ -8,6 +8,7 @@ import tracemalloc
 from abc import ABC
 from collections import namedtuple
 from itertools import permutations
+from typing import Generic
 
 import numpy as np
 import pytest
@@ -44,7 +45,7 @@ def used_objects(rw):
 
 
 def test_every_private_name_is_left_to_subclasses(rw):
-    pythons_own = {*dir(ABC), *dir(namedtuple("Any", "x")), "_repr_html_"}
+    pythons_own = {*dir(ABC), *dir(Generic), *dir(namedtuple("Any", "x")), "_repr_html_"}
     objects = used_objects(rw)
     public = {x for name in rw.__all__ if isinstance(x := getattr(rw, name), type)}
     untried = {cls for cls in public if not any(isinstance(x, cls) for x in objects)}

@@ -41,7 +41,8 @@ def outcome(function, *args):
 
 def parameters(function):
     return [
-        (p.name, repr(p.default), p.kind) for p in inspect.signature(function).parameters.values()
+        (p.name, repr(p.default), p.kind)
+        for p in inspect.signature(function, follow_wrapped=False).parameters.values()
     ]
 
 
@@ -50,12 +51,16 @@ def test_names_and_signatures_agree():
         twins = [
             (module, sys.modules[f"{name[:-2]}_py"])
             for name, module in sys.modules.items()
-            if name.startswith("rootward.") and name.endswith("_c") and "_base" not in name
+            if name.startswith("rootward.")
+            and name.endswith("_c")
+            and f"{name[:-2]}_py" in sys.modules
         ]
     compared = 0
     for compiled, pure in twins:
         for name, member in vars(compiled).items():
             if getattr(member, "__module__", None) != compiled.__name__ or name[0] == "_":
+                continue
+            if name in ("DisjointSet", "UnionFind", "DSU"):  # The next test has their methods.
                 continue
             twin, pairs = getattr(pure, name), [(member, getattr(pure, name))]
             if isinstance(member, type):
@@ -67,6 +72,23 @@ def test_names_and_signatures_agree():
                 assert parameters(first) == parameters(second), first
                 compared += 1
     assert compared > 40
+
+
+def test_hot_methods_are_compiled_with_the_signatures_that_they_document():
+    with using("compiled") as rw:
+        classes = [rw.UnionFind, rw.Relations, rw.KeyedUnionFind, rw.KeyedRelations]
+        classes += [
+            rw.compat.scipy.DisjointSet,
+            rw.compat.networkx.UnionFind,
+            rw.compat.atcoder.DSU,
+        ]
+    for cls in classes:
+        wrappers = inspect.getmembers(cls, lambda member: hasattr(member, "__wrapped__"))
+        methods = [(name, method) for name, method in wrappers if name[0] != "_"]
+        assert methods
+        for name, method in methods:
+            assert not inspect.isfunction(method) and method.__name__ == name
+            assert parameters(method) == parameters(method.__wrapped__), method
 
 
 def test_public_classes_have_the_same_members():

@@ -8,9 +8,9 @@ import numpy as np
 from .._base.errors import checked_row
 from .._base.lazy import Array
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
-from .._forest import calls, history
+from .._forest import calls, explanations
 from .._forest.core_py import Core
-from .._forest.partition import Step
+from .._forest.explanations import Step
 from .._keys.known import KnownKeys
 from .._results.table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
@@ -123,7 +123,7 @@ class Decisions(Labelling):
 
     def _chain(self, start: int, goal: int) -> list[Link]:
         rows, forest = self._merges
-        chain = forest.run(lambda core: history.chain(core.engine, start, goal))
+        chain = forest.run(lambda core: explanations.chain(core.engine, start, goal))
         return [(int(rows[place]), x, y) for place, x, y, *_ in chain or ()]
 
     def _set_before(self, row: int, start: int) -> list[Link]:

@@ -1,15 +1,14 @@
-"""The union-find. A public class is a handle on a core, which guards a replaceable engine."""
+"""The union-find. A public object is a handle on a core, which guards a replaceable engine."""
 
-from .._base.backend import on_first_use
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import batches as batches
-    from . import core_py, engine_py, keyed_py, numbered_py
+from .._base.backend import BACKEND
 
-    core = core_py
-    engine = engine_py
-    keyed = keyed_py
-    numbered = numbered_py
+__all__ = ["Core", "Engine", "Handle", "KeyedHandle", "Transaction"]
+
+if TYPE_CHECKING or BACKEND == "python":
+    from .core_py import Core, Handle, KeyedHandle, Transaction
+    from .engine_py import Engine
 else:
-    __getattr__ = on_first_use(__name__, "batches", twins=("core", "engine", "keyed", "numbered"))
+    from .core_c import Core, Handle, KeyedHandle, Transaction
+    from .engine_c import Engine

@@ -6,30 +6,89 @@ walked row by row only when that fails, to name the first bad row.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-import numpy as np
-
-from .. import _keys
 from .._base.errors import BAD_INPUT, at_row, check_elements
+from .._base.lazy import Array, np
 from .._columns.queries import refuse_queries
 from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
 from .._columns.results import first_places
-from .._keys.columns import key_column, numbers
-from . import calls
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._base.lazy import Array
-    from .._values.storage import Storage
-    from .core_py import Core
+from .._keys import KeyIndex
+from .._keys.columns import key_collection, key_column, numbers
+from .._values.storage import Storage
+from . import Core, calls
 
 _Result = TypeVar("_Result")
 
 
+def ask(core: Core, question: Callable[..., _Result], *columns: Any) -> _Result:
+    """`question(core, *elements)`, for a user's columns of elements or of known keys."""
+    ends = read_ends(core, *columns)
+
+    def asking(core: Core) -> _Result:
+        elements = ends if core.keys is None else numbers(core.keys, ends, add=False)
+        return question(core, *elements)
+
+    return core.run(asking)
+
+
+def change(core: Core, action: Callable[..., _Result], *columns: Any) -> _Result:
+    """As `ask`, but new keys are added."""
+    return _change(core, action, read_ends(core, *columns))
+
+
+def add_keys(core: Core, keys: Any) -> None:
+    ends = [key_collection(keys)]
+    core.run(calls.changing, lambda: with_new_keys(core, ends))
+
+
+def relate(core: Core, a: Any, b: Any, d: Any) -> bytearray:
+    """The verdicts on a user's statements."""
+    storage = core.engine.storage
+    ends, claims = read_statements(core, storage, a, b, d)
+
+    def judge(core: Core, a: Array, b: Array) -> bytearray:
+        calls.check_storage(core, storage)
+        # In C, only a product can leave the range of floats.
+        stays_in_range = (
+            core.engine.compiled and storage.is_associative and not isinstance(claims, list)
+        )
+        if not storage.fallible or stays_in_range:
+            return calls.judge_rows(core, a, b, claims)
+        return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))
+
+    return _change(core, judge, ends)
+
+
+def union_by(core: Core, keys: Any, buckets: Any) -> bytearray:
+    """Join each row's key to that of its bucket's first row."""
+    ends = read_ends(core, keys, buckets)
+    check_lengths(ends)
+    try:
+        (numbered,) = numbers(KeyIndex(), ends[1:], add=True, noun="bucket")
+    except TypeError as fault:
+        _raise_earlier(fault, lambda: numbers(KeyIndex(), ends[:1], add=True))
+        raise
+    leaders = first_places(numbered)[numbered]
+    return _change(core, lambda core, a: core.engine.union_rows(a[leaders], a), ends[:1])
+
+
+def merges(core: Core, a: Array, b: Array) -> list[Array]:
+    """For each row that merges two sets: the row, both roots and the new size."""
+
+    def merge(mark: tuple[int, ...]) -> list[Array]:
+        core.engine.union_rows(a, b)
+        rows, _, _, kept, absorbed, _, sizes, _ = core.engine.logged(mark[0])
+        found = [np.array(column, np.int64) for column in (rows, kept, absorbed, sizes)]
+        found[0] -= mark[2]
+        return found
+
+    return _logged(core, merge)
+
+
 def read_ends(core: Core, *columns: Any) -> list[Any]:
-    """Columns of elements or of keys, for `ask` or `change`."""
+    """A user's columns of elements or of keys, checked as far as they can be without the lock."""
     if len(columns) > 1:
         refuse_queries(columns)
     if core.keys is not None:
@@ -52,34 +111,12 @@ def read_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tup
         if core.keys is None:
             _raise_earlier(fault, lambda: _check_rows(core.engine.count, read_ends(core, a, b)))
         else:
-            strangers = _keys.index.KeyIndex()
+            strangers = KeyIndex()
             _raise_earlier(fault, lambda: numbers(strangers, read_ends(core, a, b), add=True))
         raise
     ends = list(map(cells if core.keys is None else key_column, (a, b)))
     check_lengths([*ends, claims])
     return read_ends(core, *ends) if core.keys is None else ends, claims
-
-
-def read_buckets(core: Core, keys: Any, buckets: Any) -> tuple[list[Any], Array]:
-    """The column of keys as `read_ends` gives it, and for each row its bucket's first row."""
-    ends = read_ends(core, keys, buckets)
-    check_lengths(ends)
-    try:
-        (numbered,) = numbers(_keys.index.KeyIndex(), ends[1:], add=True, noun="bucket")
-    except TypeError as fault:
-        _raise_earlier(fault, lambda: numbers(_keys.index.KeyIndex(), ends[:1], add=True))
-        raise
-    return ends[:1], first_places(numbered)[numbered]
-
-
-def ask(core: Core, question: Callable[..., _Result], ends: list[Any]) -> _Result:
-    """For `Core.run`: `question(core, *columns)`, with keys as their elements."""
-    return question(core, *(ends if core.keys is None else numbers(core.keys, ends, add=False)))
-
-
-def change(core: Core, action: Callable[..., _Result], ends: list[Any], *args: Any) -> _Result:
-    """As `ask`, but new keys are added."""
-    return calls.changing(core, lambda: action(core, *with_new_keys(core, ends), *args))
 
 
 def with_new_keys(core: Core, ends: list[Any]) -> list[Array]:
@@ -90,28 +127,11 @@ def with_new_keys(core: Core, ends: list[Any]) -> list[Array]:
     return elements
 
 
-def relate(core: Core, a: Array, b: Array, storage: Storage, claims: Any) -> bytearray:
-    calls.check_storage(core, storage)
-    # In C, only a product can leave the range of floats.
-    stays_in_range = (
-        core.engine.compiled and storage.is_associative and not isinstance(claims, list)
-    )
-    if not storage.fallible or stays_in_range:
-        return calls.judge_rows(core, a, b, claims)
-    return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))
+def _change(core: Core, action: Callable[..., _Result], ends: list[Any]) -> _Result:
+    def changing(core: Core) -> _Result:
+        return calls.changing(core, lambda: action(core, *with_new_keys(core, ends)))
 
-
-def merges(core: Core, a: Array, b: Array) -> list[Array]:
-    """For each row that merges two sets: the row, both roots and the new size."""
-
-    def merge(mark: tuple[int, ...]) -> list[Array]:
-        core.engine.union_rows(a, b)
-        rows, _, _, kept, absorbed, _, sizes, _ = core.engine.logged(mark[0])
-        found = [np.array(column, np.int64) for column in (rows, kept, absorbed, sizes)]
-        found[0] -= mark[2]
-        return found
-
-    return _logged(core, merge)
+    return core.run(changing)
 
 
 def _logged(core: Core, action: Callable[[Any], _Result]) -> _Result:

@@ -1,31 +1,25 @@
 """Calls in their general form: any engine, numbered or keyed. Each is for `Core.run`.
 
-The handles answer the common cases themselves, for speed, and come here with the rest.
+The public classes answer the common cases themselves, for speed, and come here with the rest.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
-from .. import _forest, _keys
 from .._base.errors import NO_DEFAULT, VERDICTS, Verdict, check_elements, reentered, unrelated
 from .._base.missing import NEVER_MISSING, check_key
-from .._values.storage import NOTHING
-from . import engine_py, exact
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._keys.index_py import KeyIndex
-    from .._values.storage import Storage
-    from .core_py import Core
+from .._keys import KeyIndex
+from .._values.storage import NOTHING, Storage
+from . import Core, engine_py, exact
 
 _Result = TypeVar("_Result")
 
 
 def new_core(n: int, storage: Storage, record: bool = False, keys: KeyIndex | None = None) -> Core:
     """One that no handle holds."""
-    core = _forest.core.Core(NOTHING, keys)
+    core = Core(NOTHING, keys)
     core.start(n, storage, record)
     return core
 
@@ -47,6 +41,11 @@ def connected(core: Core, a: Any, b: Any) -> bool:
 
 def size(core: Core, a: Any) -> int:
     return core.engine.size(core.engine.find(elements(core, a, a)[0]))
+
+
+def sets(core: Core) -> list[list[Any]]:
+    labels = core.engine.labels()
+    return grouped(labels, range(len(labels)) if core.keys is None else core.keys.keys())
 
 
 def union(core: Core, a: Any, b: Any) -> bool:
@@ -88,7 +87,7 @@ def check(core: Core, a: Any, b: Any, storage: Storage, d: Any) -> Verdict:
         x, y = elements(core, a, b)
         implied = exact.implied(core.engine, x, y)
     else:
-        strangers = _keys.index.KeyIndex()
+        strangers = KeyIndex()
         implied = storage.identity if strangers.number(a) == strangers.number(b) else NO_DEFAULT
     if implied is NO_DEFAULT:
         return Verdict.NEW
@@ -111,10 +110,6 @@ def add_key(core: Core, key: Any) -> None:
     changing(core, lambda: _elements_or_new(core, key, key))
 
 
-def has_key(core: Core, key: Any) -> bool:
-    return _is_known(core, key, key)
-
-
 def elements(core: Core, a: Any, b: Any) -> tuple[int, int]:
     if core.keys is None:
         count = core.engine.count
@@ -130,6 +125,17 @@ def elements(core: Core, a: Any, b: Any) -> tuple[int, int]:
 
 def name(core: Core, element: int) -> Any:
     return element if core.keys is None else core.keys.key(element)
+
+
+def grouped(labels: Iterable[int], members: Iterable[Any]) -> list[list[Any]]:
+    """Members that share a label, in order of first appearance."""
+    groups: dict[int, list[Any]] = {}
+    for label, member in zip(labels, members, strict=True):
+        if label in groups:
+            groups[label].append(member)
+        else:
+            groups[label] = [member]
+    return list(groups.values())
 
 
 def changing(core: Core, change: Callable[[], _Result]) -> _Result:

@@ -15,7 +15,7 @@ from _thread import RLock
 from time import sleep
 
 from rootward._base import errors
-from rootward._forest import owners
+from rootward._forest import engine_py, owners
 
 
 @cython.final
@@ -69,8 +69,6 @@ cdef class Core:
 
     def start(self, n, storage, record):
         if storage.layout is None:
-            from rootward._forest import engine_py
-
             engine = engine_py.Engine(n, storage, record)
         else:
             engine = Engine.__new__(Engine, n, storage, record)
@@ -230,6 +228,9 @@ cdef class Transaction:
 
 @cython.no_gc_clear
 cdef class Handle:
+    def __cinit__(self):
+        self.__core__ = Core.__new__(Core, type(self).__storage__, None)
+
     def __len__(self):
         with cython.critical_section(self.__core__):
             if self.__core__.forest:
@@ -244,18 +245,15 @@ cdef class Handle:
                 return self.__core__.forest.n_sets
         return self.__core__.run(lambda core: core.engine.n_sets)
 
-    def checkpoint(self):
+
+@cython.no_gc_clear
+cdef class KeyedHandle(Handle):
+    def __cinit__(self):
+        self.__core__.keys = KeyIndex()
+
+    def __contains__(self, key):
         self.__core__.claim()
         try:
-            self.__core__.open(False)
+            return self.__core__.keys.find(key) >= 0
         finally:
             self.__core__.unclaim()
-
-    def rollback(self):
-        self.__core__.close_newest(False)
-
-    def commit(self):
-        self.__core__.close_newest(True)
-
-    def transaction(self):
-        return Transaction(self)

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from _thread import RLock
+from collections.abc import Callable, Hashable
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 from weakref import ref
 
 from .._base import errors
 from .._keys.index_py import KeyIndex
+from .._values.storage import Storage
 from . import owners
-from .engine_py import Engine
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .._values.storage import Storage
-    from .engine_py import Mark
+from .engine_py import Engine, Mark
 
 _Result = TypeVar("_Result")
 _Handle = TypeVar("_Handle", bound="Handle")
@@ -78,7 +74,7 @@ class Core:
             self.check_may_change()
         self.engine, self.keys, self.checkpoints, self.is_started = engine, keys, [], True
 
-    def _open(self, block: ref[Any] | None) -> Checkpoint:
+    def open(self, block: ref[Any] | None) -> Checkpoint:
         if self.checkpoints or not self.is_started:
             self.check_may_change()
         checkpoint = self.engine.mark(), owners.caller(), block
@@ -86,13 +82,13 @@ class Core:
         self.checkpoints += (checkpoint,)
         return checkpoint
 
-    def _close_newest(self, keep: bool) -> None:
+    def close_newest(self, keep: bool) -> None:
         self.check_may_change()
         if not self.checkpoints:
             raise errors.no_checkpoint("commit" if keep else "rollback")
-        self._close(self.checkpoints[-1], keep)
+        self.close(self.checkpoints[-1], keep)
 
-    def _close(self, checkpoint: Checkpoint, keep: bool) -> bool:
+    def close(self, checkpoint: Checkpoint, keep: bool) -> bool:
         """Close it, and those that its block left open. False if it was closed already."""
         checkpoints = self.checkpoints
         place = end = len(checkpoints)
@@ -133,11 +129,11 @@ class Transaction(Generic[_Handle]):
         self._checkpoints: list[Checkpoint] = []
 
     def __enter__(self) -> _Handle:
-        self._checkpoints += (self._target.__core__.run(Core._open, ref(self)),)
+        self._checkpoints += (self._target.__core__.run(Core.open, ref(self)),)
         return self._target
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        closed = self._target.__core__.run(Core._close, self._checkpoints.pop(), kind is None)
+        closed = self._target.__core__.run(Core.close, self._checkpoints.pop(), kind is None)
         if not closed and kind is None:
             raise errors.lost_transaction()
 
@@ -147,6 +143,12 @@ class Handle:
 
     __slots__ = ("__core__",)
     __core__: Core
+    __storage__: ClassVar[Storage]  # that it has until `__init__` names another
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = super().__new__(cls)
+        self.__core__ = Core(cls.__storage__, None)
+        return self
 
     def __len__(self) -> int:
         return self.__core__.engine.count
@@ -160,90 +162,19 @@ class Handle:
                 raise errors.reentered()
             return core.engine.n_sets
 
-    def checkpoint(self) -> None:
-        """Open a checkpoint, which `rollback` can go back to. Checkpoints nest.
 
-        Until it is closed, only this thread or asyncio task may change the object.
+class KeyedHandle(Handle):
+    __slots__ = ()
 
-        Raises
-        ------
-        RuntimeError
-            If another thread or task has a checkpoint open.
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        self = object.__new__(cls)
+        self.__core__ = Core(cls.__storage__, KeyIndex())
+        return self
 
-        Examples
-        --------
-        >>> from rootward import UnionFind
-        >>> sets = UnionFind(3)
-        >>> _ = sets.union(2, 1)
-        >>> sets.checkpoint()
-        >>> _ = sets.union(0, 1)
-        >>> sets.rollback()
-        >>> sets.sets()
-        [[0], [1, 2]]
-        """
-        self.__core__.run(Core._open, None)
+    def __contains__(self, key: Hashable) -> bool:
+        return self.__core__.run(_has_key, key)
 
-    def rollback(self) -> None:
-        """Undo all since the newest checkpoint, and close it. It costs what it undoes.
 
-        Raises
-        ------
-        RuntimeError
-            If no checkpoint is open, or it is another thread's or task's.
-
-        Examples
-        --------
-        >>> from rootward import UnionFind
-        >>> sets = UnionFind(3)
-        >>> _ = sets.union(2, 1)
-        >>> sets.checkpoint()
-        >>> _ = sets.add()
-        >>> sets.rollback()
-        >>> len(sets)
-        3
-        """
-        self.__core__.run(Core._close_newest, False)
-
-    def commit(self) -> None:
-        """Keep all since the newest checkpoint, and close it.
-
-        Raises
-        ------
-        RuntimeError
-            If no checkpoint is open, or it is another thread's or task's.
-
-        Examples
-        --------
-        >>> from rootward import UnionFind
-        >>> sets = UnionFind(3)
-        >>> _ = sets.union(2, 1)
-        >>> sets.checkpoint()
-        >>> _ = sets.add()
-        >>> sets.commit()
-        >>> len(sets)
-        4
-        """
-        self.__core__.run(Core._close_newest, True)
-
-    def transaction(self) -> Transaction[Self]:
-        """A `with` block that commits at its end, or rolls back on an exception.
-
-        Checkpoints that the block leaves open end as the block's own does.
-
-        Returns
-        -------
-        context manager
-            It gives this object.
-
-        Examples
-        --------
-        >>> from contextlib import suppress
-        >>> from rootward import UnionFind
-        >>> sets = UnionFind(3)
-        >>> _ = sets.union(2, 1)
-        >>> with suppress(IndexError), sets.transaction():
-        ...     _ = sets.union(0, 1), sets.union(0, 9)
-        >>> sets.connected(0, 1)
-        False
-        """
-        return Transaction(self)
+def _has_key(core: Core, key: Hashable) -> bool:
+    assert core.keys is not None
+    return core.keys.get(key) >= 0

@@ -27,6 +27,7 @@ from rootward._values.arithmetic cimport RATIO, SETS, VECTOR, AnyKind, describe
 from rootward._values.marshalling cimport as_stored, read_stored
 
 from rootward._base.errors import check_elements, check_growth
+from rootward._forest import exact
 
 # Rows between two looks at Ctrl-C: a tenth of a second when every row misses the cache.
 cdef Py_ssize_t SLICE = 1 << 20
@@ -135,7 +136,7 @@ cdef class Engine:
         cdef uint64_t* offset = self.forest.scratch + FIRST * self.forest.math.width
         cdef Py_ssize_t root = locate(ANY, &self.forest, x, offset)
         if root == OVERFLOW:
-            return exact().walk(self, x)
+            return exact.walk(self, x)
         return root, as_stored(self.storage, &self.forest.math, offset)
 
     def link(self, Py_ssize_t a, Py_ssize_t b, d, Py_ssize_t root, Py_ssize_t child, offset):
@@ -168,7 +169,7 @@ cdef class Engine:
                 self.forest.rows -= 1
             elif verdict != OVERFLOW:
                 return verdict
-        return exact().relate(self, a, b, d, required)
+        return exact.relate(self, a, b, d, required)
 
     def union_rows(self, a, b):
         cdef Batch batch
@@ -231,7 +232,7 @@ cdef class Engine:
         if not self.run(diff_rows, &batch):
             return self.as_column(diffs), related
         self.run(check_rows, &batch)
-        return exact().diffs(self, views[0], views[1])
+        return exact.diffs(self, views[0], views[1])
 
     def labels(self):
         cdef Batch batch
@@ -246,7 +247,7 @@ cdef class Engine:
         batch.rows = self.forest.count
         values, seen = blank(8 * self.forest.math.width * batch.rows), bytearray(batch.rows)
         batch.numbers, batch.flags = <uint64_t*>start_of(values), <uint8_t*>start_of(seen)
-        return exact().values(self) if self.run(value_rows, &batch) else self.as_column(values)
+        return exact.values(self) if self.run(value_rows, &batch) else self.as_column(values)
 
     def flattened(self):
         cdef Batch batch
@@ -257,7 +258,7 @@ cdef class Engine:
         batch.roots, batch.elements = <int32_t*>start_of(roots), <int32_t*>start_of(elements)
         batch.numbers = <uint64_t*>start_of(offsets)
         if self.forest.math.kind == RATIO or self.run(flatten_rows, &batch):
-            return exact().flattened(self)
+            return exact.flattened(self)
         return typed(roots, "i"), typed(elements, "i"), self.as_column(offsets)
 
     def logged(self, Py_ssize_t start):
@@ -402,13 +403,6 @@ cdef class Engine:
 
     cdef object as_column(self, bytearray words):
         return None if self.forest.math.kind == SETS else typed(words, self.storage.code)
-
-
-cdef object exact():
-    """Imported when first needed, so that the commands start sooner."""
-    from rootward._forest import exact
-
-    return exact
 
 
 cdef tuple open_pair(object a, object b, Batch* batch):

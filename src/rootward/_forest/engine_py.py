@@ -11,22 +11,17 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import count, islice, repeat
 from operator import eq
+from typing import Any
 
 from .._base.errors import check_elements, check_growth
 from .._values.integers import Integers
-from .._values.storage import NOTHING
+from .._values.storage import NOTHING, Storage
 from . import exact
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from .._values.storage import Storage
-
-    Mark = tuple[int, int, int]  # the log's length, the count of elements, and the rows given
+Mark = tuple[int, int, int]  # the log's length, the count of elements, and the rows given
 
 # Beyond this many elements at once, only those in use are stored, as with the twin's calloc.
 _DENSE_LIMIT = 1 << 24

@@ -6,29 +6,27 @@ The pure engine does all of it this way, and the compiled one whatever is too bi
 from __future__ import annotations
 
 from array import array
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
 
 from .._base.errors import NO_DEFAULT, Contradiction, Verdict
+from .._values.storage import Storage
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any, Protocol
 
-    from .._values.storage import Storage
+class AnyEngine(Protocol):
+    """What this module needs of an engine. `engine_py` says what each member does."""
 
-    class AnyEngine(Protocol):
-        """What this module needs of an engine. `engine_py` says what each member does."""
+    storage: Storage
+    count: int
+    rows: int
 
-        storage: Storage
-        count: int
-        rows: int
-
-        def locate(self, x: int) -> tuple[int, Any]: ...
-        def link(self, a: int, b: int, d: Any, root: int, child: int, offset: Any) -> bool: ...
-        def size(self, root: int) -> int: ...
-        def parent(self, x: int) -> int: ...
-        def offset(self, x: int) -> Any: ...
-        def joined(self) -> list[int]: ...
+    def locate(self, x: int) -> tuple[int, Any]: ...
+    def link(self, a: int, b: int, d: Any, root: int, child: int, offset: Any) -> bool: ...
+    def size(self, root: int) -> int: ...
+    def parent(self, x: int) -> int: ...
+    def offset(self, x: int) -> Any: ...
+    def joined(self) -> list[int]: ...
 
 
 CONFLICT, NEW, REDUNDANT = Verdict
@@ -85,8 +83,6 @@ def flattened(engine: AnyEngine) -> tuple[Sequence[int], Sequence[int], Any]:
     if storage.is_associative:
         located = list(map(engine.locate, joined))
     else:  # The links as they were made, so that a copy rounds alike. Small subtrees come first.
-        from collections import Counter
-
         subtree_sizes = Counter(x for start in joined for x in _path(engine, start))
         joined.sort(key=subtree_sizes.__getitem__)
         located = [(engine.parent(x), engine.offset(x)) for x in joined]

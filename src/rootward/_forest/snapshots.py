@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _keys
 from .._base.errors import Verdict
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
-from .._values.storage import NOTHING
-from . import calls
-
-if TYPE_CHECKING:
-    from .._keys.index_py import KeyIndex
-    from .._values.storage import Storage
-    from .core_py import Core
+from .._keys import KeyIndex
+from .._values.storage import NOTHING, Storage
+from . import Core, calls
 
 
 def export(core: Core) -> dict[str, Any]:
@@ -52,10 +47,10 @@ def restore(core: Core, storage: Storage, state: dict[str, Any]) -> None:
 
 
 def stored_keys(keys: Any, count: int) -> KeyIndex:
-    index = _keys.index.KeyIndex()
-    numbers = list(map(index.number, keys))
-    expect(len(index) == len(numbers) == count, "the keys do not match the elements")
-    return index
+    known = KeyIndex()
+    numbers = list(map(known.number, keys))
+    expect(len(known) == len(numbers) == count, "the keys do not match the elements")
+    return known
 
 
 def _counts_rows(core: Core, storage: Storage) -> bool:

@@ -15,14 +15,13 @@ from .._base.lazy import Array, np
 from .._base.pickles import export_links, stored_links
 from .._columns import reading
 from .._columns.results import integer_array, verdict_array
-from .._keys import index
+from .._keys import KeyIndex
 from .._keys.column_types import example_key, field_names
 from .._keys.known import KnownKeys
 from .._values import bulk
 from .._values.storage import Storage
-from . import batches, calls
-from .core_py import Core
-from .partition import Step
+from . import Core, batches, calls
+from .explanations import Step
 from .snapshots import stored_keys
 
 _BLOCK = 1 << 16  # rows put in order at a time, so that no column is copied whole
@@ -49,7 +48,7 @@ class Statements:
     ) -> Statements:
         """With no `n`, the columns `a` and `b` hold keys."""
         storage, d = storage.suited_to(d)
-        core = calls.new_core(n or 0, storage, keys=index.KeyIndex() if n is None else None)
+        core = calls.new_core(n or 0, storage, keys=KeyIndex() if n is None else None)
         ends, d = batches.read_statements(core, storage, a, b, d)
         if n is not None:
             _check_range(n, *ends)

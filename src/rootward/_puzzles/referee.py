@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from _thread import RLock
+from array import array
+from collections.abc import Iterable, Sequence
+from threading import RLock
 
-from .. import _forest, _keys, _puzzles
 from .._base.errors import MAX_ELEMENTS, brief
+from .._forest import Engine
+from .._forest.explanations import chain
+from .._keys import KeyIndex
 from .._values.integers import Residues
+from . import scan
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from .._keys.index_py import KeyIndex
-
-    Columns = Sequence[Sequence[int]]  # kinds, xs and ys: buffers, or lists of any integers
+Columns = Sequence[Sequence[int]]  # kinds, xs and ys: buffers, or lists of any integers
 
 # With so many animals, and so few statements for each, only those that are named get a node.
 _MANY_ANIMALS = 1 << 22
@@ -32,13 +31,13 @@ class Referee:
             raise ValueError(f"the number of animals is {brief(n)}; the limit is {MAX_ELEMENTS:,}")
         self._n = n
         self._lock = RLock()  # A lie may be explained in another thread.
-        self._named = _keys.index.KeyIndex() if self._is_sparse(expected_statements) else None
+        self._named = KeyIndex() if self._is_sparse(expected_statements) else None
         nodes = max(n, 1) if self._named is None else 0  # A lie about no animal needs element 0.
-        self._engine = _forest.engine.Engine(nodes, _KINDS, record)
+        self._engine = Engine(nodes, _KINDS, record)
 
     def judge(self, columns: Columns) -> bytearray:
         """Verdicts, 0 for a lie, up to the first invalid statement: see `fault`."""
-        a, b, d = _puzzles.food.encode(self._n, *columns)
+        a, b, d = scan.encode(self._n, *columns)
         verdicts = bytearray(len(a))
         with self._lock:
             if self._named is not None and not self._is_sparse(self._engine.rows):
@@ -57,8 +56,6 @@ class Referee:
 
     def refutation(self, x: int, y: int) -> list[int]:
         """The rows of the true statements that chain two related animals. Needs `record`."""
-        from .._forest.history import chain
-
         with self._lock:
             ends = (x - 1, y - 1) if self._named is None else map(self._named.get, (x - 1, y - 1))
             return [link[0] for link in chain(self._engine, *ends) or ()]
@@ -74,15 +71,13 @@ class Referee:
         else:
             a, b, d = sparse.flattened()
         a, b = (_column(map(named.key, column)) for column in (a, b))
-        dense = _forest.engine.Engine(self._n, _KINDS, sparse.record)
+        dense = Engine(self._n, _KINDS, sparse.record)
         dense.relate_rows(a, b, d, bytearray(len(a)), 0)
         dense.renumber(sparse.rows, rows)
         self._engine, self._named = dense, None
 
 
 def _column(numbers: Iterable[int]) -> Sequence[int]:
-    from array import array  # It imports `collections`, which a dense run does without.
-
     return array("i", numbers)
 
 

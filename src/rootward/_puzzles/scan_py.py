@@ -1,16 +1,13 @@
-"""Between columns of integers and text or rows, in pure Python."""
+"""The puzzles' input and output as columns of integers, in pure Python."""
 
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from .._euclid import DEFERRED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
 
 
 def scan(text: str) -> tuple[Sequence[int], int] | None:
@@ -58,3 +55,28 @@ def judge_lines(distances: Sequence[int]) -> str | None:
     if DEFERRED in distances:
         return None
     return "".join([f"YES\n{jumps}\n" if jumps >= 0 else "NO\n" for jumps in distances])
+
+
+def encode(n: int, kinds: Any, xs: Any, ys: Any) -> tuple[Any, Any, Any]:
+    """Food Chain's statements as relations (a, b, d) modulo 3, up to the first invalid one.
+
+    Eating is a step of 1, so an animal that eats itself is a conflict like any other.
+    A statement about an animal above `n` becomes that same conflict on animal 1.
+    """
+    a: list[int] = []
+    b: list[int] = []
+    d: list[int] = []
+    columns = (c if isinstance(c, list) else c.tolist() for c in (kinds, xs, ys))
+    for kind, x, y in zip(*columns, strict=True):
+        if not 0 < kind < 3 or x < 1 or y < 1:
+            break
+        if x > n or y > n:
+            kind, x, y = 2, 1, 1
+        a.append(x - 1)
+        b.append(y - 1)
+        d.append(kind - 1)
+    return array("i", a), array("i", b), array("i", d)
+
+
+def count_zeros(verdicts: bytearray) -> int:
+    return verdicts.count(0)

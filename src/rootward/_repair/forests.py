@@ -6,7 +6,7 @@ from functools import cached_property
 
 from .._base.lazy import Array, np
 from .._columns.results import flag_array, integer_array
-from .._forest import engine
+from .._forest import Engine
 from .._values.storage import NOTHING
 from . import bridges, root_forest
 
@@ -75,7 +75,7 @@ class Bridges:
         """Per element, the nearest one at or above it that hangs from a bridge, or -1."""
         parent, n = self.forest.parent, len(self.hanging)
         inner = np.flatnonzero((parent >= 0) & ~self.hanging)
-        blocks = engine.Engine(n, NOTHING, False)
+        blocks = Engine(n, NOTHING, False)
         blocks.union_rows(inner, parent[inner])
         labels, tops = integer_array(blocks.labels()), np.full(n, -1, np.int32)
         tops[labels[self.hanging]] = np.flatnonzero(self.hanging)
@@ -103,4 +103,4 @@ def confirmed_first(n: int, a: Array, b: Array, kept: Array, ranked: Array) -> t
 
 
 def _joins_two_sets(n: int, a: Array, b: Array) -> Array:
-    return flag_array(engine.Engine(n, NOTHING, False).union_rows(a, b))
+    return flag_array(Engine(n, NOTHING, False).union_rows(a, b))

@@ -15,7 +15,7 @@ from typing import Any, SupportsIndex, TypeVar
 from .._base.errors import unrelated
 from .._base.lazy import Array, np
 from .._columns.results import first_places
-from .._forest.partition import Step
+from .._forest.explanations import Step
 from .._forest.statements import Statements
 from . import Chains, Slack, adjacency
 from .certificate import Certificate, Closures, certify, provable

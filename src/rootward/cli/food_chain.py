@@ -31,7 +31,7 @@ def run(path: str, explain_limit: int | None) -> int:
                 verdicts = _judge(source, referee, numbers)
                 explainer.note(judged, numbers, verdicts)
                 judged += len(verdicts)
-                lies += _puzzles.food.count_zeros(verdicts)
+                lies += _puzzles.scan.count_zeros(verdicts)
                 progress.status = f"{judged:,} of {promised:,} statements"
             # Someone who types the input should not have to end it to get the answer.
             surplus = None if source.is_typed else reader.surplus()

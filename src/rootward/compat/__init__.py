@@ -1,13 +1,14 @@
 """Drop-ins for the union-finds of SciPy, NetworkX and ac-library-python. None imports those."""
 
-from .._base.backend import on_first_use, share_docstrings
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import _calls_py
+from .._base.backend import BACKEND, compiled_in
 
-    _calls = _calls_py
+__all__ = ["AtCoderHandle", "DropInHandle", "NetworkXHandle", "SciPyHandle", "hot"]
+
+hot = compiled_in(f"{__name__}._handles_c")
+
+if TYPE_CHECKING or BACKEND == "python":
+    from ._handles_py import AtCoderHandle, DropInHandle, NetworkXHandle, SciPyHandle
 else:
-    __getattr__ = on_first_use(__name__, twins=("_calls",))
-
-share_docstrings(f"{__name__}._calls")
+    from ._handles_c import AtCoderHandle, DropInHandle, NetworkXHandle, SciPyHandle

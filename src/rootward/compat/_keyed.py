@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base.pickles import Stored, expect, loading, pack, state_of, unpack
-from .._forest.partition import grouped
-from . import _calls
+from .._forest.calls import grouped
+from . import DropInHandle
 
 
-class KeyedDropIn(Stored, _calls.KeyedCalls):
-    """A drop-in lists this base after the class with its hot calls, as `UnionFind` explains."""
+class KeyedDropIn(Stored, DropInHandle):
+    """A drop-in lists its own handle first, since Python allocates as the first base does."""
 
     __slots__ = ()
 

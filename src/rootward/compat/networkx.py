@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
-from . import _calls
+from . import NetworkXHandle, hot
 from ._keyed import KeyedDropIn, sets_of
 
 __all__ = ["UnionFind"]
 
 
-class UnionFind(_calls.NetworkXSets, KeyedDropIn):
+class UnionFind(NetworkXHandle, KeyedDropIn):
     """Disjoint sets of hashable keys, as in NetworkX. `sets[x]` is x's root, and inserts a new x.
 
     Parameters
@@ -45,6 +45,33 @@ class UnionFind(_calls.NetworkXSets, KeyedDropIn):
     def weights(self) -> Mapping[Any, int]:
         """A read-only view: the size of each key's set."""
         return _View(self, self.__core__.weight)
+
+    @hot
+    def union(self, *objects: Hashable) -> None:
+        """Merge the sets of some keys. The root of the heaviest stays root.
+
+        Parameters
+        ----------
+        *objects : hashable
+            New ones are inserted.
+
+        Examples
+        --------
+        >>> sets = UnionFind()
+        >>> sets.union(1, 2, 3)
+        >>> sets[3]
+        1
+        """
+        sets = self.__core__
+        with sets.lock:
+            numbers = list(map(sets.known_or_new, objects))
+            roots = list(map(sets.root, numbers))
+            if len(roots) == 2:
+                sets.splice(*roots)
+            elif roots:
+                heaviest = max(roots, key=sets.engine.size)
+                for root in dict.fromkeys(roots):
+                    sets.splice(heaviest, root)
 
     def to_sets(self) -> Iterator[set[Any]]:
         """The sets as they are when iteration starts, in linear time.

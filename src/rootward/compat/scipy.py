@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from . import _calls
+from . import SciPyHandle, hot
 from ._keyed import KeyedDropIn, sets_of
 
 __all__ = ["DisjointSet", "connected_components"]
 
 
-class DisjointSet(_calls.SciPySets, KeyedDropIn):
+class DisjointSet(SciPyHandle, KeyedDropIn):
     """Disjoint subsets of hashable keys, as in SciPy. `subsets[x]` is the root of x's subset.
 
     Parameters
@@ -32,6 +32,143 @@ class DisjointSet(_calls.SciPySets, KeyedDropIn):
             self.__core__.reset(())
             for key in keys:
                 self.add(key)
+
+    @hot
+    def add(self, x: Hashable) -> None:
+        """Add a key as a subset of its own, unless it is there already.
+
+        Parameters
+        ----------
+        x : hashable
+
+        Examples
+        --------
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.add("d")
+        >>> subsets.n_subsets
+        3
+        """
+        with self.__core__.lock:
+            self.__core__.insert(x)
+
+    @hot
+    def merge(self, x: Hashable, y: Hashable) -> bool:
+        """Merge two subsets. The larger one's root stays root; on a tie, the one inserted first.
+
+        Parameters
+        ----------
+        x, y : hashable
+
+        Returns
+        -------
+        bool
+            Whether they were two subsets.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.merge("a", "c"), subsets["a"]
+        (True, 'b')
+        """
+        sets = self.__core__
+        with sets.lock:
+            a, b = sets.keys.numbers[x], sets.keys.numbers[y]
+            a, b = sets.root(a), sets.root(b)
+            return sets.splice(a, b) if a < b else sets.splice(b, a)
+
+    @hot
+    def connected(self, x: Hashable, y: Hashable) -> bool:
+        """Whether `x` and `y` are in one subset.
+
+        Parameters
+        ----------
+        x, y : hashable
+
+        Returns
+        -------
+        bool
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.connected("b", "c")
+        True
+        """
+        sets = self.__core__
+        with sets.lock:
+            a, b = sets.keys.numbers[x], sets.keys.numbers[y]
+            return sets.root(a) == sets.root(b)
+
+    @hot
+    def subset_size(self, x: Hashable) -> int:
+        """The size of `x`'s subset.
+
+        Parameters
+        ----------
+        x : hashable
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> subsets.subset_size("b")
+        2
+        """
+        return self.__core__.weight(x)
+
+    @hot
+    def subset(self, x: Hashable) -> set[Any]:
+        """The subset that holds `x`. It costs that subset's size.
+
+        Parameters
+        ----------
+        x : hashable
+
+        Returns
+        -------
+        set
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+
+        Examples
+        --------
+        >>> subsets = DisjointSet("abc")
+        >>> _ = subsets.merge("c", "b")
+        >>> sorted(subsets.subset("c"))
+        ['b', 'c']
+        """
+        sets = self.__core__
+        with sets.lock:
+            first = number = sets.root(sets.keys.numbers[x])
+            members = [sets.key(first)]
+            while (number := sets.ring[number]) != first:
+                members.append(sets.key(number))
+        return set(members)
 
     def subsets(self) -> list[set[Any]]:
         """All the subsets, in linear time.

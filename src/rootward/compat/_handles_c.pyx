@@ -1,4 +1,4 @@
-"""The hot calls of the three drop-ins, compiled. Twin of _calls_py.
+"""The compiled twins of _handles_py, and of the drop-ins' hot methods.
 
 Keys become numbers first, because a key's own code may use the object or let another thread in.
 """
@@ -144,7 +144,7 @@ cdef class DropInCore(Core):
 
 
 @cython.no_gc_clear
-cdef class KeyedCalls:
+cdef class DropInHandle:
     cdef readonly DropInCore __core__
 
     def __cinit__(self):
@@ -152,7 +152,7 @@ cdef class KeyedCalls:
 
 
 @cython.no_gc_clear
-cdef class SciPySets(KeyedCalls):
+cdef class SciPyHandle(DropInHandle):
     @property
     def n_subsets(self):
         """The number of subsets."""
@@ -168,11 +168,31 @@ cdef class SciPySets(KeyedCalls):
     def __getitem__(self, x):
         return self.__core__.root_key(x)
 
-    def add(self, x):
+
+@cython.no_gc_clear
+cdef class NetworkXHandle(DropInHandle):
+    def __getitem__(self, object):
+        cdef DropInCore sets = self.__core__
+        cdef Py_ssize_t root
+        with cython.critical_section(sets):
+            root = sets.root(sets.known_or_new(object))
+            return sets.keys.key_at(root)
+
+
+@cython.no_gc_clear
+cdef class AtCoderHandle:
+    cdef readonly Core __core__
+
+    def __cinit__(self):
+        self.__core__ = Core.__new__(Core, NOTHING, None)
+
+
+class DisjointSet:
+    def add(DropInHandle self not None, x):
         with cython.critical_section(self.__core__):
             self.__core__.insert(x)
 
-    def merge(self, x, y):
+    def merge(DropInHandle self not None, x, y):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
@@ -180,17 +200,17 @@ cdef class SciPySets(KeyedCalls):
             a, b = sets.root(a), sets.root(b)
             return sets.splice(min(a, b), max(a, b))
 
-    def connected(self, x, y):
+    def connected(DropInHandle self not None, x, y):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             a, b = sets.known(x), sets.known(y)
             return sets.root(a) == sets.root(b)
 
-    def subset_size(self, x):
+    def subset_size(DropInHandle self not None, x):
         return self.__core__.weight(x)
 
-    def subset(self, x):
+    def subset(DropInHandle self not None, x):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t number, _step
         cdef list members = []
@@ -202,16 +222,8 @@ cdef class SciPySets(KeyedCalls):
         return set(members)
 
 
-@cython.no_gc_clear
-cdef class NetworkXSets(KeyedCalls):
-    def __getitem__(self, object):
-        cdef DropInCore sets = self.__core__
-        cdef Py_ssize_t root
-        with cython.critical_section(sets):
-            root = sets.root(sets.known_or_new(object))
-            return sets.keys.key_at(root)
-
-    def union(self, *objects):
+class UnionFind:
+    def union(DropInHandle self not None, *objects):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
@@ -222,33 +234,27 @@ cdef class NetworkXSets(KeyedCalls):
                 sets.merge_all([sets.known_or_new(key) for key in objects])
 
 
-@cython.no_gc_clear
-cdef class AtCoderSets:
-    cdef readonly Core __core__
-
-    def __cinit__(self):
-        self.__core__ = Core.__new__(Core, NOTHING, None)
-
-    def merge(self, a, b):
+class DSU:
+    def merge(AtCoderHandle self not None, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, b, &x, &y)
             join(forest, x, y)
             return find(forest, x)
 
-    def same(self, a, b):
+    def same(AtCoderHandle self not None, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, b, &x, &y)
             return find(forest, x) == find(forest, y)
 
-    def leader(self, a):
+    def leader(AtCoderHandle self not None, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, a, &x, &x)
             return find(forest, x)
 
-    def size(self, a):
+    def size(AtCoderHandle self not None, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, a, &x, &x)

@@ -5,10 +5,54 @@ newest link between two elements there is a statement of their chain, and splits
 shorter ones (Nieuwenhuis and Oliveras, 2005). So nothing is rebuilt after a merge or a rollback.
 """
 
-from .engine_py import Engine
+from typing import Any, NamedTuple
+
+from .._base.errors import unrelated
+from . import Core, Engine, calls
 
 # A statement's row, its ends in the chain's order, its place in the log, and whether it was turned.
 Link = tuple[int, int, int, int, bool]
+
+
+class Step(NamedTuple):
+    """One statement of a chain, turned to point along it: `value[b] = value[a] + d`.
+
+    Attributes
+    ----------
+    row : int
+        The statement's number, from 0.
+    a, b : int or key
+    d : a value of the group
+        None for plain sets. In `Clustering.why`, the row's score.
+
+    Examples
+    --------
+    >>> from rootward import solve
+    >>> solve(2, [1, 0], [0, 1], [5, 5]).explain(1)
+    [Step(row=0, a=0, b=1, d=-5)]
+    """
+
+    row: int
+    a: Any
+    b: Any
+    d: Any
+
+
+Step.__module__ = "rootward"  # as pickles name it
+
+
+def explain(core: Core, a: Any, b: Any) -> list[Step]:
+    """For `Core.run`."""
+    engine = core.engine
+    links = chain(engine, *calls.elements(core, a, b))
+    if links is None:
+        raise unrelated(a, b)
+    storage, steps = engine.storage, []
+    for row, x, y, place, turned in links:
+        d = engine.claim(place)
+        d = storage.decode(storage.canonical(storage.invert(d)) if turned else d)
+        steps.append(Step(row, calls.name(core, x), calls.name(core, y), d))
+    return steps
 
 
 def chain(engine: Engine, a: int, b: int) -> list[Link] | None:
