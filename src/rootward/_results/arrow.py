@@ -4,33 +4,17 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
-import nanoarrow as na  # type: ignore[import-untyped]
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np, pa
 from .._keys.column_types import FieldNames
 from .._keys.identity import identity
 from .._keys.known import KnownKeys
 from .._times import NANOSECONDS, measure
 
-_UUID = na.extension_type(na.fixed_size_binary(16), "arrow.uuid", b"")
-_PACKED = {
-    "l": na.int64(),
-    "L": na.uint64(),
-    "U": na.large_string(),
-    "Z": na.large_binary(),
-    "uuid": _UUID,
-}
-_SIMPLE = {
-    (bool, np.bool_): na.bool_(),
-    (str,): na.large_string(),
-    (bytes,): na.large_binary(),
-}
 
-
-def stream_of(fields: dict[str, Any], rows: int) -> object:
+def stream_of(columns: dict[str, Any]) -> object:
     """The capsule that `__arrow_c_stream__` returns."""
-    return na.c_array_stream(_struct(fields, rows)).__arrow_c_stream__()
+    batch = pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
+    return pa.RecordBatchReader.from_batches(batch.schema, [batch]).__arrow_c_stream__()
 
 
 def from_keys(known: KnownKeys, chosen: Array) -> Any:
@@ -43,25 +27,22 @@ def from_keys(known: KnownKeys, chosen: Array) -> Any:
     # Some keys always share a type if all do, but not the reverse.
     everything = known.packed(np.arange(len(known)))
     if everything is not None and len(chosen):
+        keys = _from_packed(everything, len(known), known.names)
         is_everything = np.array_equal(chosen, np.arange(len(known)))
-        packed = everything if is_everything else known.packed(chosen)
-        return _from_packed(packed, len(chosen), known.names)
+        return keys if is_everything else keys.take(from_array(chosen))
     return from_objects(known.tolist(), chosen.tolist(), known.names)
 
 
 def from_array(values: Array) -> Any:
     """Integers become int64 and floats float64. A row of several values is a fixed-size list."""
     if values.ndim == 2:
-        items = from_array(values.reshape(-1))
-        schema = na.fixed_size_list(items.schema, values.shape[1])
-        return na.c_array_from_buffers(schema, len(values), [None], children=[items])
+        return pa.FixedSizeListArray.from_arrays(from_array(values.reshape(-1)), values.shape[1])
     if values.dtype.kind == "b":
-        bits = np.packbits(values, bitorder="little")
-        return na.c_array_from_buffers(na.bool_(), len(values), [None, bits])
+        return _over(pa.bool_(), len(values), np.packbits(values, bitorder="little"))
     if values.dtype.kind == "i":
-        return _array(na.int64(), values.astype(np.int64))
+        return _over(pa.int64(), len(values), values.astype(np.int64))
     if values.dtype.kind == "f":
-        return _array(na.float64(), values.astype(np.float64))
+        return _over(pa.float64(), len(values), values.astype(np.float64))
     return from_objects(values.tolist())
 
 
@@ -72,7 +53,14 @@ def _from_packed(packed: Any, rows: int, names: FieldNames) -> Any:
         return _struct({name: _from_packed(x, rows, inner) for (name, inner), x in fields}, rows)
     if form == "U" and b"\xed" in contents[1]:  # Every surrogate starts so.
         _check_unicode(contents[1].decode(errors="surrogatepass"))
-    return na.c_array_from_buffers(_PACKED[form], rows, [None, *contents])
+    types = {
+        "l": pa.int64,
+        "L": pa.uint64,
+        "U": pa.large_string,
+        "Z": pa.large_binary,
+        "uuid": pa.uuid,
+    }
+    return _over(types[form](), rows, *contents)
 
 
 def _names_for(width: int, names: FieldNames) -> tuple[tuple[str, FieldNames], ...]:
@@ -104,12 +92,14 @@ def from_objects(keys: list[Any], rows: list[int] | None = None, names: FieldNam
 
     count = len(keys if rows is None else rows)
     if all_are(type(None)):
-        return na.c_array_from_buffers(na.null(), count, [], null_count=count)
+        return pa.nulls(count)
     if all_are(str):
         _check_unicode("".join(keys))
-    for bases, schema in _SIMPLE.items():
-        if all_are(*bases):
-            return na.c_array(chosen(keys), schema)
+        return pa.array(chosen(keys), pa.large_string())
+    if all_are(bytes):
+        return pa.array(chosen(keys), pa.large_binary())
+    if all_are(bool, np.bool_):
+        return from_array(np.array(chosen(keys), np.bool_))
     if all_are(tuple) and len(widths := set(map(len, keys))) == 1:
         fields = {
             name: from_objects([key[place] for key in keys], rows, inner)
@@ -117,14 +107,14 @@ def from_objects(keys: list[Any], rows: list[int] | None = None, names: FieldNam
         }
         return _struct(fields, count)
     if all_are(UUID):
-        return _array(_UUID, np.array([key.bytes for key in chosen(keys)], "S16"))
+        return _over(pa.uuid(), count, b"".join(key.bytes for key in chosen(keys)))
     numbers = int, float, Decimal, np.floating, np.bool_
     fixed = _numbers(keys, kinds) if all_are(*numbers) else _times(keys)
     if fixed is None:
         listed = ", ".join(sorted(kind.__name__ for kind in kinds))
         raise _no_arrow_type(f"none holds all these values of {listed}")
-    schema, values = fixed
-    return _array(schema, values if rows is None else values[rows])
+    kind, values = fixed
+    return _over(kind, count, values if rows is None else values[rows])
 
 
 def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
@@ -137,7 +127,7 @@ def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
         if whole and max(map(abs, keys)) < 2**64:
             return _numbers(list(map(int, keys)), {int})
         if all(abs(key) < 2**1023 and float(key) == key for key in keys if type(key) is not float):
-            return na.float64(), np.array(keys, np.float64)
+            return pa.float64(), np.array(keys, np.float64)
         return None
     scale = 0
     if any(issubclass(kind, Decimal) for kind in kinds):
@@ -148,13 +138,13 @@ def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
         ratios = (key.as_integer_ratio() for key in keys)
         keys = [above * 10**scale // below for above, below in ratios]
     elif min(keys) >= -(2**63) and max(keys) < 2**63:
-        return na.int64(), np.array(keys, np.int64)
+        return pa.int64(), np.array(keys, np.int64)
     elif min(keys) >= 0 and max(keys) < 2**64:
-        return na.uint64(), np.array(keys, np.uint64)
+        return pa.uint64(), np.array(keys, np.uint64)
     if max(map(abs, keys)) >= 10**38:
         return None
     words = [(key % 2**64, (key >> 64) % 2**64) for key in map(int, keys)]
-    return na.decimal128(38, scale), np.array(words, np.uint64)
+    return pa.decimal128(38, scale), np.array(words, np.uint64)
 
 
 def _times(keys: list[Any]) -> tuple[Any, Array] | None:
@@ -168,20 +158,21 @@ def _times(keys: list[Any]) -> tuple[Any, Array] | None:
     if max(map(abs, counts)) >= 2 ** (31 if kind == "date" else 63):
         return None
     if kind == "date":
-        return na.date32(), np.array(counts, np.int32)
+        return pa.date32(), np.array(counts, np.int32)
     if kind == "instant":
         clocks = (getattr(key, "tzinfo", None) for key in keys)  # zoneinfo's, or pytz's
         zones = {getattr(x, "key", None) or getattr(x, "zone", None) for x in clocks} - {None}
-        schema = na.timestamp(unit, zones.pop() if len(zones) == 1 else "UTC")
+        schema = pa.timestamp(unit, zones.pop() if len(zones) == 1 else "UTC")
     else:
-        schema = {"datetime": na.timestamp, "duration": na.duration, "time": na.time64}[kind](unit)
+        schema = {"datetime": pa.timestamp, "duration": pa.duration, "time": pa.time64}[kind](unit)
     return schema, np.array(counts, np.int64)
 
 
-def _array(schema: Any, values: Array) -> Any:
-    return na.c_array_from_buffers(schema, len(values), [None, values.reshape(-1).view(np.uint8)])
+def _over(kind: Any, rows: int, *buffers: Any) -> Any:
+    """An array over this memory. Unlike `pyarrow.array`, this never imports pandas."""
+    return pa.Array.from_buffers(kind, rows, [None, *map(pa.py_buffer, buffers)])
 
 
 def _struct(fields: dict[str, Any], rows: int) -> Any:
-    schema = na.struct({name: field.schema for name, field in fields.items()})
-    return na.c_array_from_buffers(schema, rows, [None], children=list(fields.values()))
+    kind = pa.struct([(name, field.type) for name, field in fields.items()])
+    return pa.Array.from_buffers(kind, rows, [None], children=list(fields.values()))

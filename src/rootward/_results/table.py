@@ -1,12 +1,14 @@
-"""Named columns that pandas, polars, pyarrow and DuckDB take as a table."""
+"""Named columns that pandas, polars, pyarrow and DuckDB take as a table, and notebooks show."""
 
+from html import escape
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.errors import brief
+from .._base.lazy import Array, np
 from .._keys.known import KnownKeys
-from .notebook import SHOWN_ROWS, html_table
+from . import arrow
+
+_SHOWN_ROWS = 10  # as many as pandas and polars show of a long table
 
 
 class Keys(NamedTuple):
@@ -47,8 +49,6 @@ class ResultTable:
         return ResultTable, (self._columns,)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        from . import arrow
-
         fields = {}
         for name, column in self._columns.items():
             if isinstance(column, Keys):
@@ -57,16 +57,16 @@ class ResultTable:
                 fields[name] = arrow.from_objects(column.options, column.places.tolist())
             else:
                 fields[name] = arrow.from_array(column)
-        return arrow.stream_of(fields, len(self))
+        return arrow.stream_of(fields)
 
     def _repr_html_(self) -> str:
         return self.html(f"{len(self):,} rows", np.arange(len(self)))
 
     def html(self, summary: str, rows: Array) -> str:
         """The summary, over the first few of these rows. All text is escaped."""
-        shown = rows[:SHOWN_ROWS]
+        shown = rows[:_SHOWN_ROWS]
         cells = {name: _cells(column, shown) for name, column in self._columns.items()}
-        return html_table(summary, cells, left_out=len(rows) - len(shown))
+        return _html_table(summary, cells, left_out=len(rows) - len(shown))
 
 
 def _length(column: Column) -> int:
@@ -79,3 +79,24 @@ def _cells(column: Column, rows: Array) -> list[Any]:
     if isinstance(column, Choices):
         return [column.options[place] for place in column.places[rows].tolist()]
     return list(column[rows].tolist())
+
+
+def _html_table(summary: str, columns: dict[str, list[Any]], left_out: int) -> str:
+    lines = [f"<p>{escape(summary)}</p>"]
+    rows = list(zip(*columns.values(), strict=True))
+    if rows:
+        header = "".join(f"<th>{escape(name)}</th>" for name in columns)
+        body = ("".join(f"<td>{escape(_text(cell))}</td>" for cell in row) for row in rows)
+        lines += ["<table>", f"<thead><tr>{header}</tr></thead>", "<tbody>"]
+        lines += [f"<tr>{cells}</tr>" for cells in body]
+        lines += ["</tbody>", "</table>"]
+    if left_out:
+        lines.append(f"<p>and {left_out:,} more</p>")
+    # The classes keep Jupyter's MathJax from reading a key with dollar signs as a formula.
+    return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *lines, "</div>"])
+
+
+def _text(cell: Any) -> str:
+    if cell is None:
+        return ""
+    return f"{cell:.10g}" if isinstance(cell, float) else brief(cell)
