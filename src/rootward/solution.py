@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable
 from math import gcd
 from operator import index
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, overload
 
 from ._base.errors import Verdict, brief
 from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
+from ._base.protocols import Column, ColumnNames, Table
 from ._base.threads import cached_property
 from ._columns.tables import row_arguments
 from ._forest.explanations import Step
@@ -21,7 +22,13 @@ from .repair import Repair
 
 
 def solve(
-    n: SupportsIndex, a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None
+    n: SupportsIndex,
+    a: Column,
+    b: Column,
+    d: Column,
+    group: Group = INT,
+    *,
+    order: Column | None = None,
 ) -> Solution:
     """Judge the statements `value[b] = value[a] + d` all at once, in near-linear time.
 
@@ -59,6 +66,26 @@ def solve(
     return Solution(Statements.judged(index(n), a, b, d, storage_of(group), order))
 
 
+@overload
+def solve_keyed(
+    a: Column,
+    b: Column,
+    d: Column,
+    group: Group = INT,
+    *,
+    order: Column | None = None,
+    data: None = None,
+) -> Solution: ...
+@overload
+def solve_keyed(
+    a: ColumnNames,
+    b: ColumnNames,
+    d: ColumnNames,
+    group: Group = INT,
+    *,
+    order: Column | None = None,
+    data: Table,
+) -> Solution: ...
 def solve_keyed(
     a: Any, b: Any, d: Any, group: Group = INT, *, order: Any = None, data: Any = None
 ) -> Solution:
@@ -235,7 +262,7 @@ class Solution(Stored):
         _, a, b = given.statement(i)
         return given.steps(a, self.__core__.accepted.path(a, b))
 
-    def repair(self, weights: Any = None) -> Repair:
+    def repair(self, weights: Column | None = None) -> Repair:
         """The fewest or lightest statements to drop, as far as a near-linear search can find.
 
         With a tolerance, that is each statement's own error, and the values are a fit.
