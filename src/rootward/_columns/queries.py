@@ -22,7 +22,12 @@ _WAYS_TO_RUN = "compute", "collect", "to_table", "read", "to_pyarrow"
 
 def offers(source: Any, *members: str) -> bool:
     """Asked of the class, since a pandas object has its labels as attributes."""
-    return all(hasattr(type(source), member) for member in members)
+    return _members(type(source)).issuperset(members)  # type: ignore[arg-type]
+
+
+@lru_cache
+def _members(kind: type) -> frozenset[str]:
+    return frozenset(name for base in kind.__mro__ for name in vars(base))
 
 
 def unwrapped(source: Any) -> Any:
@@ -31,26 +36,18 @@ def unwrapped(source: Any) -> Any:
 
 
 def is_query(source: Any) -> bool:
-    source = unwrapped(source)
-    return _is_query_class(type(source)) or _has_dask_graph(source)  # type: ignore[arg-type]
-
-
-@lru_cache
-def _is_query_class(kind: type) -> bool:
-    """Whether it has a plan, or else gives rows without knowing how many it has."""
-    members = set(dir(kind))
-    if {"explain", "columns"} <= members or "to_pyarrow_batches" in members:
+    """Whether it has a graph or a plan, or else gives rows without knowing how many it has."""
+    members = _members(type(source))  # type: ignore[arg-type]
+    if "to_native" in members:
+        return is_query(source.to_native())
+    if "__dask_graph__" in members:  # A labelled array may or may not wrap a graph.
+        return "dims" not in members or source.__dask_graph__() is not None
+    if ("explain" in members and "columns" in members) or "to_pyarrow_batches" in members:
         return True  # These may have a length, which takes a run to find.
-    if members & {"__len__", "__arrow_c_array__"}:
+    if "__len__" in members or "__arrow_c_array__" in members:
         return False
-    streams = members & {"__arrow_c_stream__", "to_batches"}
-    return bool(streams or ("schema" in members and members.intersection(_WAYS_TO_RUN)))
-
-
-def _has_dask_graph(source: Any) -> bool:
-    if offers(source, "__dask_graph__", "dims"):  # A labelled array may or may not wrap one.
-        return source.__dask_graph__() is not None
-    return offers(source, "__dask_graph__")
+    can_be_run = "schema" in members and not members.isdisjoint(_WAYS_TO_RUN)
+    return can_be_run or "__arrow_c_stream__" in members or "to_batches" in members
 
 
 def refuse_queries(columns: Iterable[Any]) -> None:
@@ -66,7 +63,7 @@ def refuse_queries(columns: Iterable[Any]) -> None:
 
 def result_of(query: Any) -> Any:
     """All of a query's columns, in memory or as an Arrow stream."""
-    if offers(query, "__arrow_c_stream__") and not _has_dask_graph(query):
+    if offers(query, "__arrow_c_stream__"):
         return query
     method = next((name for name in _WAYS_TO_RUN if offers(query, name)), None)
     if method is None:

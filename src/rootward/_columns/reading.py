@@ -44,20 +44,25 @@ def read_column(column: Any) -> ReadColumn:
     """Read a column now, so that it can be used again even if it is a stream."""
     if isinstance(column, ReadColumn):
         return column
+    if type(column) is list:
+        return ReadColumn([ListChunk(column.copy())])
     column = _in_memory(column)
     has_columns = queries.offers(column, "columns") or queries.offers(column, "schema")
-    return ReadColumn(chunks_of(column), has_columns or getattr(column, "ndim", 1) == 2)
+    return ReadColumn(_chunks_in_memory(column), has_columns or getattr(column, "ndim", 1) == 2)
 
 
 def chunks_of(column: Any) -> list[Chunk]:
     """A column's rows, in place wherever its memory can be read as it is."""
     if isinstance(column, ReadColumn):
         return column.chunks
+    return _chunks_in_memory(_in_memory(column))
+
+
+def _chunks_in_memory(column: Any) -> list[Chunk]:
     if isinstance(column, range):
         ends = column.start, column.stop, column.step
         if max(map(abs, ends)) < 2**52:  # NumPy works out a range's length in floats.
             return [ArrayChunk(np.arange(*ends))]
-    column = _in_memory(column)
     if is_pandas(column):
         return _pandas_chunks(column)
     if is_arrow(column):
@@ -261,7 +266,7 @@ def _numpy_chunk(array: Array) -> Chunk:
 
 def is_pandas(column: Any) -> bool:
     homes = (kind.__module__.partition(".")[0] for kind in type(column).__mro__)
-    return "pandas" in homes and hasattr(column, "isna")
+    return queries.offers(column, "isna") and "pandas" in homes
 
 
 def _pandas_chunks(column: Any) -> list[Chunk]:

@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from .._base.lazy import Array, np, pa
-from . import queries
+from . import arrow, queries
 from .chunks import ArrayChunk, Chunk, DecimalChunk, Fields, ListChunk, ReadColumn, side_by_side
 from .queries import offers, places_of
 from .reading import check_lengths, is_arrow, is_pandas, read_column
@@ -72,7 +72,7 @@ def _columns_named(table: Any, names: list[Hashable]) -> dict[Hashable, Any]:
     elif offers(table, "to_series", "columns"):
         columns = list(map(table.to_series, places_of(names, table.columns)))
     elif is_arrow(table) and not is_pandas(table) and not offers(table, "dims"):
-        columns = list(map(read_column, _arrow_columns(table, names)))
+        columns = [ReadColumn(arrow.chunks_of(x)) for x in _arrow_columns(table, names)]
     else:
         raise TypeError(
             "data must be a table, such as a frame, a query, a reader of record batches or a dict "
@@ -82,7 +82,7 @@ def _columns_named(table: Any, names: list[Hashable]) -> dict[Hashable, Any]:
 
 
 def _arrow_columns(table: Any, names: list[Hashable]) -> list[Any]:
-    if isinstance(table, pa.Table | pa.RecordBatch):
+    if isinstance(table, (pa.Table, pa.RecordBatch)):
         return list(map(table.column, places_of(names, table.schema.names)))
     rows = pa.chunked_array(table) if offers(table, "__arrow_c_stream__") else pa.array(table)
     if not pa.types.is_struct(rows.type):
