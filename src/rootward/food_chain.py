@@ -9,11 +9,12 @@ before it. A lie changes nothing.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
 from ._base.errors import at_row
+from ._base.threads import cached_property
 from ._columns import reading
 from ._puzzles import scan
 from ._puzzles.referee import Referee, fault

@@ -1,6 +1,7 @@
 """Objects shared between threads: nothing may crash, hang or be lost."""
 
 import contextlib
+import os
 import threading
 
 import numpy as np
@@ -121,3 +122,30 @@ def test_a_column_rewritten_during_a_batch(rw, in_threads):
     assert sets.connected(200, n - 201)
     assert sum(map(len, sets.sets())) == n
     assert len(sets.sets()) == sets.n_sets
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("call", ["sets.union(Slow(), 1)", "sets.union_many([Slow()], [1])"])
+def test_a_fork_in_another_threads_call_never_hangs_the_child(python, call):
+    program = f"""
+import os, signal, threading, rootward
+inside, forked = threading.Event(), threading.Event()
+class Slow:
+    def __hash__(self):
+        inside.set(), forked.wait()
+        return 7
+sets, idle = rootward.KeyedUnionFind(["a", "b"]), rootward.KeyedUnionFind(["a", "b"])
+worker = threading.Thread(target=lambda: {call})
+worker.start(), inside.wait()
+if not os.fork():
+    signal.alarm(20)
+    for attempt in sets.sets, lambda: sets.union("a", "b"), idle.sets:
+        try:
+            print(attempt(), flush=True)
+        except RuntimeError as error:
+            print("fork" in str(error), flush=True)
+    os._exit(0)
+os.wait(), forked.set(), worker.join()
+print(len(sets))
+"""
+    assert python(program).split("\n") == ["True", "True", "[['a'], ['b']]", "4"]

@@ -141,7 +141,8 @@ def check_growth(count: int, extra: int) -> None:
 def reentered() -> RuntimeError:
     return RuntimeError(
         "the object was used in the middle of one of its own calls; "
-        "a group, key or signal handler must wait until that call returns"
+        "a group, key or signal handler must wait until that call returns, "
+        "and so must a fork, if another thread is making the call"
     )
 
 

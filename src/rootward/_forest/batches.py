@@ -71,7 +71,11 @@ def union_by(core: Core, keys: Any, buckets: Any) -> bytearray:
         _raise_earlier(fault, lambda: numbers(KeyIndex(), ends[:1], add=True))
         raise
     leaders = first_places(numbered)[numbered]
-    return _change(core, lambda core, a: core.engine.union_rows(a[leaders], a), ends[:1])
+
+    def join(core: Core, elements: Array) -> bytearray:
+        return core.engine.union_rows(elements[leaders], elements)
+
+    return _change(core, join, ends[:1])
 
 
 def merges(core: Core, a: Array, b: Array) -> list[Array]:

@@ -20,7 +20,8 @@ cdef class Core:
     cdef object current_engine  # or None, until it is started or asked for
     cdef object first_storage
     cdef readonly KeyIndex keys
-    cdef object lock  # or None, until a call needs it
+    cdef object __weakref__
+    cdef public object lock  # or None, until a call needs it
     cdef list checkpoints
     cdef Stamp stamp  # While it is current, the next two hold without a look.
     cdef object caller

@@ -11,11 +11,16 @@ from rootward._forest.engine_c cimport Engine, Mark
 from rootward._keys.index_c cimport KeyIndex
 from rootward._base.portable cimport current_stamp, is_current
 
-from _thread import RLock
+import sys
+from threading import RLock
 from time import sleep
 
 from rootward._base import errors
+from rootward._base.threads import watch_forks
 from rootward._forest import engine_py, owners
+
+cdef enum:
+    VANISHED = 1  # as a core's holder: a thread that a fork left behind. No thread has this number.
 
 
 @cython.final
@@ -43,6 +48,10 @@ cdef class Core:
     @engine.setter
     def engine(self, engine):
         self.switch(engine)
+
+    def after_fork(self):
+        if self.holder:
+            self.holder = VANISHED  # A new thread may get the number that the old one had.
 
     def run(self, function, *args):
         lock = self.get_lock()
@@ -91,6 +100,7 @@ cdef class Core:
                 lock = RLock()
                 if self.lock is None:  # Allocating may have let another thread in.
                     self.lock = lock
+                    watch_forks(self)
             return self.lock
 
     cdef object switch(self, object engine):
@@ -107,7 +117,7 @@ cdef class Core:
                 if not holder:
                     self.holder = me
                     return 0
-            if holder == me:
+            if holder == me or (holder not in sys._current_frames() and self.holder == holder):
                 raise errors.reentered()
             with self.get_lock():
                 if self.holder:  # A short call, which is running a key's own code.

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from _thread import RLock
 from collections.abc import Callable, Hashable
 from functools import cache
+from threading import RLock
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 from weakref import ref
 
 from .._base import errors
+from .._base.threads import watch_forks
 from .._keys.index_py import KeyIndex
 from .._values.storage import Storage
 from . import owners
@@ -33,7 +34,7 @@ def _empty(storage: Storage) -> Engine:
 class Core:
     """All but `run` and `start` is for functions that `run` has called."""
 
-    __slots__ = ("busy", "checkpoints", "engine", "is_started", "keys", "lock")
+    __slots__ = ("__weakref__", "busy", "checkpoints", "engine", "is_started", "keys", "lock")
 
     def __init__(self, storage: Storage, keys: KeyIndex | None) -> None:
         """Empty, with the storage that it has unless `start` names another."""
@@ -41,6 +42,10 @@ class Core:
         self.lock = RLock()
         self.busy = self.is_started = False
         self.checkpoints: list[Checkpoint] = []
+        watch_forks(self)
+
+    def after_fork(self) -> None:
+        """If the vanished thread was changing the core, it stays `busy`, and refuses every call."""
 
     def run(self, function: Callable[..., _Result], *args: Any) -> _Result:
         """`function(core, *args)`: one thread at a time, and one call at a time in that thread."""

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, SupportsIndex
 
 from .._base.errors import Verdict, check_elements, checked_row
 from .._base.lazy import Array, np
 from .._base.pickles import export_links, stored_links
+from .._base.threads import cached_property
 from .._columns import reading
 from .._columns.results import integer_array, verdict_array
 from .._keys import KeyIndex

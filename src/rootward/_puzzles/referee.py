@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
-from threading import RLock
+from collections.abc import Sequence
 
 from .._base.errors import MAX_ELEMENTS, brief
-from .._forest import Engine
+from .._forest import Core, Engine, calls
 from .._forest.explanations import chain
 from .._keys import KeyIndex
 from .._values.integers import Residues
@@ -30,23 +29,13 @@ class Referee:
         if n > MAX_ELEMENTS:
             raise ValueError(f"the number of animals is {brief(n)}; the limit is {MAX_ELEMENTS:,}")
         self._n = n
-        self._lock = RLock()  # A lie may be explained in another thread.
         self._named = KeyIndex() if self._is_sparse(expected_statements) else None
         nodes = max(n, 1) if self._named is None else 0  # A lie about no animal needs element 0.
-        self._engine = Engine(nodes, _KINDS, record)
+        self._core = calls.new_core(nodes, _KINDS, record)  # Other threads may explain the lies.
 
     def judge(self, columns: Columns) -> bytearray:
         """Verdicts, 0 for a lie, up to the first invalid statement: see `fault`."""
-        a, b, d = scan.encode(self._n, *columns)
-        verdicts = bytearray(len(a))
-        with self._lock:
-            if self._named is not None and not self._is_sparse(self._engine.rows):
-                self._make_dense(self._named)
-            if (named := self._named) is not None:
-                a, b = (_column(map(named.number, column)) for column in (a, b))
-                self._engine.grow(len(named) - self._engine.count)
-            self._engine.relate_rows(a, b, d, verdicts, 0)
-        return verdicts
+        return self._core.run(self._judge, *scan.encode(self._n, *columns))
 
     def reason(self, kind: int, x: int, y: int) -> str:
         """Why a statement that was judged a lie is one."""
@@ -56,29 +45,36 @@ class Referee:
 
     def refutation(self, x: int, y: int) -> list[int]:
         """The rows of the true statements that chain two related animals. Needs `record`."""
-        with self._lock:
+
+        def rows(core: Core) -> list[int]:
             ends = (x - 1, y - 1) if self._named is None else map(self._named.get, (x - 1, y - 1))
-            return [link[0] for link in chain(self._engine, *ends) or ()]
+            return [link[0] for link in chain(core.engine, *ends) or ()]
+
+        return self._core.run(rows)
+
+    def _judge(self, core: Core, a: Sequence[int], b: Sequence[int], d: Sequence[int]) -> bytearray:
+        if self._named is not None and not self._is_sparse(core.engine.rows):
+            core.engine, self._named = self._dense(core.engine, self._named), None
+        if (named := self._named) is not None:
+            a, b = (array("i", map(named.number, column)) for column in (a, b))
+            core.engine.grow(len(named) - core.engine.count)
+        return calls.judge_rows(core, a, b, d)
 
     def _is_sparse(self, statements: int) -> bool:
         return self._n > max(_MANY_ANIMALS, _ANIMALS_PER_STATEMENT * statements)
 
-    def _make_dense(self, named: KeyIndex) -> None:
+    def _dense(self, sparse: Engine, named: KeyIndex) -> Engine:
         """Give every animal a node, now that more statements have come than were expected."""
-        sparse, rows = self._engine, _column(())
+        rows = array("i")
         if sparse.record:
             rows, a, b, *_, d = sparse.logged(0)
         else:
             a, b, d = sparse.flattened()
-        a, b = (_column(map(named.key, column)) for column in (a, b))
+        a, b = (array("i", map(named.key, column)) for column in (a, b))
         dense = Engine(self._n, _KINDS, sparse.record)
         dense.relate_rows(a, b, d, bytearray(len(a)), 0)
         dense.renumber(sparse.rows, rows)
-        self._engine, self._named = dense, None
-
-
-def _column(numbers: Iterable[int]) -> Sequence[int]:
-    return array("i", numbers)
+        return dense
 
 
 def fault(kind: int, x: int, y: int) -> tuple[int, str]:
