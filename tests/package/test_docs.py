@@ -1,6 +1,8 @@
 """Runs the manual's examples: `pycon` blocks as doctests, `console` blocks in a shell."""
 
+import ast
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -61,10 +63,19 @@ def test_shell_examples(rw, page, tmp_path):
 
 
 def test_docstring_examples(rw):
-    modules = [module for name, module in sys.modules.items() if name.startswith("rootward.")]
-    results = [doctest.testmod(module) for module in modules if not module.__name__.endswith("_c")]
-    assert sum(result.failed for result in results) == 0
-    assert sum(result.attempted for result in results) > 20
+    """They are taken from the source: doctest's own search misses cached properties, and classes
+    that name another module as theirs."""
+    runner, written = doctest.DocTestRunner(), 0
+    for name, module in list(sys.modules.items()):
+        if name.startswith("rootward.") and module.__file__.endswith(".py"):
+            source = inspect.getsource(module)
+            written += len(re.findall(r"(?m)^ *>>> ", source))
+            for node in ast.walk(ast.parse(source)):
+                if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+                    text, line = ast.get_docstring(node) or "", getattr(node, "lineno", 0)
+                    examples = doctest.DocTestParser().get_examples(text)
+                    runner.run(doctest.DocTest(examples, vars(module), name, name, line, text))
+    assert (runner.failures, runner.tries) == (0, written)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
