@@ -104,7 +104,10 @@ class FixedPointErrors(ErrorModel):
         # A residual may pass the range of floats, so it is divided while it is an integer.
         residuals = judged.along_rows(self._integers(judged.values)) - self._integers(judged.d)
         far = int(FAR) * self.stored_tolerance
-        return np.asarray(residuals.clip(-far, far) / self.stored_tolerance, np.float64)
+        # By a power of two, so that it is then rounded just as in the other case.
+        unit = 1 << self.stored_tolerance.bit_length()
+        scaled = np.asarray(residuals.clip(-far, far) / unit, np.float64)
+        return scaled / (self.stored_tolerance / unit)
 
     def words(self, judged: Statements) -> tuple[float, Array]:
         """From the stored integers, so that a blunder of any size blurs no other row."""
