@@ -12,7 +12,6 @@ from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
 from ._base.protocols import Column, ColumnNames, Table
 from ._base.threads import cached_property
-from ._columns.tables import row_arguments
 from ._forest.explanations import Step
 from ._forest.statements import Statements
 from ._repair.forests import RootedForest
@@ -123,8 +122,7 @@ def solve_keyed(
     >>> solve_keyed("from", "to", "rise", data=rises).values.tolist()
     [0, 5, 7]
     """
-    a, b, d = row_arguments(data, a=a, b=b, d=d)
-    return Solution(Statements.judged(None, a, b, d, storage_of(group), order))
+    return Solution(Statements.judged_by_key(data, a, b, d, storage_of(group), order))
 
 
 class Solution(Stored):

@@ -15,9 +15,7 @@ from .._base.pickles import export_links, stored_links
 from .._base.threads import cached_property
 from .._columns import reading
 from .._columns.results import integer_array, verdict_array
-from .._keys import KeyIndex
-from .._keys.column_types import example_key, field_names
-from .._keys.known import KnownKeys
+from .._keys.known import KnownKeys, read_pairs
 from .._values import bulk
 from .._values.storage import Storage
 from . import Core, batches, calls
@@ -43,20 +41,34 @@ class Statements:
     values: Any
 
     @classmethod
-    def judged(
-        cls, n: int | None, a: Any, b: Any, d: Any, storage: Storage, order: Any
-    ) -> Statements:
-        """With no `n`, the columns `a` and `b` hold keys."""
+    def judged(cls, n: int, a: Any, b: Any, d: Any, storage: Storage, order: Any) -> Statements:
+        """From a user's columns about the elements `0..n-1`."""
         storage, d = storage.suited_to(d)
-        core = calls.new_core(n or 0, storage, keys=KeyIndex() if n is None else None)
-        ends, d = batches.read_statements(core, storage, a, b, d)
-        if n is not None:
-            _check_range(n, *ends)
-        keys = None
-        if core.keys is not None:
-            example = None if len(ends[0]) else example_key(ends)
-            keys = KnownKeys(core.keys, example, field_names(ends))
-        a, b = (column.astype(np.int32) for column in batches.with_new_keys(core, ends))
+        core = calls.new_core(n, storage)
+        (a, b), d = batches.read_statements(core, storage, a, b, d)
+        _check_range(n, a, b)
+        return cls._judged_by(core, a.astype(np.int32), b.astype(np.int32), d, order, None)
+
+    @classmethod
+    def judged_by_key(
+        cls, data: Any, a: Any, b: Any, d: Any, storage: Storage, order: Any
+    ) -> Statements:
+        """From a user's columns about keys, or their names in `data`."""
+
+        def read_claims(column: Any) -> tuple[Storage, Any]:
+            suited, column = storage.suited_to(column)
+            return suited, suited.claims(column)
+
+        pairs, (suited, d) = read_pairs(data, a, b, d, read=read_claims)
+        reading.check_lengths([pairs.a, pairs.b, d])
+        core = calls.new_core(len(pairs.keys), suited)
+        return cls._judged_by(core, pairs.a, pairs.b, d, order, pairs.keys)
+
+    @classmethod
+    def _judged_by(
+        cls, core: Core, a: Array, b: Array, d: Any, order: Any, keys: KnownKeys | None
+    ) -> Statements:
+        storage = core.engine.storage
         d, order = storage.owned_copy(d), _permutation(order, len(a))
         verdicts, values = judge(core, a, b, d, order)
         labels = integer_array(core.engine.labels())
