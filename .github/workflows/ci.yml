@@ -43,7 +43,7 @@ jobs:
       - name: Install, without the test libraries that have no free-threaded build
         if: ${{ endsWith(matrix.python, 't') }}
         run: |
-          python .ci/requirements.py newest test | grep -Ev '^(duckdb|polars)' >"$RUNNER_TEMP/test.txt"
+          python .ci/requirements.py newest test | grep -Ev '^(datafusion|duckdb|polars)' >"$RUNNER_TEMP/test.txt"
           pip install ".[audit,dask]" --requirement "$RUNNER_TEMP/test.txt"
       - name: Test both backends
         run: pytest
