@@ -2,38 +2,75 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
+from collections.abc import Hashable
+from typing import Any, SupportsFloat, SupportsIndex, overload
 
 from ._base.errors import MAX_ELEMENTS
+from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
+from ._base.protocols import Column, ColumnNames, Table
+from ._clustering import rules, watershed
+from ._clustering.judged_pairs import JudgedPairs
+from ._clustering.scored_pairs import ScoredPairs, checked_threshold
+from ._columns.reading import check_lengths, checked_floats
+from ._columns.tables import row_arguments
+from ._forest.partition import Step
+from ._keys.known import number_pairs
+from ._results.table import ResultTable
 from .clusters import Components, handed_out
 
-if TYPE_CHECKING:
-    from ._base.lazy import Array
-    from ._clustering.decisions import Decisions
-    from ._forest.explanations import Step
-    from ._results.table import ResultTable
 
-
+@overload
 def cluster(
-    a: Any,
-    b: Any,
-    score: Any = None,
+    a: Column,
+    b: Column,
+    score: Column | None = None,
     *,
     threshold: SupportsFloat | None = None,
-    keys: Any = None,
-    apart: tuple[Any, Any] | None = None,
-    one_per: Any = None,
-    agree: Any = None,
+    keys: Column | None = None,
+    together: tuple[Column, Column] | None = None,
+    apart: tuple[Column, Column] | None = None,
+    one_per: Column | None = None,
+    agree: Column | None = None,
     max_size: SupportsIndex | None = None,
-    data: Any = None,
+    data: None = None,
+) -> Clustering: ...
+@overload
+def cluster(
+    a: ColumnNames,
+    b: ColumnNames,
+    score: ColumnNames | None = None,
+    *,
+    threshold: SupportsFloat | None = None,
+    keys: Column | None = None,
+    together: tuple[Column, Column] | None = None,
+    apart: tuple[Column, Column] | None = None,
+    one_per: Column | None = None,
+    agree: Column | None = None,
+    max_size: SupportsIndex | None = None,
+    data: Table,
+) -> Clustering: ...
+def cluster(
+    a: Column | ColumnNames,
+    b: Column | ColumnNames,
+    score: Column | ColumnNames | None = None,
+    *,
+    threshold: SupportsFloat | None = None,
+    keys: Column | None = None,
+    together: tuple[Column, Column] | None = None,
+    apart: tuple[Column, Column] | None = None,
+    one_per: Column | None = None,
+    agree: Column | None = None,
+    max_size: SupportsIndex | None = None,
+    data: Table | None = None,
 ) -> Clustering:
     """Believe scored pairs in order of confidence, and overrule those that contradict them.
 
     A row whose score reaches `threshold` says that its keys are the same, and any other row that
-    they differ. Rows are taken by descending `abs(score - threshold)`. On a tie, "differ" goes
-    first, and then the order of the input. The method is known as the mutex watershed (Wolf and
-    others, 2018).
+    they differ. Probabilities are taken by descending distance from 0.5, and those between 0.5 and
+    the threshold last. Other scores go by their distance from the threshold. On a tie, "differ"
+    goes first, and then the row with the lesser keys, so the order of the rows changes no set. The
+    method is known as the mutex watershed (Wolf and others, 2018).
 
     Parameters
     ----------
@@ -48,6 +85,8 @@ def cluster(
     keys : column, optional
         Keys that come first, so that those in no pair get a set too. This is a column even with
         `data`; for composite keys, a table with a column for each field.
+    together : tuple of two columns, optional
+        Pairs that are believed before every row. Keys that appear nowhere else come last.
     apart : tuple of two columns, optional
         No set may hold both keys of any of these pairs.
     one_per : column, optional
@@ -71,8 +110,8 @@ def cluster(
     KeyError
         If `apart` has a key that appears nowhere else, or `data` has no such column.
     ValueError
-        If a threshold is needed, a key is apart from itself or is given two values, or columns
-        differ in length.
+        If a threshold is needed, a key is apart from itself or is given two values, `together`
+        breaks a rule, or columns differ in length.
 
     Examples
     --------
@@ -80,29 +119,27 @@ def cluster(
     >>> found.labels.tolist(), found.overruled.tolist()
     ([0, 0, 1], [1])
     """
-    from ._clustering import rules, watershed
-    from ._clustering.decisions import Decisions
-    from ._columns.reading import check_lengths
-    from ._columns.tables import row_arguments
-    from ._keys.known import number_pairs
-
     rules.check_beside_keys(keys, one_per=one_per, agree=agree)
     largest = rules.checked_size("max_size", max_size)
     a, b, score = row_arguments(data, a=a, b=b, score=score)
-    scores, cut = rules.read_scores(score, threshold)
+    scores = None if score is None else checked_floats(score, "score")
+    if scores is not None and getattr(score, "dtype", None) in (np.float32, np.float16):
+        scores = scores.astype(score.dtype)
+    cut = checked_threshold(threshold, scores)
     known, a, b, listed = number_pairs(a, b, keys)
     if scores is not None:
         check_lengths([a, b, scores])
     if len(a) > MAX_ELEMENTS:
         raise ValueError(f"at most {MAX_ELEMENTS:,} pairs fit, not {len(a):,}")
-    pairs = watershed.ScoredPairs(len(known), a, b, scores, cut)
+    pairs = ScoredPairs(known, a, b, scores, cut, rules.read_together(known, together))
+    known.example = None if len(known) else known.example
     given = rules.Rules(
         apart=rules.read_apart(known, apart),
         one_per=rules.read_values(known, listed, "one_per", one_per),
         agree=rules.read_values(known, listed, "agree", agree),
         max_size=largest,
     )
-    return Clustering(Decisions(known, pairs, watershed.objections(pairs, given)))
+    return Clustering(JudgedPairs(pairs, watershed.objections(pairs, given)))
 
 
 class Clustering(Stored, Components):
@@ -115,27 +152,25 @@ class Clustering(Stored, Components):
     """
 
     __slots__ = ()
-    __core__: Decisions
+    __core__: JudgedPairs
 
-    def __init__(self, decisions: Decisions) -> None:
-        self.__core__ = decisions
+    def __init__(self, judged: JudgedPairs) -> None:
+        self.__core__ = judged
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {_summary(self.__core__)}>"
 
     def _repr_html_(self) -> str:
         core = self.__core__
-        worst = core.most_trusted_first(core.overruled)
+        worst = core.most_confident_overruled()
         return core.by_row().html(f"{type(self).__name__}: {_summary(core)}", worst)
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(self, self.__core__.export())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ._clustering.decisions import Decisions
-
         with loading(self, state):
-            self.__core__ = Decisions.restored(state)
+            self.__core__ = JudgedPairs.restored(state)
 
     @property
     def overruled(self) -> Array:
@@ -144,13 +179,48 @@ class Clustering(Stored, Components):
 
     @property
     def by_row(self) -> ResultTable:
-        """A table of `row`, `a`, `b`, `score`, `together` and `overruled`, in the input's order."""
+        """A table of `row`, `a`, `b`, `score`, `together`, `overruled` and `merged`.
+
+        It is in the input's order. `merged` says whether the row joined two sets: a set's weakest
+        such row is the one to review.
+        """
         return self.__core__.by_row()
+
+    def explain(self, x: Hashable, y: Hashable) -> list[Step]:
+        """Why two keys are in one set: the believed matches that lead from one to the other.
+
+        No other chain of believed matches has a stronger weakest step. The first call sorts the
+        matches. Later ones cost about their number of steps.
+
+        Parameters
+        ----------
+        x, y : hashable
+
+        Returns
+        -------
+        list of Step
+            Each has a `row`, its keys `a` and `b`, and its score as `d`. For a pair of `together`,
+            `row` and `d` are None.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        Unrelated
+            If the keys are in different sets.
+
+        Examples
+        --------
+        >>> found = cluster(["ann"], ["anne"], [0.95], together=(["annie"], ["anne"]))
+        >>> [tuple(step) for step in found.explain("ann", "annie")]
+        [(0, 'ann', 'anne', 0.95), (None, 'anne', 'annie', None)]
+        """
+        return self.__core__.explain(x, y)
 
     def why(self, i: SupportsIndex) -> tuple[str, list[Step]]:
         """The case against an overruled row, from rows that were believed before it.
 
-        The first call sorts the believed rows. Later ones cost about their number of steps.
+        The first call sorts the matches. Later ones cost about their number of steps.
 
         Parameters
         ----------
@@ -163,10 +233,10 @@ class Clustering(Stored, Components):
             "same" if the row says "differ" of keys that were already joined. Otherwise what forbade
             the join: "differ" for a believed row, or "apart", "one_per", "agree" or "max_size".
         steps : list of Step
-            Each has a `row`, its keys `a` and `b`, and its score as `d`. They lead from the `a` of
-            row `i` to its `b`. For "differ", one of them is the row that parts the two sets. For
-            "apart", "one_per" and "agree", they have a gap between the two keys that the rule
-            parts. For "max_size", they are the rows that had made the two sets.
+            As in `explain`. They lead from the `a` of row `i` to its `b`. For "differ", one of them
+            is the row that parts the two sets. For "apart", "one_per" and "agree", they have a gap
+            between the two keys that the rule parts. For "max_size", they are the rows that had
+            made the two sets.
 
         Raises
         ------
@@ -185,7 +255,7 @@ class Clustering(Stored, Components):
         return self.__core__.why(i)
 
 
-def _summary(core: Decisions) -> str:
+def _summary(core: JudgedPairs) -> str:
     return (
         f"{len(core.labels)} keys, {core.n_sets} sets, "
         f"{len(core.overruled)} of {len(core.pairs.a)} rows overruled"

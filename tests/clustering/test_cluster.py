@@ -1,33 +1,46 @@
 """`cluster` against a naive oracle and public data, and each `why` checked on its own."""
 
-from itertools import pairwise
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from itertools import pairwise, permutations
+from uuid import UUID
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from limits import needs_timers
-from naive_clusters import Case, in_order_of_trust, pairwise_f1
+from naive_clusters import Case, naive_cluster, pairwise_f1
+
+
+def sets_of(found):
+    return {frozenset(found.members(key)) for key in found.keys}
+
+
+def check_steps(case, steps, allowed_rows):
+    for row, *ends, score in steps:
+        if row is None:
+            assert score is None and sorted(ends) in map(sorted, case.together)
+        else:
+            assert row in allowed_rows
+            assert (sorted(ends), score) == (sorted(case.pairs[row]), case.scores[row])
 
 
 def check_why(case, row, reason, steps, overruled, met):
-    order = in_order_of_trust(case.scores, case.threshold)
-    believed = set(order[: order.index(row)]) - set(overruled)
-    for step in steps:
-        assert step.row in believed
-        assert (sorted([step.a, step.b]), step.d) == (
-            sorted(case.pairs[step.row]),
-            case.scores[step.row],
-        )
+    order = list(met)
+    check_steps(case, steps, set(order[: order.index(row)]) - set(overruled))
     start, goal = case.pairs[row]
     assert (reason == "same") == (case.scores[row] < case.threshold)
-    assert sum(step.d < case.threshold for step in steps) == (reason == "differ")
+    differing = sum(step.row is not None and step.d < case.threshold for step in steps)
+    assert differing == (reason == "differ")
     if reason == "max_size":
         reached = {start, goal}
         for step in steps:
             assert step.a in reached and step.b not in reached
             reached.add(step.b)
-        assert reached == met[0] | met[1] and len(reached) > case.max_size
+        assert reached == met[row][0] | met[row][1] and len(reached) > case.max_size
         return
     ends = [(None, start), *((step.a, step.b) for step in steps), (goal, None)]
     gaps = [(x, y) for (_, x), (y, _) in pairwise(ends) if x != y]
@@ -47,13 +60,27 @@ def test_against_the_naive_oracle(rw):
     for seed in range(400):
         case = Case(seed)
         found, (sets, overruled, met) = case.solved(rw), case.expected()
-        assert {frozenset(found.members(key)) for key in found.keys} == sets, seed
+        assert sets_of(found) == sets, seed
         assert found.overruled.tolist() == overruled, seed
         for row in overruled:
             reason, steps = found.why(row)
-            check_why(case, row, reason, steps, overruled, met[row])
+            check_why(case, row, reason, steps, overruled, met)
             reasons.add(reason)
     assert reasons == {"same", "differ", "apart", "one_per", "agree", "max_size"}
+
+
+def test_the_rows_that_merged_explain_every_set(rw):
+    for seed in range(100):
+        case = Case(seed)
+        found, (sets, overruled, met) = case.solved(rw), case.expected()
+        matches = [row for row in sorted(met) if case.scores[row] >= case.threshold]
+        merged = [row for row in matches if row not in overruled and met[row][0] != met[row][1]]
+        assert np.flatnonzero(pa.table(found.by_row)["merged"]).tolist() == merged, seed
+        for members in sets:
+            for x, y in zip(sorted(members), sorted(members, reverse=True), strict=True):
+                steps = found.explain(x, y)
+                check_steps(case, steps, merged)
+                assert [x, *(step.b for step in steps)] == [*(step.a for step in steps), y]
 
 
 def test_with_no_score_rows_are_believed_in_their_order(rw):
@@ -63,21 +90,158 @@ def test_with_no_score_rows_are_believed_in_their_order(rw):
     assert rw.cluster([1, 3], [2, 2]).labels.tolist() == [0, 0, 0]
 
 
-def test_confidence_is_measured_in_float64(rw):
-    # In binary, 0.9 is nearer to 0.5 than 0.1 is or as near, so "differ" goes first.
-    assert abs(0.9 - 0.5) <= abs(0.1 - 0.5)
-    assert rw.cluster([0, 0], [1, 1], [0.9, 0.1]).overruled.tolist() == [0]
-    # Here the two distances round to one, so the earlier row goes first.
-    scores = [2.0**-60, 2.0**-59, -1e30]
-    assert rw.cluster([0, 0, 1], [1, 2, 2], scores, threshold=-1).overruled.tolist() == [1]
-    extremes = [np.inf, 1.7e308, -np.inf]
-    assert rw.cluster([0, 0, 1], [1, 2, 2], extremes, threshold=-1e308).overruled.tolist() == [1]
+def test_a_high_threshold_does_not_make_a_likely_match_a_strong_objection(rw):
+    found = rw.cluster(list("aba"), list("bcc"), [1, 0.9999, 0.79], threshold=0.9)
+    assert (found.n_sets, found.overruled.tolist()) == (1, [2])
+
+
+def test_subtracting_the_threshold_orders_by_the_distance_from_it(rw):
+    scores = np.array([1, 0.9999, 0.79]) - 0.9
+    assert rw.cluster(list("aba"), list("bcc"), scores, threshold=0).overruled.tolist() == [1]
+
+
+def test_a_tie_goes_to_the_lesser_keys_in_every_order(rw):
+    for rows in permutations([("a", "b", 0.9), ("c", "b", 0.9), ("a", "c", 0.01)]):
+        assert sets_of(rw.cluster(*zip(*rows, strict=True))) == {frozenset("ab"), frozenset("c")}
+
+
+NOON = datetime(2024, 5, 1, 12)
+TEXTS = ["", "\0", "z", "é", "\ud800", "\uffff", "😀", "a\0", "aa", "zé", "é\0", "10" * 4]
+TEXTS += ["x" * 15 + "a", "x" * 15 + "é", "x" * 8 + "y" * 8, "a" * 17]
+ASCENDING_KEYS = {
+    "integers": [-(2**63), -10, -9, 0, 9, 10, 2**63 - 1],
+    "unsigned": [0, 9, 2**63 - 1, 2**63, 2**64 - 1],
+    "huge": [-(10**30), -1, 2**64, 10**30],
+    "numbers": [-np.inf, -1, Decimal("0.25"), 0.5, 2],
+    "floats": [-np.inf, -2.5, -1.0, 0.0, 0.5, 3.0, 1e300],
+    "digits": ["0", "9", "10", "99", "100", "123456789", "1000000000"],
+    "text": TEXTS,
+    "bytes": [b"", b"\0", b"\xff", b"\0\0", b"\x80\x80", b"a" * 9, b"a" * 8 + b"b"],
+    "uuids": [UUID(int=number) for number in (0, 255, 256, 2**63, 2**64, 2**127)],
+    "dates": [date(1969, 12, 31), date(1970, 1, 2), date(2024, 2, 29)],
+    "times": [datetime(1960, 1, 1), NOON, pd.Timestamp(NOON) + pd.Timedelta(1), datetime.max],
+    "instants": [NOON.replace(year=year, tzinfo=UTC) for year in (1960, 1999, 2024)],
+    "durations": [timedelta(-1), timedelta(0), timedelta(seconds=1), timedelta(9)],
+    "composite": [("b", -1), ("b", 9), ("b", 10), ("é", 0), ("ab", -5), ("ab", 0)],
+    "nested": [(1, ("z", 2)), (1, ("aa", 1)), (1, ("aa", 2)), (2, ("a", 0))],
+    "ragged": [(), ("z",), ("z", 0), ("aa",)],
+}
+
+
+@pytest.mark.parametrize("keys", ASCENDING_KEYS.values(), ids=ASCENDING_KEYS)
+def test_the_order_of_each_type_of_key(rw, keys):
+    """Of two rows with a key in common, only one can be believed: that with the lesser other."""
+    for lesser, greater in pairwise(keys):
+        shared = next(key for key in keys if key is not lesser and key is not greater)
+        for others in [lesser, greater], [greater, lesser]:
+            found = rw.cluster([shared] * 2, others, [0.9, 0.9], max_size=2)
+            assert found.overruled.tolist() == [others.index(greater)]
+
+
+@pytest.mark.parametrize("spell", [int, str, "key number {:é>9}".format, lambda n: (n % 7, str(n))])
+def test_one_large_component_with_few_scores(rw, spell):
+    draws = np.random.default_rng(0)
+    pairs = [tuple(map(spell, pair)) for pair in draws.integers(0, 300, (900, 2)).tolist()]
+    pairs, scores = pairs + pairs[:1] * 40, draws.choice([0.2, 0.8, 0.9], 940).tolist()
+    found = rw.cluster(*zip(*pairs, strict=True), scores, max_size=12)
+    sets, overruled, _ = naive_cluster([], pairs, scores, 0.5, [], [], {}, {}, 12)
+    assert (sets_of(found), found.overruled.tolist()) == (sets, overruled)
+
+
+@pytest.mark.parametrize("odd", [[0, 1, "a"], [frozenset("x"), frozenset("y"), frozenset("z")]])
+def test_keys_with_no_order_leave_ties_to_the_rows_in_their_component_alone(rw, odd):
+    for shared, *others in permutations(odd):
+        found = rw.cluster([shared, shared, "p", "p"], [*others, "r", "q"], [1] * 4, max_size=2)
+        assert found.overruled.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "places", "threshold"),
+    [
+        *[(np.float64, 2, "0.5"), (np.float64, 15, "0.5"), (np.float64, 3, "-17.3")],
+        *[(np.float64, 1, "1000000.1"), (np.float64, 20, "-0.00000000000000003")],
+        *[(np.float32, 2, "0.5"), (np.float32, 7, "0.5"), (np.float32, 3, "2.7")],
+        (np.float16, 3, "0.5"),
+    ],
+)
+def test_decimals_that_mirror_each_other_tie_and_their_neighbours_do_not(
+    rw, kind, places, threshold
+):
+    unit, threshold = Decimal(10) ** -places, Decimal(threshold)
+    most = 10**places // 2 if threshold == Decimal("0.5") else 900
+    gaps = [unit * n for n in np.random.default_rng(0).integers(2, most, 200).tolist()]
+    a = np.repeat(np.arange(len(gaps)), 2)
+    for lead, believed in (0, 0), (unit, 1):  # The match wins only if it leads.
+        scores = [kind(x) for gap in gaps for x in (threshold + gap + lead, threshold - gap)]
+        found = rw.cluster(a, ~a, np.array(scores), threshold=float(threshold))
+        assert found.overruled.tolist() == list(range(believed, len(a), 2))
+
+
+def test_matches_that_differ_in_their_last_bit_do_not_tie(rw):
+    for score, threshold in (1, 0.5), (0.6, 0.5), (0.2, 0.1), (2.0**-59, -1), (0.0, -1):
+        scores = [np.nextafter(score, -1), score]
+        found = rw.cluster([0, 0], [1, 2], scores, threshold=threshold, max_size=2)
+        assert found.overruled.tolist() == [0]
+
+
+def test_extreme_scores(rw):
+    triangle = [0, 0, 1], [1, 2, 2]
+    for scores, threshold, overruled in [
+        ([np.inf, 1.7e308, -np.inf], -1e308, 1),
+        ([1.7e308, 1.6e308, 0.9e308], 1e308, 2),
+        ([-0.0, 0.0, -1], 0, 1),
+        ([0.0, -0.0, -1], 0, 1),
+    ]:
+        assert rw.cluster(*triangle, scores, threshold=threshold).overruled.tolist() == [overruled]
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float16])
+def test_a_narrow_float_that_prints_as_the_threshold_reaches_it(rw, kind):
+    for threshold in (np.arange(1, 100, 7) / 100).tolist():
+        narrow = kind(threshold)
+        scores = np.array([narrow, np.nextafter(narrow, kind(0))])
+        for same in threshold, narrow, float(narrow):
+            assert rw.cluster([0, 2], [1, 3], scores, threshold=same).sizes.tolist() == [2, 1, 1]
+        assert rw.cluster([0, 2], [1, 3], [threshold, float(narrow)], threshold=narrow).n_sets == 2
+    assert rw.cluster([0], [1], np.array([0.5], kind), threshold=0.50000001).n_sets == 2
+    assert rw.cluster([0], [1], np.array([9], kind), threshold=1e300).n_sets == 2
+    assert rw.cluster([0], [1], np.array([-np.inf], kind), threshold=-1e300).n_sets == 2
+
+
+def public_pairs(data, name):
+    folder = data / "scored-pairs"
+    return [pq.read_table(folder / f"{name}.{part}.parquet") for part in ("records", "pairs")]
+
+
+def f1_of(found, records):
+    return pairwise_f1(found.labels_of(records["id"]), records["entity"].to_numpy())
+
+
+@pytest.mark.parametrize(("threshold", "f1"), [(0.3, 0.91), (0.95, 0.90)])
+def test_the_threshold_matters_little_on_historical(rw, data, threshold, f1):
+    records, pairs = public_pairs(data, "historical")
+    found = rw.cluster("a", "b", "score", data=pairs, keys=records["id"], threshold=threshold)
+    assert round(f1_of(found, records), 2) == f1
+
+
+def test_historical_shuffled_and_turned_keeps_its_sets_and_ids(rw, data):
+    _, pairs = public_pairs(data, "historical")
+    first = rw.cluster("a", "b", "score", data=pairs)
+    ids, next_id = first.stable_ids([], [], 0)
+    draws = np.random.default_rng(0)
+    for _ in range(10 if rw.BACKEND == "compiled" else 1):
+        a, b, scores = map(np.asarray, pairs.take(draws.permutation(len(pairs))).columns)
+        a, b = np.where(draws.random(len(a)) < 0.5, [a, b], [b, a])
+        found = rw.cluster(a, b, scores)
+        again, new_next_id = found.stable_ids(first.keys, ids, next_id)
+        assert new_next_id == next_id
+        assert np.array_equal(again[pd.Index(found.keys).get_indexer(first.keys)], ids)
 
 
 @pytest.mark.parametrize(
     ("name", "options", "sets", "overruled", "f1"),
     [
-        ("historical", {}, 9125, 9190, 0.913),
+        ("historical", {}, 9125, 9193, 0.913),
         ("cora", {}, 130, 2461, 0.872),
         ("abt-buy", {}, 1501, 61, 0.618),
         ("abt-buy", {"threshold": 0.1, "one_per": "source"}, 1179, 1252, 0.926),
@@ -90,8 +254,7 @@ def test_public_scored_pairs(rw, data, name, options, sets, overruled, f1):
         options = {**options, "one_per": records[options["one_per"]]}
     found = rw.cluster("a", "b", "score", data=pairs, keys=records["id"], **options)
     assert (found.n_sets, len(found.overruled)) == (sets, overruled)
-    measured = pairwise_f1(found.labels_of(records["id"]), records["entity"].to_numpy())
-    assert round(measured, 3) == f1
+    assert round(f1_of(found, records), 3) == f1
 
 
 COUNT = 30_000  # A quadratic method would take minutes on each of these.
@@ -112,7 +275,7 @@ def test_two_large_sets_that_many_rows_try_to_join(rw):
     keys = np.arange(2 * COUNT)
     sources = np.minimum(keys, 2 * COUNT - 2)  # Only the last two keys share one.
     a, b = np.concatenate([keys[:-2], keys[:-1]]), np.concatenate([keys[2:], keys[1:]])
-    found = rw.cluster(a, b, np.full(len(a), 0.7), keys=keys, one_per=sources)
+    found = rw.cluster(a, b, np.where(b - a == 2, 0.8, 0.7), keys=keys, one_per=sources)
     assert found.sizes.tolist() == [COUNT, COUNT]
     assert found.why(len(a) - 1) == ("one_per", [])
 
@@ -135,7 +298,7 @@ def hear(*_):
 signal.signal(signal.SIGALRM, hear)
 signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
 try:
-    believing.believe(1000, a, b, says_same, order, given)
+    believing.believe(1000, a, b, says_same, order, given, given.apart)
 except KeyboardInterrupt:
     print("stopped")
 signal.setitimer(signal.ITIMER_REAL, 0)

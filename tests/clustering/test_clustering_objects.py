@@ -5,6 +5,7 @@ import pickle
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -62,6 +63,9 @@ def test_labels_from_a_reviewer(rw):
         ({"apart": (["ann", "bo"], ["bo", "bo"])}, ValueError, "row 1: .* apart from itself"),
         ({"apart": (["ann"], [None])}, TypeError, "row 0: the key is missing"),
         ({"apart": [("ann", "bo"), ("anne", "cy")]}, TypeError, "tuple of two columns"),
+        ({"together": [("ann", "bo"), ("anne", "cy")]}, TypeError, "tuple of two columns"),
+        ({"together": (["ann"], [None])}, TypeError, "row 0: the key is missing"),
+        ({"together": (["ann"], [])}, ValueError, "differ in length"),
         ({"one_per": [1, 2]}, ValueError, "beside `keys`, which was not given"),
         ({"keys": {"ann", "bo"}, "agree": [1, 2]}, TypeError, "a set has no order"),
         ({"keys": ["ann"], "agree": [1, 2]}, ValueError, "differ in length"),
@@ -102,9 +106,57 @@ def test_a_key_may_be_listed_twice_with_one_value(rw):
     assert rw.cluster([1], [2], keys=[1, 1, 1, 2], one_per=["x", None, "x", "x"]).n_sets == 2
 
 
+def test_a_confirmed_pair_outranks_any_score_and_may_name_new_keys(rw):
+    together = ["annie", "di", "cy"], ["ann", "eve", "cy"]
+    found = rw.cluster(A, B, [0.95, 0.6, 0, 0.2], together=together, apart=(["di"], ["bo"]))
+    for same in found, pickle.loads(pickle.dumps(found)):
+        assert same.keys == ["ann", "anne", "annie", "bo", "cy", "di", "eve"]
+        assert (same.labels.tolist(), same.overruled.tolist()) == ([0, 0, 0, 1, 2, 3, 3], [2])
+        assert same.why(2) == ("same", [(None, "ann", "annie", None)])
+        assert same.explain("anne", "annie")[0] == (0, "anne", "ann", 0.95)
+        assert pa.table(same.by_row)["merged"].to_pylist() == [True, False, False, False]
+
+
+def test_confirmed_pairs_and_no_rows(rw):
+    empty = np.empty(0, np.int64)
+    found = rw.cluster(empty, empty, together=(["x"], ["y"]))
+    assert pa.table(found).select(["key", "set"]).to_pydict() == {"key": ["x", "y"], "set": [0, 0]}
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"apart": (["cy"], ["ann"])}, "'ann' and 'cy' would be in one set, which `apart`"),
+        ({"keys": ["ann", "cy"], "one_per": [1, 1]}, "'ann' and 'cy' .* `one_per`"),
+        ({"keys": ["ann", "cy"], "agree": [1, 2]}, "'ann' and 'cy' .* `agree`"),
+        ({"max_size": 2}, "larger than `max_size`, which is 2"),
+    ],
+)
+def test_confirmed_pairs_that_break_a_rule(rw, rule, message):
+    with pytest.raises(ValueError, match=f"row 1: 'bo' and 'cy' cannot be together: .*{message}"):
+        rw.cluster(A, B, SCORES, together=(["ann", "bo"], ["bo", "cy"]), **rule)
+
+
+def test_explain_needs_two_keys_of_one_set(rw, found):
+    assert found.explain("bo", "bo") == []
+    with pytest.raises(rw.Unrelated, match="'ann' and 'annie' are not in one set"):
+        found.explain("ann", "annie")
+    with pytest.raises(KeyError, match="zed"):
+        found.explain("ann", "zed")
+
+
+def test_a_pickle_of_format_1_gives_the_reasons_that_it_gave(rw):
+    """The fixture holds results at several thresholds, each beside what its `why` said then."""
+    fixture = Path(__file__).parents[1] / "fixtures" / "format-1-clusterings.pickle"
+    for found, reasons in pickle.loads(fixture.read_bytes()):
+        for same in found, pickle.loads(pickle.dumps(found)):
+            assert {row: same.why(row) for row in same.overruled.tolist()} == reasons
+
+
 def test_by_row(rw, found):
     expected = {"row": [0, 1, 2, 3], "a": A, "b": B, "score": SCORES}
     expected |= {"together": [True, False, False, False], "overruled": [False, True, False, False]}
+    expected |= {"merged": [True, False, False, False]}
     for table in found.by_row, pickle.loads(pickle.dumps(found.by_row)):
         pa.table(table).validate(full=True)
         assert (pa.table(table).to_pydict(), len(table)) == (expected, 4)
@@ -115,7 +167,7 @@ def test_nothing(rw):
     empty = np.empty(0, np.int64)
     for found in rw.cluster(empty, empty, []), rw.cluster([], [], keys=[1], one_per=[2]):
         found = pickle.loads(pickle.dumps(found))
-        assert (found.overruled.size, pa.table(found.by_row).shape) == (0, (0, 6))
+        assert (found.overruled.size, pa.table(found.by_row).shape) == (0, (0, 7))
         assert pa.table(found.by_row)["a"].type == pa.int64()
         assert "0 of 0 rows overruled" in found._repr_html_()
 
@@ -142,6 +194,8 @@ def test_it_keeps_its_own_copy_and_pickles(rw):
     [
         {"keys": ["ann"]},
         {"scores": b""},
+        {"together": np.array([0, 5], "<i4").tobytes()},
+        {"turns": np.array([4], "<i4").tobytes()},
         {"a": np.array([0, 1, 0, 9], "<i4").tobytes()},
         {"objections": np.array([4, 2, 0, 2], "<i4").tobytes()},
         {"objections": np.array([1, -9, 0, 2], "<i4").tobytes()},

@@ -2,14 +2,28 @@
 
 import random
 from collections import Counter
+from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
 
 
-def in_order_of_trust(scores, threshold):
+def key_order(key):
+    if isinstance(key, tuple):
+        return tuple(map(key_order, key))
+    return (len(key), key) if isinstance(key, str | bytes) else key
+
+
+def in_order_of_trust(pairs, scores, threshold):
+    """In exact arithmetic, on the decimals that the numbers print as."""
+    *scores, threshold = (Fraction(str(number)) for number in [*scores, threshold])
+    half, are_probabilities = Fraction(1, 2), all(0 <= x <= 1 for x in [*scores, threshold])
+
     def rank(row):
-        return -abs(scores[row] - threshold), scores[row] >= threshold, row
+        score = scores[row]
+        is_last = are_probabilities and min(half, threshold) <= score < max(half, threshold)
+        distance = abs(score - (half if are_probabilities and not is_last else threshold))
+        return is_last, -distance, score >= threshold, sorted(map(key_order, pairs[row])), row
 
     return sorted(range(len(scores)), key=rank)
 
@@ -24,11 +38,17 @@ def breaks_a_rule(keys, apart, one_per, agree, max_size):
     )
 
 
-def naive_cluster(keys, pairs, scores, threshold, apart, one_per, agree, max_size):
+def naive_cluster(keys, pairs, scores, threshold, together, apart, one_per, agree, max_size):
     """The sets, the overruled rows, and for each row the sets of its two keys at its turn."""
-    set_of = {key: frozenset([key]) for key in [*keys, *(key for pair in pairs for key in pair)]}
+    everyone = [*keys, *(key for pair in [*pairs, *together] for key in pair)]
+    set_of = {key: frozenset([key]) for key in everyone}
+    for x, y in together:
+        joined = set_of[x] | set_of[y]
+        if breaks_a_rule(joined, apart, one_per, agree, max_size):
+            raise ValueError("cannot be together")
+        set_of.update(dict.fromkeys(joined, joined))
     apart, overruled, met = list(apart), [], {}
-    for row in in_order_of_trust(scores, threshold):
+    for row in in_order_of_trust(pairs, scores, threshold):
         x, y = pairs[row]
         met[row], joined = (set_of[x], set_of[y]), set_of[x] | set_of[y]
         if scores[row] < threshold:
@@ -71,6 +91,15 @@ def pairwise_f1(found, truth):
     return 2 * pairs_within(found, truth) / (pairs_within(found) + pairs_within(truth))
 
 
+_LEVELS = [
+    [0, 0.25, 0.5, 0.75, 1],
+    [0.4, 0.6, 0.7, 0.8, 0.9, 1],
+    [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9],
+    [0.75],
+    [-1.7, -0.1, 0.1, 0.7, 0.9, 1.5, 2.3, 2.7],
+]
+
+
 class Case:
     """Few keys and few distinct scores, so that ties and clashes are common."""
 
@@ -80,9 +109,9 @@ class Case:
         everyone = [f"k{number}" for number in range(count)]
         self.keys = draw.sample(everyone, draw.randrange(count + 1))
         self.pairs = [draw.choices(everyone, k=2) for _ in range(draw.randrange(5 * count))]
-        levels = draw.choice([[0, 0.25, 0.5, 0.75, 1], [0.4, 0.6, 0.7, 0.8, 0.9, 1], [0.75]])
+        levels = draw.choice(_LEVELS)
         self.scores = draw.choices(levels, k=len(self.pairs))
-        self.threshold = draw.choice([0.5, 0.5, 0.3])
+        self.threshold = draw.choice([0.5, 0.5, 0.3, 0.8])
         known = sorted({*self.keys, *(key for pair in self.pairs for key in pair)})
         wanted = draw.choice([0, 0, 2, 6]) if len(known) > 1 else 0
         self.apart = [draw.sample(known, 2) for _ in range(wanted)]
@@ -91,6 +120,16 @@ class Case:
             for values, used in [(count, draw.random() < 0.5), (2, draw.random() < 0.4)]
         )
         self.max_size = draw.choice([None, None, 1, 3, 7])
+        self.together = []
+        for _ in range(draw.choice([0, 0, 1, 5])):
+            self.together.append(draw.choices([*everyone, "new"], k=2))
+            try:
+                naive_cluster(self.keys, [], [], self.threshold, *self.rules())
+            except ValueError:
+                self.together.pop()
+
+    def rules(self):
+        return self.together, self.apart, self.one_per, self.agree, self.max_size
 
     def solved(self, rw):
         def columns(pairs):
@@ -101,6 +140,7 @@ class Case:
             self.scores,
             threshold=self.threshold,
             keys=self.keys,
+            together=columns(self.together),
             apart=columns(self.apart) if self.apart else None,
             one_per=list(self.one_per.values()) or None,
             agree=list(self.agree.values()) or None,
@@ -108,5 +148,4 @@ class Case:
         )
 
     def expected(self):
-        rules = self.apart, self.one_per, self.agree, self.max_size
-        return naive_cluster(self.keys, self.pairs, self.scores, self.threshold, *rules)
+        return naive_cluster(self.keys, self.pairs, self.scores, self.threshold, *self.rules())

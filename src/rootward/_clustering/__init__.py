@@ -1,7 +1,8 @@
 """Keys in sets: labelling pairs, and clustering them in order of trust.
 
 `connected` labels a graph, and `labelling` is what every result holds. `watershed` is the pipeline
-behind `cluster`, whose two hot steps are `trust` and `believing`.
+behind `cluster`: `scored_pairs` and `key_order` say in what order rows are trusted, `trust` sorts
+them so, and `believing` judges them under the `rules`. `judged_pairs` explains the result.
 """
 
 from typing import TYPE_CHECKING

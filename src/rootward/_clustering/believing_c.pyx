@@ -19,16 +19,16 @@ from rootward._base.portable cimport prefetch
 
 from os import urandom
 
-import numpy as np
-
-from rootward._clustering import causes
+from rootward._base.lazy import np
+from rootward._clustering.rules import Cause
 from rootward._values.storage import NOTHING
 
-cdef int32_t SAME = causes.SAME, APART = causes.APART, ONE_PER = causes.ONE_PER
-cdef int32_t AGREE = causes.AGREE, MAX_SIZE = causes.MAX_SIZE
+cdef int32_t SAME = Cause.SAME, APART = Cause.APART, ONE_PER = Cause.ONE_PER
+cdef int32_t AGREE = Cause.AGREE, MAX_SIZE = Cause.MAX_SIZE
 
 cdef enum:
     AHEAD = 16  # rows between asking for a pair and reading it
+    SLICE = 1 << 14  # rows whose objections are collected at a time
     NOBODY = -1
 
 cdef enum Ruling:
@@ -44,7 +44,7 @@ cdef struct Sets:
     const int32_t* agree  # NULL if that rule is not given
     bint has_one_per
     Py_ssize_t max_size
-    Py_ssize_t searched  # halves read since the last look at Ctrl-C
+    Py_ssize_t steps  # rows and halves read since the last look at Ctrl-C
 
 
 def believe(
@@ -54,6 +54,7 @@ def believe(
     const uint8_t[::1] says_same not None,
     const int32_t[::1] order not None,
     rules,
+    const int32_t[:, ::1] together not None,
 ):
     cdef const int32_t[::1] agree = rules.agree
     if count == 0:
@@ -62,7 +63,9 @@ def believe(
     cdef int32_t[::1] vertex = np.arange(count, dtype=np.int32)
     cdef int32_t[::1] exemplar = np.where(rules.agree >= 0, vertex[: len(agree)], np.int32(NOBODY))
     cdef uint32_t[:, ::1] vertices = np.zeros((count, 2), np.uint32)
-    result = np.empty((order.shape[0], 4), np.int32)  # Pages that are never written cost nothing.
+    cdef Py_ssize_t start
+    room = np.empty((min(order.shape[0], SLICE), 4), np.int32)
+    found = [room[:0]]
     cdef Sets sets
     memset(&sets, 0, sizeof(Sets))
     sets.forest, sets.vertex, sets.max_size = &engine.forest, &vertex[0], rules.max_size
@@ -71,26 +74,41 @@ def believe(
         sets.agree, sets.exemplar = &agree[0], &exemplar[0]
     try:
         add_rules(&sets, rules.apart, rules.one_per)
-        return result[: take_rows(&sets, a, b, says_same, order, result)].copy()
+        join_confirmed(&sets, together)
+        for start in range(0, order.shape[0], SLICE):
+            overruled = take_rows(&sets, a, b, says_same, order[start : start + SLICE], room)
+            found.append(room[:overruled].copy())
     finally:
         free_graph(&sets.graph)
+    return np.concatenate(found)
 
 
 cdef int add_rules(
     Sets* sets, const int32_t[:, ::1] apart, const int32_t[::1] one_per
 ) except -1:
-    cdef Py_ssize_t place, steps = 0
+    cdef Py_ssize_t place
     cdef int32_t x, y
     sets.has_one_per = one_per.shape[0] > 0
     for x in range(one_per.shape[0]):
         if one_per[x] >= 0 and not connect(&sets.graph, x, ~one_per[x], Objection(ONE_PER, x, x)):
             raise MemoryError
-        count_steps(&steps, 1)
+        count_steps(&sets.steps, 1)
     for place in range(apart.shape[0]):
         x, y = apart[place, 0], apart[place, 1]
         if not connect(&sets.graph, x, y, Objection(APART, x, y)):
             raise MemoryError
-        count_steps(&steps, 1)
+        count_steps(&sets.steps, 1)
+    return 0
+
+
+cdef int join_confirmed(Sets* sets, const int32_t[:, ::1] together) except -1:
+    cdef Py_ssize_t place
+    cdef Objection pair
+    for place in range(together.shape[0]):
+        pair = Objection(0, together[place, 0], together[place, 1])
+        if try_join(sets, &pair) == NO_MEMORY:
+            raise MemoryError
+        count_steps(&sets.steps, 1)
     return 0
 
 
@@ -103,28 +121,28 @@ cdef Py_ssize_t take_rows(
     int32_t[:, ::1] found,
 ) except -1:
     """Returns how many rows were overruled."""
-    cdef Py_ssize_t place, overruled = 0, steps = 0
+    cdef Py_ssize_t place, overruled = 0
     cdef int32_t row
     cdef Objection objection
-    cdef Ruling outcome = BELIEVED
+    cdef Ruling ruling = BELIEVED
     with nogil:
         for place in range(order.shape[0]):
             if place + AHEAD < order.shape[0]:
                 prefetch(&a[order[place + AHEAD]])
+                prefetch(&b[order[place + AHEAD]])
                 prefetch(&says_same[order[place + AHEAD]])
             row = order[place]
             objection = Objection(row, a[row], b[row])
-            outcome = try_join(sets, &objection) if says_same[row] else try_part(sets, &objection)
-            if outcome == NO_MEMORY:
+            ruling = try_join(sets, &objection) if says_same[row] else try_part(sets, &objection)
+            if ruling == NO_MEMORY:
                 break
-            if outcome == OVERRULED:
+            if ruling == OVERRULED:
                 found[overruled, 0], found[overruled, 1] = row, objection.cause
                 found[overruled, 2] = min(objection.x, objection.y)
                 found[overruled, 3] = max(objection.x, objection.y)
                 overruled += 1
-            count_steps(&steps, 1 + sets.searched)
-            sets.searched = 0
-    if outcome == NO_MEMORY:
+            count_steps(&sets.steps, 1)
+    if ruling == NO_MEMORY:
         raise MemoryError
     return overruled
 
@@ -159,7 +177,7 @@ cdef inline Ruling try_join(Sets* sets, Objection* row) noexcept nogil:
     if size_of(sets.forest, root) + size_of(sets.forest, other) > sets.max_size:
         row.cause = MAX_SIZE
         return OVERRULED
-    sets.searched = min(sets.graph.vertices[u].weight, sets.graph.vertices[v].weight)
+    sets.steps += min(sets.graph.vertices[u].weight, sets.graph.vertices[v].weight)
     if sets.has_one_per and share_a_value(&sets.graph, u, v, row):
         # With this edge, the next row between the two sets needs no search.
         return OVERRULED if connect(&sets.graph, u, v, row[0]) else NO_MEMORY

@@ -5,24 +5,26 @@ oldest reason. When two sets merge, the smaller collection moves into the larger
 moves O(log rows) times. The values of `one_per` are held and moved in the same way.
 """
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._forest.engine_py import Engine
 from .._values.storage import NOTHING
-from .causes import AGREE, APART, MAX_SIZE, ONE_PER, SAME
-from .rules import Rules
+from .rules import Cause, Rules
 
 Objection = tuple[int, int, int]  # the cause, and the two elements that it is about
 
 
-def believe(count: int, a: Array, b: Array, says_same: Array, order: Array, rules: Rules) -> Array:
+def believe(
+    count: int, a: Array, b: Array, says_same: Array, order: Array, rules: Rules, together: Array
+) -> Array:
     """Take the rows in this order. Returns an int32 row `(row, cause, x, y)` for each overruled.
 
     `x` and `y` are the elements that must stay apart, one from each set, the lower first. If there
-    are no such two, they are the row's own.
+    are no such two, they are the row's own. The pairs in `together` are joined first, and must
+    break no rule.
     """
     sets, found = _Sets(count, rules), []
+    for x, y in together.tolist():
+        sets.join(x, y)
     columns = order.tolist(), a[order].tolist(), b[order].tolist(), says_same[order].tolist()
     for row, x, y, is_same in zip(*columns, strict=True):
         objection = sets.join(x, y) if is_same else sets.part(x, y, row)
@@ -57,12 +59,12 @@ class _Sets:
             if value >= 0:
                 self._limits_of(x).holders[value] = x
         for x, y in rules.apart.tolist():
-            self._constrain(x, y, (APART, x, y))
+            self._constrain(x, y, (Cause.APART, x, y))
 
     def part(self, x: int, y: int, row: int) -> Objection | None:
         root, other = self.forest.find(x), self.forest.find(y)
         if root == other:
-            return SAME, x, y
+            return Cause.SAME, x, y
         self._constrain(root, other, (row, x, y))
         return None
 
@@ -82,11 +84,11 @@ class _Sets:
         if root in self.exemplars and other in self.exemplars:
             first, second = self.exemplars[root], self.exemplars[other]
             if self.agree[first] != self.agree[second]:
-                return AGREE, first, second
+                return Cause.AGREE, first, second
         if self.forest.size(root) + self.forest.size(other) > self.max_size:
-            return MAX_SIZE, x, y
+            return Cause.MAX_SIZE, x, y
         if ours and theirs and (shared := ours.holders.keys() & theirs.holders.keys()):
-            objection = ONE_PER, ours.holders[min(shared)], theirs.holders[min(shared)]
+            objection = Cause.ONE_PER, ours.holders[min(shared)], theirs.holders[min(shared)]
             self._constrain(root, other, objection)  # The next row between them needs no search.
             return objection
         return None

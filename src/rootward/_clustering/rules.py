@@ -1,20 +1,16 @@
-"""The scores and rules that a user gives to `cluster`, checked and turned into arrays."""
+"""The rules that a user gives to `cluster`, checked and turned into arrays."""
 
 from collections.abc import KeysView, Set
-from math import isfinite
+from enum import IntEnum
 from operator import index
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._base.errors import MAX_ELEMENTS, at_row, brief, in_column
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._keys.columns import codes, key_column
+from .._keys.columns import codes, key_column, numbers
 from .._keys.known import KnownKeys
-
-DEFAULT_THRESHOLD = 0.5  # where a probability turns from "differ" to "same"
 
 
 class Rules(NamedTuple):
@@ -26,22 +22,17 @@ class Rules(NamedTuple):
     max_size: int
 
 
-def read_scores(score: Any, threshold: Any) -> tuple[Array | None, float]:
-    """A private copy of the scores as float64, and the threshold."""
-    if score is None:
-        if threshold is not None:
-            raise ValueError("a threshold needs a column of scores")
-        return None, DEFAULT_THRESHOLD
-    scores = reading.checked_floats(score, "score")
-    if threshold is not None:
-        if not isfinite(threshold):
-            raise ValueError(f"the threshold must be finite, not {brief(threshold)}")
-        return scores, float(threshold)
-    if len(scores) and not 0 <= scores.min() <= scores.max() <= 1:
-        row = int(((scores < 0) | (scores > 1)).argmax())
-        problem = f"the score {scores[row]} lies outside 0..1, so a threshold must be given"
-        raise at_row(row, ValueError(problem))
-    return scores, DEFAULT_THRESHOLD
+class Cause(IntEnum):
+    """Why a row was overruled. A cause of 0 or more is the believed row that says "differ".
+
+    Pickles hold these numbers, so they never change. `why` gives the names, in lower case.
+    """
+
+    SAME = -1  # It says "differ", and its keys were together.
+    APART = -2
+    ONE_PER = -3
+    AGREE = -4
+    MAX_SIZE = -5
 
 
 def check_beside_keys(keys: Any, **columns: Any) -> None:
@@ -64,20 +55,30 @@ def checked_size(name: str, size: Any) -> int:
     return min(index(size), MAX_ELEMENTS)
 
 
+def read_together(known: KnownKeys, together: Any) -> Array:
+    """A row for each pair of elements. The keys that are new join `known`."""
+    return _read_pairs(known, "together", together, add=True)
+
+
 def read_apart(known: KnownKeys, apart: Any) -> Array:
-    if apart is None:
+    pairs = _read_pairs(known, "apart", apart, add=False)
+    if (is_same := pairs[:, 0] == pairs[:, 1]).any():
+        row = int(is_same.argmax())
+        key, _ = known.tolist(pairs[row])
+        with in_column("apart"):
+            raise at_row(row, ValueError(f"the key {brief(key)} cannot be apart from itself"))
+    return pairs
+
+
+def _read_pairs(known: KnownKeys, name: str, columns: Any, *, add: bool) -> Array:
+    if columns is None:
         return np.empty((0, 2), np.int32)
     # A list of two pairs would pass for two columns, so only a tuple will do.
-    if not isinstance(apart, tuple) or len(apart) != 2:
-        raise TypeError("`apart` must be a tuple of two columns of keys, as in apart=(x, y)")
-    refuse_queries(apart)
-    with in_column("apart"):
-        x, y = known.numbers_of(*apart)
-        if (is_same := x == y).any():
-            row = int(is_same.argmax())
-            (key,) = known.tolist(x[row : row + 1])
-            raise at_row(row, ValueError(f"the key {brief(key)} cannot be apart from itself"))
-    return np.stack([x, y], axis=1)
+    if not isinstance(columns, tuple) or len(columns) != 2:
+        raise TypeError(f"`{name}` must be a tuple of two columns of keys, as in {name}=(x, y)")
+    refuse_queries(columns)
+    with in_column(name):
+        return np.stack(numbers(known.index, list(map(key_column, columns)), add=add), axis=1)
 
 
 def read_values(known: KnownKeys, listed: Array, name: str, column: Any) -> Array:

@@ -3,10 +3,8 @@
 from operator import index
 from typing import Any, SupportsIndex
 
-import numpy as np
-
 from .._base.errors import at_row, brief
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
 from .._keys.column_types import check_can_match

@@ -1,22 +1,33 @@
-"""Rows in order of trust, in NumPy. Twin of trust_c."""
+"""The sorts behind the order of trust, in NumPy. Twin of trust_c.
 
-import numpy as np
+A *group* is a run of consecutive items that is sorted on its own, and `sizes` gives each one's
+length. Items are int32, and each has a uint64 *word* beside it to be sorted by.
+"""
 
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 
 
 def grouped(groups: Array, n_groups: int) -> tuple[Array, Array]:
-    """The rows whose group is not -1, as int32, by group and then by row; and each group's size."""
-    rows = np.flatnonzero(groups >= 0).astype(np.int32)
-    sizes = np.bincount(groups[rows], minlength=n_groups).astype(np.int64)
-    return rows[np.argsort(groups[rows], kind="stable")], sizes
+    """The places whose group is not -1, by group and then ascending; and each group's size."""
+    places = np.flatnonzero(groups >= 0).astype(np.int32)
+    sizes = np.bincount(groups[places], minlength=n_groups).astype(np.int64)
+    return places[np.argsort(groups[places], kind="stable")], sizes
 
 
-def sort_groups(rows: Array, sizes: Array, scores: Array, threshold: float) -> None:
-    """Sort each of these runs of ascending rows by trust, in place.
+def sort_groups(items: Array, sizes: Array, words: Array) -> None:
+    """Sort each group's items and words by word, in place. Equal words end up in any order."""
+    order = np.lexsort((words, np.repeat(np.arange(len(sizes)), sizes)))
+    items[:], words[:] = items[order], words[order]
 
-    That is by descending `abs(score - threshold)`, then "differ" before "same", then by row.
+
+def sort_rows(
+    rows: Array, sizes: Array, words: Array, says_same: Array, a: Array, b: Array, ranks: Array
+) -> None:
+    """As `sort_groups`, with every tie broken. The words are used up.
+
+    "Differ" goes first; then the row whose lesser end has the lower of the elements' `ranks`; then
+    the same for its greater end; then the lower row.
     """
-    chosen, groups = scores[rows], np.repeat(np.arange(len(sizes)), sizes)
-    with np.errstate(over="ignore"):
-        rows[:] = rows[np.lexsort((chosen >= threshold, -np.abs(chosen - threshold), groups))]
+    ends = ranks[a[rows]], ranks[b[rows]]
+    ties = rows, np.maximum(*ends), np.minimum(*ends), says_same[rows]
+    rows[:] = rows[np.lexsort((*ties, words, np.repeat(np.arange(len(sizes)), sizes)))]

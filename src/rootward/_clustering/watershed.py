@@ -4,63 +4,57 @@ That is Food Chain's rule: believe the rows in order of confidence, and overrule
 contradicts those believed so far. It is Kruskal's algorithm, except that a row which says "differ"
 is believed too, and from then on keeps its two sets apart.
 
-Sets grow only along rows that say "same", so each component of those rows is a problem of its own.
-Most components hold nothing to object to, and only the rows of the others are sorted and judged.
+Sets grow only along matches, so each component of the matches is a problem of its own. Most
+components hold nothing to object to, and only the rows of the others are sorted and judged.
 """
 
-from dataclasses import dataclass
-
-import numpy as np
-
-from .. import _clustering
-from .._base.lazy import Array
+from .._base.errors import at_row, brief, in_column
+from .._base.lazy import Array, np
 from .._base.threads import in_threads, threads_for
-from .rules import Rules
-
-
-@dataclass(frozen=True)
-class ScoredPairs:
-    """Pairs of the elements `0..count-1`. With no scores, every row says "same"."""
-
-    count: int
-    a: Array
-    b: Array
-    scores: Array | None
-    threshold: float
-
-    def says_same(self) -> Array:
-        if self.scores is None:
-            return np.ones(len(self.a), np.bool_)
-        return self.scores >= self.threshold
-
-    def sort_by_trust(self, rows: Array, sizes: Array) -> None:
-        """Sort each of some runs of ascending int32 rows, in place."""
-        if self.scores is not None:
-            _clustering.trust.sort_groups(rows, sizes, self.scores, self.threshold)
-
-    def labels(self, rows: Array) -> Array:
-        """The sets that the rows in a mask make, as int32."""
-        return _clustering.connected.of_pairs(self.count, self.a[rows], self.b[rows])
+from . import believing, trust
+from .rules import Cause, Rules
+from .scored_pairs import ScoredPairs
 
 
 def objections(pairs: ScoredPairs, rules: Rules) -> Array:
     """A row of `believing.believe` for each overruled row, in ascending order."""
-    says_same = pairs.says_same()
+    if len(pairs.together):
+        with in_column("together"):
+            _check_together(pairs, rules)
+    found = np.concatenate(_objections_of_each_thread(pairs, rules))
+    return found[np.argsort(found[:, 0])]
+
+
+def _check_together(pairs: ScoredPairs, rules: Rules) -> None:
+    """Judge the confirmed pairs as if they were the only rows. None of them may be overruled."""
+    rows = np.arange(len(pairs.together), dtype=np.int32)
+    a, b, says_same = *pairs.together.T, np.ones(len(rows), np.bool_)
+    broken = believing.believe(len(pairs.keys), a, b, says_same, rows, rules, pairs.together[:0])
+    if not len(broken):
+        return
+    row, cause = broken[0, :2].tolist()
+    first, second = map(brief, pairs.keys.tolist(pairs.together[row]))
+    x, y = map(brief, pairs.keys.tolist(broken[0, 2:]))
+    problem = f"{x} and {y} would be in one set, which `{Cause(cause).name.lower()}` forbids"
+    if cause == Cause.MAX_SIZE:
+        problem = f"their set would be larger than `max_size`, which is {rules.max_size}"
+    raise at_row(row, ValueError(f"{first} and {second} cannot be together: {problem}"))
+
+
+def _objections_of_each_thread(pairs: ScoredPairs, rules: Rules) -> list[Array]:
+    count, says_same = len(pairs.keys), pairs.says_same()
     component = pairs.labels(says_same)
-    rows, sizes = _clustering.trust.grouped(
-        *_contested_components(pairs, says_same, component, rules)
-    )
+    rows, sizes = trust.grouped(*_contested_components(pairs, says_same, component, rules))
+    ranks = pairs.ranks(component, sizes > 0)
 
     def judge(rows: Array, sizes: Array) -> Array:
-        pairs.sort_by_trust(rows, sizes)
-        return _clustering.believing.believe(pairs.count, pairs.a, pairs.b, says_same, rows, rules)
+        pairs.sort_by_trust(rows, sizes, says_same, ranks)
+        return believing.believe(count, pairs.a, pairs.b, says_same, rows, rules, pairs.together)
 
     # Each thread makes a forest of all the elements and takes in all the rules, which must not
     # outweigh its rows.
-    affordable = max(1, len(rows) // max(1, pairs.count + len(rules.apart)))
-    threads = min(threads_for(len(rows)), affordable)
-    found = np.concatenate(in_threads(judge, _shares(rows, sizes, threads)))
-    return found[np.argsort(found[:, 0])]
+    affordable = max(1, len(rows) // max(1, count + len(rules.apart) + len(pairs.together)))
+    return in_threads(judge, _shares(rows, sizes, min(threads_for(len(rows)), affordable)))
 
 
 def _shares(rows: Array, sizes: Array, threads: int) -> list[tuple[Array, Array]]:
@@ -78,8 +72,7 @@ def _contested_components(
     is_within = of_row == component[pairs.b]
     sizes = np.bincount(component)
     is_contested = sizes > (1 if len(rules.one_per) or len(rules.agree) else rules.max_size)
-    is_contested[of_row[is_within & ~says_same]] = True
+    is_contested[of_row.compress(is_within & ~says_same)] = True
     x, y = component[rules.apart].T
     is_contested[x[x == y]] = True
-    of_row[~(is_within & is_contested[of_row])] = -1
-    return of_row, len(sizes)
+    return np.where(is_within & is_contested[of_row], of_row, np.int32(-1)), len(sizes)

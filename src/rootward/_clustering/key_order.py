@@ -1,0 +1,117 @@
+"""The order of keys, which breaks ties between scored pairs.
+
+Keys are ordered as in Python, except that text and bytes go by their length first, so that ids
+order alike as numbers and as digits. Rows compete only within a component, so each component's keys
+are ranked on their own. If they have no total order they all get one rank, and rows keep theirs.
+"""
+
+from itertools import count
+from operator import lt
+from typing import Any
+
+from .._base.lazy import Array, np
+from .._keys.identity import identity
+from .._keys.known import KnownKeys
+from .._times import measure
+from . import trust
+
+_SIGN_BIT = 1 << 63
+
+
+def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
+    """Per key, an int32 that orders it within its component. Those in component -1 are skipped."""
+    members, sizes = trust.grouped(component, n_components)
+    sizes = sizes[sizes > 0]
+    ranks = np.zeros(len(keys), np.int32)
+    packed, sorting = keys.packed(members), _SortByWords(sizes)
+    if packed is not None and _sort_packed(sorting, *packed):
+        ranks[members[sorting.order]] = np.arange(len(members), dtype=np.int32)
+    else:
+        ranks[members] = _ranks_of_objects(keys.tolist(members), sizes)
+    return ranks
+
+
+class _SortByWords:
+    """A lexicographic sort of each group, which needs a further word only of the keys still tied."""
+
+    def __init__(self, sizes: Array) -> None:
+        self.order = np.arange(sizes.sum(), dtype=np.int32)
+        self.tied = self.order.copy()  # the keys that the next words are for
+        self._places, self._sizes = self.order.copy(), sizes  # of those in `order`; of their runs
+
+    def sort_by(self, words: Array) -> None:
+        """Take a uint64 for each of `tied`."""
+        trust.sort_groups(self.tied, self._sizes, words)
+        self.order[self._places] = self.tied
+        starts_a_run = np.ones(len(words), np.bool_)
+        starts_a_run[1:] = words[1:] != words[:-1]
+        starts_a_run[self._sizes.cumsum() - self._sizes] = True
+        sizes = np.diff(np.flatnonzero(starts_a_run), append=len(words)).astype(np.int64)
+        is_tied = np.repeat(sizes > 1, sizes)
+        self.tied, self._places = self.tied[is_tied], self._places[is_tied]
+        self._sizes = sizes[sizes > 1]
+
+
+def _sort_packed(sorting: _SortByWords, form: str, contents: list[Any]) -> bool:
+    """Sort keys as `KnownKeys.packed` gives them. False for a form that only Python can order."""
+    if form == "+s":
+        return all(_sort_packed(sorting, *field) for field in contents)
+    if form in ("l", "L"):
+        words = np.frombuffer(contents[0], np.uint64)[sorting.tied]
+        sorting.sort_by(words ^ np.uint64(_SIGN_BIT if form == "l" else 0))
+    elif form == "uuid":
+        for half in np.frombuffer(contents[0], ">u8").reshape(-1, 2).T:
+            sorting.sort_by(half[sorting.tied].astype(np.uint64))
+    elif form in ("U", "Z"):
+        _sort_strings(sorting, np.frombuffer(contents[0], np.int64), contents[1], form == "U")
+    else:
+        return False
+    return True
+
+
+def _sort_strings(sorting: _SortByWords, offsets: Array, data: bytes, is_text: bool) -> None:
+    """By length, and then eight bytes at a time. UTF-8 orders as its code points do."""
+    lengths = np.diff(offsets)
+    if is_text and not data.isascii():
+        continuation_bytes = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 0b10)
+        lengths -= np.diff(continuation_bytes.searchsorted(offsets))
+    sorting.sort_by(lengths[sorting.tied].astype(np.uint64))
+    word_at = np.ndarray(len(data) + 1, ">u8", data + bytes(8), strides=(1,))
+    first_bytes = np.array([2**64 - 2 ** (64 - 8 * size) for size in range(9)], np.uint64)
+    for done in count(0, 8):
+        stops = offsets[sorting.tied + 1]
+        starts = np.minimum(offsets[sorting.tied] + done, stops)
+        if np.array_equal(starts, stops):
+            return
+        words = word_at[starts].astype(np.uint64)
+        sorting.sort_by(words & first_bytes[np.minimum(stops - starts, 8)])
+
+
+def _ranks_of_objects(keys: list[Any], sizes: Array) -> list[int]:
+    if not set(map(type, keys)) <= {int, float}:
+        keys = list(map(_comparable, keys))
+    ranks, start = [0] * len(keys), 0
+    for stop in sizes.cumsum().tolist():
+        for rank, place in enumerate(_in_order(keys, range(start, stop))):
+            ranks[place] = rank
+        start = stop
+    return ranks
+
+
+def _in_order(keys: list[Any], places: range) -> list[int]:
+    """The places by their keys, or none if these have no total order."""
+    try:
+        order = sorted(places, key=keys.__getitem__)
+        ascending = list(map(keys.__getitem__, order))
+        # Sets can be compared, but only in part, so their sorted order would follow the input.
+        return order if all(map(lt, ascending, ascending[1:])) else []
+    except TypeError:
+        return []
+
+
+def _comparable(key: Any) -> Any:
+    if isinstance(key, str | bytes):
+        return len(key), key
+    if isinstance(key, tuple):
+        return list(map(_comparable, key))
+    return key if type(key) is int else measure(identity(key)) or key
