@@ -30,11 +30,30 @@ def untidy(seed, n=24):
     return sp.coo_array((np.append(data, -data[:3]), ends), (n, n))
 
 
-@pytest.mark.parametrize("form", ["coo", "csr", "csc", "bsr", "dia", "dok", "lil"])
+@pytest.mark.parametrize("form", ["coo", "csr", "csc", "dia", "dok", "lil"])
 @pytest.mark.parametrize("kind", ["array", "matrix"])
 def test_every_sparse_format(rw, form, kind):
     for seed in range(10):
         check(rw, getattr(sp, f"{form}_{kind}")(untidy(seed)))
+
+
+@pytest.mark.parametrize("block", [(1, 1), (3, 3), (2, 6)])
+def test_the_zeros_that_fill_a_block_are_no_edges(rw, block):
+    """SciPy 1.17 takes them for edges, so its answer for the dense matrix is the one expected."""
+    dense = np.eye(6)
+    dense[0, 4] = 1
+    graph = sp.bsr_array(dense, blocksize=block)
+    for connection, count in ("weak", 5), ("strong", 6):
+        found = outcome(rw.compat.scipy.connected_components, graph, connection=connection)
+        assert found == outcome(connected_components, dense, connection=connection)
+        assert found[1] == count and np.array_equal(graph.toarray(), dense)
+
+
+@pytest.mark.parametrize("fill", [0, np.inf, np.nan, 1])
+def test_arrays_of_the_package_sparse(rw, fill):
+    sparse = pytest.importorskip("sparse")
+    graph = sparse.COO([[0, 3], [2, 1]], [1.5, 0], (5, 5), fill_value=fill)
+    check(rw, graph)
 
 
 @pytest.mark.parametrize("width", [np.int32, np.int64])
@@ -49,7 +68,12 @@ def test_unsorted_and_repeated_indices_are_read_and_left_alone(rw, form, width):
     assert np.array_equal(labels, connected_components(graph.copy())[1])
 
 
-@pytest.mark.parametrize("weight", [1, True, -1.0, 1e-8, 2e-8, 1e-30, np.nan, np.inf, -np.inf])
+WEIGHTS = [1, True, -1.0, 1e-8, 2e-8, 1e-30, np.nan, np.inf, -np.inf, np.float32(1e-9)]
+WEIGHTS += [complex(1e-9), 1e-30j, np.complex64(1e-9), complex(1, np.inf), complex(np.nan)]
+
+
+@pytest.mark.filterwarnings("ignore:Casting complex")  # as SciPy does, once it has the edges
+@pytest.mark.parametrize("weight", WEIGHTS)
 def test_dense_input(rw, weight):
     graph = np.zeros((3, 3), type(weight))
     graph[2, 0] = weight

@@ -3,10 +3,17 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from .._base.lazy import Array, LazyModule, np
+from .._clustering import connected
 from . import SciPyHandle, hot
 from ._keyed import KeyedDropIn, sets_of
 
 __all__ = ["DisjointSet", "connected_components"]
+
+_original = LazyModule("scipy.sparse.csgraph")
+
+# SciPy takes a dense float for zero if `numpy.isclose` does, whose absolute tolerance is this.
+_NEGLIGIBLE = 1e-8
 
 
 class DisjointSet(SciPyHandle, KeyedDropIn):
@@ -196,8 +203,8 @@ def connected_components(
     Parameters
     ----------
     csgraph : sparse matrix or array, or array_like
-        A square matrix. In a sparse one, every stored entry is an edge, even a zero. In a dense
-        one, zero, infinity and NaN are no edge.
+        A square matrix. In a sparse one, every stored entry is an edge, even a zero, except in
+        BSR, whose blocks are filled with zeros. In a dense one, zero, infinity and NaN are no edge.
     directed : bool
         Whether an edge leads only from its row to its column. It matters only with "strong".
     connection : {"weak", "strong"}
@@ -224,12 +231,66 @@ def connected_components(
     """
     if connection.lower() not in ("weak", "strong"):
         raise ValueError("connection must be 'weak' or 'strong'")
+    csgraph = _in_a_plain_format(csgraph)
     if connection.lower() == "strong" and directed:
-        from scipy.sparse import csgraph as original  # type: ignore[import-untyped]
-
-        return original.connected_components(csgraph, directed, connection, return_labels)
-    from ._csgraph import component_labels
-
-    labels = component_labels(csgraph)
+        return _original.connected_components(csgraph, directed, connection, return_labels)
+    labels = _of_sparse(csgraph) if hasattr(csgraph, "tocsr") else _of_dense(csgraph)
     count = int(labels.max(initial=-1)) + 1
     return (count, labels) if return_labels else count
+
+
+def _in_a_plain_format(csgraph: Any) -> Any:
+    """A sparse graph as one of SciPy's matrices, in which every stored entry is an edge."""
+    if hasattr(csgraph, "to_scipy_sparse"):  # an array of the package `sparse`
+        return csgraph.to_scipy_sparse(accept_fv=[0, np.inf, np.nan])
+    if getattr(csgraph, "format", None) == "bsr":
+        csgraph = csgraph.tocsr(copy=True)
+        csgraph.eliminate_zeros()
+    return csgraph
+
+
+def _of_sparse(csgraph: Any) -> Array:
+    _check_square(
+        csgraph.shape,
+        "compressed-sparse graph must be 2-D",
+        "compressed-sparse graph must be shape (N, N)",
+    )
+    if csgraph.format not in ("coo", "csr", "csc"):
+        csgraph = csgraph.tocsr()
+    try:
+        if csgraph.format == "coo":
+            ends = _of_one_type(csgraph.row, csgraph.col)
+            return connected.of_pairs(csgraph.shape[0], *ends)
+        if len(csgraph.indptr) != csgraph.shape[0] + 1:
+            raise IndexError("its index pointer has the wrong length")
+        return connected.of_adjacency(*_of_one_type(csgraph.indptr, csgraph.indices))
+    except IndexError as error:
+        raise ValueError(f"the sparse matrix is damaged: {error}") from None
+
+
+def _of_dense(csgraph: Any) -> Array:
+    """Zero, infinity and NaN are no edge. In a masked array, every entry that shows is one."""
+    if np.ma.isMaskedArray(csgraph):
+        is_edge = ~np.ma.getmaskarray(csgraph)
+    else:
+        weights = np.asarray(csgraph)
+        is_edge = np.abs(weights) > _NEGLIGIBLE if weights.dtype.kind == "f" else weights != 0
+        if weights.dtype.kind not in "biu":
+            is_edge &= np.isfinite(weights)
+    _check_square(
+        is_edge.shape, "graph should have two dimensions", "graph should be a square array"
+    )
+    return connected.of_pairs(len(is_edge), *_of_one_type(*np.nonzero(is_edge)))
+
+
+def _check_square(shape: tuple[int, ...], if_not_2d: str, if_not_square: str) -> None:
+    """The messages are SciPy's, which programs may match."""
+    if len(shape) != 2:
+        raise ValueError(if_not_2d)
+    if shape[0] != shape[1]:
+        raise ValueError(if_not_square)
+
+
+def _of_one_type(*indices: Array) -> list[Array]:
+    is_narrow = all(array.dtype == np.int32 for array in indices)
+    return [np.require(array, np.int32 if is_narrow else np.int64, ["C", "A"]) for array in indices]
