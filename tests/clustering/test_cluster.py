@@ -66,6 +66,9 @@ def test_against_the_naive_oracle(rw):
             reason, steps = found.why(row)
             check_why(case, row, reason, steps, overruled, met)
             reasons.add(reason)
+            same_reason, rows = found.__core__.rows_against(row)
+            assert same_reason == reason
+            assert rows.tolist() == sorted(step.row for step in steps if step.row is not None)
     assert reasons == {"same", "differ", "apart", "one_per", "agree", "max_size"}
 
 

@@ -13,7 +13,7 @@ from .._forest.partition import Step
 from .._keys.known import KnownKeys
 from .._results.table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
-from . import trust
+from . import connected, trust
 from .labelling import ByLabel, Labelling
 from .rules import Cause
 from .scored_pairs import ScoredPairs
@@ -102,22 +102,35 @@ class JudgedPairs(Labelling):
         return list(map(self._step, self._chain(start, goal)))
 
     def why(self, i: SupportsIndex) -> tuple[str, list[Step]]:
-        row = checked_row(i, len(self.pairs.a))
-        place = int(self.overruled.searchsorted(row))
-        if place == len(self.overruled) or self.overruled[place] != row:
-            raise ValueError(f"row {row} was not overruled")
-        _, cause, x, y = self.objections[place].tolist()
+        row, cause, x, y = self._objection(i)
         a, b = int(self.pairs.a[row]), int(self.pairs.b[row])
         if cause == Cause.SAME:
             links = self._chain(a, b)
         elif cause == Cause.MAX_SIZE:
-            links = self._set_before(row, a) + self._set_before(row, b)
+            links = self._outwards(a, row) + self._outwards(b, row)
         else:
             if self.labels[x] != self.labels[a]:
                 x, y = y, x
             parting = [(cause, x, y)] if cause >= 0 else []
             links = self._chain(a, x) + parting + self._chain(y, b)
         return "differ" if cause >= 0 else Cause(cause).name.lower(), list(map(self._step, links))
+
+    def rows_against(self, i: SupportsIndex) -> tuple[str, Array]:
+        """The reason and the ascending rows of `why`, without a `Step` for each key of a set."""
+        row, cause, x, y = self._objection(i)
+        if cause == Cause.MAX_SIZE:
+            places = np.concatenate([self._set_before(x, row), self._set_before(y, row)])
+            rows = self._merges.rows[places]
+            return "max_size", np.sort(rows[rows != _CONFIRMED])
+        reason, steps = self.why(row)
+        return reason, np.array(sorted(step.row for step in steps if step.row is not None), int)
+
+    def _objection(self, i: SupportsIndex) -> list[int]:
+        row = checked_row(i, len(self.pairs.a))
+        place = int(self.overruled.searchsorted(row))
+        if place == len(self.overruled) or self.overruled[place] != row:
+            raise ValueError(f"row {row} was not overruled")
+        return list(self.objections[place].tolist())
 
     @cached_property
     def _turns(self) -> Array:
@@ -170,10 +183,21 @@ class JudgedPairs(Labelling):
         chain = self._recorded_merges.run(lambda core: history.chain(core.engine, start, goal))
         return [(int(self._merges.rows[place]), x, y) for place, x, y, *_ in chain or ()]
 
-    def _set_before(self, row: int, start: int) -> list[_Link]:
-        """The pairs that had made an element's set when `row` had its turn, from there outwards."""
-        places = self._merges_by_set.of(self.labels[start])
-        places = places[self._turn_of_row[self._merges.rows[places]] < self._turn_of_row[row]]
+    def _set_before(self, element: int, row: int) -> Array:
+        """Which of `_merges` had made an element's set when `row` had its turn."""
+        merges, label = self._merges, self.labels[element]
+        places = self._merges_by_set.of(label)
+        places = places[self._turn_of_row[merges.rows[places]] < self._turn_of_row[row]]
+        # Only the final set's own keys are numbered and touched, so the cost is its size.
+        members, number = self.members.of(label), np.empty(len(self.keys), np.int32)
+        number[members] = np.arange(len(members))
+        a, b = number[merges.a[places]], number[merges.b[places]]
+        part = connected.of_pairs(len(members), a, b)
+        return places.compress(part[a] == part[number[element]])
+
+    def _outwards(self, start: int, row: int) -> list[_Link]:
+        """Those same merges, in the order of a search from the element."""
+        places = self._set_before(start, row)
         neighbours: dict[int, list[_Link]] = {}
         for merge, x, y in zip(*(column[places].tolist() for column in self._merges), strict=True):
             neighbours.setdefault(x, []).append((merge, x, y))

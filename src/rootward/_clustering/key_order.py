@@ -32,7 +32,7 @@ def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
 
 
 class _SortByWords:
-    """A lexicographic sort of each group, which needs a further word only of the keys still tied."""
+    """A lexicographic sort of each group, which asks for more only of the keys still tied."""
 
     def __init__(self, sizes: Array) -> None:
         self.order = np.arange(sizes.sum(), dtype=np.int32)
