@@ -6,16 +6,15 @@ from collections.abc import Hashable
 from typing import Any, SupportsFloat, SupportsIndex, overload
 
 from ._base.errors import MAX_ELEMENTS
-from ._base.lazy import Array, np
+from ._base.lazy import Array
 from ._base.pickles import Stored, loading, state_of
 from ._base.protocols import Column, ColumnNames, Table
 from ._clustering import rules, watershed
 from ._clustering.judged_pairs import JudgedPairs
 from ._clustering.scored_pairs import ScoredPairs, checked_threshold
 from ._columns.reading import check_lengths, checked_floats
-from ._columns.tables import row_arguments
 from ._forest.partition import Step
-from ._keys.known import number_pairs
+from ._keys.known import read_pairs
 from ._results.table import ResultTable
 from .clusters import Components, handed_out
 
@@ -121,18 +120,19 @@ def cluster(
     """
     rules.check_beside_keys(keys, one_per=one_per, agree=agree)
     largest = rules.checked_size("max_size", max_size)
-    a, b, score = row_arguments(data, a=a, b=b, score=score)
-    scores = None if score is None else checked_floats(score, "score")
-    if scores is not None and getattr(score, "dtype", None) in (np.float32, np.float16):
-        scores = scores.astype(score.dtype)
-    cut = checked_threshold(threshold, scores)
-    known, a, b, listed = number_pairs(a, b, keys)
+
+    def read_scores(column: Column | None) -> tuple[Array | None, float]:
+        scores = None if column is None else checked_floats(column, "score", keep_narrow=True)
+        return scores, checked_threshold(threshold, scores)
+
+    (known, a, b, listed), (scores, cut) = read_pairs(
+        data, a, b, score, read=read_scores, keys=keys
+    )
     if scores is not None:
         check_lengths([a, b, scores])
     if len(a) > MAX_ELEMENTS:
         raise ValueError(f"at most {MAX_ELEMENTS:,} pairs fit, not {len(a):,}")
     pairs = ScoredPairs(known, a, b, scores, cut, rules.read_together(known, together))
-    known.example = None if len(known) else known.example
     given = rules.Rules(
         apart=rules.read_apart(known, apart),
         one_per=rules.read_values(known, listed, "one_per", one_per),

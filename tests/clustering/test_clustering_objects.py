@@ -153,6 +153,22 @@ def test_a_pickle_of_format_1_gives_the_reasons_that_it_gave(rw):
             assert {row: same.why(row) for row in same.overruled.tolist()} == reasons
 
 
+def test_composite_keys_whose_fields_are_in_another_order_are_refused(rw):
+    pairs = pd.DataFrame({"s": [1, 1], "i": [7, 8], "j": [8, 9]})
+    right = pd.DataFrame({"s": [1], "i": [7]})
+    wrong = right[["i", "s"]]
+    for options in [
+        {"keys": wrong, "one_per": wrong["s"]},
+        {"together": (right, wrong)},
+        {"apart": (wrong, right)},
+    ]:
+        with pytest.raises(ValueError, match="fields are matched by place"):
+            rw.cluster(["s", "i"], ["s", "j"], data=pairs, **options)
+    found = rw.cluster(["s", "i"], ["s", "j"], data=pairs, keys=right, one_per=right["s"])
+    with pytest.raises(ValueError, match="fields are matched by place"):
+        found.stable_ids(wrong, [0], 1)
+
+
 def test_by_row(rw, found):
     expected = {"row": [0, 1, 2, 3], "a": A, "b": B, "score": SCORES}
     expected |= {"together": [True, False, False, False], "overruled": [False, True, False, False]}

@@ -1,12 +1,12 @@
 """What a `Clustering` holds: the rows, those overruled, and the case for or against each join."""
 
 from collections.abc import Hashable
-from functools import cached_property
 from typing import Any, NamedTuple, SupportsIndex
 
 from .._base.errors import Unrelated, brief, checked_row
 from .._base.lazy import Array, np
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
+from .._base.threads import cached_property
 from .._forest import calls, history
 from .._forest.core_py import Core
 from .._forest.partition import Step
@@ -37,7 +37,7 @@ class JudgedPairs(Labelling):
         self.pairs, self.objections = pairs, objections
         self.overruled = objections[:, 0].astype(np.int64)
         is_joined = pairs.says_same() & ~self._mask(self.overruled)
-        super().__init__(pairs.keys, pairs.labels(is_joined).astype(np.int64))
+        super().__init__(pairs.keys, pairs.labels(is_joined))
 
     def export(self) -> dict[str, Any]:
         """The fields of a pickle. With the turns in it, a later order of trust changes nothing."""

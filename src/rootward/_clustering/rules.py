@@ -9,7 +9,7 @@ from .._base.errors import MAX_ELEMENTS, at_row, brief, in_column
 from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._keys.columns import codes, key_column, numbers
+from .._keys.columns import codes, key_column
 from .._keys.known import KnownKeys
 
 
@@ -78,7 +78,7 @@ def _read_pairs(known: KnownKeys, name: str, columns: Any, *, add: bool) -> Arra
         raise TypeError(f"`{name}` must be a tuple of two columns of keys, as in {name}=(x, y)")
     refuse_queries(columns)
     with in_column(name):
-        return np.stack(numbers(known.index, list(map(key_column, columns)), add=add), axis=1)
+        return np.stack(known.numbers_of(*columns, add=add), axis=1)
 
 
 def read_values(known: KnownKeys, listed: Array, name: str, column: Any) -> Array:

@@ -8,7 +8,7 @@ from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
 from .._keys.column_types import check_can_match
-from .._keys.columns import key_column, numbers
+from .._keys.columns import numbers
 from .labelling import Labelling
 
 _INT64 = range(-(2**63), 2**63)
@@ -43,7 +43,7 @@ def _checked_ids(column: Any, next_id: int) -> Array:
 
 def _surviving_keys(sets: Labelling, old_keys: Any, ids: Array) -> tuple[Array, Array]:
     """For each old key that is still there, once: its set and its old id."""
-    column, count = key_column(old_keys), len(sets.keys)
+    column, count = sets.keys.column_of_keys(old_keys), len(sets.keys)
     reading.check_lengths([column, ids])
     with sets.keys.lock:
         both_runs = sets.keys.index.copy()
