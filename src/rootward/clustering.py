@@ -13,7 +13,7 @@ from ._clustering import rules, watershed
 from ._clustering.judged_pairs import JudgedPairs
 from ._clustering.scored_pairs import ScoredPairs, checked_threshold
 from ._columns.reading import check_lengths, checked_floats
-from ._forest.partition import Step
+from ._forest.explanations import Step
 from ._keys.known import read_pairs
 from ._results.table import ResultTable
 from .clusters import Components, handed_out

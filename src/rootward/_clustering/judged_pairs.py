@@ -7,9 +7,8 @@ from .._base.errors import Unrelated, brief, checked_row
 from .._base.lazy import Array, np
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._base.threads import cached_property
-from .._forest import calls, history
-from .._forest.core_py import Core
-from .._forest.partition import Step
+from .._forest import Core, calls, explanations
+from .._forest.explanations import Step
 from .._keys.known import KnownKeys
 from .._results.table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
@@ -180,7 +179,7 @@ class JudgedPairs(Labelling):
         return turn
 
     def _chain(self, start: int, goal: int) -> list[_Link]:
-        chain = self._recorded_merges.run(lambda core: history.chain(core.engine, start, goal))
+        chain = self._recorded_merges.run(lambda core: explanations.chain(core.engine, start, goal))
         return [(int(self._merges.rows[place]), x, y) for place, x, y, *_ in chain or ()]
 
     def _set_before(self, element: int, row: int) -> Array:
