@@ -17,7 +17,8 @@ def believed_in_order(rows, threshold, may_join):
     sets = {key: frozenset([key]) for a, b, _ in rows for key in (a, b)}
     apart = []
     for a, b, score in sorted(
-        rows, key=lambda row: (-abs(row[2] - threshold), row[2] >= threshold)
+        rows,
+        key=lambda row: (-(row[2] if row[2] >= threshold else 1 - row[2]), row[2] >= threshold),
     ):
         union = sets[a] | sets[b]
         if sets[a] == sets[b]:
