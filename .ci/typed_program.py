@@ -3,6 +3,8 @@
 from fractions import Fraction
 from typing import assert_type
 
+import numpy as np
+
 import rootward
 from rootward import Group, KeyedRelations, Mod, Relations, Step, UnionFind, Verdict
 from rootward.compat.atcoder import DSU
@@ -36,3 +38,18 @@ assert_type([lie.because for lie in rootward.food_chain.lies(1, [(2, 1, 1)])], l
 assert_type(rootward.rationals.closest(0.5), Fraction)
 assert_type(DisjointSet("ab").merge("a", "b"), bool)
 assert_type(DSU(2).merge(0, 1), int)
+assert_type(sets.find(0), int)
+assert_type(rootward.cluster("a", "b", data={"a": [1], "b": [2]}), rootward.Clustering)
+assert_type(rootward.components(np.array([1]), iter([2])), rootward.Components)
+
+
+def refused() -> None:
+    """Strict mypy reports an `ignore` that is not needed, so each of these must be an error."""
+    rootward.cluster(1, 2, 3, data=4)  # type: ignore[call-overload]
+    rootward.cluster(1, 2, 3)  # type: ignore[call-overload]
+    rootward.components(1, 2)  # type: ignore[call-overload]
+    rootward.solve_keyed("a", "b", "d", data=4)  # type: ignore[call-overload]
+    rootward.adjust(1, 2, 3)  # type: ignore[call-overload]
+    rootward.solve(2, 0, [1], [5])  # type: ignore[arg-type]
+    sets.union_many(0, [1])  # type: ignore[arg-type]
+    sets.find("a")  # type: ignore[arg-type]

@@ -244,7 +244,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_replace_lost_locks)
 
 
-class cached_property(functools.cached_property[_Result]):
+class cached_property(functools.cached_property[_Result]):  # noqa: TID251
     """With no lock. Python 3.11's has one for all instances, which a fork may leave taken.
 
     Two threads may both compute the value, and then both get the first result.

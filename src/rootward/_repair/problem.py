@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 from .._base.errors import BAD_INPUT, Verdict, at_row, brief
 from .._base.lazy import Array, np
+from .._base.threads import cached_property
 from .._columns import reading
 from .._forest.statements import Statements
 from .._values.doubles import measurement
