@@ -49,7 +49,10 @@ class Lie(_Finding):
 
     @cached_property
     def because(self) -> list[int]:
-        """The rows of the true statements that refute a contradiction, in chain order."""
+        """The rows of the true statements that refute a contradiction, in chain order.
+
+        It is empty for the other reasons. Each row takes O(log n) to find.
+        """
         return self.__core__()
 
     def __getstate__(self) -> dict[str, list[int]]:

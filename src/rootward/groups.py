@@ -163,6 +163,8 @@ class _BuiltIn(Group):
 class Int(_BuiltIn):
     """Integers of any size under addition. Results never wrap.
 
+    A `d` may be a Decimal with no places, as a database's sums are. A float is a `TypeError`.
+
     Examples
     --------
     >>> from rootward import solve
@@ -212,6 +214,7 @@ class Mod(_BuiltIn):
 
     @property
     def m(self) -> int:
+        """The modulus."""
         return int(self.__core__[0])
 
     def combine(self, x: int, y: int) -> int:
@@ -222,7 +225,7 @@ class Mod(_BuiltIn):
 
 
 class Xor(_BuiltIn):
-    """Non-negative integers under bitwise exclusive or.
+    """Non-negative integers under bitwise exclusive or. A negative `d` is a `ValueError`.
 
     Examples
     --------
@@ -250,6 +253,7 @@ class Vector(_BuiltIn):
     Parameters
     ----------
     k : int
+        The number of coordinates. A `d` of another length is a `ValueError`.
     tolerance : number, optional
         How far each coordinate may be off, as in `Real`. With a tolerance, a `d` may hold floats,
         and results are floats.
@@ -275,15 +279,17 @@ class Vector(_BuiltIn):
     def __storage__(self) -> Storage:
         if not self.tolerance:
             return Vectors(self, self.k)
-        return MeasuredVectors(self, self.k, FixedPoint(self, self.__core__[1]))
+        return MeasuredVectors(self, self.k, FixedPoint(self, _tolerance_of(self)))
 
     @property
     def k(self) -> int:
+        """The number of coordinates."""
         return int(self.__core__[0])
 
     @property
     def tolerance(self) -> float:
-        return float(self.__core__[1]) if len(self.__core__) > 1 else 0.0
+        """How far each coordinate may be off, or 0."""
+        return float(_tolerance_of(self))
 
     def combine(self, x: tuple[Any, ...], y: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(map(add, x, y))
@@ -294,7 +300,7 @@ class Vector(_BuiltIn):
     def equal(self, x: Any, y: Any) -> bool:
         if not self.tolerance:
             return bool(x == y)
-        return all(_is_within(*pair, self.__core__[1], 1) for pair in zip(x, y, strict=True))
+        return all(_is_within(*pair, _tolerance_of(self), 1) for pair in zip(x, y, strict=True))
 
 
 class _Measured(_BuiltIn):
@@ -307,7 +313,8 @@ class _Measured(_BuiltIn):
 
     @property
     def tolerance(self) -> float:
-        return float(self.__core__[0]) if self.__core__ else 0.0
+        """How far a statement may be off, or 0."""
+        return float(_tolerance_of(self))
 
 
 class Real(_Measured):
@@ -327,6 +334,15 @@ class Real(_Measured):
     ValueError
         If the tolerance is negative.
 
+    Notes
+    -----
+    With a tolerance, sums are exact to 33 digits below it, and drop what is smaller. A residual of
+    exactly the tolerance agrees, and one more than a billionth above it conflicts.
+
+    A float of up to 15 digits counts as the decimal that it prints as, to 31 digits. A whole one
+    below 2**64 counts as itself, and a float32 as the float that it widens to. NaN and infinity are
+    a `ValueError`. With no tolerance, any float is a `TypeError`, since it is not exact.
+
     Examples
     --------
     >>> from rootward import solve
@@ -337,7 +353,7 @@ class Real(_Measured):
     """
 
     def __storage__(self) -> Storage:
-        return FixedPoint(self, *self.__core__) if self.__core__ else Decimals(self)
+        return FixedPoint(self, _tolerance_of(self)) if self.__core__ else Decimals(self)
 
     def combine(self, x: Any, y: Any) -> Any:
         total = x + y
@@ -349,19 +365,19 @@ class Real(_Measured):
         return self.identity - x  # Unlike -x, this never gives -0.0.
 
     def equal(self, x: Any, y: Any) -> bool:
-        return _is_within(x, y, self.__core__[0], 1) if self.__core__ else bool(x == y)
+        return _is_within(x, y, _tolerance_of(self), 1) if self.__core__ else bool(x == y)
 
 
 class Ratio(_Measured):
     """Factors other than zero, held exactly: `b = a * d`.
 
-    A `d` is an int, Fraction, Decimal or text such as "2.54".
+    A `d` is an int, Fraction, Decimal or text such as "2.54". Zero is a `ValueError`.
 
     Parameters
     ----------
     tolerance : number, optional
         As in `Real`, but relative: `|claimed - implied|` may reach `tolerance * |implied|`. With a
-        tolerance, a `d` may be a float, and results are floats.
+        tolerance, a `d` may be a float, products keep 30 digits, and results are floats.
 
     Raises
     ------
@@ -378,7 +394,7 @@ class Ratio(_Measured):
     """
 
     def __storage__(self) -> Storage:
-        return ratios(self, self.__core__[0] if self.__core__ else 0)
+        return ratios(self, _tolerance_of(self))
 
     def combine(self, x: Any, y: Any) -> Any:
         return check_range(x * y) if self.__core__ else x * y
@@ -387,7 +403,7 @@ class Ratio(_Measured):
         return check_range(self.identity / x) if self.__core__ else self.identity / x
 
     def equal(self, x: Any, y: Any) -> bool:
-        return _is_within(x, y, self.__core__[0], abs(y)) if self.__core__ else bool(x == y)
+        return _is_within(x, y, _tolerance_of(self), abs(y)) if self.__core__ else bool(x == y)
 
 
 INT = Int()
@@ -412,6 +428,12 @@ def _tolerance_argument(tolerance: Exact | float) -> tuple[float | Fraction, ...
     if not size:
         return ()
     return (float(size) if as_printed(float(size)) == as_printed(size) else size,)
+
+
+def _tolerance_of(group: Vector | _Measured) -> float | Fraction:
+    """As exactly as it was given, or 0."""
+    given = group.__core__[1:] if isinstance(group, Vector) else group.__core__
+    return cast(float | Fraction, given[0]) if given else 0
 
 
 def _is_within(x: Any, y: Any, tolerance: float | Fraction, scale: Any) -> bool:

@@ -221,6 +221,8 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         ------
         IndexError, KeyError
             If an element is out of range, or a key is unknown. The message names the row.
+        TypeError
+            If a value is missing, or a column is a query that has not run yet.
 
         Examples
         --------
@@ -474,10 +476,8 @@ class Relating(Partition[_Element, _Member]):
         ------
         IndexError
             If an element is outside `0..len-1`.
-        TypeError
-            If a key is missing, such as None or NaN, or has no hash.
         TypeError, ValueError
-            If `d` is no value of the group.
+            If a key is missing or has no hash, or `d` is no value of the group.
 
         Examples
         --------
@@ -508,10 +508,8 @@ class Relating(Partition[_Element, _Member]):
             If the earlier statements imply another `d`.
         IndexError
             If an element is outside `0..len-1`.
-        TypeError
-            If a key is missing, such as None or NaN, or has no hash.
         TypeError, ValueError
-            If `d` is no value of the group.
+            If a key is missing or has no hash, or `d` is no value of the group.
 
         Examples
         --------
@@ -657,6 +655,9 @@ class Relating(Partition[_Element, _Member]):
 
     def explain(self, a: _Element, b: _Element) -> list[Step]:
         """The accepted statements that chain `a` to `b`. Each takes O(log n), amortised.
+
+        A step's `row` counts the statements given so far, from 0. It skips calls that raised, and
+        rewinds on rollback. The first call builds an index of 4 bytes an element.
 
         Parameters
         ----------
@@ -858,7 +859,9 @@ class Merges(NamedTuple):
 
 
 class UnionFind(Numbered, Joining[SupportsIndex, int]):
-    """Disjoint sets of the elements `0..n-1`. Threads may share it, and it can be pickled.
+    """Disjoint sets of the elements `0..n-1`, which `len` counts.
+
+    Threads may share it, and it can be copied and pickled.
 
     Parameters
     ----------
@@ -869,6 +872,14 @@ class UnionFind(Numbered, Joining[SupportsIndex, int]):
     ------
     ValueError
         If `n` is negative, or above 2**31 - 1.
+
+    Notes
+    -----
+    An element takes 4 bytes. A single call, or a row of a `_many` call, takes nearly constant time:
+    the inverse of Ackermann's function, amortised. While a checkpoint is open it takes O(log n).
+
+    A call from inside another call on the same object, such as from a key's `__hash__`, raises
+    `RuntimeError`. So does a change while another thread or task has a checkpoint open.
 
     Examples
     --------
@@ -884,6 +895,8 @@ class UnionFind(Numbered, Joining[SupportsIndex, int]):
 
     def merge_many(self, a: Column, b: Column) -> Merges:
         """As `union_many`, but says what each row that merged two sets did.
+
+        Each row takes O(log n).
 
         Parameters
         ----------
@@ -926,6 +939,13 @@ class Relations(Numbered, Relating[SupportsIndex, int]):
     TypeError
         If `group` is no `Group` object.
 
+    Notes
+    -----
+    Costs and errors are as in `UnionFind`, counted in operations on values. `find`, `connected` and
+    `size` take O(log n), and so does every call for `Ratio` with a tolerance, or for a group with
+    an `equal` of its own. With a tolerance, a value beyond the range of floats is an
+    `OverflowError`.
+
     Examples
     --------
     >>> heights = Relations(3)
@@ -961,7 +981,11 @@ class Relations(Numbered, Relating[SupportsIndex, int]):
 
 
 class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
-    """Disjoint sets of hashable keys, which are equal as in a dict. A union adds new keys.
+    """Disjoint sets of hashable keys, which are equal as in a dict.
+
+    It has the costs, checkpoints and errors of `UnionFind`. It supports `len` and `in`, and
+    iterates over its keys in order of insertion. The calls that add or join keys create those that
+    are new. In any other, an unknown key is a `KeyError`.
 
     Parameters
     ----------
@@ -1046,7 +1070,10 @@ class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
 
 
 class KeyedRelations(Keyed, Relating[Hashable, Any]):
-    """Statements `value[b] = value[a] + d` about hashable keys. A statement adds new keys.
+    """Statements `value[b] = value[a] + d` about hashable keys, as they arrive.
+
+    It has the costs, checkpoints and errors of `Relations`. It supports `len` and `in`, and
+    iterates over its keys in order of insertion. A statement creates the keys that are new.
 
     Parameters
     ----------
