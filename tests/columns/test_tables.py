@@ -235,6 +235,16 @@ def test_a_parquet_data_set_keeps_its_filters(rw, tmp_path):
     assert rw.components("n", "n", data=ds.dataset(TABLE).filter(ds.field("d") > 5)).keys == [2, 1]
 
 
+def test_a_data_sets_files_are_read_by_its_schema(rw, tmp_path):
+    pq.write_table(pa.table({"x": pa.array([1], pa.int8()), "y": [2]}), tmp_path / "0.parquet")
+    pq.write_table(pa.table({"y": [4], "x": [3]}), tmp_path / "1.parquet")
+    pq.write_table(pa.table({"x": [5]}), tmp_path / "2.parquet")
+    data = ds.dataset(tmp_path, schema=pa.schema({"x": pa.string(), "y": pa.int64()}))
+    assert rw.components("x", "x", data=data).keys == ["1", "3", "5"]
+    with pytest.raises(TypeError, match="row 2: the key is missing"):
+        rw.components("x", "y", data=data)
+
+
 @pytest.mark.skipif(not xr, reason="needs xarray")
 def test_a_labelled_array_is_its_values(rw):
     columns = {"a": ("row", ["p", "q"]), "b": ("row", ["q", "r"]), "d": ("row", [5, 2])}

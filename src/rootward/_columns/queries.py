@@ -6,6 +6,7 @@ come from a single run. A query is known by what it offers, and no library is im
 
 from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 from .._base.errors import brief
@@ -18,6 +19,8 @@ polars = LazyModule("polars")
 
 # What runs a query whole, in Dask, polars, Arrow's data sets, Parquet's readers and Ibis.
 _WAYS_TO_RUN = "compute", "collect", "to_table", "read", "to_pyarrow"
+
+_FILES_A_SCAN = 4  # Starting a scan costs a third as much as reading a tiny file.
 
 
 def offers(source: Any, *members: str) -> bool:
@@ -101,48 +104,60 @@ def run_in_batches(query: Any, names: list[Hashable]) -> Generator[Any, None, No
     elif offers(query, "collect_schema"):
         places = places_of(names, query.collect_schema().names())
         yield from _polars_batches(query.select(polars.nth(places)))
+    elif offers(query, "fragments", "read"):  # A `ParquetDataset` has no public way to stream.
+        yield from _data_set_batches(query._dataset, names, query._filter_expression)
+    elif offers(query, "get_fragments", "replace_schema"):
+        yield from _data_set_batches(query, names, None)
+    elif offers(query, "to_batches", "projected_schema"):  # a data set's scanner
+        yield from _arrow_batches(query.projected_schema, query.to_batches(), names)
     elif offers(query, "__next__", "schema"):  # The user's own reader is theirs to close.
-        yield from _arrow_batches(query, names)
-    elif (reader := _arrow_reader(query, names)) is not None:
-        with reader:
-            yield from _arrow_batches(reader, names)
+        yield from _arrow_batches(query.schema, query, names)
+    elif offers(query, "__arrow_c_stream__"):
+        narrowed = _projected(query, names) if needs_the_connection(query) else query
+        with pa.RecordBatchReader.from_stream(narrowed) as reader:
+            yield from _arrow_batches(reader.schema, reader, names)
     else:
         yield result_of(query)
 
 
-def _arrow_reader(query: Any, names: list[Any]) -> Any:
-    """A new reader of record batches, or None if the query gives none."""
-    if needs_the_connection(query):
-        places = places_of(names, list(query.columns))
-        quoted = [name.replace('"', '""') for name in names]
-        chosen = [f'#{place + 1} as "{name}"' for place, name in zip(places, quoted, strict=True)]
-        # On a join itself, positions count a shared column twice.
-        query = query.project("*").project(", ".join(chosen))
-    elif offers(query, "fragments", "read"):  # A `ParquetDataset` has no public way to stream.
-        query = _scanner(query._dataset, names, query._filter_expression)
-    elif offers(query, "scanner", "schema"):
-        query = _scanner(query, names, None)
-    if offers(query, "__arrow_c_stream__"):
-        return pa.RecordBatchReader.from_stream(query)
-    return query.to_reader() if offers(query, "to_reader") else None
+def _projected(relation: Any, names: list[Any]) -> Any:
+    places = places_of(names, list(relation.columns))
+    quoted = [name.replace('"', '""') for name in names]
+    chosen = [f'#{place + 1} as "{name}"' for place, name in zip(places, quoted, strict=True)]
+    # On a join itself, positions count a shared column twice.
+    return relation.project("*").project(", ".join(chosen))
 
 
-def _scanner(data_set: Any, names: list[Any], condition: Any) -> Any:
-    places_of(names, data_set.schema.names)
-    # It reads ahead in the background even so. Its defaults would hold over 500 MB that way.
-    return data_set.scanner(
-        columns=names, filter=condition, use_threads=False, batch_readahead=1, fragment_readahead=1
+def _data_set_batches(data_set: Any, names: list[Any], condition: Any) -> Iterator[Any]:
+    schema = pa.schema(map(data_set.schema.field, places_of(names, data_set.schema.names)))
+    # It reads ahead in the background even so. The defaults would hold over 500 MB that way.
+    modest = {"use_threads": False, "batch_readahead": 1, "fragment_readahead": 1}
+    scans = (
+        part.to_batches(columns=names, filter=condition, **modest)
+        for part in _few_files_at_a_time(data_set, condition)
     )
+    return _arrow_batches(schema, chain.from_iterable(scans), names)
 
 
-def _arrow_batches(reader: Any, names: list[Hashable]) -> Iterator[Any]:
-    places = places_of(names, reader.schema.names)
+def _few_files_at_a_time(data_set: Any, condition: Any) -> Iterator[Any]:
+    """A scan that is given up, as after an error or Ctrl-C, still runs to its end."""
+    try:
+        files, form = data_set.get_fragments(condition), data_set.format
+    except (AttributeError, ValueError):  # It is not of files, or has a filter that hides them.
+        yield data_set
+        return
+    while some := list(islice(files, _FILES_A_SCAN)):
+        yield type(data_set)(some, data_set.schema, form, data_set.filesystem)
+
+
+def _arrow_batches(schema: Any, batches: Iterable[Any], names: list[Hashable]) -> Iterator[Any]:
+    places = places_of(names, schema.names)
     is_empty = True
-    for batch in filter(len, reader):
+    for batch in filter(len, batches):
         is_empty = False
         yield batch.select(places)
     if is_empty:  # It still tells the types.
-        yield pa.Table.from_batches([], reader.schema).select(places)
+        yield pa.Table.from_batches([], schema).select(places)
 
 
 def _polars_batches(query: Any) -> Iterator[Any]:
