@@ -22,8 +22,8 @@ def link_rows(
 ) -> Array:
     """Join the rows of a table that share a value in any one of some columns.
 
-    Missing values and empty text join nothing. No list of pairs is made, so the time is near-linear
-    however many rows share a value.
+    This is exact-match blocking, closed transitively. Values are equal as keys are, and only within
+    one column. Missing values and empty text join nothing.
 
     Parameters
     ----------
@@ -31,7 +31,8 @@ def link_rows(
         Any table that `components` takes as `data`.
     columns : list
         The names of the columns. An item that is itself a list of names stands for those columns
-        together, such as a name and a birth date.
+        together, such as a name and a birth date. A row then joins nothing by them if any one is
+        missing or empty.
     max_bucket : int or None
         A value that more rows than this hold is a placeholder, such as "unknown", and joins
         nothing. None lifts the limit.
@@ -47,6 +48,11 @@ def link_rows(
         If the table has no such column.
     ValueError
         If no column is named, or `max_bucket` is below 1.
+
+    Notes
+    -----
+    No list of pairs is made, so the time is near-linear however many rows share a value. The table
+    is read a batch at a time, and only the distinct values and a number for each cell are kept.
 
     Examples
     --------

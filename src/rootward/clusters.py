@@ -34,8 +34,8 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
         key.
     keys : column, optional
         Keys that come first, so that those in no pair get a set too. A set's first key is its
-        representative. This is a column even with `data`; for composite keys, a table with a
-        column for each field.
+        representative. A key may be repeated. This is a column even with `data`; for composite
+        keys, a table with a column for each field.
     data : table, optional
         A pandas, polars or Arrow table, a dict of columns, or a query such as a DuckDB relation, a
         lazy frame, a data set or a reader of record batches. It is read once, a batch at a time, so
@@ -54,6 +54,11 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
         If `data` has no such column.
     ValueError
         If the columns differ in length, or `keys` has the fields of `a` or `b` in another order.
+
+    Notes
+    -----
+    It takes O((n + k) log n) time at worst for n keys and k pairs, and in practice a constant time
+    for each. A call that lasts over a second reports its progress to the logger `rootward`.
 
     Examples
     --------
@@ -100,12 +105,15 @@ class Components:
 
     @property
     def keys(self) -> list[Any]:
-        """The keys, in order of first appearance. O(n) when first read."""
+        """The keys in order of first appearance: `keys`, then `a[0]`, `b[0]`, `a[1]` and so on.
+
+        The list is made when it is first read, in O(n).
+        """
         return handed_out(self, "keys", self.__core__.keys.tolist)
 
     @property
     def labels(self) -> Array:
-        """Per key, its set. Sets are numbered by their first key."""
+        """Per key, its set. Sets are numbered by their first key, which is their representative."""
         return handed_out(self, "labels", lambda: self.__core__.labels.astype(np.int64))
 
     @property
@@ -119,7 +127,7 @@ class Components:
         return self.__core__.n_sets
 
     def labels_of(self, column: Column) -> Array:
-        """The set of each key in a column.
+        """The set of each key in a column, in constant time a row.
 
         Parameters
         ----------
@@ -133,6 +141,8 @@ class Components:
         ------
         KeyError
             If a key is unknown. The message names its row.
+        ValueError
+            If the column has the fields of the pairs' composite keys in another order.
 
         Examples
         --------
@@ -145,6 +155,8 @@ class Components:
 
     def representatives_of(self, column: Column) -> Array:
         """The representative of each key in a column: the first key of its set.
+
+        It takes O(k log k) for k rows.
 
         Parameters
         ----------
@@ -159,6 +171,8 @@ class Components:
         ------
         KeyError
             If a key is unknown. The message names its row.
+        ValueError
+            If the column has the fields of the pairs' composite keys in another order.
 
         Examples
         --------
@@ -203,7 +217,7 @@ class Components:
 
         Pairs of an old id and a set are matched by the most keys in common, then the lower id, then
         the lower label. Each id and each set is matched at most once. The other sets get new ids in
-        the order of their labels, so an id that has gone is never used again.
+        the order of their labels, so an id that has gone is never used again. It takes O(n log n).
 
         Parameters
         ----------

@@ -102,7 +102,8 @@ def solve_keyed(
     order : column of int, optional
         Every row's number once, the most trusted first, as in `solve`. It is never a name.
     data : table, optional
-        The table that `a`, `b` and `d` name columns of, as in `components`.
+        The table that `a`, `b` and `d` name columns of, as in `components`. It is read a batch at
+        a time, and only the keys, `d` and two numbers a row are kept.
 
     Returns
     -------
@@ -131,7 +132,11 @@ class Solution(Stored):
     A conflict marks where a contradiction was noticed, which is often not the wrong statement: see
     `repair()`.
 
-    Each result is made when first read, and is yours: changing it changes no other.
+    Notes
+    -----
+    Each result is made when first read, in linear time, and is yours: changing it changes no other.
+    Results are NumPy arrays. Integers are int64 when all fit, and otherwise objects. With a
+    tolerance, values are float64.
 
     Examples
     --------
