@@ -12,7 +12,7 @@ from typing import Any
 from .._base.lazy import Array, np
 from .._keys.identity import identity
 from .._keys.known import KnownKeys
-from .._times import measure
+from .._times import TimeType, measure
 from . import trust
 
 _SIGN_BIT = 1 << 63
@@ -52,13 +52,16 @@ class _SortByWords:
         self._sizes = sizes[sizes > 1]
 
 
-def _sort_packed(sorting: _SortByWords, form: str, contents: list[Any]) -> bool:
+def _sort_packed(sorting: _SortByWords, form: Any, contents: list[Any]) -> bool:
     """Sort keys as `KnownKeys.packed` gives them. False for a form that only Python can order."""
     if form == "+s":
         return all(_sort_packed(sorting, *field) for field in contents)
-    if form in ("l", "L"):
+    if form in ("l", "L") or isinstance(form, TimeType):
         words = np.frombuffer(contents[0], np.uint64)[sorting.tied]
-        sorting.sort_by(words ^ np.uint64(_SIGN_BIT if form == "l" else 0))
+        sorting.sort_by(words ^ np.uint64(0 if form == "L" else _SIGN_BIT))
+    elif form == "g":
+        floats = np.frombuffer(contents[0], np.float64)[sorting.tied]
+        sorting.sort_by(np.unique(floats, return_inverse=True)[1].astype(np.uint64))
     elif form == "uuid":
         for half in np.frombuffer(contents[0], ">u8").reshape(-1, 2).T:
             sorting.sort_by(half[sorting.tied].astype(np.uint64))

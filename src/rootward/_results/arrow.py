@@ -8,7 +8,7 @@ from .._base.lazy import Array, np, pa
 from .._keys.column_types import FieldNames
 from .._keys.identity import identity
 from .._keys.known import KnownKeys
-from .._times import NANOSECONDS, measure
+from .._times import NANOSECONDS, TimeType, measure
 
 
 def stream_of(columns: dict[str, Any]) -> object:
@@ -51,11 +51,16 @@ def _from_packed(packed: Any, rows: int, names: FieldNames) -> Any:
     if form == "+s":
         fields = zip(_names_for(len(contents), names), contents, strict=True)
         return _struct({name: _from_packed(x, rows, inner) for (name, inner), x in fields}, rows)
+    if isinstance(form, TimeType):
+        counts = np.frombuffer(contents[0], np.int64)
+        kind, counts = _typed_times(form.kind, form.unit, [form.zone], counts)
+        return _over(kind, rows, counts)
     if form == "U" and b"\xed" in contents[1]:  # Every surrogate starts so.
         _check_unicode(contents[1].decode(errors="surrogatepass"))
     types = {
         "l": pa.int64,
         "L": pa.uint64,
+        "g": pa.float64,
         "U": pa.large_string,
         "Z": pa.large_binary,
         "uuid": pa.uuid,
@@ -157,15 +162,19 @@ def _times(keys: list[Any]) -> tuple[Any, Array] | None:
     counts = [nanoseconds // NANOSECONDS[unit] for _, nanoseconds in measured]
     if max(map(abs, counts)) >= 2 ** (31 if kind == "date" else 63):
         return None
+    clocks = [getattr(key, "tzinfo", None) for key in keys]
+    return _typed_times(kind, unit, clocks, np.array(counts, np.int64))
+
+
+def _typed_times(kind: str, unit: str, clocks: list[Any], counts: Array) -> tuple[Any, Array]:
+    """The Arrow type of some times in these zones, and its cells."""
     if kind == "date":
-        return pa.date32(), np.array(counts, np.int32)
-    if kind == "instant":
-        clocks = (getattr(key, "tzinfo", None) for key in keys)  # zoneinfo's, or pytz's
+        return pa.date32(), (counts // (NANOSECONDS["D"] // NANOSECONDS[unit])).astype(np.int32)
+    if kind == "instant":  # zoneinfo calls a zone's name its key, and pytz its zone.
         zones = {getattr(x, "key", None) or getattr(x, "zone", None) for x in clocks} - {None}
-        schema = pa.timestamp(unit, zones.pop() if len(zones) == 1 else "UTC")
-    else:
-        schema = {"datetime": pa.timestamp, "duration": pa.duration, "time": pa.time64}[kind](unit)
-    return schema, np.array(counts, np.int64)
+        return pa.timestamp(unit, zones.pop() if len(zones) == 1 else "UTC"), counts
+    types = {"datetime": pa.timestamp, "duration": pa.duration, "time": pa.time64}
+    return types[kind](unit), counts
 
 
 def _over(kind: Any, rows: int, *buffers: Any) -> Any:
