@@ -181,5 +181,7 @@ def test_results_are_int64_when_all_fit(rw):
 @pytest.mark.parametrize("group", ["Int", "Xor", "Real", "Ratio"])
 @pytest.mark.parametrize("make", [np.array, pd.DataFrame])
 def test_a_table_where_one_column_of_values_is_due(rw, group, make):
-    with pytest.raises(TypeError, match=r"one column, not a table of shape \(2, 1\)"):
-        rw.solve(3, [0, 1], [1, 2], make([[1], [2]]), getattr(rw, group)())
+    a, b, group = make([[0], [0]]), make([[1], [2]]), getattr(rw, group)()
+    assert rw.solve(3, a, b, make([[5], [2]]), group).values[1:].tolist() == [5, 2]
+    with pytest.raises(TypeError, match=r"one column, not a table of shape \(2, 2\)"):
+        rw.solve(3, a, b, make([[1, 1], [2, 2]]), group)

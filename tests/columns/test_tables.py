@@ -107,6 +107,12 @@ def test_a_list_of_names_is_a_composite_key_or_a_vector(rw, table):
     assert (solution.keys[4], solution.values[4].tolist()) == ("annie", [12, 2])
 
 
+def test_a_list_of_one_name_is_that_column_or_one_coordinate(rw, table):
+    assert rw.solve_keyed("left", "right", ["d"], data=table()).values[4] == 12
+    vectors = rw.solve_keyed("left", "right", ["d"], rw.Vector(1), data=table())
+    assert vectors.values[4].tolist() == [12]
+
+
 def test_an_unknown_name_lists_the_known_ones(rw, table):
     with pytest.raises(KeyError, match=r"no column 'Left': the table has .*'left'"):
         rw.components("Left", "right", data=table())

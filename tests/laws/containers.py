@@ -55,6 +55,7 @@ COLUMNS = {
     **{f"an array of {dtype}": _as(dtype) for dtype in ("i1", ">i4", "u8", "f4", ">f8")},
     "a pandas series": lambda values: pd.Series(values, index=range(len(values), 0, -1)),
     "a pandas index": _of(_PLAIN, pd.Index),
+    "a frame of one column": _of(_PLAIN, lambda values: pd.DataFrame({"x": values})),
     "a nullable series": _of(_PLAIN, lambda values: pd.Series(pd.array(values))),
     "a pandas categorical": _of(_PLAIN, lambda values: pd.Series(values, dtype="category")),
     "an Arrow array": _of(_TYPED, pa.array),

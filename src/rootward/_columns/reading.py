@@ -29,15 +29,21 @@ from .results import integer_array, too_wide
 Cells: TypeAlias = list[Any] | Array
 
 
-def cells(column: Any) -> Cells:
-    """An array of numbers with nothing missing, or else a list. A table's array is 2-D."""
+def cells(column: Any, *, as_table: bool = False) -> Cells:
+    """An array of numbers with nothing missing, or else a list. A table's array is 2-D.
+
+    A table of one column stands for that column, unless it is wanted `as_table`.
+    """
     if isinstance(column, list):
         return column
-    if type(column) is np.ndarray and column.ndim and column.dtype.kind in "iubf":
-        return column
-    whole = joined(chunks_of(column))
-    array = whole.array()
-    return whole.tolist() if array is None else array
+    if not (type(column) is np.ndarray and column.ndim and column.dtype.kind in "iubf"):
+        read = read_column(column)
+        may_unwrap = read.is_table and not as_table
+        whole = joined(list(map(only_field, read.chunks)) if may_unwrap else read.chunks)
+        if (column := whole.array()) is None:
+            return whole.tolist()
+    array: Array = column[:, 0] if column.shape[1:] == (1,) and not as_table else column
+    return array
 
 
 def read_column(column: Any) -> ReadColumn:
@@ -145,12 +151,9 @@ def checked_floats(column: Any, noun: str, *, keep_narrow: bool = False) -> Arra
 
 
 def _one_column(column: Any, noun: str) -> Cells:
-    read = read_column(column)
-    values = cells(ReadColumn(list(map(only_field, read.chunks))) if read.is_table else read)
+    values = cells(read_column(column))
     if not isinstance(values, list) and values.ndim != 1:
-        if values.shape[1:] != (1,):
-            raise TypeError(f"expected one {noun} a row, not a table of shape {values.shape}")
-        return values[:, 0]
+        raise TypeError(f"expected one {noun} a row, not a table of shape {values.shape}")
     return values
 
 
@@ -181,7 +184,7 @@ def _real(value: Any) -> float:
 
 def integer_table(table: Any, width: int) -> Cells:
     """A (rows, width) array that the kernels can read, or else a list of the rows."""
-    rows = cells(table)
+    rows = cells(table, as_table=True)
     if isinstance(rows, list):
         return rows
     if len(rows) == 0:

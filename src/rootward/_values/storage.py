@@ -85,7 +85,7 @@ class Storage:
         unscaled = reading.decimals(column) if self.takes_decimals else None
         if unscaled and (stored := self.encode_decimals(*unscaled)) is not None:
             return stored
-        values = reading.cells(column)
+        values = reading.cells(column, as_table=self.takes_tables)
         if not (self.takes_tables or isinstance(values, list) or values.ndim == 1) and len(values):
             raise at_row(0, TypeError(f"expected one column, not a table of shape {values.shape}"))
         try:
