@@ -91,7 +91,7 @@ def test_text_keys(rw, make):
         ([0, True], [1, 2], [0, 0], TypeError, "row 1"),
         (np.array([True]), [1], [0], TypeError, "row 0"),
         (np.array([0.0]), [1], [0], TypeError, "row 0"),
-        (np.array([[0]]), [1], [0], TypeError, "row 0"),
+        (np.array([[0, 0]]), [1], [0], TypeError, "row 0"),
         ([0, 1], [1], [0, 0], ValueError, "2, 1, 2"),
         ([0], [1], 0, TypeError, "column"),
         ({0}, [1], [0], TypeError, "column"),

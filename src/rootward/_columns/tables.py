@@ -95,24 +95,39 @@ class GrowingArray:
     """An array whose length is not known beforehand. It grows in place where the system can."""
 
     def __init__(self, dtype: Any) -> None:
-        self._dtype, self._bytes = dtype, bytearray()
+        self.dtype, self._bytes = dtype, bytearray()
 
     def extend(self, values: Array) -> None:
-        self._bytes.extend(np.ascontiguousarray(values, self._dtype).data)
+        self._bytes.extend(np.ascontiguousarray(values, self.dtype).data)
 
     def finished(self) -> Array:
-        return np.frombuffer(self._bytes, self._dtype)
+        return np.frombuffer(self._bytes, self.dtype)
 
 
-def extended(so_far: ReadColumn | None, column: Any) -> ReadColumn | None:
-    """A stream's column so far, which is None at first, with a copy of one more batch of it."""
-    if column is None:
-        return None
-    batch = read_column(column)
-    if so_far is None or not any(so_far.chunks):  # An empty batch serves only to tell the type.
-        return ReadColumn(list(map(_detached, batch.chunks)), batch.is_table)
-    so_far.chunks.extend(map(_detached, filter(len, batch.chunks)))
-    return so_far
+class GrowingColumn:
+    """A copy of a stream's column, in its own type."""
+
+    def __init__(self) -> None:
+        self._numbers: GrowingArray | None = None  # the first rows, while they have one type
+        self._chunks: list[Chunk] = []  # the rest
+        self._empty = ReadColumn([])  # It tells the type if there are no rows.
+
+    def extend(self, column: Any) -> None:
+        batch = read_column(column)
+        if not self._empty.chunks:
+            self._empty = ReadColumn([_detached(x.cut(0, 0)) for x in batch.chunks], batch.is_table)
+        for chunk in filter(len, batch.chunks):
+            array = chunk.array() if isinstance(chunk, ArrayChunk) else None
+            if array is not None and array.ndim == 1 and not self._chunks:
+                self._numbers = self._numbers or GrowingArray(array.dtype)
+                if array.dtype == self._numbers.dtype:
+                    self._numbers.extend(array)
+                    continue
+            self._chunks.append(_detached(chunk))
+
+    def finished(self) -> ReadColumn:
+        first = [] if self._numbers is None else [ArrayChunk(self._numbers.finished())]
+        return ReadColumn([*first, *self._chunks] or self._empty.chunks, self._empty.is_table)
 
 
 def _detached(chunk: Chunk) -> Chunk:
@@ -136,7 +151,9 @@ def row_arguments(data: Any, *, a: Any, b: Any, **others: Any) -> list[Any]:
         return wanted
     if not queries.is_query(data):
         return next(batches_of(data, wanted))
-    columns: list[Any] = [None] * len(wanted)
+    columns = [None if name is None else GrowingColumn() for name in wanted]
     for batch in batches_of(data, wanted):
-        columns = list(map(extended, columns, batch))
-    return columns
+        for whole, column in zip(columns, batch, strict=True):
+            if whole:
+                whole.extend(column)
+    return [whole and whole.finished() for whole in columns]

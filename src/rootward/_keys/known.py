@@ -13,7 +13,7 @@ from .._columns import queries
 from .._columns.chunks import aligned
 from .._columns.reading import check_lengths
 from .._columns.results import integer_array, object_array
-from .._columns.tables import GrowingArray, batches_of, checked_names, extended
+from .._columns.tables import GrowingArray, GrowingColumn, batches_of, checked_names
 from . import KeyIndex
 from .column_types import FieldNames, check_can_match, example_key, field_names
 from .columns import KeyColumn, key_collection, key_column, numbers
@@ -135,7 +135,7 @@ class PairReader:
     def __init__(self, data: Any, a: Any, b: Any, *beside: Any, keys: Any = None) -> None:
         self._data, self._wanted, self._keys = data, [a, b, *beside], keys
         self._is_streamed = queries.is_query(data)
-        self.beside: list[Any] = []  # the rows read so far
+        self._beside: list[Any] = []
         if data is None:
             queries.refuse_queries(self._wanted)
         elif (width := len(checked_names(a))) != (other_width := len(checked_names(b))):
@@ -187,10 +187,17 @@ class PairReader:
         return known, listed
 
     def _keep(self, columns: list[Any]) -> None:
-        if self._is_streamed:
-            so_far = self.beside or [None] * len(columns)
-            columns = list(map(extended, so_far, columns))
-        self.beside = columns
+        if not self._is_streamed:
+            self._beside = columns
+            return
+        self._beside = self._beside or [None if x is None else GrowingColumn() for x in columns]
+        for whole, column in zip(self._beside, columns, strict=True):
+            if whole is not None:
+                whole.extend(column)
+
+    def beside(self) -> list[Any]:
+        """Those columns, as far as they have been read. It is empty before the first batch."""
+        return [x.finished() if isinstance(x, GrowingColumn) else x for x in self._beside]
 
 
 def _typed_by(index: KeyIndex, listed: KeyColumn, ends: list[KeyColumn]) -> KnownKeys:
@@ -240,10 +247,10 @@ def read_pairs(
     try:
         known, listed = reader.read(take)
     except BAD_INPUT as fault:
-        if hasattr(fault, "row") and reader.beside:
-            _raise_if_earlier(fault.row, read, reader.beside)
+        if hasattr(fault, "row") and (columns := reader.beside()):
+            _raise_if_earlier(fault.row, read, columns)
         raise
-    return NumberedPairs(known, all_a.finished(), all_b.finished(), listed), read(*reader.beside)
+    return NumberedPairs(known, all_a.finished(), all_b.finished(), listed), read(*reader.beside())
 
 
 def _raise_if_earlier(row: int, read: Callable[..., object], columns: list[Any]) -> None:
