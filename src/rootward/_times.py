@@ -12,6 +12,7 @@ NOT_A_TIME = -(2**63)  # the count that NumPy and pandas keep for NaT
 DAY = 86_400 * 10**9
 NANOSECONDS = {"W": 7 * DAY, "D": DAY, "h": DAY // 24, "m": 60 * 10**9, "s": 10**9}
 NANOSECONDS |= {"ms": 10**6, "us": 1000, "ns": 1}
+KINDS = "date", "datetime", "instant", "duration", "time"
 _PER_NANOSECOND = {"ps": 10**3, "fs": 10**6, "as": 10**9}
 _ZEROS: dict[str, Any] = {
     "date": date(1970, 1, 1),
@@ -62,9 +63,18 @@ class TimeType:
     """A column's type of time. Called with nanoseconds, it gives such a column's value."""
 
     library: str  # "arrow", "numpy" or "pandas"
-    kind: str  # as in `ExactTime`
+    kind: str  # one of `KINDS`
     unit: str  # one of `NANOSECONDS`
     zone: tzinfo | None = None
+
+    @property
+    def kind_number(self) -> int:
+        return KINDS.index(self.kind)
+
+    @property
+    def nanoseconds(self) -> int:
+        """The length of the unit."""
+        return NANOSECONDS[self.unit]
 
     def __call__(self, nanoseconds: int) -> Any:
         if self.library == "arrow":
@@ -74,7 +84,7 @@ class TimeType:
                 return value.astimezone(self.zone) if can_shift else value
             if self.kind not in ("datetime", "duration"):  # NumPy has no type for it either.
                 return value
-        count = nanoseconds // NANOSECONDS[self.unit]
+        count = nanoseconds // self.nanoseconds
         scalar: Any = np.timedelta64 if self.kind == "duration" else np.datetime64
         if self.library != "pandas":
             return scalar(count, self.unit)

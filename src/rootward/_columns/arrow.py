@@ -4,7 +4,6 @@ pyarrow imports the column. Its buffers are read here, since pyarrow's own conve
 nanoseconds or load pandas.
 """
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
@@ -23,7 +22,6 @@ from .chunks import (
     FixedBytes,
     KeyBuffers,
     ListChunk,
-    ReadColumn,
     Times,
     Uuids,
     categorical,
@@ -102,16 +100,6 @@ def chunks_of(column: Any) -> list[Chunk]:
             raise
         return _wide_polars_chunks(column)
     return [_read(array) for array in whole.chunks if len(array)] or [_empty(whole.type)]
-
-
-def columns_of(table: Any, choose: Callable[[list[str]], Sequence[int]]) -> list[ReadColumn]:
-    """Some columns of a table, in one pass. `choose` gets the names, and gives the places."""
-    is_stream = hasattr(table, "__arrow_c_stream__")
-    whole = pa.chunked_array(table if is_stream else [pa.array(table)])
-    if not pa.types.is_struct(whole.type):
-        raise TypeError(f"data must be a table, not a {type(table).__name__} of one column")
-    fields = whole.flatten()
-    return [ReadColumn(chunks_of(fields[x])) for x in choose([field.name for field in whole.type])]
 
 
 def _wide_polars_chunks(column: Any) -> list[Chunk]:

@@ -4,23 +4,24 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 from .._base.lazy import Array, np
-from .._times import NANOSECONDS, TimeType
+from .._base.threads import cached_property
+from .._times import TimeType, numpy_time_type
 from .results import object_array, too_wide
 
 
 class KeyBuffers(NamedTuple):
     """Keys in memory, as `_keys/sources.pxd` reads them: aligned and native."""
 
-    name: str  # how the cells lie: "integers", "offsets", "views", "padded" or "fixed"
-    holds: str  # what they are: "integers", "text", "bytes" or "uuids"
-    cells: Array
+    name: str  # how the cells lie: the name of one of its `CellFormat`s, in lower case
+    holds: str  # "text", "bytes" or "uuids", for strings; else ""
+    cells: Any  # an array; or a list of objects, or of the fields' buffers
     data: Array | None = None
     codes: Array | None = None
+    form: Any = None  # What makes a row's value from its integer or nanoseconds, if anything must.
 
 
 class Chunk:
@@ -64,7 +65,14 @@ class Chunk:
         return self._array() if self.missing is None else None
 
     def key_buffers(self) -> KeyBuffers | None:
+        """None for a type that is read only as Python objects."""
         return None
+
+    def keys_in_memory(self) -> KeyBuffers | None:
+        """`key_buffers`, or else those objects. None if a row is marked as missing."""
+        if self.missing is not None:
+            return None
+        return self.key_buffers() or KeyBuffers("objects", "", self.tolist())
 
     def _narrow(self, start: int, stop: int) -> None:
         self.values = self.values[start:stop]
@@ -89,12 +97,20 @@ class ArrayChunk(Chunk):
     values: Array
 
     def key_buffers(self) -> KeyBuffers | None:
-        kind = self.values.dtype.kind
-        if self.values.ndim != 1 or kind not in "iuU" or not self.values.itemsize:
+        values, kind = self.values, self.values.dtype.kind
+        if values.ndim != 1 or not values.itemsize:
             return None
+        if kind in "iu":
+            return KeyBuffers("integers", "", native(values))
+        if kind == "b":
+            return KeyBuffers("integers", "", values.astype(np.uint8), form=bool)
+        if kind == "f" and values.itemsize <= 8:
+            return KeyBuffers("doubles", "", native(np.asarray(values, np.float64)), form=float)
+        if kind in "mM" and (time_type := numpy_time_type(values.dtype)):
+            return KeyBuffers("times", "", native(values).view(np.int64), form=time_type)
         if kind == "U":
-            return KeyBuffers("padded", "text", native(self.values))
-        return KeyBuffers("integers", "integers", native(self.values))
+            return KeyBuffers("padded", "text", native(values))
+        return KeyBuffers("objects", "", values) if kind == "O" and values.flags.aligned else None
 
     def _objects(self) -> list[Any]:
         # Python's own times would drop the nanoseconds.
@@ -112,12 +128,25 @@ class Times(Chunk):
     def __init__(self, values: Array, time_type: TimeType) -> None:
         self.values, self.time_type = values, time_type
 
+    def key_buffers(self) -> KeyBuffers:
+        return KeyBuffers("times", "", native(self.values), form=self.time_type)
+
     def _objects(self) -> list[Any]:
         present = self.values if self.missing is None else np.where(self.missing, 0, self.values)
         counts, codes = np.unique(present, return_inverse=True)
-        unit = NANOSECONDS[self.time_type.unit]
+        unit = self.time_type.nanoseconds
         times = object_array([self.time_type(count * unit) for count in counts.tolist()])
         return list(times[codes].tolist())
+
+
+@dataclass(frozen=True)
+class _WithDecimals:
+    """Makes a whole number as a column with this many decimal places gives it."""
+
+    scale: int
+
+    def __call__(self, whole: int) -> Decimal:
+        return Decimal(f"{whole * 10**self.scale}e-{self.scale}")
 
 
 class DecimalChunk(Chunk):
@@ -137,13 +166,23 @@ class DecimalChunk(Chunk):
         return [Decimal(f"{digits}e-{self.scale}") for digits in whole.tolist()]
 
     def _array(self) -> Array | None:
-        words = self.values.view(np.int64)
-        fits = self.scale == 0 and (words[:, 1:] == words[:, :1] >> 63).all()
-        return words[:, 0] if fits else None
+        return self._whole_numbers() if self.scale == 0 else None
 
     def key_buffers(self) -> KeyBuffers | None:
-        integers = self._array()
-        return None if integers is None else KeyBuffers("integers", "integers", native(integers))
+        if (integers := self._whole_numbers()) is None:
+            return None
+        form = _WithDecimals(self.scale) if self.scale else None
+        return KeyBuffers("integers", "", native(integers), form=form)
+
+    def _whole_numbers(self) -> Array | None:
+        """None unless all are whole, and fit 64 bits even unscaled."""
+        words = self.values.view(np.int64)
+        if not 0 <= self.scale <= 18 or (words[:, 1:] != words[:, :1] >> 63).any():
+            return None
+        if self.scale == 0:
+            return words[:, 0]
+        whole, fractions = np.divmod(words[:, 0], 10**self.scale)
+        return None if fractions.any() else whole
 
 
 class FixedBytes(Chunk):
@@ -173,6 +212,7 @@ class Categories:
         if isinstance(entries, ListChunk):
             entries = ArrayChunk(object_array(entries.values)).without(entries.missing)
         self.entries, self.owner = entries, owner  # `owner` keeps their memory from other uses.
+        self.numbering: Any = None  # for `_keys`, which notes here what numbers the entries got
 
     @cached_property
     def key_buffers(self) -> KeyBuffers | None:
@@ -228,6 +268,13 @@ class Fields(Chunk):
     def _narrow(self, start: int, stop: int) -> None:
         self.values = range(stop - start)
         self.parts = [part.cut(start, stop) for part in self.parts]
+
+    def keys_in_memory(self) -> KeyBuffers | None:
+        fields = [layout for part in self.parts if (layout := part.keys_in_memory())]
+        if self.missing is not None or len(fields) < len(self.parts):
+            return None
+        forms = tuple(field.form for field in fields)
+        return KeyBuffers("fields", "", fields, form=forms if any(forms) else None)
 
     def _objects(self) -> list[Any]:
         columns = [part.tolist() for part in self.parts]

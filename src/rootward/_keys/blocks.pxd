@@ -3,208 +3,199 @@
 # A look-up in a large index is two or three cache misses, each needing the one before. So a block
 # takes each step for all of its keys, with no branch that waits for memory, and the misses overlap.
 #
-# On several threads, a piece of a column takes two passes. The threads look its keys up, which
-# changes nothing. Then one thread adds the new keys in order, so the numbers are the same as ever.
+# The numbers of a row lie side by side, and only those that are still UNKNOWN are worked out. So
+# whatever is quicker may go first: the window, a categorical's earlier rows, or threads that only
+# look up. New keys are then added in order by one thread, so no number depends on any of these.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
-from rootward._keys.packed cimport (
-    UNKNOWN, Bytes, Key, Packed, fits, is_string, look_up, pack, same_text, set_tag
-)
-from rootward._keys.sources cimport INTEGERS, KeySource, prefetch_cell, read_cell
-from rootward._keys.table cimport HashTable, home, number_in, tag_in
 from rootward._base.portable cimport prefetch
+from rootward._keys.hash_table cimport HashTable, first_with, home
+from rootward._keys.packed cimport (
+    UNKNOWN, Bytes, Key, Packed, Window, fits, holds_strings, in_window, look_up, pack, same_text,
+    set_tag
+)
+from rootward._keys.sources cimport (
+    KeySource, gives_words, is_scattered, prefetch_cell, prefetch_value, read_cell, read_word
+)
 
 
 cdef enum:
-    BLOCK = 256
+    BLOCK = 256  # keys
+    STRETCH = 1024  # rows, whose numbers stay in the cache between the window's pass and the blocks
+
+cdef struct Rows:
+    const KeySource* sources
+    uint32_t width
+    int* numbers
+
+# Some cells whose numbers are UNKNOWN, in order.
+cdef struct Block:
+    Py_ssize_t size
+    uint32_t cells[BLOCK]  # their places among the numbers
+    Key keys[BLOCK]
+    int guesses[BLOCK]
 
 
-cdef inline Py_ssize_t number_cells(
-    Packed* keys,
-    const KeySource* sources,
-    Py_ssize_t width,
-    int* out,
-    Py_ssize_t cells,
-    bint add,
-    Bytes* scratch,
+cdef inline bint number_rows(
+    Packed* keys, Rows rows, uint32_t start, uint32_t stop, bint add, Bytes* scratch
 ) noexcept nogil:
-    """Stops at a cell that is unknown or cannot be packed, and returns how many came before."""
-    cdef Key[BLOCK] block
-    cdef Py_ssize_t done = 0, size, place, number
-    while done < cells:
-        size = read_block(keys, block, sources, width, done, min(cells - done, BLOCK), scratch)
-        if size == 0:
-            break
-        guess_numbers(keys, block, size, out + done)
-        for place in range(size):
-            if not fits(keys.kind, block[place].kind):
-                return done
-            if out[done] == UNKNOWN:
-                number = pack(keys, &block[place]) if add else look_up(keys, &block[place])
-                if number < 0:
-                    return done
-                out[done] = <int>number
-            done += 1
-    return done
+    """False if a cell stays UNKNOWN. This stops at the first that cannot be packed.
+
+    Without `add` it changes no key, so several threads can each take some of the rows.
+    """
+    cdef Block block
+    cdef uint32_t end, cell
+    cdef bint all_known = True
+    while start < stop:
+        end = min(start + STRETCH, stop)
+        if keys.window.size:
+            look_in_window(keys.window, rows, start, end)
+        cell = start * rows.width
+        while cell < end * rows.width:
+            cell = find_unknown(&block, rows, cell, end * rows.width)
+            if block.size == 0:
+                break
+            if not read_block(keys, &block, rows, scratch):
+                if block.size == 0:
+                    return False
+                cell = block.cells[block.size]  # Perhaps only the scratch was full.
+            guess_numbers(keys, &block)
+            all_known &= settle_numbers(keys, &block, rows.numbers, add)
+            if add and not all_known:
+                return False
+        start = end
+    return all_known
 
 
-cdef inline Py_ssize_t read_block(
-    const Packed* keys,
-    Key* block,
-    const KeySource* sources,
-    Py_ssize_t width,
-    Py_ssize_t first,
-    Py_ssize_t size,
-    Bytes* scratch,
+cdef inline void look_in_window(
+    Window window, Rows rows, uint32_t start, uint32_t stop
 ) noexcept nogil:
-    """Read and hash up to `size` cells, and return how many."""
-    cdef Py_ssize_t place, row, column
-    for column in range(width):
-        if sources[column].layout != INTEGERS or sources[column].codes.start != NULL:
-            for row in range(first // width, (first + size) // width):
-                prefetch_cell(&sources[column], row)
-    row, column = first // width, first % width
+    cdef KeySource source  # A copy, which the compiler knows that no number overwrites.
+    cdef Key key
+    cdef uint64_t[STRETCH] offsets
+    cdef size_t column, place, count = stop - start
+    cdef int* numbers
+    for column in range(rows.width):
+        source, numbers = rows.sources[column], rows.numbers + start * rows.width + column
+        if not gives_words(&source) or is_scattered(&source):
+            continue
+        for place in range(count):
+            offsets[place] = window.size
+            if read_word(&key, &source, start + place) and in_window(&window, &key):
+                offsets[place] = key.word - window.first
+        for place in range(count):
+            numbers[place * rows.width] = window.cells[offsets[place]] - 1
+
+
+cdef inline uint32_t find_unknown(
+    Block* block, Rows rows, uint32_t cell, uint32_t stop
+) noexcept nogil:
+    """Choose the cells of the next block, and say where to go on."""
+    cdef Py_ssize_t size = 0
+    while cell < stop and size < BLOCK:
+        block.cells[size] = cell
+        size += rows.numbers[cell] == UNKNOWN
+        cell += 1
+    block.size = size
+    return cell
+
+
+cdef inline bint read_block(
+    const Packed* keys, Block* block, Rows rows, Bytes* scratch
+) noexcept nogil:
+    """Read and hash the cells. False, with the block cut short, at one that cannot be read."""
+    cdef const KeySource* sources[BLOCK]
+    cdef uint32_t[BLOCK] row_of
+    cdef Py_ssize_t place, size = block.size
+    cdef bint has_codes = False, scattered = False
+    cdef Key* key
+    for place in range(rows.width):
+        has_codes |= rows.sources[place].codes.start != NULL
+        scattered |= is_scattered(&rows.sources[place])
+    for place in range(size):
+        row_of[place] = block.cells[place] // rows.width
+        sources[place] = &rows.sources[block.cells[place] - row_of[place] * rows.width]
+    for place in range(size if has_codes else 0):
+        prefetch_cell(sources[place], row_of[place])
+    for place in range(size if scattered else 0):
+        prefetch_value(sources[place], row_of[place])
     scratch.size = 0
     for place in range(size):
-        if not read_key(keys, &block[place], &sources[column], row, scratch):
-            return place
-        column += 1
-        if column == width:
-            row, column = row + 1, 0
-    return size
+        key = &block.keys[place]
+        if not (read_cell(key, sources[place], row_of[place], scratch) and fits(keys, key)):
+            block.size = place
+            return False
+        set_tag(keys, key)
+        if keys.table.size:
+            prefetch(&keys.table.slots[home(&keys.table, key.tag)])
+    return True
 
 
-cdef inline void guess_numbers(
-    const Packed* keys, const Key* block, Py_ssize_t size, int* numbers
-) noexcept nogil:
-    """The numbers of the keys that lie at or next to their home, and UNKNOWN for the others."""
+cdef inline void guess_numbers(const Packed* keys, Block* block) noexcept nogil:
+    """The numbers of nearly all the known keys in the hash table, and UNKNOWN for the others."""
     cdef const HashTable* table = &keys.table
-    cdef uint64_t[BLOCK] at_home, beside
     cdef Py_ssize_t place
-    cdef size_t start
-    cdef uint64_t slot
+    cdef volatile uint64_t _loaded  # Some processors drop a prefetch whose page is not at hand.
     if table.count == 0:
-        for place in range(size):
-            numbers[place] = UNKNOWN
+        for place in range(block.size):
+            block.guesses[place] = UNKNOWN
         return
-    for place in range(size):
-        start = home(table, block[place].tag)
-        at_home[place], beside[place] = table.slots[start], table.slots[(start + 1) & table.mask]
-    for place in range(size):
-        slot = at_home[place] if tag_in(at_home[place]) == block[place].tag else beside[place]
-        numbers[place] = <int>number_in(slot if tag_in(slot) == block[place].tag else 0)
-    if is_string(keys.kind):
-        confirm_texts(keys, block, size, numbers)
+    for place in range(block.size):
+        _loaded = table.slots[home(table, block.keys[place].tag)]
+    for place in range(block.size):
+        block.guesses[place] = <int>first_with(table, block.keys[place].tag)
+    if holds_strings(keys):
+        confirm_strings(keys, block)
     else:
-        confirm_integers(table, block, size, numbers)
+        confirm_words(table, block)
 
 
-cdef inline void confirm_integers(
-    const HashTable* table, const Key* block, Py_ssize_t size, int* numbers
-) noexcept nogil:
+cdef inline void confirm_words(const HashTable* table, Block* block) noexcept nogil:
     cdef uint64_t[BLOCK] words
     cdef Py_ssize_t place
-    for place in range(size):
-        words[place] = table.words[max(numbers[place], 0)]
-    for place in range(size):
-        numbers[place] |= -<int>(words[place] != block[place].word)
+    for place in range(block.size):
+        words[place] = table.words[max(block.guesses[place], 0)]
+    for place in range(block.size):
+        block.guesses[place] |= -<int>(words[place] != block.keys[place].word)
 
 
-cdef inline void confirm_texts(
-    const Packed* keys, const Key* block, Py_ssize_t size, int* numbers
-) noexcept nogil:
+cdef inline void confirm_strings(const Packed* keys, Block* block) noexcept nogil:
     cdef uint64_t[BLOCK] starts, ends
     cdef Py_ssize_t place, number
-    cdef volatile char _loaded  # Some processors drop a prefetch whose page is not at hand.
-    for place in range(size):
-        number = max(numbers[place], 0)
+    cdef volatile char _loaded
+    cdef const Key* key
+    for place in range(block.size):
+        number = max(block.guesses[place], 0)
         starts[place] = keys.table.words[number - (number > 0)] * (number > 0)
         ends[place] = keys.table.words[number]
-    for place in range(size):
+    for place in range(block.size):
         _loaded = keys.text.start[starts[place]] ^ keys.text.start[ends[place]]
-    for place in range(size):
-        if numbers[place] != UNKNOWN and not (
-            block[place].kind == keys.kind
-            and block[place].word == ends[place] - starts[place]
-            and same_text(keys.text.start + starts[place], block[place].text, block[place].word)
+    for place in range(block.size):
+        key = &block.keys[place]
+        if block.guesses[place] != UNKNOWN and not (
+            key.word == ends[place] - starts[place]
+            and same_text(keys.text.start + starts[place], key.text, key.word)
         ):
-            numbers[place] = UNKNOWN
+            block.guesses[place] = UNKNOWN
 
 
-cdef inline void look_up_cells(
-    const Packed* keys,
-    const KeySource* sources,
-    Py_ssize_t width,
-    int* out,
-    Py_ssize_t start,
-    Py_ssize_t stop,
-    Bytes* scratch,
-) noexcept nogil:
-    """Number the cells whose keys are known, and leave UNKNOWN for the others.
-
-    This changes no key, so several threads can each take some of the cells.
-    """
-    cdef Key[BLOCK] block
-    cdef Py_ssize_t size, place
-    while start < stop:
-        size = read_block(keys, block, sources, width, start, min(stop - start, BLOCK), scratch)
-        if size == 0:
-            break
-        guess_numbers(keys, block, size, out + start)
-        for place in range(size):
-            if out[start] == UNKNOWN or not fits(keys.kind, block[place].kind):
-                out[start] = <int>look_up(keys, &block[place])
-            start += 1
-    for place in range(start, stop):
-        out[place] = UNKNOWN
-
-
-cdef inline Py_ssize_t number_unknown_cells(
-    Packed* keys,
-    const KeySource* sources,
-    Py_ssize_t width,
-    int* out,
-    Py_ssize_t cells,
-    bint add,
-    Bytes* scratch,
-) noexcept nogil:
-    """`number_cells`, for the cells that `look_up_cells` left. They are taken in order."""
-    cdef Key[BLOCK] block
-    cdef Py_ssize_t[BLOCK] places
-    cdef Py_ssize_t cell = 0, wanted, size, place, number
-    while cell < cells:
-        wanted = 0
-        while cell < cells and wanted < BLOCK:
-            places[wanted] = cell
-            wanted += out[cell] == UNKNOWN
-            cell += 1
-        scratch.size = size = 0
-        while size < wanted and read_key(
-            keys, &block[size], &sources[places[size] % width], places[size] // width, scratch
-        ):
-            size += 1
-        for place in range(size):
-            if not fits(keys.kind, block[place].kind):
-                return places[place]
-            number = pack(keys, &block[place]) if add else look_up(keys, &block[place])
-            if number < 0:
-                return places[place]
-            out[places[place]] = <int>number
-        if size < wanted:  # The scratch was full, or else this cell cannot be packed.
-            if size == 0:
-                return places[0]
-            cell = places[size]
-    return cells
-
-
-cdef inline bint read_key(
-    const Packed* keys, Key* key, const KeySource* source, Py_ssize_t row, Bytes* scratch
-) noexcept nogil:
-    """Read and hash a cell, and start to load its slot."""
-    if not read_cell(key, source, row, scratch):
-        return False
-    set_tag(keys, key)
-    if keys.table.count:
-        prefetch(&keys.table.slots[home(&keys.table, key.tag)])
-    return True
+cdef inline bint settle_numbers(Packed* keys, Block* block, int* numbers, bint add) noexcept nogil:
+    """Write the numbers, with a full search where there is no guess. False if one is UNKNOWN."""
+    cdef Py_ssize_t place, number, left = 0
+    cdef int[BLOCK] unsettled
+    cdef bint all_known = True
+    cdef const Key* key
+    for place in range(block.size):
+        numbers[block.cells[place]], unsettled[left] = block.guesses[place], <int>place
+        left += block.guesses[place] == UNKNOWN
+    for place in range(left):
+        key = &block.keys[unsettled[place]]
+        number = pack(keys, key) if add and fits(keys, key) else look_up(keys, key)
+        if number >= 0:
+            numbers[block.cells[unsettled[place]]] = <int>number
+        elif add:
+            return False
+        else:
+            all_known = False
+    return all_known

@@ -62,7 +62,9 @@ def _example(chunk: Chunk) -> Any:
         fields = tuple(map(_example, chunk.parts))
         return None if None in fields else fields
     layout = chunk.cut(0, 0).key_buffers()
-    return layout and {"integers": 0, "text": ""}.get(layout.holds)
+    if layout is None or layout.form is not None:
+        return None
+    return 0 if layout.name == "integers" else "" if layout.holds == "text" else None
 
 
 def _names(chunk: Chunk) -> FieldNames:

@@ -1,6 +1,6 @@
 """Columns of keys, and their numbers in an index."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -23,6 +23,7 @@ from .._columns.reading import check_lengths, read_column
 from . import KeyIndex
 
 _PIECE = 1 << 16  # rows between two chances for Ctrl-C
+_CATEGORIES_A_ROW = 64  # Making room for the numbers of this many costs about one look-up.
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,26 @@ class KeyColumn:
     def __len__(self) -> int:
         return self.rows
 
-    def missing_rows(self) -> Iterator[tuple[int, Any]]:
-        """Each row whose key is missing or has a missing field, with that key."""
-        start = 0
-        for chunk in self.chunks:
-            flags = missing_flags(chunk)
-            for row in () if flags is None else map(int, np.flatnonzero(flags)):
-                yield start + row, chunk.cut(row, row + 1).tolist()[0]
-            start += len(chunk)
+
+class _CategoryNumbers:
+    """The numbers that the categories of a column have had in an index, so far. -1 is none."""
+
+    def __init__(self, index: KeyIndex) -> None:
+        self.index, self.truncations, self.rows = index, index.truncations, 0
+        self.numbers: Array | None = None
+
+    @staticmethod
+    def of(piece: Chunk, index: KeyIndex) -> Array | None:
+        """None unless the piece is a categorical, of which enough rows have come by now."""
+        if not isinstance(piece, Coded) or piece.missing is not None:
+            return None
+        noted, count = piece.categories.numbering, len(piece.categories.entries)
+        if noted is None or noted.index is not index or noted.truncations != index.truncations:
+            noted = piece.categories.numbering = _CategoryNumbers(index)
+        noted.rows += len(piece)
+        if noted.numbers is None and _CATEGORIES_A_ROW * noted.rows >= count:
+            noted.numbers = np.full(count, -1, np.int32)
+        return noted.numbers
 
 
 def key_column(column: Any) -> KeyColumn:
@@ -71,27 +84,73 @@ def numbers(
     """
     check_lengths(columns)
     width, count, row = len(columns), len(index), 0
-    present = min(_rows_before_a_gap(column, None if add else index) for column in columns)
-    flat = np.empty(width * present, np.int32)
+    flat = np.empty(width * len(columns[0]), np.int32)
     try:
-        for pieces in aligned([column.chunks for column in columns], present, _PIECE):
+        for pieces in aligned([column.chunks for column in columns], len(columns[0]), _PIECE):
             out = flat[width * row : width * (row + len(pieces[0]))]
-            try:
-                known = index.number_rows(pieces, out, add)
-            except (TypeError, ValueError):
-                _raise_first_bad_row(index, first_row + row, pieces, add)
-                raise
-            if not known:
-                _raise_first_bad_row(index, first_row + row, pieces, add)
-                raise RuntimeError("a column or a key changed while it was being read")
+            out.fill(-1)
+            remembered = [
+                (out[place::width], piece.values, known)
+                for place, piece in enumerate(pieces)
+                if (known := _CategoryNumbers.of(piece, index)) is not None
+            ]
+            for column_out, categories, known in remembered:
+                column_out[:] = known.take(categories)
+            if not index.number_in_place(pieces, out, add):
+                _number_as_objects(index, pieces, out, add, noun, first_row + row)
+            for column_out, categories, known in remembered:
+                known.put(categories, column_out)
             row += len(pieces[0])
-        if present < len(columns[0]):
-            raise at_row(first_row + present, TypeError(f"the {noun} is missing"))
         return [flat[place::width] for place in range(width)]
     except BaseException:
         if add:
             index.truncate(count)
         raise
+
+
+def _number_as_objects(
+    index: KeyIndex, pieces: list[Chunk], out: Array, add: bool, noun: str, first_row: int
+) -> None:
+    """Number the cells where `out` has -1, or raise the error of the first bad row."""
+    width, unknown = len(pieces), np.flatnonzero(out < 0)
+    if not len(unknown):
+        return
+    keys: list[Any] = [None] * len(out)
+    for place, piece in enumerate(pieces):
+        keys[place::width] = piece.tolist()
+    first_gap = len(out)
+    for place, piece in enumerate(pieces):
+        flags = missing_flags(piece)
+        for row in () if flags is None else np.flatnonzero(flags):
+            # An index that came from a pickle may hold a missing key, and then answers for it.
+            if add or not _holds(index, keys[width * row + place]):
+                first_gap = min(first_gap, width * int(row))
+                break
+    unknown = unknown[unknown < first_gap]
+    if len(unknown) < len(keys):
+        keys = list(map(keys.__getitem__, unknown.tolist()))
+    rows = first_row + unknown // width
+    try:
+        out[unknown] = index.number_objects(keys, add)
+    except (TypeError, ValueError):
+        _raise_first_bad_row(index, rows, keys, add)
+        raise
+    if (out[:first_gap] < 0).any():
+        _raise_first_bad_row(index, rows, keys, add)
+        raise RuntimeError("a column or a key changed while it was being read")
+    if first_gap < len(out):
+        raise at_row(first_row + first_gap // width, TypeError(f"the {noun} is missing"))
+
+
+def _raise_first_bad_row(index: KeyIndex, rows: Array, keys: list[Any], add: bool) -> None:
+    for row, key in zip(rows.tolist(), keys, strict=True):
+        try:
+            hash(key)  # A dict would word the error in its own way.
+            number = index.get(key)
+        except (TypeError, ValueError) as error:
+            raise at_row(row, error) from None
+        if number < 0 and not add:
+            raise at_row(row, KeyError(f"unknown key {brief(key)}")) from None
 
 
 def codes(
@@ -142,14 +201,6 @@ def _may_hold_missing(keys: list[Any] | Array) -> bool:
     return any(map(may_be_missing, kinds))
 
 
-def _rows_before_a_gap(column: KeyColumn, asked: KeyIndex | None) -> int:
-    """An index that came from a pickle may hold a missing key, and then answers for it."""
-    for row, key in column.missing_rows():
-        if asked is None or not _holds(asked, key):
-            return row
-    return len(column)
-
-
 def _holds(index: KeyIndex, key: Any) -> bool:
     try:
         return index.get(key) >= 0
@@ -158,23 +209,17 @@ def _holds(index: KeyIndex, key: Any) -> bool:
 
 
 def _as_keys(chunk: Chunk) -> Chunk:
-    """With each row that is an array of numbers as a tuple, at any depth."""
+    """With each row that is an array of numbers as a tuple, and with no -0.0, at any depth."""
     if isinstance(chunk, Fields):
         parts, names = chunk.parts, chunk.names
     elif isinstance(chunk, ArrayChunk) and chunk.values.ndim > 1:
         parts, names = [ArrayChunk(part) for part in chunk.values.swapaxes(0, 1)], None
+    elif isinstance(chunk, ArrayChunk) and _has_negative_zero(chunk.values):
+        return ArrayChunk(chunk.values + 0).without(chunk.missing)
     else:
         return chunk
     return Fields(list(map(_as_keys, parts)), len(chunk), names).without(chunk.missing)
 
 
-def _raise_first_bad_row(index: KeyIndex, first: int, pieces: list[Chunk], add: bool) -> None:
-    for row, keys in enumerate(zip(*(piece.tolist() for piece in pieces), strict=True), first):
-        for key in keys:
-            try:
-                hash(key)  # A dict would word the error in its own way.
-                number = index.get(key)
-            except (TypeError, ValueError) as error:
-                raise at_row(row, error) from None
-            if number < 0 and not add:
-                raise at_row(row, KeyError(f"unknown key {brief(key)}")) from None
+def _has_negative_zero(values: Array) -> bool:
+    return values.dtype.kind == "f" and bool(np.signbit(values[values == 0]).any())

@@ -1,15 +1,15 @@
 cimport cython
 
+from rootward._keys.hash_table cimport HashTable
 from rootward._keys.packed cimport Bytes, Key, Packed
-from rootward._keys.sources cimport KeySource
-from rootward._keys.table cimport HashTable
 
 
 @cython.final
-@cython.no_gc_clear  # The two lists break any cycle.
+@cython.no_gc_clear  # The lists break any cycle.
 cdef class KeyIndex:
     cdef Py_ssize_t count
     cdef Packed first  # the first keys, for as long as they can be packed together
+    cdef list forms  # in which they come back: see `unpacking.as_object`
     cdef HashTable rest  # the later keys, by Python's hash
     cdef list identities  # of the later keys
     cdef Py_ssize_t small_ints  # how many of them, from the first on, `tag_of` tells apart
@@ -17,6 +17,7 @@ cdef class KeyIndex:
     cdef HashTable mirror  # the packed keys by Python's hash, once some other object may equal one
     cdef Bytes scratch
     cdef size_t version  # changes whenever slots may have moved
+    cdef readonly size_t truncations
     cdef int activity
     cdef bint verbatim
     cdef bint mostly_known  # At most half of the cells in the last piece of a column were new.
@@ -33,4 +34,5 @@ cdef class KeyIndex:
     cdef Py_ssize_t insert_object(self, object key) except -1
     cdef int fill_mirror(self) except -1
     cdef int refuse(self) except -1
-    cdef Py_ssize_t number_packed(self, list pieces, int* out, Py_ssize_t cells, bint add) except -1
+    cdef int form_number(self, object form) except -2
+    cdef object with_time_type(self, int kind, list buffers)

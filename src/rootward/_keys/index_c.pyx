@@ -13,26 +13,32 @@ from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
 from cpython.object cimport Py_EQ, Py_TYPE, PyObject, PyObject_RichCompareBool
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.stdint cimport INT32_MAX, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, strncmp
+from libc.string cimport strncmp
 
-from rootward._keys.blocks cimport BLOCK, look_up_cells, number_cells, number_unknown_cells
+from rootward._base.buffers cimport blank, read_int64, start_of, typed
+from rootward._base.portable cimport small_int
+from rootward._keys.blocks cimport BLOCK, Rows, number_rows
 from rootward._keys.encoding cimport DEEPEST
+from rootward._keys.hash_table cimport (
+    after, copy_table, fill, first_with, free_table, home, number_in, reserve_slots, reserve_words,
+    tag_in, vacancy, vacate
+)
 from rootward._keys.objects cimport data_of, is_int, is_str, length_of, read_object, width_of
 from rootward._keys.packed cimport (
-    ENCODED, NO_ROOM, NOTHING, UNKNOWN, fits, free_bytes, look_up, pack, reserve_bytes, same_text,
-    set_tag, unpack_newest, word_tag
+    AS_BOOL, DATE, ENCODED, IN_NANOSECONDS, INSTANT, MAX_FORMS, NO_ROOM, UNKNOWN, copy_packed, fits,
+    form_in, free_bytes, free_packed, get_key, holds_strings, look_up, pack, reserve_bytes,
+    same_text, set_tag, unpack_newest, word_tag
 )
-from rootward._keys.sources cimport holds_objects, open_sources
-from rootward._keys.table cimport (
-    copy_table, free_table, home, number_in, pop, put, reserve, tag_in, vacancy
-)
+from rootward._keys.sources cimport KeySource, holds_objects, open_sources
 from rootward._keys.unpacking cimport as_arrow_buffers, as_object
-from rootward._base.portable cimport small_int
 
+from datetime import datetime, time, timedelta
 from os import urandom
 
 from rootward._base.errors import check_growth, reentered
+from rootward._base.threads import even_shares, in_threads, threads_for
 from rootward._keys.identity import identity, shown
+from rootward._times import KINDS, ExactTime, TimeType, measure
 
 import_datetime()
 
@@ -51,6 +57,8 @@ cdef enum:
 cdef uint64_t[3] SEEDS
 SEEDS = [int.from_bytes(urandom(8)) | 1, 0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93]
 SEEDS[1] ^= int.from_bytes(urandom(4)) << 8
+
+cdef list FIRST_FORMS = [None, float, bool]  # Indexes share this list, so none may change it.
 
 
 cdef bint may_hold_time(object key, int depth) noexcept:
@@ -84,13 +92,12 @@ cdef inline object identity_of(KeyIndex index, object key):
 cdef class KeyIndex:
     def __cinit__(self, *, bint verbatim=False):
         self.identities, self.objects, self.verbatim = [], [], verbatim
-        self.first.seeds = SEEDS
+        self.first.seeds, self.forms = SEEDS, FIRST_FORMS
 
     def __dealloc__(self):
-        free_table(&self.first.table)
+        free_packed(&self.first)
         free_table(&self.rest)
         free_table(&self.mirror)
-        free_bytes(&self.first.text)
         free_bytes(&self.scratch)
 
     def __len__(self):
@@ -118,56 +125,92 @@ cdef class KeyIndex:
             raise reentered()
         twin.identities.extend(self.identities)
         twin.objects.extend(self.objects)
-        if not (
-            copy_table(&twin.first.table, &self.first.table)
-            and copy_table(&twin.rest, &self.rest)
-            and reserve_bytes(&twin.first.text, self.first.text.size)
-        ):
+        if not (copy_packed(&twin.first, &self.first) and copy_table(&twin.rest, &self.rest)):
             raise MemoryError
-        if self.first.text.size:
-            memcpy(twin.first.text.start, self.first.text.start, self.first.text.size)
-        twin.first.text.size, twin.count = self.first.text.size, self.count
-        twin.small_ints = self.small_ints
-        twin.first.kind, twin.first.first_signed = self.first.kind, self.first.first_signed
+        twin.count, twin.small_ints, twin.forms = self.count, self.small_ints, self.forms
         return twin
 
     def after_fork(self):
         if self.activity == DETACHED:  # The scratch may have been half moved, so it is left.
             self.activity, self.scratch = IDLE, Bytes(NULL, 0, 0)
 
-    def number_rows(self, pieces, int[::1] out, bint add):
-        cdef Py_ssize_t width = len(pieces), cells = out.shape[0], done = 0, cell, number
+    def number_objects(self, list keys, bint add):
+        cdef Py_ssize_t place
+        cdef tuple fixed = tuple(keys)
+        numbers = blank(sizeof(int) * len(fixed))
+        for place, key in enumerate(fixed):
+            (<int*>start_of(numbers))[place] = self.insert(key) if add else self.find(key)
+        return typed(numbers, "i")
+
+    def number_in_place(self, pieces, int[::1] out, bint add):
+        cdef Py_ssize_t width = len(pieces), count = out.shape[0] // width, column, threads = 1
+        if self.verbatim or self.rest.count or not 0 < out.shape[0] <= INT32_MAX:
+            return False
+        cdef list layouts = [piece.keys_in_memory() for piece in pieces], held = []
+        if None in layouts:
+            return False
+        cdef KeySource* sources = open_sources(layouts, count, held)
+        for column in range(width if add else 0):
+            form = self.form_number(layouts[column].form)
+            if form < 0:
+                return False
+            sources[column].form = form
+        cdef bint needs_gil = count < BLOCK or holds_objects(sources, width), is_complete
+        # Only known keys are found in parallel, and new ones would be read twice.
+        if not needs_gil and self.count and (self.mostly_known or not add):
+            threads = threads_for(width * count)
         if self.activity == DETACHED or (add and self.activity):
             raise reentered()
-        for piece in pieces:
-            if len(piece) * width != cells:
-                raise ValueError("the pieces differ in length")
-        if cells and not self.verbatim and self.rest.count == 0:
-            done = self.number_packed(list(pieces), &out[0], cells, add)
-        if done == cells:
-            return True
-        cdef list columns = [tuple(piece.tolist()) for piece in pieces]
-        for cell in range(done, cells):
-            with cython.boundscheck(True):
-                key = (<tuple>columns[cell % width])[cell // width]
-            number = self.insert(key) if add else self.find(key)
-            if number == UNKNOWN:
-                return False
-            out[cell] = <int>number
-        return True
+        if self.activity or self.rest.count:
+            return False
+        self.scratch.size = 0
+        if not reserve_bytes(&self.scratch, min(out.shape[0], BLOCK) * BYTES_A_KEY):
+            raise MemoryError
+        cdef Rows rows = Rows(sources, width, &out[0])
+        self.activity = DETACHED
+        try:
+            if threads > 1:
+                look_up_in_threads(&self.first, rows, count, threads)
+            if needs_gil:
+                is_complete = number_rows(&self.first, rows, 0, count, add, &self.scratch)
+            else:
+                with nogil:
+                    is_complete = number_rows(&self.first, rows, 0, count, add, &self.scratch)
+        finally:
+            self.activity = IDLE
+        self.mostly_known = 2 * (self.first.table.count - self.count) <= width * count
+        self.count = self.first.table.count
+        return is_complete
 
     def packed(self, const int64_t[::1] numbers):
         cdef Py_ssize_t row
-        if self.rest.count or self.first.kind == NOTHING or self.activity or not len(numbers):
+        if self.rest.count or self.count == 0 or self.activity or not len(numbers):
             return None
         for row in range(numbers.shape[0]):
             if not 0 <= numbers[row] < self.count:
                 raise IndexError(f"no key has the number {numbers[row]}")
         self.activity = DETACHED  # A finaliser must not move the keys meanwhile.
         try:
-            return as_arrow_buffers(&self.first, &numbers[0], numbers.shape[0])
+            found = as_arrow_buffers(&self.first, &numbers[0], numbers.shape[0])
         finally:
             self.activity = IDLE
+        return self.with_time_type(found[0], found[1]) if found and type(found[0]) is int else found
+
+    cdef object with_time_type(self, int kind, list buffers):
+        """None unless the first key shows the zone, which one that was pinned does not."""
+        is_fine, place = divmod(kind - DATE, IN_NANOSECONDS)
+        zone = getattr(self.forms[form_in(self.first.first_style)], "zone", None)
+        if str(zone) not in ("None", "UTC", str(getattr(self.key_at(0), "tzinfo", None))):
+            return None
+        return TimeType("arrow", KINDS[place], "ns" if is_fine else "us", zone), buffers
+
+    cdef int form_number(self, object form) except -2:
+        """-1 if it is new, and there is no room for it."""
+        if form not in self.forms:
+            if len(self.forms) == MAX_FORMS:
+                return -1
+            self.forms = [*self.forms, form]
+        return self.forms.index(form)
 
     cdef Py_ssize_t find(self, object key) except -2:
         cdef Key plain
@@ -190,7 +233,7 @@ cdef class KeyIndex:
         cdef Py_ssize_t number
         if self.activity:
             raise reentered()
-        if self.rest.count == 0 and self.read(key, &plain) and fits(self.first.kind, plain.kind):
+        if self.rest.count == 0 and self.read(key, &plain) and fits(&self.first, &plain):
             number = pack(&self.first, &plain)
             if number == NO_ROOM:
                 self.refuse()
@@ -204,6 +247,7 @@ cdef class KeyIndex:
 
     cdef object key_at(self, Py_ssize_t number):
         cdef const Packed* keys = &self.first
+        cdef Key plain
         if self.activity == DETACHED:
             raise reentered()
         if not 0 <= number < self.count:
@@ -211,7 +255,11 @@ cdef class KeyIndex:
         if number >= keys.table.count:
             with cython.boundscheck(True):
                 return self.objects[number - keys.table.count]
-        return as_object(keys, number)
+        get_key(keys, number, &plain)
+        key = as_object(&plain, self.forms[plain.form])
+        if plain.form > AS_BOOL and plain.kind in (INSTANT, INSTANT + IN_NANOSECONDS, ENCODED):
+            return shown(key, identity(key))
+        return key
 
     cdef int cut(self, Py_ssize_t count) except -1:
         if self.activity:
@@ -236,6 +284,7 @@ cdef class KeyIndex:
             unpack_newest(&self.first)
         self.count = count
         self.version += 1
+        self.truncations += 1
         return 0
 
     cdef inline bint read(self, object key, Key* plain) noexcept:
@@ -247,15 +296,19 @@ cdef class KeyIndex:
 
     cdef Py_ssize_t find_object(self, object key, Py_hash_t* hashed) except -2:
         """Look up an identity, and leave its hash."""
-        cdef Key plain
+        cdef Key plain, moment
         cdef Py_ssize_t number = MOVED
         hashed[0] = hash(key)
+        cdef bint is_time = self.first.table.count and read_time(&moment, key)
         while number == MOVED:
             if self.activity == DETACHED:
                 raise reentered()
             number = UNKNOWN
-            if self.first.table.count and (self.first.kind == ENCODED or type(key) is not tuple):
-                if self.read(key, &plain):
+            if self.first.table.count and (holds_strings(&self.first) or type(key) is not tuple):
+                if is_time:
+                    set_tag(&self.first, &moment)
+                    number = look_up(&self.first, &moment)
+                elif self.read(key, &plain):
                     number = look_up(&self.first, &plain)
                 else:
                     self.fill_mirror()
@@ -281,7 +334,7 @@ cdef class KeyIndex:
                     if held is key:
                         return self.first.table.count + number
                 else:
-                    held = self.key_at(number)  # Making a tuple may run finalisers.
+                    held = identity_of(self, self.key_at(number))  # That may run other code.
                     if version != self.version or count != self.count:
                         return MOVED
                 if table.words[number] == <uint64_t>hashed:
@@ -291,7 +344,7 @@ cdef class KeyIndex:
                         return MOVED
                     if equal:
                         return number + (self.first.table.count if table == &self.rest else 0)
-            place = (place + 1) & table.mask
+            place = after(table, place)
         return UNKNOWN
 
     cdef Py_ssize_t insert_object(self, object key) except -1:
@@ -304,7 +357,7 @@ cdef class KeyIndex:
             return number
         if known_by is not key:
             key = shown(key, known_by)
-        if self.rest.count == 0 and self.read(key, &plain) and fits(self.first.kind, plain.kind):
+        if self.rest.count == 0 and self.read(key, &plain) and fits(&self.first, &plain):
             if pack(&self.first, &plain) == NO_ROOM:
                 self.refuse()
         else:
@@ -329,8 +382,8 @@ cdef class KeyIndex:
         while self.mirror.count < self.first.table.count:
             self.version += 1
             version = self.version
-            hashed = hash(self.key_at(self.mirror.count))  # Other code may run meanwhile.
-            if version == self.version:
+            hashed = hash(identity_of(self, self.key_at(self.mirror.count)))
+            if version == self.version:  # Other code may have run meanwhile.
                 if not reserve(&self.mirror, self.first.table.count - self.mirror.count):
                     raise MemoryError
                 enter(self, &self.mirror, hashed)
@@ -340,64 +393,34 @@ cdef class KeyIndex:
         check_growth(self.count, 1)
         raise MemoryError
 
-    cdef Py_ssize_t number_packed(
-        self, list pieces, int* out, Py_ssize_t cells, bint add
-    ) except -1:
-        """Number cells until one is unknown or cannot be packed, and say how many that was."""
-        cdef Py_ssize_t width = len(pieces), done, threads = 1
-        cdef list held = []
-        cdef KeySource* sources = open_sources(pieces, held)
-        cdef bint needs_gil = cells < BLOCK or holds_objects(sources, width)
-        # Only known keys are found in parallel, and new ones would be read twice.
-        if not needs_gil and self.count and (self.mostly_known or not add):
-            from rootward._base.threads import threads_for
 
-            threads = threads_for(cells)
-        self.scratch.size = 0
-        if not reserve_bytes(&self.scratch, min(cells, BLOCK) * BYTES_A_KEY):
-            raise MemoryError
-        if self.activity or self.rest.count:
-            return 0
-        self.activity = DETACHED
-        try:
-            if needs_gil:
-                done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
-            elif threads == 1:
-                with nogil:
-                    done = number_cells(&self.first, sources, width, out, cells, add, &self.scratch)
-            else:
-                look_up_in_threads(&self.first, sources, width, out, cells, threads)
-                with nogil:
-                    done = number_unknown_cells(
-                        &self.first, sources, width, out, cells, add, &self.scratch
-                    )
-        finally:
-            self.activity = IDLE
-        self.mostly_known = 2 * (self.first.table.count - self.count) <= cells
-        self.count = self.first.table.count
-        return done
-
-
-cdef int look_up_in_threads(
-    const Packed* keys,
-    const KeySource* sources,
-    Py_ssize_t width,
-    int* out,
-    Py_ssize_t cells,
-    Py_ssize_t threads,
-) except -1:
-    from rootward._base.threads import even_shares, in_threads
-
-    def look_up_share(Py_ssize_t start, Py_ssize_t stop):
+cdef int look_up_in_threads(Packed* keys, Rows rows, Py_ssize_t count, int threads) except -1:
+    def look_up_share(uint32_t start, uint32_t stop):
         cdef Bytes scratch = Bytes(NULL, 0, 0)
         if not reserve_bytes(&scratch, BLOCK * BYTES_A_KEY):
             raise MemoryError
         with nogil:
-            look_up_cells(keys, sources, width, out, start, stop, &scratch)
+            number_rows(keys, rows, start, stop, False, &scratch)
         free_bytes(&scratch)
 
-    in_threads(look_up_share, even_shares(cells, threads))
+    in_threads(look_up_share, even_shares(count, threads))
     return 0
+
+
+cdef bint read_time(Key* key, object known_by) except -1:
+    """For the identities of times that `read_object` leaves, such as those with a zone."""
+    cdef int64_t count = 0
+    held = type(known_by)
+    is_time = held is datetime or held is ExactTime or held is time or held is timedelta
+    measured = measure(known_by) if is_time else None
+    if measured is None:
+        return False
+    kind, nanoseconds = measured
+    is_fine = nanoseconds % 1000 != 0
+    if not read_int64(nanoseconds if is_fine else nanoseconds // 1000, &count):
+        return False
+    key.word, key.kind = <uint64_t>count, DATE + KINDS.index(kind) + IN_NANOSECONDS * is_fine
+    return True
 
 
 cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:
@@ -420,11 +443,7 @@ cdef inline Py_ssize_t recognise(KeyIndex index, object key) except -2:
         return UNKNOWN
     if table.count == 0 or table.count != PyList_GET_SIZE(index.identities):
         return UNKNOWN
-    cdef uint32_t tag = tag_of(index, value)
-    cdef size_t place = home(table, tag)
-    while table.slots[place] and tag_in(table.slots[place]) != tag:
-        place = (place + 1) & table.mask
-    number = number_in(table.slots[place])
+    number = first_with(table, tag_of(index, value))
     if number == UNKNOWN:
         return UNKNOWN
     if index.small_ints == table.count and not is_text and value >= 0:
@@ -445,11 +464,18 @@ cdef inline bint same_str(PyObject* x, PyObject* y) noexcept:
     )
 
 
+cdef inline bint reserve(HashTable* table, Py_ssize_t extra) noexcept:
+    return reserve_words(table, extra) and reserve_slots(table, extra)
+
+
 cdef inline void enter(KeyIndex index, HashTable* table, Py_hash_t hashed) noexcept:
     cdef uint32_t tag = tag_of(index, hashed)
-    put(table, vacancy(table, tag), tag, hashed)
+    fill(table, vacancy(table, tag), tag, table.count)
+    table.words[table.count] = hashed
+    table.count += 1
 
 
 cdef void shorten(KeyIndex index, HashTable* table, Py_ssize_t count) noexcept:
     while table.count > count:
-        pop(table, tag_of(index, table.words[table.count - 1]))
+        table.count -= 1
+        vacate(table, tag_of(index, table.words[table.count]), table.count)

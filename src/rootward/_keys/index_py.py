@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain, islice, repeat, starmap
+from itertools import islice, repeat, starmap
 from typing import Any
 
 from .._base.errors import MAX_ELEMENTS, check_growth, reentered
@@ -23,6 +23,7 @@ class KeyIndex:
         self.listed: list[Any] = []
         self.inserting = False
         self.verbatim = verbatim
+        self.truncations = 0  # While this stays the same, so does the number of every key.
 
     def __len__(self) -> int:
         return len(self.listed)
@@ -79,24 +80,23 @@ class KeyIndex:
     def after_fork(self) -> None:
         """In a forked child: make usable an index that a thread of the parent was only reading."""
 
-    def number_rows(self, pieces: Sequence[Any], out: Array, add: bool) -> bool:
-        """Number equally long pieces row by row, into `out`. False if a key is unknown.
-
-        After an error, the caller truncates.
-        """
-        keys = list(chain.from_iterable(zip(*(piece.tolist() for piece in pieces), strict=True)))
+    def number_objects(self, keys: list[Any], add: bool) -> Sequence[int]:
+        """`number` or `get` for each key. After an error, the caller truncates."""
         if not are_plain(keys):
-            found = list(map(self.number if add else self.get, keys))
-        elif add:
-            found = self._number_plain(keys)
-        else:
-            found = list(map(self.numbers.get, keys, repeat(-1)))
-        out[:] = found
-        return add or -1 not in found
+            return list(map(self.number if add else self.get, keys))
+        return self._number_plain(keys) if add else list(map(self.numbers.get, keys, repeat(-1)))
 
-    def packed(self, numbers: Array) -> tuple[str, list[Any]] | None:
+    def number_in_place(self, pieces: Sequence[Any], out: Array, add: bool) -> bool:
+        """Number equally long chunks row by row, with no Python object, wherever `out` has -1.
+
+        False if some are left, which `number_objects` must take: here, that is all of them.
+        """
+        return False
+
+    def packed(self, numbers: Array) -> tuple[Any, list[Any]] | None:
         """These keys as an Arrow format and its buffers; for a struct, its fields in that form.
 
+        The format of times is a `TimeType`, and they are counts of 64 bits.
         None if there are none, or they are held as objects, or differ in type.
         """
         return None
@@ -118,6 +118,7 @@ class KeyIndex:
             self.inserting = False
 
     def _drop(self, count: int) -> None:
+        self.truncations += 1
         # Newest first, and with no code of the keys' own: they outlive both steps.
         dropped = list(starmap(self.numbers.popitem, repeat((), len(self.numbers) - count)))
         del self.listed[count:], dropped

@@ -5,29 +5,29 @@ from cpython.memoryview cimport PyMemoryView_FromObject, PyMemoryView_GET_BUFFER
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.stdint cimport (
-    int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+    INT64_MAX, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 )
 from libc.string cimport memcpy
 
+from rootward._base.portable cimport prefetch
 from rootward._keys.encoding cimport (
-    BYTES, CLOSE, DEEPEST, OPEN, STR, UUID, UUID_SIZE, Marker, Writer, write, write_plain,
-    write_string
+    BYTES, CLOSE, DEEPEST, OPEN, UUID, UUID_SIZE, Writer, is_utf8, write, write_plain, write_string
 )
 from rootward._keys.objects cimport read_object, read_points, write_object, write_points
 from rootward._keys.packed cimport (
-    ENCODED, HUGE, NEGATIVE, TEXT, Bytes, Key, set_integer, set_string
+    DATE, ENCODED, TEXT, Bytes, Key, set_float, set_integer, set_nanoseconds, set_string
 )
-from rootward._keys.utf8 cimport is_utf8
-from rootward._base.portable cimport prefetch
 
 
 cdef enum CellFormat:
-    OBJECTS
     INTEGERS
+    DOUBLES
+    TIMES  # The three so far give words.
     OFFSETS  # Arrow's string, binary and their large forms
     VIEWS  # Arrow's string_view and binary_view
     PADDED  # NumPy's fixed-width text
     FIXED  # Arrow's fixed_size_binary, and its UUIDs
+    OBJECTS
     FIELDS  # a table or a struct
 
 
@@ -41,8 +41,11 @@ cdef struct Strided:
 
 cdef struct KeySource:
     CellFormat layout
-    Marker holds  # STR, BYTES or UUID, where the cells are strings of bytes
-    Strided cells  # the objects, integers, offsets, views or strings of one width
+    int holds  # TEXT, BYTES or UUID, where the cells are strings of bytes; or the kind of time
+    uint8_t form
+    int64_t unit  # of the times, in microseconds; 0 for nanoseconds
+    int64_t longest  # the most units whose microseconds fit a word
+    Strided cells  # the objects, numbers, offsets, views or strings of one width
     Strided data  # for OFFSETS the bytes; for VIEWS each buffer's address and size
     Strided codes  # if it has a start: for each row, which cell
     KeySource* fields
@@ -60,15 +63,41 @@ cdef inline uint64_t integer_at(const Strided* cells, Py_ssize_t row) noexcept n
     return <int64_t>(<const int8_t*>cell)[0] if cells.signed_ else (<const uint8_t*>cell)[0]
 
 
+cdef inline Py_ssize_t cell_count(const KeySource* source) noexcept nogil:
+    return source.cells.count - (source.layout == OFFSETS)
+
+
+cdef inline Py_ssize_t cell_of(const KeySource* source, Py_ssize_t row) noexcept nogil:
+    """Where a row's value lies among the cells; -1 if its code is damaged."""
+    if source.codes.start == NULL:
+        return row
+    cdef uint64_t code = integer_at(&source.codes, row)
+    return code if code < <uint64_t>cell_count(source) else -1
+
+
+cdef inline PyObject* object_at(const KeySource* source, Py_ssize_t place) noexcept nogil:
+    return (<PyObject**>(source.cells.start + place * source.cells.stride))[0]
+
+
+cdef inline bint gives_words(const KeySource* source) noexcept nogil:
+    return source.layout <= TIMES
+
+
 cdef inline bint read_cell(
     Key* key, const KeySource* source, Py_ssize_t row, Bytes* scratch
 ) noexcept nogil:
-    """False for a cell that is damaged or cannot be packed, or that `scratch` has no room for."""
+    """False for a cell that is missing, damaged or cannot be packed, or if `scratch` is full."""
     cdef Writer writer
+    cdef Py_ssize_t place = cell_of(source, row)
+    key.form = source.form
+    if place < 0:
+        return False
+    if gives_words(source):
+        return read_word(key, source, place)
     if source.layout == OBJECTS:
-        return read_object(key, (<PyObject**>source.cells.start)[row], scratch)
-    if source.layout == INTEGERS or source.holds == STR:
-        if not view_cell(key, source, row):
+        return read_object(key, object_at(source, place), scratch)
+    if source.holds == TEXT:
+        if not view_string(key, source, place):
             return False
         return source.layout != PADDED or read_points(key, key.text, 4, key.word, scratch)
     writer = Writer(scratch, scratch.size)
@@ -83,20 +112,22 @@ cdef inline bint write_cell(
 ) noexcept nogil:
     """Append the encoding that `write_object` would give the cell's value."""
     cdef Key cell
-    cdef Py_ssize_t place
-    if source.layout == OBJECTS:
-        return write_object(writer, (<PyObject**>source.cells.start)[row], depth)
+    cdef Py_ssize_t field, place = cell_of(source, row)
     if source.layout == FIELDS:
         if depth == DEEPEST or not write(writer, OPEN, NULL, 0):
             return False
-        for place in range(source.field_count):
-            if not write_cell(writer, &source.fields[place], row, depth + 1):
+        for field in range(source.field_count):
+            if not write_cell(writer, &source.fields[field], row, depth + 1):
                 return False
         return write(writer, CLOSE, NULL, 0)
-    if not view_cell(&cell, source, row):
+    if place < 0:
         return False
-    if source.layout == INTEGERS:
-        return write_plain(writer, &cell)
+    if source.layout == OBJECTS:
+        return write_object(writer, object_at(source, place), depth)
+    if gives_words(source):
+        return read_word(&cell, source, place) and write_plain(writer, &cell)
+    if not view_string(&cell, source, place):
+        return False
     if source.layout == PADDED:
         return write_points(writer, cell.text, 4, cell.word)
     if source.holds == UUID:
@@ -104,23 +135,32 @@ cdef inline bint write_cell(
     return write_string(writer, source.holds, cell.text, cell.word)
 
 
-cdef inline bint view_cell(Key* key, const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """A cell's integer, or its bytes in place; for PADDED, its code points and their number.
+cdef inline bint read_word(Key* key, const KeySource* source, Py_ssize_t place) noexcept nogil:
+    """False for NaN and NaT, and for a time that is too far off."""
+    cdef const char* cell = source.cells.start + place * source.cells.stride
+    if source.layout == DOUBLES:
+        return set_float(key, (<const double*>cell)[0])
+    cdef int64_t count = <int64_t>integer_at(&source.cells, place)
+    if source.layout == INTEGERS:
+        set_integer(key, <uint64_t>count, source.cells.signed_)
+    elif not -source.longest <= count <= source.longest:
+        return False
+    elif source.unit:
+        key.word, key.kind = <uint64_t>(count * source.unit), source.holds
+    else:
+        set_nanoseconds(key, source.holds, count)
+    return True
+
+
+cdef inline bint view_string(Key* key, const KeySource* source, Py_ssize_t row) noexcept nogil:
+    """A cell's bytes in place; for PADDED, its code points and their number.
 
     False for a cell that points outside its column, and for text that is not UTF-8.
     """
     cdef uint64_t start, end
     cdef uint32_t view[4]
     cdef const uint64_t* buffer
-    if source.codes.start != NULL:
-        start = integer_at(&source.codes, row)
-        if start >= <uint64_t>(source.cells.count - (source.layout == OFFSETS)):
-            return False
-        row = <Py_ssize_t>start
     cdef const char* cell = source.cells.start + row * source.cells.stride
-    if source.layout == INTEGERS:
-        set_integer(key, integer_at(&source.cells, row), NEGATIVE if source.cells.signed_ else HUGE)
-        return True
     if source.layout == OFFSETS:
         start, end = integer_at(&source.cells, row), integer_at(&source.cells, row + 1)
         if not start <= end <= <uint64_t>source.data.count:
@@ -144,28 +184,42 @@ cdef inline bint view_cell(Key* key, const KeySource* source, Py_ssize_t row) no
             end -= 1
         set_string(key, cell, end, TEXT)
         return True
-    return source.holds != STR or is_utf8(key.text, key.word)
+    return source.holds != TEXT or is_utf8(key.text, key.word)
+
+
+cdef inline bint is_scattered(const KeySource* source) noexcept nogil:
+    """Whether the values of neighbouring rows may lie anywhere in memory."""
+    return source.codes.start != NULL or source.layout == OBJECTS or source.layout == VIEWS
 
 
 cdef inline void prefetch_cell(const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """Start to load a cell that may lie anywhere in memory."""
-    cdef uint64_t code
+    """Start to load the cell that a code leads to."""
+    prefetch(source.cells.start + max(cell_of(source, row), 0) * source.cells.stride)
+
+
+cdef inline void prefetch_value(const KeySource* source, Py_ssize_t row) noexcept nogil:
+    """Start to load the string or object that a cell leads to."""
+    cdef Py_ssize_t place = cell_of(source, row)
+    cdef uintptr_t first, last
     cdef uint32_t view[4]
-    cdef const char* cell
-    if source.codes.start != NULL:
-        code = integer_at(&source.codes, row)
-        if code < <uint64_t>source.cells.count:
-            prefetch(source.cells.start + <Py_ssize_t>code * source.cells.stride)
-    elif source.layout == OBJECTS:
-        cell = (<const char**>source.cells.start)[row]
-        prefetch(cell)
-        prefetch(<const char*>(<uintptr_t>cell + 64))
+    if place < 0:
+        return
+    if source.layout == OBJECTS:
+        first = <uintptr_t>object_at(source, place)
+        last = first + 64  # A str's text follows a header of 40 or 48 bytes.
+    elif source.layout == OFFSETS:
+        first = <uintptr_t>source.data.start + integer_at(&source.cells, place)
+        last = <uintptr_t>source.data.start + integer_at(&source.cells, place + 1) - 1
     elif source.layout == VIEWS:
-        memcpy(view, source.cells.start + row * source.cells.stride, 16)
-        if view[0] > 12 and view[2] < source.data.count:
-            code = (<const uint64_t*>(source.data.start + view[2] * source.data.stride))[0]
-            prefetch(<const char*><uintptr_t>(code + view[3]))
-            prefetch(<const char*><uintptr_t>(code + view[3] + view[0] - 1))
+        memcpy(view, source.cells.start + place * source.cells.stride, 16)
+        if view[0] <= 12 or view[2] >= source.data.count:
+            return
+        first = (<const uint64_t*>(source.data.start + view[2] * source.data.stride))[0] + view[3]
+        last = first + view[0] - 1
+    else:
+        return
+    prefetch(<const char*>first)
+    prefetch(<const char*>last)
 
 
 cdef inline bint holds_objects(const KeySource* sources, Py_ssize_t count) noexcept:
@@ -179,44 +233,42 @@ cdef inline bint holds_objects(const KeySource* sources, Py_ssize_t count) noexc
     return False
 
 
-cdef inline KeySource* open_sources(list chunks, list held) except NULL:
-    """Describe equally long chunks of `_columns`. The descriptions last while `held` does."""
+cdef inline KeySource* open_sources(list layouts, Py_ssize_t rows, list held) except NULL:
+    """Describe the `KeyBuffers` of some chunks. The descriptions last while `held` does."""
     cdef Py_ssize_t place
-    memory = bytearray(len(chunks) * sizeof(KeySource))
-    held.append(memory)
+    memory = bytearray(len(layouts) * sizeof(KeySource))
+    held += memory, layouts
     cdef KeySource* sources = <KeySource*>PyByteArray_AS_STRING(memory)
-    for place in range(len(chunks)):
-        if len(chunks[place]) != len(chunks[0]):
-            raise ValueError("the pieces differ in length")
-        open_source(chunks[place], &sources[place], held)
+    for place in range(len(layouts)):
+        open_source(layouts[place], &sources[place], rows, held)
     return sources
 
 
-cdef inline int open_source(object chunk, KeySource* source, list held) except -1:
-    parts = getattr(chunk, "parts", None) if chunk.missing is None else None
-    if parts and len(parts[0]) == len(chunk):
-        source.layout, source.field_count = FIELDS, len(parts)
-        source.fields = open_sources(list(parts), held)
+cdef inline int open_source(object layout, KeySource* source, Py_ssize_t rows, list held) except -1:
+    source.layout = <CellFormat>(
+        "integers", "doubles", "times", "offsets", "views", "padded", "fixed", "objects", "fields"
+    ).index(layout.name)
+    if source.layout == FIELDS:
+        source.fields = open_sources(layout.cells, rows, held)
+        source.field_count = len(layout.cells)
         return 0
-    layout = chunk.key_buffers() if chunk.missing is None else None
-    if layout is None:
-        objects = tuple(chunk.tolist())
-        if len(objects) != len(chunk):
-            raise ValueError("the pieces differ in length")
-        held.append(objects)
-        source.layout, source.cells.start = OBJECTS, <const char*>PySequence_Fast_ITEMS(objects)
-        return 0
-    held.append(layout)
-    source.layout = {
-        "integers": INTEGERS, "offsets": OFFSETS, "views": VIEWS, "padded": PADDED, "fixed": FIXED
-    }[layout.name]
-    if source.layout != INTEGERS:
-        source.holds = {"text": STR, "bytes": BYTES, "uuids": UUID}[layout.holds]
-    open_cells(layout.cells, &source.cells)
+    if source.layout == TIMES:
+        source.holds, source.unit = DATE + layout.form.kind_number, layout.form.nanoseconds // 1000
+        source.longest = INT64_MAX // max(source.unit, 1)
+    else:
+        source.holds = {"text": TEXT, "bytes": BYTES, "uuids": UUID}.get(layout.holds, 0)
+    if type(layout.cells) is list:
+        source.cells = Strided(
+            <const char*>PySequence_Fast_ITEMS(layout.cells), len(layout.cells), sizeof(void*), 0, 0
+        )
+    else:
+        open_cells(layout.cells, &source.cells)
     if layout.data is not None:
         open_cells(layout.data, &source.data)
     if layout.codes is not None:
         open_cells(layout.codes, &source.codes)
+    if rows != (source.codes.count if layout.codes is not None else cell_count(source)):
+        raise ValueError("the pieces differ in length")
     return 0
 
 

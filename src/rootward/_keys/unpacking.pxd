@@ -1,41 +1,64 @@
 # Packed keys on their way out: one as a Python object, or many as Arrow's buffers.
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.long cimport PyLong_FromLongLong, PyLong_FromUnsignedLongLong
+from cpython.datetime cimport date_new, datetime_new, timedelta_new
 from cpython.object cimport PyObject_GenericSetAttr
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from rootward._keys.encoding cimport (
-    BYTES, CLOSE, OPEN, SIGNED, STR, UNSIGNED, UUID, contents_of
-)
-from rootward._keys.packed cimport ENCODED, HUGE, TEXT, Packed, is_string, text_start
 from rootward._base.buffers cimport blank, start_of
+from rootward._keys.encoding cimport BYTES, CLOSE, OPEN, UUID, contents_of
+from rootward._keys.packed cimport (
+    AS_FLOAT, AS_PYTHONS_OWN, DATE, DATETIME, ENCODED, FLOAT, HUGE, IN_NANOSECONDS, INSTANT,
+    INTEGER, TEXT, Key, Packed, get_key, is_time, kind_in
+)
 
 
 cdef extern from "Python.h":
     void* PyImport_GetModuleDict()
 
 
-cdef inline object as_object(const Packed* keys, Py_ssize_t number):
-    cdef uint64_t word = keys.table.words[number]
-    if not is_string(keys.kind):
-        return as_integer(word, keys.kind == HUGE)
-    cdef size_t start = text_start(keys, number)
-    if keys.kind == TEXT:
-        return PyUnicode_DecodeUTF8(keys.text.start + start, word - start, "surrogatepass")
+cdef inline object as_object(const Key* key, object form):
+    """A form is None, or makes the key from its integer or nanoseconds; a tuple has one a field."""
+    if key.kind == TEXT:
+        return PyUnicode_DecodeUTF8(key.text, key.word, "surrogatepass")
+    if key.kind != ENCODED:
+        return from_word(key.word, key.kind, form)
     # Making a tuple may run finalisers, which may move the keys. So this reads a copy.
-    cdef bytes encoding = PyBytes_FromStringAndSize(keys.text.start + start, word - start)
+    cdef bytes encoding = PyBytes_FromStringAndSize(key.text, key.word)
     cdef const char* cursor = encoding
-    return decoded(&cursor)
+    return decoded(&cursor, form)
 
 
-cdef inline object as_integer(uint64_t word, bint is_unsigned):
-    return PyLong_FromUnsignedLongLong(word) if is_unsigned else PyLong_FromLongLong(<int64_t>word)
+cdef inline object from_word(uint64_t word, int kind, object form):
+    if kind == FLOAT or form is float:
+        return as_float(word, kind)
+    if form is None and is_time(kind):
+        return as_pythons_time(<int64_t>word, kind)
+    count = <object>word if kind == HUGE else <object><int64_t>word
+    if form is None:
+        return count
+    return form(1000 * count if DATE <= kind < DATE + IN_NANOSECONDS else count)
 
 
-cdef inline object decoded(const char** cursor):
+cdef inline double as_float(uint64_t word, int kind) noexcept:
+    cdef double value = 0
+    if kind != FLOAT:
+        return <double>word if kind == HUGE else <double><int64_t>word
+    memcpy(&value, &word, 8)
+    return value
+
+
+cdef inline object as_pythons_time(int64_t microseconds, int kind):
+    cdef int64_t seconds = microseconds // 1_000_000
+    span = timedelta_new(seconds // 86400, seconds % 86400, microseconds % 1_000_000)
+    if kind == DATE:
+        return date_new(1970, 1, 1) + span
+    return datetime_new(1970, 1, 1, 0, 0, 0, 0, None) + span if kind == DATETIME else span
+
+
+cdef inline object decoded(const char** cursor, object form):
     """The value at the cursor, which moves past it."""
     cdef char marker = cursor[0][0]
     cdef uint64_t word = 0
@@ -43,20 +66,20 @@ cdef inline object decoded(const char** cursor):
         cursor[0] += 1
         fields = []
         while cursor[0][0] != CLOSE:
-            fields.append(decoded(cursor))
+            fields.append(decoded(cursor, None if form is None else form[len(fields)]))
         cursor[0] += 1
         return tuple(fields)
     cdef size_t size = contents_of(cursor)
     cdef const char* contents = cursor[0]
     cursor[0] += size
-    if marker == STR:
+    if marker == TEXT:
         return PyUnicode_DecodeUTF8(contents, size, "surrogatepass")
     if marker == BYTES:
         return PyBytes_FromStringAndSize(contents, size)
     if marker == UUID:
         return as_uuid(<const uint8_t*>contents)
     memcpy(&word, contents, size)
-    return as_integer(word, marker == UNSIGNED)
+    return from_word(word, marker, form)
 
 
 cdef inline object as_uuid(const uint8_t* contents):
@@ -73,40 +96,89 @@ cdef inline object as_uuid(const uint8_t* contents):
 
 
 cdef inline object as_arrow_buffers(const Packed* keys, const int64_t* numbers, Py_ssize_t rows):
-    """What `KeyIndex.packed` returns, for one or more keys."""
+    """What `KeyIndex.packed` returns, for one or more keys; but for times, the format is a kind.
+
+    The format is one that suits all the keys, and not only these.
+    """
+    cdef Py_ssize_t number
+    cdef unsigned kinds = 0, forms = 0  # as sets of bits
+    cdef bint has_negative = False
+    cdef Key key
+    for number in range(keys.table.count if keys.styles.size else 1):
+        get_key(keys, number, &key)
+        kinds, forms = kinds | 1 << key.kind, forms | 1 << key.form
+        has_negative |= key.kind == INTEGER and <int64_t>key.word < 0
+    if kinds == 1 << TEXT or kinds == 1 << ENCODED:
+        return string_column(keys, numbers, rows) if forms == 1 << AS_PYTHONS_OWN else None
+    if forms == 1 << AS_FLOAT:
+        return "g", word_column(keys, numbers, rows, FLOAT)
+    if within(forms, AS_PYTHONS_OWN, AS_FLOAT) and within(kinds, INTEGER, HUGE):
+        if kinds & 1 << HUGE and has_negative:
+            return None
+        return "L" if kinds & 1 << HUGE else "l", word_column(keys, numbers, rows, INTEGER)
+    cdef int kind = DATE + (key.kind - DATE) % IN_NANOSECONDS
+    if not (is_time(key.kind) and within(kinds, kind, kind + IN_NANOSECONDS)):
+        return None
+    if kind == INSTANT and forms != 1 << key.form:  # They may differ in their zones.
+        return None
+    kind += IN_NANOSECONDS * (kinds != 1 << kind)
+    buffers = word_column(keys, numbers, rows, kind)
+    return buffers and (kind, buffers)
+
+
+cdef inline bint within(unsigned bits, int one, int other) noexcept:
+    return not bits & ~(1 << one | 1 << other)
+
+
+cdef inline list word_column(const Packed* keys, const int64_t* numbers, Py_ssize_t rows, int kind):
+    """Numbers or times, all as words of this kind. None if one does not fit."""
+    cdef bytearray buffer = blank(8 * rows)
+    cdef uint64_t* words = <uint64_t*>start_of(buffer)
     cdef Py_ssize_t row
-    cdef bytearray words = blank(8 * rows)
-    cdef uint64_t* word = <uint64_t*>start_of(words)
-    if not is_string(keys.kind):
-        for row in range(rows):
-            word[row] = keys.table.words[numbers[row]]
-        return "L" if keys.kind == HUGE else "l", [words]
-    cdef bytearray places = blank(sizeof(char*) * rows)
-    cdef const char** cursors = <const char**>start_of(places)
+    cdef Key key
     for row in range(rows):
-        cursors[row] = keys.text.start + text_start(keys, numbers[row])
-        word[row] = keys.table.words[numbers[row]] - text_start(keys, numbers[row])
-    if keys.kind == ENCODED:
-        return decoded_column(cursors, word, rows)
-    return "U", gathered(cursors, word, rows)
+        get_key(keys, numbers[row], &key)
+        if kind == FLOAT:
+            (<double*>words)[row] = as_float(key.word, key.kind)
+        elif not is_time(kind) or key.kind == kind:
+            words[row] = key.word
+        elif -(INT64_MAX // 1000) <= <int64_t>key.word <= INT64_MAX // 1000:
+            words[row] = 1000 * key.word
+        else:
+            return None
+    return [buffer]
+
+
+cdef inline object string_column(const Packed* keys, const int64_t* numbers, Py_ssize_t rows):
+    cdef bytearray lengths = blank(8 * rows), places = blank(sizeof(char*) * rows)
+    cdef uint64_t* sizes = <uint64_t*>start_of(lengths)
+    cdef const char** cursors = <const char**>start_of(places)
+    cdef Py_ssize_t row
+    cdef Key key
+    for row in range(rows):
+        get_key(keys, numbers[row], &key)
+        cursors[row], sizes[row] = key.text, key.word
+    if kind_in(keys.first_style) == ENCODED:
+        return decoded_column(cursors, sizes, rows)
+    return "U", gathered(cursors, sizes, rows)
 
 
 cdef inline object decoded_column(const char** cursors, uint64_t* sizes, Py_ssize_t rows):
     """The values at the cursors, which move past them; None if they differ in type.
 
-    `sizes` is room for a word a row.
+    It is None for floats and times too. `sizes` is room for a word a row.
     """
     cdef Py_ssize_t row
     cdef char marker = cursors[0][0]
-    if not all_at(cursors, rows, marker):
+    if marker == FLOAT or is_time(marker) or not all_at(cursors, rows, marker):
         return None
     if marker != OPEN:
         for row in range(rows):
             sizes[row] = contents_of(&cursors[row])
         offsets, data = gathered(cursors, sizes, rows)
-        if marker == STR or marker == BYTES:
-            return "U" if marker == STR else "Z", [offsets, data]
-        return "l" if marker == SIGNED else "L" if marker == UNSIGNED else "uuid", [data]
+        if marker == TEXT or marker == BYTES:
+            return "U" if marker == TEXT else "Z", [offsets, data]
+        return "l" if marker == INTEGER else "L" if marker == HUGE else "uuid", [data]
     fields = []
     step_over_markers(cursors, rows)
     while cursors[0][0] != CLOSE:
