@@ -3,33 +3,35 @@
 A position is three distinct integers, in any order. A piece jumps over exactly one other and
 lands as far beyond it as it started before it. Each position has at most one inward jump, which
 leads to its parent; a position with equal gaps is a root. Positions are returned sorted.
-"""
 
-from __future__ import annotations
+Integers may be of any size, and a call takes O(log span) divisions.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias
+from typing import SupportsIndex, TypeAlias
 
-from . import _euclid, _puzzles
 from ._base.errors import at_row, brief
-from ._euclid import DEFERRED, NO_WAY
+from ._base.lazy import Array
+from ._base.protocols import Column
+from ._columns.queries import refuse_queries
+from ._columns.reading import integer_table
+from ._columns.results import integer_array, with_cell
+from ._euclid import DEFERRED, NO_WAY, ascent
 from ._euclid.ascent_py import pieces
 from ._euclid.paths import checked_steps, descend, first_steps
-
-if TYPE_CHECKING:
-    from ._base.lazy import Array
+from ._puzzles import scan
 
 __all__ = ["ancestor", "depth", "distance", "distance_many", "lca", "moves", "root"]
 
 Pieces: TypeAlias = Iterable[SupportsIndex]
 Position: TypeAlias = tuple[int, int, int]
 
-distance = _euclid.ascent.distance
+distance = ascent.distance
 
 
-def distance_many(starts: Any, goals: Any) -> Array:
-    """`distance` for each row of two tables of positions.
+def distance_many(starts: Column, goals: Column) -> Array:
+    """`distance` for each row of two tables of positions. Long ones are shared between threads.
 
     Parameters
     ----------
@@ -52,26 +54,24 @@ def distance_many(starts: Any, goals: Any) -> Array:
     >>> distance_many([(1, 2, 3), (1, 2, 3)], [(0, 3, 5), (2, 3, 4)]).tolist()
     [2, -1]
     """
-    from ._columns import queries, reading, results
-
-    queries.refuse_queries((starts, goals))
-    starts, goals = reading.integer_table(starts, 3), reading.integer_table(goals, 3)
-    if len(starts) != len(goals):
-        raise ValueError(f"there are {len(starts)} starts but {len(goals)} goals")
+    refuse_queries((starts, goals))
+    start_rows, goal_rows = integer_table(starts, 3), integer_table(goals, 3)
+    if len(start_rows) != len(goal_rows):
+        raise ValueError(f"there are {len(start_rows)} starts but {len(goal_rows)} goals")
     start_columns, goal_columns = (
-        _puzzles.scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
-        for table in (starts, goals)
+        scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
+        for table in (start_rows, goal_rows)
     )
     if start_columns and goal_columns:
-        found = results.integer_array(_euclid.ascent.distance_many([*start_columns, *goal_columns]))
+        found = integer_array(ascent.distance_many([*start_columns, *goal_columns]))
     else:
-        found = results.integer_array([DEFERRED] * len(starts))
+        found = integer_array([DEFERRED] * len(start_rows))
     for row in (found == DEFERRED).nonzero()[0].tolist():
         try:
-            jumps = distance(starts[row], goals[row])
+            jumps = distance(start_rows[row], goal_rows[row])
         except (TypeError, ValueError) as error:
             raise at_row(row, error) from None
-        found = results.with_cell(found, row, NO_WAY if jumps is None else jumps)
+        found = with_cell(found, row, NO_WAY if jumps is None else jumps)
     return found
 
 
@@ -121,7 +121,7 @@ def root(position: Pieces) -> Position:
     (1, 2, 3)
     """
     left, middle, right = start = pieces(position)
-    gap = _euclid.ascent.climb(middle - left, right - middle)[1]
+    gap = ascent.climb(middle - left, right - middle)[1]
     return _with_gaps(start, gap, gap)
 
 
@@ -213,7 +213,7 @@ def moves(start: Pieces, goal: Pieces) -> Iterator[Position]:
 
 def _runs(position: Position) -> list[int]:
     left, middle, right = position
-    return _euclid.ascent.climb(middle - left, right - middle)[0]
+    return ascent.climb(middle - left, right - middle)[0]
 
 
 def _route(start: Position, goal: Position) -> tuple[list[int], list[int]] | None:

@@ -1,25 +1,28 @@
 """Best approximations by fractions, of either sign. No comparison is made in floating point.
 
 Numbers are given as int, Fraction, Decimal, text such as "3.43" or "22/7", or any object with
-integer `numerator` and `denominator`. As `x`, a float is taken too, at its exact value.
-"""
+integer `numerator` and `denominator`, such as the rationals of gmpy2, SymPy and python-flint. As
+`x`, a float is taken too, at its exact value. Text and Decimal may have 4,000 digits, the exponent
+counted; the others have no limit.
 
-from __future__ import annotations
+A call takes one division for each term of a continued fraction, which makes O(log n) for terms of
+size n. Long numbers go by their leading bits, so that they cost about as much as multiplying them.
+"""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from operator import index
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import SupportsIndex
 
-from . import _euclid
 from ._base.errors import brief
+from ._base.lazy import Array
 from ._base.numbers import Exact, exact, ratio, reduced_fraction
-from ._euclid import paths
+from ._base.protocols import Column
+from ._columns.queries import refuse_queries
+from ._euclid import ascent, paths
+from ._euclid.closest_rows import closest_to_numbers, closest_to_quotients
 from ._euclid.paths import checked_limits
-
-if TYPE_CHECKING:
-    from ._base.lazy import Array
 
 __all__ = [
     "bracket",
@@ -30,8 +33,6 @@ __all__ = [
     "reconstruct",
     "simplest_between",
 ]
-
-_ascent = _euclid.ascent
 
 
 def closest(
@@ -69,20 +70,20 @@ def closest(
     """
     max_q, max_p = checked_limits(max_denominator, max_numerator)
     if type(x) is float and x - x == 0:  # It is finite: otherwise the difference is NaN.
-        p, q = _ascent.closest_float(x, max_q, max_p)
+        p, q = ascent.closest_float(x, max_q, max_p)
     else:
-        p, q = _ascent.closest(*ratio(x), max_q, max_p)
+        p, q = ascent.closest(*ratio(x), max_q, max_p)
     return reduced_fraction(p, q)
 
 
 def closest_many(
-    x: Any,
+    x: Column,
     max_denominator: SupportsIndex = 1_000_000,
     *,
     max_numerator: SupportsIndex | None = None,
-    denominators: Any = None,
+    denominators: Column | None = None,
 ) -> tuple[Array, Array]:
-    """`closest` for each number of a column.
+    """`closest` for each number of a column. A long one is shared between threads.
 
     Parameters
     ----------
@@ -108,14 +109,11 @@ def closest_many(
     >>> closest_many([1920, 1366], 20, denominators=[1080, 768])
     (array([16, 16]), array([9, 9]))
     """
-    from ._columns.queries import refuse_queries
-    from ._euclid import columns
-
     limits = checked_limits(max_denominator, max_numerator)
     if denominators is None:
-        return columns.closest_to_numbers(x, *limits)
+        return closest_to_numbers(x, *limits)
     refuse_queries((x, denominators))
-    return columns.closest_to_quotients(x, denominators, *limits)
+    return closest_to_quotients(x, denominators, *limits)
 
 
 def bracket(
@@ -150,7 +148,7 @@ def bracket(
     """
     limits = checked_limits(max_denominator, max_numerator)
     p, q = ratio(x)
-    a, b, c, d = _ascent.bracket(abs(p), q, *limits)
+    a, b, c, d = ascent.bracket(abs(p), q, *limits)
     if p < 0:
         return reduced_fraction(-c, d) if d else None, reduced_fraction(-a, b)
     return reduced_fraction(a, b), reduced_fraction(c, d) if d else None
@@ -221,9 +219,9 @@ def continued_fraction(x: Exact | float) -> list[int]:
     """
     p, q = ratio(x)
     if p > 0:
-        return _ascent.terms(p, q)
+        return ascent.terms(p, q)
     floor, rest = divmod(p, q)
-    return [floor, *_ascent.terms(q, rest)] if rest else [floor]
+    return [floor, *ascent.terms(q, rest)] if rest else [floor]
 
 
 def convergents(x: Exact | float) -> Iterator[Fraction]:
@@ -280,7 +278,7 @@ def reconstruct(residue: SupportsIndex, modulus: SupportsIndex) -> Fraction | No
     modulus = index(modulus)
     if modulus < 2:
         raise ValueError(f"the modulus must be at least 2, not {brief(modulus)}")
-    found = _ascent.reconstruct(index(residue) % modulus, modulus)
+    found = ascent.reconstruct(index(residue) % modulus, modulus)
     if found is None:
         return None
     p, q = found

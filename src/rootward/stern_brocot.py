@@ -1,7 +1,8 @@
 """The Stern-Brocot tree of the positive fractions, with 1 at its root.
 
 Paths are runs such as `[("L", 2), ("R", 4)]`. Work follows the number of runs, never the depth.
-Fractions are given as for `rationals`, but a float is refused.
+Fractions are given as for `rationals`, but a float is refused: 0.1 as a float lies 10¹⁵ levels
+below 1/10.
 """
 
 from collections.abc import Callable, Iterable
@@ -9,9 +10,9 @@ from fractions import Fraction
 from operator import index
 from typing import SupportsIndex
 
-from . import _euclid
 from ._base.errors import brief
 from ._base.numbers import Exact, exact, reduced_fraction
+from ._euclid import ascent
 from ._euclid.paths import (
     checked_limits,
     checked_steps,
@@ -205,6 +206,7 @@ def search(
     ----------
     too_large : callable
         The test. It sees positive fractions, O(log of the limits) of them and none twice.
+        Its exceptions pass through. If it turns more than once, one of those places is found.
     max_denominator : int
     max_numerator : int, optional
         By default, `max_denominator` squared.
@@ -274,7 +276,7 @@ def _terms(x: Exact) -> tuple[int, int]:
 
 def _runs(x: Exact) -> list[int]:
     """Alternating runs, rightward first. The ascent meets them in order from the root."""
-    return _euclid.ascent.climb(*_terms(x))[0]
+    return ascent.climb(*_terms(x))[0]
 
 
 def _interval(a: int, b: int, c: int, d: int) -> tuple[Fraction, Fraction | None]:

@@ -159,7 +159,7 @@ def test_odd_rows_leave_the_rest_of_a_list_to_the_kernel(rw, monkeypatch):
     plain = [*floats, *floats.tolist(), 0, np.int32(3), np.float32(0.1), True, 2.0**60]
     odd = [2**53 + 1, np.int64(-(2**53) - 1), 10**400, F(1, 3), "0.1", Decimal("2.5")]
     late, ratio = [], rw._base.numbers.ratio
-    monkeypatch.setattr(rw._euclid.columns, "ratio", lambda x: late.append(x) or ratio(x))
+    monkeypatch.setattr(rw._euclid.closest_rows, "ratio", lambda x: late.append(x) or ratio(x))
     found = rw.rationals.closest_many(plain + odd)
     values = [F(x.item() if isinstance(x, np.generic) else x) for x in plain + odd]
     assert pairs(found) == [x.limit_denominator().as_integer_ratio() for x in values]

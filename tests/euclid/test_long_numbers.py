@@ -125,9 +125,9 @@ def test_equal_long_gaps_are_a_root(rw):
 def test_work_follows_the_answer_and_not_the_length(rw, monkeypatch):
     draw = random.Random(0)
     x = 1 + F(draw.getrandbits(100_000), 2**100_001)
-    strides, stride = [], rw._euclid.short.stride
+    strides, stride = [], rw._euclid.leaps.short.stride
     monkeypatch.setattr(
-        rw._euclid.short, "stride", lambda *pair: strides.append(1) or stride(*pair)
+        rw._euclid.leaps.short, "stride", lambda *pair: strides.append(1) or stride(*pair)
     )
     assert rw.rationals.simplest_between(x, 2) == F(3, 2)
     assert rw.stern_brocot.lca(x, 3) == 2

@@ -1,19 +1,17 @@
-"""The modular ascent. Each module here imports only those before it.
+"""The modular ascent: Euclid's algorithm, with each quotient taken as a run of steps.
 
 `short` climbs short numbers, `leaps` cuts long ones down to those, and `ascent` has the uses.
+`paths` walks lists of runs, and `closest_rows` takes whole columns.
 """
 
-from .._base.backend import on_first_use
+from typing import TYPE_CHECKING
 
-# What `ascent.distance_many` gives in place of a distance. runs.pxd has the same for C.
-NO_WAY = -1
-DEFERRED = -2  # The row is left to `distance`: it is too big for the kernel, or no position.
+from .._base.backend import BACKEND
+from .ascent_py import DEFERRED, NO_WAY
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from . import ascent_py, short_py
-    from . import leaps as leaps
+__all__ = ["DEFERRED", "NO_WAY", "ascent"]
 
-    ascent, short = ascent_py, short_py
+if TYPE_CHECKING or BACKEND == "python":
+    from . import ascent_py as ascent
 else:
-    __getattr__ = on_first_use(__name__, "leaps", twins=("ascent", "short"))
+    from . import ascent_c as ascent

@@ -1,21 +1,22 @@
 """The compiled modular ascent. Twin of ascent_py, which gets whatever outgrows 64 bits."""
 
-from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from rootward._base.buffers cimport (
     Column, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
 )
-from rootward._euclid.conversions cimport read_positive, runs_of
+from rootward._base.interrupts cimport count_steps
 from rootward._euclid.runs cimport (
     DEFERRED, NO_WAY, Ascent, End, Limits, climb_above, enclose, fewest_jumps,
-    nearest_to_double, nearest_to_ratio,
+    nearest_to_double, nearest_to_ratio, read_positive, runs_of,
 )
 
+from rootward._base.threads import even_shares, in_threads, threads_for
 from rootward._euclid import ascent_py
 
-cdef Py_ssize_t SLICE = 1 << 17  # rows between two looks at Ctrl-C
+cdef enum:
+    STEPS_A_ROW = 8  # for `count_steps`: a row takes about as long as this many cache misses
 
 
 def climb(p, q):
@@ -54,21 +55,24 @@ distance.__doc__ = ascent_py.distance.__doc__
 
 def distance_many(columns):
     cdef Column sources[6]
-    cdef int64_t places[6]
-    cdef Py_ssize_t i, row, done = 0
     if any(isinstance(column, list) for column in columns):
         return ascent_py.distance_many(columns)
-    _views = [open_like(columns[i], sources + i, sources) for i in range(6)]
+    cdef int piece
+    _views = [open_like(columns[piece], sources + piece, sources) for piece in range(6)]
     results = blank(8 * sources.rows)
     cdef int64_t* jumps = <int64_t*>start_of(results)
-    while done < sources.rows:
-        PyErr_CheckSignals()
+
+    def share(Py_ssize_t start, Py_ssize_t stop):
+        cdef int64_t places[6]
+        cdef Py_ssize_t piece, row, steps = 0
         with nogil:
-            for row in range(done, min(done + SLICE, sources.rows)):
-                for i in range(6):
-                    places[i] = cell(sources + i, row)
+            for row in range(start, stop):
+                for piece in range(6):
+                    places[piece] = cell(sources + piece, row)
                 jumps[row] = fewest_jumps(places)
-        done += SLICE
+                count_steps(&steps, STEPS_A_ROW)
+
+    share_rows(share, sources.rows)
     return typed(results, "q")
 
 
@@ -133,41 +137,51 @@ def closest_float(double x, max_denominator, max_numerator):
 def closest_many(column, max_denominator, max_numerator):
     cdef Column source
     cdef Limits limits
-    cdef Py_ssize_t row, done = 0
     _view = open_column(column, &source)
     if source.narrow or not read_limits(max_denominator, max_numerator, &limits):
         return ascent_py.closest_many(column, max_denominator, max_numerator)
     numerators, denominators = blank(8 * source.rows), blank(8 * source.rows)
     cdef int64_t* tops = <int64_t*>start_of(numerators)
     cdef int64_t* bottoms = <int64_t*>start_of(denominators)
-    cdef double x
-    while done < source.rows:
-        PyErr_CheckSignals()
+
+    def share(Py_ssize_t start, Py_ssize_t stop):
+        cdef Py_ssize_t row, steps = 0
+        cdef double x
         with nogil:
-            for row in range(done, min(done + SLICE, source.rows)):
+            for row in range(start, stop):
                 x = (<const double*>(source.data + row * source.stride))[0]
                 nearest_to_double(x, limits, tops + row, bottoms + row)
-        done += SLICE
+                count_steps(&steps, STEPS_A_ROW)
+
+    share_rows(share, source.rows)
     return typed(numerators, "q"), typed(denominators, "q")
 
 
 def closest_to_pairs(tops, bottoms, uint64_t max_denominator, uint64_t max_numerator):
     cdef Column p, q
     cdef Limits limits = Limits(max_numerator, max_denominator)
-    cdef Py_ssize_t row, done = 0
     _views = open_column(tops, &p), open_like(bottoms, &q, &p)
     numerators, denominators = blank(8 * p.rows), blank(8 * p.rows)
     cdef int64_t* above = <int64_t*>start_of(numerators)
     cdef int64_t* below = <int64_t*>start_of(denominators)
-    while done < p.rows:
-        PyErr_CheckSignals()
+
+    def share(Py_ssize_t start, Py_ssize_t stop):
+        cdef Py_ssize_t row, steps = 0
         with nogil:
-            for row in range(done, min(done + SLICE, p.rows)):
+            for row in range(start, stop):
                 nearest_to_ratio(
                     cell(&p, row), cell(&q, row), False, limits, above + row, below + row
                 )
-        done += SLICE
+                count_steps(&steps, STEPS_A_ROW)
+
+    share_rows(share, p.rows)
     return typed(numerators, "q"), typed(denominators, "q")
+
+
+cdef int share_rows(object share, Py_ssize_t rows) except -1:
+    """Call `share(start, stop)` on as many threads as the rows are worth."""
+    in_threads(share, even_shares(rows, threads_for(rows)))
+    return 0
 
 
 cdef inline bint read_limits(object denominator, object numerator, Limits* limits) noexcept:

@@ -1,28 +1,18 @@
 """What the ascent is used for, in pure Python and for integers of any size. Twin of ascent_c."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sequence
+from math import gcd, isqrt
 from operator import index
+from typing import Any, SupportsIndex
 
-from .. import _euclid
 from .._base.errors import brief
-from . import DEFERRED, NO_WAY
+from .leaps import SHORT_BITS, leap
+from .leaps import climb as climb
+from .short_py import Ends
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any, SupportsIndex
-
-    from .matrices import Ends
-
-
-def climb(p: int, q: int) -> tuple[list[int], int]:
-    """The runs from positive (p, q) up to its root (g, g), and g.
-
-    Runs alternate, starting with one that shrinks p. Only that first one can be 0.
-    """
-    is_short = (p | q).bit_length() <= _euclid.short.SHORT_BITS
-    return _euclid.short.climb(p, q) if is_short else _euclid.leaps.climb(p, q)
+# What `distance_many` gives in place of a distance. runs.pxd has the same for C.
+NO_WAY = -1
+DEFERRED = -2  # The row is left to `distance`: it is too big for the kernel, or no position.
 
 
 def terms(p: int, q: int) -> list[int]:
@@ -116,11 +106,11 @@ def _enclose(
     if q <= max_denominator and p <= max_numerator:
         return p, q, 0, p, q, 0
     a, b, c, d = 0, 1, 1, 0
-    if max_denominator.bit_length() > _euclid.short.SHORT_BITS // 4:
+    if max_denominator.bit_length() > SHORT_BITS // 4:
         # While both gaps are above this floor, the ends are within the limits.
         excess = q.bit_length() - max_denominator.bit_length()
         floor = max(excess, p.bit_length() - max_numerator.bit_length()) + 1
-        (a, b, c, d), p, q = _euclid.leaps.leap(p, q, floor, [])
+        (a, b, c, d), p, q = leap(p, q, floor, [])
     lower_end_moves = True
     while p != q:
         run = (p - 1) // q
@@ -155,8 +145,6 @@ def reconstruct(residue: int, modulus: int) -> tuple[int, int] | None:
     p = residue * q - k * modulus is the gap of k/q, and is small only if k/q is a neighbour of
     residue/modulus.
     """
-    from math import gcd, isqrt
-
     limit = isqrt((modulus - 1) // 2)
     if not limit:
         return None
@@ -187,8 +175,6 @@ def closest_to_pairs(
     tops: Any, bottoms: Any, max_denominator: int, max_numerator: int
 ) -> tuple[Sequence[int], Sequence[int]]:
     """As `closest_many`, for the quotients of two buffers of integers."""
-    from math import gcd
-
     found = []
     for p, q in zip(tops.tolist(), bottoms.tolist(), strict=True):
         if q and min(p, q) > -(2**63):

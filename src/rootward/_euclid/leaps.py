@@ -8,19 +8,31 @@ recursive as in the half-gcd (Möller, 2008).
 """
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from . import short
-from .matrices import Ends, compose
+from .._base.backend import BACKEND
+from .short_py import Ends, compose
 
+if TYPE_CHECKING or BACKEND == "python":
+    from . import short_py as short
+else:
+    from . import short_c as short
+
+SHORT_BITS = short.SHORT_BITS
 _WIDTH = short.STRIDE_BITS
 _SLACK = 12  # A leap may end this many bits early: the last few are not worth a stride.
 _RECURSE_ABOVE = max(512, 2 * _WIDTH)  # bits to take off
 
 
 def climb(p: int, q: int) -> tuple[list[int], int]:
-    """As the twins' `climb`."""
+    """The runs from positive (p, q) up to its root (g, g), and g.
+
+    Runs alternate, starting with one that shrinks p. Only that first one can be 0.
+    """
+    if (p | q).bit_length() <= SHORT_BITS:
+        return short.climb(p, q)
     runs: list[int] = []
-    while p != q and (bits := (p | q).bit_length()) > short.SHORT_BITS:
+    while p != q and (bits := (p | q).bit_length()) > SHORT_BITS:
         p, q = _advance(p, q, bits // 2, runs)
     if p != q:
         rest, p = short.climb(p, q)

@@ -8,9 +8,10 @@ from math import inf
 from operator import index
 from typing import Any, SupportsIndex
 
-from .. import _euclid
 from .._base.errors import brief
-from .matrices import Ends, compose, ends_after
+from . import ascent
+from .leaps import SHORT_BITS, lazy_runs
+from .short_py import Ends, compose, ends_after
 
 RIGHT, LEFT = 0, 1
 ENDLESS: Any = inf  # the length of a run that never ends
@@ -19,8 +20,8 @@ _SHORT_PATH = 128  # runs, whose products are still too small for balancing to p
 
 def runs_as_needed(p: int, q: int) -> Iterable[int]:
     """The runs of positive p/q, for a reader who may stop early."""
-    is_short = (p | q).bit_length() <= 2 * _euclid.short.SHORT_BITS
-    return _euclid.ascent.climb(p, q)[0] if is_short else _euclid.leaps.lazy_runs(p, q)
+    is_short = (p | q).bit_length() <= 2 * SHORT_BITS
+    return ascent.climb(p, q)[0] if is_short else lazy_runs(p, q)
 
 
 def descend(runs: list[int]) -> Ends:

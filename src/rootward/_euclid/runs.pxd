@@ -4,9 +4,13 @@
 # steps to one side. For fractions, two ends descend the Stern-Brocot tree by the same runs. They
 # always enclose p/q, and their gaps are the pair that climbs. ascent_py.py is the plain form.
 
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.long cimport PyLong_AsUnsignedLongLongMask, PyLong_CheckExact
+from cpython.ref cimport Py_INCREF
+from libc.stdint cimport INT64_MAX, INT64_MIN, UINT64_MAX, int64_t, uint64_t
 from libc.string cimport memcpy
 
+from rootward._base.buffers cimport read_int64
 from rootward._base.portable cimport multiply_high, multiply_overflows, trailing_zeros
 
 
@@ -27,6 +31,28 @@ cdef struct End:
 
 cdef struct Limits:
     uint64_t numerator, denominator
+
+
+cdef inline bint read_positive(object value, uint64_t* word) except -1:
+    """True for a plain int from 1 to 2**64 - 1."""
+    cdef int64_t signed_word = 0
+    if read_int64(value, &signed_word):
+        word[0] = signed_word
+        return signed_word > 0
+    if not (PyLong_CheckExact(value) and 0 < value <= UINT64_MAX):
+        return False
+    word[0] = PyLong_AsUnsignedLongLongMask(value)
+    return True
+
+
+cdef inline list runs_of(const Ascent* ascent):
+    cdef list runs = PyList_New(ascent.count)
+    cdef int i
+    for i in range(ascent.count):
+        run = <object>ascent.runs[i]
+        Py_INCREF(run)
+        PyList_SET_ITEM(runs, i, run)
+    return runs
 
 
 cdef inline uint64_t run_length(uint64_t larger, uint64_t smaller, uint64_t least) noexcept nogil:

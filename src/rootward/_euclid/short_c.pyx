@@ -2,8 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
-from rootward._euclid.conversions cimport read_positive, runs_of
-from rootward._euclid.runs cimport Ascent, climb_above
+from rootward._euclid.runs cimport Ascent, climb_above, read_positive, runs_of
 
 from rootward._euclid import short_py
 

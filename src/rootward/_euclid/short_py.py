@@ -1,22 +1,22 @@
 """The ascent on short numbers, one division a run, in pure Python. Twin of short_c.
 
 A pair (p, q) climbs by taking the smaller from the larger until they are equal. A run of steps
-on one side is one division, `(larger - 1) // smaller`; plain `%` would overshoot to zero.
+on one side is one division, `(larger - 1) // smaller`; plain `%` would overshoot to zero. Runs
+alternate, starting with one that shrinks p, which in the Stern-Brocot tree goes right. Many runs
+are applied at once as a 2 × 2 matrix.
 """
 
-from .matrices import Ends, ends_after
+# The bounds a/b and c/d of a Stern-Brocot subtree. As a matrix, they take (p, q) up the same runs
+# to (b*p - a*q, c*q - d*p).
+Ends = tuple[int, int, int, int]
 
-# Each twin's own, by timing: where `leaps` becomes quicker, and the leading bits that it strides
-# on.
+# Each twin's own, by timing: where `leaps` becomes quicker, and how many leading bits it takes.
 SHORT_BITS = 2560
 STRIDE_BITS = 256
 
 
 def climb(p: int, q: int) -> tuple[list[int], int]:
-    """The runs from positive (p, q) up to its root (g, g), and g.
-
-    Runs alternate, starting with one that shrinks p. Only that first one can be 0.
-    """
+    """As `leaps.climb`."""
     return _climb_above(p, q, 1)
 
 
@@ -36,3 +36,18 @@ def _climb_above(p: int, q: int, least: int) -> tuple[list[int], int]:
         runs.append(run)
         p, q = q - run * p, p
     return runs, p
+
+
+def ends_after(runs: list[int]) -> Ends:
+    """The bounds that the runs lead to, down the Stern-Brocot tree."""
+    a, b, c, d = 0, 1, 1, 0
+    for run in runs:
+        a, b, c, d = c, d, a + run * c, b + run * d  # One bound moves, and they trade places.
+    return (c, d, a, b) if len(runs) % 2 else (a, b, c, d)
+
+
+def compose(first: Ends, second: Ends) -> Ends:
+    """The ends after one path and then another."""
+    a, b, c, d = first
+    w, x, y, z = second
+    return x * a + w * c, x * b + w * d, z * a + y * c, z * b + y * d

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
 from operator import index
 from typing import Any
 
-import numpy as np
-
 from .._base.errors import at_row
-from .._base.lazy import Array
+from .._base.lazy import Array, np
 from .._base.numbers import ratio, zero_denominator
 from .._columns import reading, results
 from . import ascent
 
 _WORD = 2**63 - 1
-_FLOATS = {float, np.float64, np.float32, np.float16}
-_INTEGERS = {int, bool, np.bool_, *(np.dtype(code).type for code in "bBhHiIlLqQ")}
 
 
 def closest_to_numbers(x: Any, max_q: int, max_p: int | None) -> tuple[Array, Array]:
@@ -85,9 +82,17 @@ def _with_rows(array: Array, rows: Array, values: list[int]) -> Array:
     return array
 
 
+@cache
+def _plain_types() -> tuple[set[type], set[type]]:
+    """The types of floats, and of integers, that NumPy turns into float64 by itself."""
+    integers = {int, bool, np.bool_, *(np.dtype(code).type for code in "bBhHiIlLqQ")}
+    return {float, np.float64, np.float32, np.float16}, integers
+
+
 def _doubles_where_exact(column: list[Any]) -> Array:
     """A list as float64, with NaN for each value that this might round."""
-    kinds, plain = set(map(type, column)), _FLOATS | _INTEGERS
+    floats, integers = _plain_types()
+    kinds, plain = set(map(type, column)), floats | integers
     if not kinds <= plain:
         column = [value if type(value) in plain else np.nan for value in column]
     try:
@@ -95,9 +100,9 @@ def _doubles_where_exact(column: list[Any]) -> Array:
     except OverflowError:
         short = [np.nan if type(value) is int and abs(value) > _WORD else value for value in column]
         doubles = np.array(short, np.float64)
-    if kinds & _INTEGERS:
+    if kinds & integers:
         for row in np.flatnonzero(abs(doubles) >= 2**53).tolist():
-            if type(column[row]) in _INTEGERS:
+            if type(column[row]) in integers:
                 doubles[row] = np.nan
     return doubles
 
