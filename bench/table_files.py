@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 from workloads import saved
@@ -31,13 +32,13 @@ def offsets_file(rows):
 
 
 @cache
-def pairs_file(rows, keys):
+def pairs_file(rows, keys, line="station{},station{}\n"):
     def lines():
         yield "left,right\n"
         for part in np.array_split(np.array(_pairs(rows, keys)), rows // 10**5, axis=1):
-            yield "".join(f"{x},{y}\n" for x, y in zip(*map(_names, part), strict=True))
+            yield "".join(map(line.format, *part.tolist()))
 
-    return saved(f"pairs-{rows}-{keys}.csv", lines())
+    return saved(f"pairs-{rows}-{keys}-{len(line)}.csv", lines())
 
 
 @cache
@@ -49,13 +50,13 @@ def pairs_parquet(rows, keys):
 
 
 @cache
-def scored_parquet(rows, keys):
+def scored_file(rows, keys, suffix):
     """Candidates within blocks of ten records, of which five are one entity. Scores are noisy."""
     draw = np.random.default_rng(0)
     a = draw.integers(0, keys, rows)
     b = a - a % 10 + (a + draw.integers(1, 10, rows)) % 10
     logits = np.where(a // 5 == b // 5, 3, -3) + draw.normal(0, 2, rows)
-    path = saved(f"scored-{rows}-{keys}.parquet", [])
-    table = {"left": _names(a), "right": _names(b), "p": 1 / (1 + np.exp(-logits))}
-    pq.write_table(pa.table(table), path)
+    path = saved(f"scored-{rows}-{keys}{suffix}", [])
+    table = pl.DataFrame({"left": _names(a), "right": _names(b), "p": 1 / (1 + np.exp(-logits))})
+    (table.write_csv if suffix == ".csv" else table.write_parquet)(path)
     return path

@@ -63,7 +63,7 @@ def test_files_are_replaced_whole_or_not_at_all(rw, command, monkeypatch):
     mode = Path("v.csv").stat().st_mode  # as much of it as the system keeps
     options = "--group", "int", "--values", "v.csv", "--graph", "g.dot"
     with monkeypatch.context() as patch:
-        patch.setattr(rw.cli.audit.graph, "loops_dot", interrupted)
+        patch.setattr(rw.cli.audit.exports, "loops_dot", interrupted)
         assert command("audit", LEVELS, *options).status == 130
     assert (sorted(os.listdir()), Path("v.csv").read_text()) == (["in", "v.csv"], "old")
     assert command("audit", LEVELS, *options).status == 1

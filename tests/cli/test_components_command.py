@@ -91,10 +91,8 @@ def test_keys_may_hold_spaces(command):
 
 
 def test_many_batches_agree_with_networkx(rw, command, monkeypatch):
-    monkeypatch.setattr(rw.cli.tables.decoding, "BLOCK_BYTES", 1000)
-    monkeypatch.setattr(rw.cli.tables.rows, "BATCH_ROWS", 100)
-    for module in rw.cli.tables.columns, rw.cli.components.exports:
-        monkeypatch.setattr(module, "ROWS_AT_ONCE", 77)
+    monkeypatch.setattr(rw.cli.tables.text, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(rw.cli.output, "BATCH_ROWS", 77)
     draw = random.Random(0)
     pairs = [(f"k{draw.randrange(3000)}", f"k{draw.randrange(3000)}") for _ in range(1500)]
     pairs = [

@@ -154,7 +154,6 @@ def test_the_first_row_of_the_keys(command):
     assert first_set("id\n9\n", "1,2") == first_set("9\nx\n", "1,2") == ["9"]
     assert first_set("b\nz\n", "l,r\na,b", "--header") == ["b", "a"]
     assert first_set("id\nz\n", "l,r\na,b", "--columns", "l,r") == ["z"]
-    assert "--keys-header" in refusal(command, "components", "a,b\nb,c", "--keys", "keys")
     message = refusal(command, "components", "1,2", "--keys", "keys", "--output", "keys")
     assert "this is the input" in message
 

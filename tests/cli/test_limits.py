@@ -63,7 +63,7 @@ def test_a_quick_answer_or_a_quick_refusal(python, tmp_path, make, message):
     (tmp_path / "in").write_bytes(make())
     megabytes = 1000 if make is five_gigabytes else 400  # Some allocators copy a buffer to grow it.
     program = f"""{CAP_MEMORY}
-import sys, rootward.cli.audit.command, python_calamine
+import sys, rootward.cli.audit, python_calamine
 sys.stderr = sys.stdout
 cap({megabytes})
 resource.setrlimit(resource.RLIMIT_CPU, (8, 8))

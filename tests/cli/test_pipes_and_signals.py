@@ -40,7 +40,7 @@ def test_help_and_version(rw, name):
 def test_each_group_of_options_has_an_example_that_parses(rw, name):
     groups = run(name, "--help", text=True).stdout.split("\n\n")
     examples = [group.split("example: rootward ")[1] for group in groups if "example:" in group]
-    assert len(examples) == 5
+    assert len(examples) == sum(group.split("\n")[0].endswith(":") for group in groups) - 2
     for example in examples:
         assert rw.cli.arguments.parse(example.split()).command == name
 
@@ -139,7 +139,7 @@ def test_an_unknown_backend_is_refused():
 def test_the_command_runs_out_of_memory_cleanly(python, tmp_path):
     (tmp_path / "in").write_text("4000000 0")
     program = f"""{CAP_MEMORY}
-import sys, rootward.cli.food_chain, rootward.cli.arguments
+import sys, rootward.cli
 from rootward._forest import Engine
 sys.stderr = sys.stdout
 cap(16)

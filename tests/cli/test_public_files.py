@@ -77,7 +77,11 @@ def test_tables(command, data, name, options, statements, elements, least_tolera
 def test_the_advice_finds_the_last_section(command, data, name, statements, options):
     content = (data / "tables" / name).read_bytes()
     skip = advised(refusal(command, "audit", content, "--group", "real", *options), "--skip")
-    assert audit(command, content, *skip, "--columns", "1,2,3")["statements"] == statements
+    options = [*skip, "--columns", "1,2,3"]
+    if name == "niemeier.dat":  # Its rows leave out a last cell that repeats the one above.
+        message = refusal(command, "audit", content, "--group", "real", *options)
+        options += advised(message, "--delimiter")
+    assert audit(command, content, *options)["statements"] == statements
 
 
 @pytest.mark.parametrize(

@@ -141,11 +141,8 @@ def test_what_is_not_read_is_named(command, name, make, options, message):
     assert message in refusal(command, name[0], make(), *name[1:], *options)
 
 
-def test_only_workbooks_and_parquet_need_the_extra(command, monkeypatch):
-    files = workbook(One=ROWS), parquet(**KEYS, d=OFFSETS)
-    for module in "python_calamine", "pyarrow", "pyarrow.parquet":
-        monkeypatch.setitem(sys.modules, module, None)
-    for content in files:
-        assert "'.[audit]'" in refusal(command, "audit", content, "--group", "real")
-    assert "'.[audit]'" in refusal(command, "components", "1,2", "--output", "out.parquet")
-    assert audit(command, TEXT)["conflicts"] == 1
+def test_only_workbooks_need_the_extra(command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    assert "'.[audit]'" in refusal(command, "audit", workbook(One=ROWS), "--group", "real")
+    for content in TEXT, parquet(**KEYS, d=OFFSETS):
+        assert audit(command, content)["conflicts"] == 1

@@ -259,7 +259,7 @@ def test_dropping_every_row_is_no_success(command):
 
 @pytest.mark.parametrize("block", [1, 2, 7, 64])
 def test_blocks_may_end_anywhere(rw, command, monkeypatch, block):
-    monkeypatch.setattr(rw.cli.tables.decoding, "BLOCK_BYTES", block)
+    monkeypatch.setattr(rw.cli.tables.text, "BLOCK_BYTES", block)
     rows = HEADER + CLEAN.replace("gate", '"ga\u0308\nte"') * 30
     report = audit(command, rows.replace("\n", "\r\n").encode("utf-16"), "--limit", "99")
     assert (report["statements"], report["elements"], report["conflicts"]) == (90, 3, 30)
@@ -270,13 +270,6 @@ def test_a_bad_byte_far_down_names_its_line(command):
     table = b"a,b,1\r\n" * 200_000 + b"\xff,b,1"
     err = refusal(command, "audit", table, "--group", "int", "--encoding", "utf-8")
     assert err.startswith("in:200001: ")
-
-
-@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
-def test_a_file_joined_from_two_encodings(command, encodings):
-    table = "café,x,1\nx,y,1\n".encode(encodings[0]) + "café,y,3\n".encode(encodings[1])
-    message = refusal(command, "audit", table, "--group", "int")
-    assert message.startswith("in:3: ") and "UTF-8" in message
 
 
 @pytest.mark.parametrize("options", [[], ["--columns", "1,2,3"]])

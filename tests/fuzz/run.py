@@ -83,7 +83,7 @@ def scanner(rw, data):
         : 1 + mode // 2 % 2
     ]
     results = []
-    for rw.cli.records.BLOCK_BYTES in block_size, 1 << 17:
+    for rw.cli.puzzle_input.BLOCK_BYTES in block_size, 1 << 17:
         results.append(run_command(rw, data[2:], *arguments))
     assert results[0] == results[1], results
     return results[0]

@@ -1,30 +1,41 @@
 """The `rootward` command: picks the subcommand, and turns failures into one line and a status."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
 
-from .terminal import InputError, is_closed_pipe, warn
+from . import arguments, puzzle_commands
+from .messages import InputError, is_closed_pipe, warn
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-PUZZLES = ("food-chain", "checkers")
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
-_YOUNG_OBJECTS = 20_000  # more than the rows of a block, which die before any collection
+_YOUNG_OBJECTS = 20_000  # Rows that are read singly die young, and need no collection.
 _UNFORESEEN = " (a fault in rootward, or in its installation: try pip check)"
+# Under a cap on address space, OpenBLAS's threads spin for ever, and Arrow's own allocator
+# reserves a gigabyte. The commands are no slower without either.
+_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+
+
+class _WithoutPandas:
+    """pyarrow imports pandas wherever it is installed, which would double a small run's time."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 def run() -> None:
     """The entry point. Settings for the whole process belong here, not in `main`."""
     sys.set_int_max_str_digits(0)  # The readers have their own limit, and results may be longer.
     gc.set_threshold(_YOUNG_OBJECTS)
+    sys.meta_path.insert(0, _WithoutPandas())
+    for name, value in _ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
     if sys.stdout is None:
         sys.exit(BAD_INPUT)
     for stream in sys.stdout, sys.stderr:
@@ -63,38 +74,15 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _fail(message: str) -> int:
-    try:  # noqa: SIM105, as contextlib is slow to import
+    with suppress(OSError):  # Then the status must say it alone.
         warn(message)
-    except OSError:  # The status must say it alone.
-        pass
     return BAD_INPUT
 
 
 def _dispatch(argv: Sequence[str]) -> int:
-    # A plain run of a puzzle skips argparse, which would take a fifth of a small run's time.
-    if len(argv) in (1, 2) and argv[0] in PUZZLES and not argv[-1].startswith("-"):
-        return _solve_puzzle(argv[0], argv[1] if len(argv) == 2 else "-", None)
-    from .arguments import parse
-
-    options = parse(argv)
-    if options.command in PUZZLES:
-        return _solve_puzzle(
-            options.command, options.file, options.limit if options.details else None
-        )
-    if options.command == "components":
-        from .components.command import run as run_components
-
-        return run_components(options)
-    from .audit.command import run as run_audit
-
-    return run_audit(options)
-
-
-def _solve_puzzle(name: str, path: str, detail_limit: int | None) -> int:
-    if name == "food-chain":
-        from . import food_chain
-
-        return food_chain.run(path, detail_limit)
-    from . import checkers
-
-    return checkers.run(path, detail_limit)
+    given = arguments.parse(argv)
+    if solve := puzzle_commands.BY_NAME.get(given.command):
+        return solve(given.file, given.limit if given.details else None)
+    # `audit` and `components` load NumPy and pyarrow, which the puzzles do without.
+    status: int = import_module(f"{__name__}.{given.command}").run(given)
+    return status

@@ -1,14 +1,10 @@
 """The command line's options and help."""
 
-from __future__ import annotations
-
 import argparse
+import re
+from collections.abc import Callable, Sequence
 
 from .. import BACKEND, __version__
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
 
 _FOOD_CHAIN = """\
 example:
@@ -25,6 +21,7 @@ _TABLES = """,
 as text, gzip, a workbook or Parquet. Several files, or a folder, are one table"""
 _STDIN = "standard input if - or left out"
 _RAW = "no apostrophe before a CSV key that looks like a formula"
+_NEGATIVE = re.compile(r"-(\.?[0-9]|inf(inity)?$)", re.IGNORECASE)
 _AUDIT_STATUS = "exit status: 0 if the table is consistent, 1 if it is not, 2 for any failure"
 
 
@@ -83,7 +80,18 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         "",
     )
     _add_components_options(components)
-    return parser.parse_args(argv)
+    return parser.parse_args(_with_negative_values_attached(argv))
+
+
+def _with_negative_values_attached(argv: Sequence[str]) -> list[str]:
+    """argparse takes `-1e-5` for an option, unless it comes as `--threshold=-1e-5`."""
+    words: list[str] = []
+    for word in argv:
+        if words and re.fullmatch("--[a-z][-a-z]*", words[-1]) and _NEGATIVE.match(word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def _job(command: argparse.ArgumentParser, title: str, example: str) -> Callable[..., object]:
@@ -112,6 +120,8 @@ def _add_audit_options(audit: argparse.ArgumentParser) -> None:
     )
     add("--fix", action="append", metavar="KEY=VALUE", help="a known value; may be repeated")
     add("--period", metavar="P", help="values repeat after P, as angles do after 360")
+    chance = "the chance that a good row is called wrong (default: 0.001); 0 keeps every row"
+    add("--significance", type=float, metavar="P", help=chance)
     add = _job(audit, "write results", "audit levels.csv --group real --values heights.csv")
     add("--corrected", metavar="OUT.csv", help="every wrong row, with its correction")
     add("--values", metavar="OUT.csv", help="one solution, as key,set,value")
@@ -127,6 +137,11 @@ def _add_audit_options(audit: argparse.ArgumentParser) -> None:
 
 def _add_components_options(components: argparse.ArgumentParser) -> None:
     components.usage = "%(prog)s [FILE ...] [options]"
+    example = "components genomes.csv --at-least identity=0.95"
+    add = _job(components, "cut at a similarity or a distance", example)
+    for option, side in ("--at-least", "more"), ("--at-most", "less"):
+        meaning = f"count only the rows with T or {side} in COL; may be repeated"
+        add(option, action="append", default=[], metavar="COL=T", help=meaning)
     add = _job(components, "use scores", "components pairs.csv --score p --max-size 50")
     add("--score", metavar="COL", help="believe rows in order of confidence, low scores too")
     add("--threshold", type=float, metavar="T", help="the least score of a match (default: 0.5)")

@@ -1,21 +1,69 @@
-"""Writes files whole or not at all, and never over the input."""
+"""Writes files whole or not at all, and never over the input. In CSV, users' keys stay text."""
 
 import os
 import shutil
+import signal
 import stat
 import sys
+import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from .terminal import InputError, is_closed_pipe, printable
-from .wording import joined
+from .._base.lazy import pa, pc
+from .messages import InputError, is_closed_pipe, joined, many, printable
+from .tables.cells import BATCH_ROWS, TEXT, Cells, bytes_of, holds_any, matching
 
 Writer = Callable[[BinaryIO], None]
 
 _NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".parquet")
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+# What makes a spreadsheet run a cell; and the apostrophe, so that the escape can be undone.
+_FORMULA_STARTS = "-=+@＝＋－＠'\t\r"  # noqa: RUF001
+_HARMLESS = r"[-+][0-9]+(\.[0-9]+)?|[-_\pL\pM\pN]+"  # These can call nothing.
+
+
+class CsvWriter:
+    """Keys always get quotes, since a spreadsheet may split at semicolons or tabs as well."""
+
+    def __init__(self, *, raw: bool) -> None:
+        self._raw = raw
+        self._marked: set[str] = set()
+
+    def text(self, columns: dict[str, Cells], keys: Collection[str]) -> Iterator[str]:
+        """Whole lines, many at a time. `keys` names the columns that hold users' text."""
+        yield ",".join(columns) + "\n"
+        for batch in pa.table(columns).to_batches(BATCH_ROWS):
+            pieces = []
+            for name, cells in zip(columns, batch.columns, strict=True):
+                if name in keys:
+                    pieces += ['"', self._inside_quotes(cells), '"', ","]
+                else:
+                    pieces += [cells.cast(TEXT), ","]
+            yield bytes_of(_side_by_side(*pieces[:-1], "\n")).tobytes().decode()
+
+    def notes(self) -> Iterator[str]:
+        if self._marked:
+            yield (
+                f"{many(len(self._marked), 'key')} got an apostrophe in front, so that no "
+                "spreadsheet takes one for a formula; --raw writes keys as they are."
+            )
+
+    def _inside_quotes(self, keys: Cells) -> Cells:
+        keys = keys.cast(TEXT)
+        if not self._raw and holds_any(keys, _FORMULA_STARTS):
+            is_formula = matching(keys, f"[{_FORMULA_STARTS}](?s:.*)")
+            is_formula[is_formula] = ~matching(keys.filter(is_formula), _HARMLESS)
+            self._marked.update(keys.filter(is_formula).to_pylist())
+            keys = pc.if_else(is_formula, _side_by_side("'", keys), keys)
+        return pc.replace_substring(keys, '"', '""') if holds_any(keys, '"') else keys
+
+
+def _side_by_side(*pieces: Cells | str) -> Cells:
+    typed = (pa.scalar(each, TEXT) if isinstance(each, str) else each for each in (*pieces, ""))
+    return pc.binary_join_element_wise(*typed)
 
 
 def write_text(parts: Iterable[str], file: BinaryIO) -> None:
@@ -80,7 +128,7 @@ def _is_same_file(first: os.stat_result, second: os.stat_result) -> bool:
 
 def write_files(writers: dict[str, Writer]) -> None:
     """No file is replaced until all of them have been written."""
-    with ExitStack() as cleanup:
+    with _ending_tidily(), ExitStack() as cleanup:
         drafts: dict[str, Path] = {}
         for path, write in writers.items():
             with _naming(path):
@@ -104,14 +152,37 @@ def write_files(writers: dict[str, Writer]) -> None:
 def _draft(path: str, write: Writer, cleanup: ExitStack) -> Path:
     """A hidden file beside the target. One from `tempfile` would be readable by its owner alone."""
     draft = Path(os.path.realpath(path)).with_name(f".rootward-{os.urandom(8).hex()}")
+    cleanup.callback(draft.unlink, missing_ok=True)
     with draft.open("xb") as file:
-        cleanup.callback(draft.unlink, missing_ok=True)
         if os.path.exists(path):
             shutil.copymode(path, draft)
         write(file)
         file.flush()
         os.fsync(file.fileno())
     return draft
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """A signal that would end the process at once first unwinds the block, and then ends it."""
+    received: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise SystemExit(128 + number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    caught = [it for it in _ENDING_SIGNALS if is_main and signal.getsignal(it) == signal.SIG_DFL]
+    try:
+        for number in caught:
+            signal.signal(number, unwind)
+        yield
+    finally:
+        for number in caught:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """A command's FILE argument: a path, or standard input."""
 
-from __future__ import annotations
-
 import io
 import os
 import stat
+from typing import BinaryIO
 
-from .terminal import InputError
+from .messages import InputError
 
 
 class Source:
@@ -26,7 +25,7 @@ class Source:
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
         self.is_typed = self._stream.isatty()
 
-    def __enter__(self) -> Source:
+    def __enter__(self) -> "Source":
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
@@ -37,7 +36,7 @@ class Source:
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause + self.afterword)
 
-    def seekable(self) -> io.BufferedReader[io.FileIO] | None:
+    def seekable(self) -> BinaryIO | None:
         """The open file, unless it is a pipe or the like."""
         return None if self.size is None else self._stream
 

@@ -1,1 +1,72 @@
-"""`rootward audit`: start at `command`."""
+"""`rootward audit`, from its options to its exit status.
+
+`request` checks the options, and `kinds` says what each group makes of the numbers. `solving`
+finds the rows to change, which `report` words for people and `exports` writes for programs.
+"""
+
+import sys
+from argparse import Namespace
+from functools import partial
+from itertools import chain
+
+from .. import output
+from ..messages import InputError, StatusLine, printable, warn
+from ..output import CsvWriter
+from ..tables.doubtful_keys import refuse_ids_saved_as_floats
+from ..tables.files import TableFiles
+from ..tables.reader import extra_module
+from . import exports, report
+from .request import request_from
+from .solving import Adjusted, Audit, Repaired
+from .statement_table import StatementTable
+
+
+def run(given: Namespace) -> int:
+    try:
+        request = request_from(given)
+    except ValueError as error:
+        raise InputError("rootward audit", None, str(error)) from None
+    if request.noise:
+        extra_module("scipy", "rootward audit", "--sigma", "adjust")
+    files = TableFiles(given.files, request.options, given.limit)
+    outputs = {"--values": given.values, "--corrected": given.corrected, "--graph": given.graph}
+    paths = {option: path for option, path in outputs.items() if path is not None}
+    output.check_targets(files.paths, paths)
+    is_output_taken = any(map(output.is_standard_output, paths.values()))
+
+    with StatusLine(wanted=not files.is_typed) as progress:
+        statements = StatementTable(files, request)
+        with statements.naming_overflow():
+            if request.noise:
+                audit: Audit = Adjusted(statements, request.noise, progress)
+            else:
+                audit = Repaired(statements, progress)
+    refuse_ids_saved_as_floats(files.name, audit.keys)
+    with statements.naming_overflow():
+        csv = CsvWriter(raw=given.raw)
+        _write(audit, csv, paths)
+        _report(audit, csv, given.json, is_output_taken)
+    return 1 if len(audit.wrong) else 0
+
+
+def _write(audit: Audit, csv: CsvWriter, paths: dict[str, str]) -> None:
+    texts = {  # generators, so only those that are asked for do any work
+        "--values": exports.values_csv(csv, audit),
+        "--corrected": exports.corrected_csv(csv, audit),
+        "--graph": exports.loops_dot(audit),
+    }
+    output.write_files({path: partial(output.write_text, texts[at]) for at, path in paths.items()})
+
+
+def _report(audit: Audit, csv: CsvWriter, as_json: bool, is_output_taken: bool) -> None:
+    stream = sys.stderr if is_output_taken else sys.stdout
+    if stream is None:
+        return
+    if not as_json:
+        lines = chain(report.text_report(audit), csv.notes())
+        stream.writelines(f"{printable(line)}\n" for line in lines)
+        return
+    if not is_output_taken:  # Otherwise the JSON has standard error to itself.
+        for line in chain(report.notes(audit), csv.notes()):
+            warn(line)
+    stream.writelines(exports.json_report(audit))

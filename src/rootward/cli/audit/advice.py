@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..tables.columns import Array
+from ..._base.lazy import Array
+from ..messages import many
 from ..tables.numerals import Numbers
-from ..wording import many
-from .measures import Measures, Ratios
-from .repairing import Repaired
+from .kinds import Measures, Ratios
+from .solving import Repaired
 
 _SMALL = Fraction(1, 50)  # of a typical number: rounding leaves less, and a blunder more
 _FAR_OUT = 30  # times the median of the small errors: that is a blunder too
@@ -29,18 +29,18 @@ class Suggestion(NamedTuple):
     most_left: int  # With it, no more rows than this need to change.
 
 
-def advice(findings: Repaired) -> Iterator[str]:
-    kind, counts = findings.kind.scalar, findings.counts()
+def advice(audit: Repaired) -> Iterator[str]:
+    kind, counts = audit.kind.scalar, audit.counts()
     if not isinstance(kind, Measures):
         return
     loops = counts["conflicts"] + counts["redundant"]
     noisy = max(_NOISY_SHARE * loops, _FEWEST_NOISY)  # this many wrong rows look like noise
     may_be_noise = counts["conflicts"] >= noisy
-    suggestion = None if kind.tolerance else _suggest_tolerance(findings, loops)
+    suggestion = None if kind.tolerance else _suggest_tolerance(audit, loops)
     if suggestion:
-        is_whole_loops = len(findings.statements) > _MOST_ROWS_TO_RETRY  # and not a row's share
+        is_whole_loops = len(audit.statements) > _MOST_ROWS_TO_RETRY  # and not a row's share
         digits = _BEYOND_ROUNDING * (_LONG_LOOP if is_whole_loops else 1)
-        is_rounding = suggestion.tolerance <= digits * _last_digit(findings)
+        is_rounding = suggestion.tolerance <= digits * _last_digit(audit)
         if not may_be_noise or (is_rounding and suggestion.most_left < noisy):
             left = suggestion.most_left
             result = f"at most {many(left, 'row')} must change" if left else "every row agrees"
@@ -49,7 +49,7 @@ def advice(findings: Repaired) -> Iterator[str]:
             return
     if may_be_noise:
         others = ["--tolerance"] * bool(kind.tolerance)
-        others += ["--weights"] * (findings.statements.rows.measure is not None)
+        others += ["--weights"] * (audit.statements.measure is not None)
         instead = f", in place of {' and '.join(others)}," if others else ""
         yield (
             "So many loops fail that the numbers may be noisy measurements: "
@@ -57,17 +57,17 @@ def advice(findings: Repaired) -> Iterator[str]:
         )
 
 
-def _suggest_tolerance(findings: Repaired, loops: int) -> Suggestion | None:
+def _suggest_tolerance(audit: Repaired, loops: int) -> Suggestion | None:
     """For an exact check that failed on many loops, each by little."""
-    statements, conflicts = findings.statements, len(findings.wrong)
+    statements, conflicts = audit.statements, len(audit.wrong)
     enough = max(_ROUNDED_SHARE * loops, 1)
-    if conflicts < enough or _places(statements.rows.d) <= 0:
+    if conflicts < enough or not _places(statements.rows.d):
         return None
-    small = sorted(_small_errors(findings))
+    small = sorted(_small_errors(audit))
     if len(small) < enough:
         return None
     # Floats round large numbers more than small ones, so their errors may be far apart.
-    far_out, of_floats = _FAR_OUT * small[(len(small) - 1) // 2], _float_step(findings)
+    far_out, of_floats = _FAR_OUT * small[(len(small) - 1) // 2], _float_step(audit)
     small = [error for error in small if error <= far_out or error <= _BEYOND_ROUNDING * of_floats]
     if len(small) < enough:
         return None
@@ -78,53 +78,51 @@ def _suggest_tolerance(findings: Repaired, loops: int) -> Suggestion | None:
     if len(statements) > _MOST_ROWS_TO_RETRY:
         return Suggestion(best, left)
     # Where no rows agree exactly, the exact repair may have kept a blunder and dropped many for it.
-    left = min(left, _wrong_rows(findings, best))
+    left = min(left, _wrong_rows(audit, best))
     for tolerance in smaller:
-        if _wrong_rows(findings, tolerance) > left:
+        if _wrong_rows(audit, tolerance) > left:
             break
         best = tolerance
     return Suggestion(best, left)
 
 
-def _small_errors(findings: Repaired) -> Iterator[Fraction]:
-    statements, kind = findings.statements, findings.kind
+def _small_errors(audit: Repaired) -> Iterator[Fraction]:
+    statements, kind = audit.statements, audit.kind
     if isinstance(kind, Ratios):
-        errors = (abs(statements.claim(row) / d - 1) for row, d in findings.corrections.items())
+        errors = (abs(statements.claim(row) / d - 1) for row, d in audit.corrections.items())
         return (error for error in errors if error <= _SMALL)
-    typical, places = float(np.median(_sizes(findings))), _places(statements.rows.d)
+    typical, places = float(np.median(_sizes(audit))), _places(statements.rows.d)
     last_places = Fraction(2, 10**places) if places > 1 else 0
-    bound = max(_SMALL * typical, last_places, _BEYOND_ROUNDING * _float_step(findings))
-    errors = (kind.error(statements.claim(row), d) for row, d in findings.corrections.items())
+    bound = max(_SMALL * typical, last_places, _BEYOND_ROUNDING * _float_step(audit))
+    errors = (kind.error(statements.claim(row), d) for row, d in audit.corrections.items())
     return (error for error in errors if error <= bound)
 
 
-def _last_digit(findings: Repaired) -> float:
+def _last_digit(audit: Repaired) -> float:
     """The worth of a number's last digit, in the coarser rows. For a ratio it is relative."""
-    d = findings.statements.rows.d
-    if isinstance(findings.kind, Ratios):
+    d = audit.statements.rows.d
+    if isinstance(audit.kind, Ratios):
         steps = 1 / abs(d[0].mantissas)
     else:
         exponents = np.concatenate([numbers.exponents for numbers in d])
         steps = 10.0 ** exponents.clip(max=0).astype(float)
     # Not in the coarsest, since some numbers end in zeros by chance.
-    return max(float(np.quantile(steps, 0.75)), _float_step(findings))
+    return max(float(np.quantile(steps, 0.75)), _float_step(audit))
 
 
-def _float_step(findings: Repaired) -> float:
+def _float_step(audit: Repaired) -> float:
     """For numbers that print more digits than a float32 has: its spacing at the largest of them."""
-    if _digits(findings.statements.rows.d) <= _FLOAT32_DIGITS:
+    if _digits(audit.statements.rows.d) <= _FLOAT32_DIGITS:
         return 0
-    return _FLOAT32_STEP * (
-        1 if isinstance(findings.kind, Ratios) else float(_sizes(findings).max())
-    )
+    return _FLOAT32_STEP * (1 if isinstance(audit.kind, Ratios) else float(_sizes(audit).max()))
 
 
-def _sizes(findings: Repaired) -> Array:
-    return np.abs([numbers.rough_floats() for numbers in findings.statements.rows.d])
+def _sizes(audit: Repaired) -> Array:
+    return np.abs([numbers.floats() for numbers in audit.statements.rows.d])
 
 
 def _places(d: list[Numbers]) -> int:
-    return max(-int(numbers.exponents.min()) for numbers in d)
+    return max(numbers.places for numbers in d)
 
 
 def _digits(d: list[Numbers]) -> int:
@@ -139,11 +137,11 @@ def _round_numbers_down_from(size: Fraction) -> list[Fraction]:
     return ladder[first : first + _MOST_TRIES]
 
 
-def _wrong_rows(findings: Repaired, tolerance: Fraction) -> int:
-    statements = findings.statements
+def _wrong_rows(audit: Repaired, tolerance: Fraction) -> int:
+    statements = audit.statements
     try:
-        kind = findings.kind.within(tolerance)
+        kind = audit.kind.within(tolerance)
         solution = statements.solve(kind.columns(statements.rows.d)[0], kind.group)
-        return len(solution.repair(statements.rows.measure).wrong)
+        return len(solution.repair(statements.measure).wrong)
     except (OverflowError, ValueError):  # beyond the range of floats
         return len(statements)

@@ -1,4 +1,4 @@
-"""The findings for programs: JSON, and CSV for a spreadsheet."""
+"""An audit for programs: JSON, CSV for a spreadsheet, and the reported loops for Graphviz."""
 
 import json
 import math
@@ -8,101 +8,155 @@ from typing import Any
 
 import numpy as np
 
-from ..csv_keys import CsvKeys
-from ..tables.columns import ROWS_AT_ONCE
-from .adjusting import Adjusted
-from .findings import Conflict, Findings
+from ..._base.lazy import pa
+from ..messages import printable, shortened
+from ..output import CsvWriter
+from ..tables.cells import Cells, text_cells
+from .solving import Adjusted, Audit, Conflict
 
 _WHOLE_LOOP = 100  # JSON lists a loop of this many rows in full, whatever --limit is.
+_LONGEST_LABEL = 60
+
+Node = tuple[str | None, str]  # a value of --by, and a key
 
 
-def json_report(findings: Findings) -> Iterator[str]:
+def json_report(audit: Audit) -> Iterator[str]:
     """The parts of one line. --limit may be high, so the loops are not all held at once."""
-    limit, result = findings.limit, findings.result
-    summary: dict[str, Any] = findings.counts()
-    if isinstance(findings, Adjusted):
+    limit, result = audit.limit, audit.result
+    summary: dict[str, Any] = audit.counts()
+    if isinstance(audit, Adjusted):
         summary |= {"scale": result.scale, "exact": result.exact}
     else:
         summary["at_least"] = result.at_least
-        if findings.statements.rows.measure is not None:
+        if audit.statements.measure is not None:
             summary["cost"] = result.cost
     yield json.dumps(summary)[:-1] + ', "details": ['
     longest, is_cut = max(limit, _WHOLE_LOOP), False
-    for place, conflict in enumerate(findings.conflicts()):
+    for place, conflict in enumerate(audit.conflicts()):
         is_cut |= max(len(conflict.chain), len(conflict.rivals)) > longest
-        yield ", " * (place > 0) + json.dumps(_detail(findings, conflict, longest))
-    certain, tied = findings.suspects()
+        yield ", " * (place > 0) + json.dumps(_detail(audit, conflict, longest))
+    certain, tied = audit.suspects()
     suspects = [*zip(certain[:limit], repeat(2)), *zip(tied[:limit].tolist(), repeat(1))]
     rest = {
-        "suspects": [{**_place(findings, row), "score": score} for row, score in suspects[:limit]],
-        "unchecked": _places(findings, findings.unchecked[:limit]),
-        "truncated": is_cut or max(len(certain) + len(tied), len(findings.unchecked)) > limit,
+        "suspects": [{**_place(audit, row), "score": score} for row, score in suspects[:limit]],
+        "unchecked": _places(audit, audit.unchecked[:limit]),
+        "truncated": is_cut or max(len(certain) + len(tied), len(audit.unchecked)) > limit,
     }
     yield f"], {json.dumps(rest)[1:]}\n"
 
 
-def _detail(findings: Findings, conflict: Conflict, longest: int) -> dict[str, Any]:
-    row, given = conflict.row, findings.statements
+def _detail(audit: Audit, conflict: Conflict, longest: int) -> dict[str, Any]:
+    row, given = conflict.row, audit.statements
     a, b = given.ends(row)
-    detail = _place(findings, row)
+    detail = _place(audit, row)
     if (by := given.by(row)) is not None:
         detail["by"] = by
     detail |= {"a": a, "b": b}
     for name, value in ("claimed", given.claim(row)), ("implied", conflict.corrected):
-        text = findings.kind.text(value)
+        text = audit.kind.text(value)
         detail[name] = text.split(",") if len(given.rows.d) > 1 else text
-    if isinstance(findings, Adjusted):
-        score = findings.result.scores.item(row)
+    if isinstance(audit, Adjusted):
+        score = audit.result.scores.item(row)
         detail["deviations"] = score if math.isfinite(score) else None
     else:
-        detail["because"] = _places(findings, conflict.chain[:longest])
-    return detail | {"rivals": _places(findings, conflict.rivals[:longest])}
+        detail["because"] = _places(audit, conflict.chain[:longest])
+    return detail | {"rivals": _places(audit, conflict.rivals[:longest])}
 
 
-def _place(findings: Findings, row: int) -> dict[str, Any]:
-    places = findings.places
+def _place(audit: Audit, row: int) -> dict[str, Any]:
+    places = audit.places
     file = {"file": places.file(row)} if places.names_files else {}
     return {**file, "line": places.line(row)}
 
 
-def _places(findings: Findings, rows: Any) -> list[Any]:
+def _places(audit: Audit, rows: Any) -> list[Any]:
     """Bare lines, if there is only one file."""
-    if findings.places.names_files:
-        return [_place(findings, row) for row in rows]
-    return list(map(findings.places.line, rows))
+    if audit.places.names_files:
+        return [_place(audit, row) for row in rows]
+    return list(map(audit.places.line, rows))
 
 
-def values_csv(csv_keys: CsvKeys, findings: Findings) -> Iterator[str]:
-    columns = findings.key_columns()
-    names = [part for name, column in columns.items() for part in _numbered(name, column[0])]
-    yield ",".join([*["by"] * (findings.by is not None), "key", "set", *names]) + "\n"
-    texts = [findings.keys] if findings.by is None else [findings.by, findings.keys]
-    for count, parts in enumerate(zip(*(column.parts() for column in texts), strict=True)):
-        rows = slice(count * ROWS_AT_ONCE, (count + 1) * ROWS_AT_ONCE)
-        cells = [[f'"{key}"' for key in csv_keys.inside_quotes(part)] for part in parts]
-        cells.append(list(map(str, findings.labels[rows].tolist())))
-        for column in columns.values():
-            text = findings.kind.text if column.ndim > 1 else findings.kind.scalar.text
-            cells.append(list(map(text, column[rows].tolist())))
-        yield "".join([",".join(row) + "\n" for row in zip(*cells, strict=True)])
+def values_csv(csv: CsvWriter, audit: Audit) -> Iterator[str]:
+    columns = {} if audit.by is None else {"by": audit.by}
+    columns |= {"key": audit.keys, "set": pa.array(audit.labels)}
+    for name, values in audit.key_columns().items():
+        columns |= _number_columns(audit, name, values.tolist(), values[0])
+    yield from csv.text(columns, ["by", "key"])
 
 
-def corrected_csv(csv_keys: CsvKeys, findings: Findings) -> Iterator[str]:
-    given, text, places = findings.statements, findings.kind.text, findings.places
-    has_by, is_adjusted = given.rows.by is not None, isinstance(findings, Adjusted)
-    names = [*["file"] * places.names_files, "line", *["by"] * has_by, "a", "b"]
-    names += _numbered("claimed", given.claim(0)) + _numbered("corrected", given.claim(0))
-    yield ",".join(names + ["deviations"] * is_adjusted) + "\n"
-    for row, corrected in findings.corrections.items():
-        keys = csv_keys.inside_quotes([places.file(row)] * places.names_files)
-        cells = [*(f'"{file}"' for file in keys), str(places.line(row))]
-        keys = csv_keys.inside_quotes(filter(None, [given.by(row), *given.ends(row)]))
-        cells += [*(f'"{key}"' for key in keys), text(given.claim(row)), text(corrected)]
-        if is_adjusted:
-            cells.append(f"{findings.result.scores[row]:.2f}")
-        yield ",".join(cells) + "\n"
+def corrected_csv(csv: CsvWriter, audit: Audit) -> Iterator[str]:
+    given, places, wrong = audit.statements, audit.places, audit.wrong
+    columns = {"file": text_cells(map(places.file, wrong))} if places.names_files else {}
+    columns["line"] = pa.array(places.lines[wrong])
+    keys = {"by": given.rows.by, "a": given.rows.a, "b": given.rows.b}
+    columns |= {name: cells.take(wrong) for name, cells in keys.items() if cells is not None}
+    columns |= _number_columns(audit, "claimed", [*map(given.claim, wrong)], given.claim(0))
+    columns |= _number_columns(audit, "corrected", [*audit.corrections.values()], given.claim(0))
+    if isinstance(audit, Adjusted):
+        columns["deviations"] = text_cells(f"{score:.2f}" for score in audit.result.scores[wrong])
+    yield from csv.text(columns, ["file", *keys])
 
 
-def _numbered(name: str, example: Any) -> list[str]:
-    """The names of the columns for values like `example`: one for each coordinate."""
-    return [f"{name}{at + 1}" for at in range(len(example))] if np.ndim(example) else [name]
+def _number_columns(audit: Audit, name: str, values: list[Any], example: Any) -> dict[str, Cells]:
+    """A column for each coordinate, if values like `example` have several."""
+    text = audit.kind.scalar.text
+    if not np.ndim(example):
+        return {name: text_cells(map(text, values))}
+    return {
+        f"{name}{place + 1}": text_cells(text(value[place]) for value in values)
+        for place in range(len(example))
+    }
+
+
+def loops_dot(audit: Audit) -> Iterator[str]:
+    given = audit.statements
+    nodes: dict[Node, str] = {}
+    edges: dict[str, None] = {}  # Loops share rows, and each is drawn once.
+    tied: set[int] = set()
+    kept: dict[int, None] = {}
+
+    def ends(row: int) -> list[Node]:
+        return [(given.by(row), key) for key in given.ends(row)]
+
+    def connect(a: Node, b: Node, label: str, style: str = "") -> None:
+        start, end = (nodes.setdefault(key, f"n{len(nodes)}") for key in (a, b))
+        edges[f"  {start} -> {end} [label={label}{style}];\n"] = None
+
+    def draw(row: int, style: str, *notes: str) -> None:
+        label = _label(given.kind.change(given.claim(row)), *notes, audit.places.short(row))
+        a, b = ends(row)
+        connect(a, b, label, style)
+
+    def walk(key: Node, rows: list[int]) -> Node:
+        for row in rows:
+            kept[row] = None
+            a, b = ends(row)
+            key = b if a == key else a
+        return key
+
+    for conflict in audit.conflicts():
+        head, cut, tail = conflict.chain_ends()
+        tied.update(set(head + tail).intersection(conflict.rivals.tolist()))
+        start, end = ends(conflict.row)
+        gap = walk(start, head), walk(end, tail[::-1])
+        if cut:
+            connect(*gap, _label(f"{cut} more rows"), ", style=dotted, dir=none")
+        should = f"should be {given.kind.change(conflict.corrected, given.claim(conflict.row))}"
+        draw(conflict.row, ", color=red, fontcolor=red, style=dashed, penwidth=2", should)
+    for row in kept:
+        draw(row, ", color=darkorange, penwidth=2" if row in tied else "")
+
+    yield "digraph loops {\n  rankdir=LR;\n"
+    yield "  node [shape=box, style=rounded, fontname=Helvetica];\n"
+    yield "  edge [fontname=Helvetica, fontsize=11];\n"
+    for (by, key), node in nodes.items():
+        yield f"  {node} [label={_label(key, *filter(None, [by]))}];\n"
+    yield from edges
+    yield "}\n"
+
+
+def _label(*lines: str) -> str:
+    """Graphviz reads backslashes and HTML entities even inside quotes."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    escaped = (printable(shortened(line, _LONGEST_LABEL)).translate(escapes) for line in lines)
+    return '"' + "\\n".join(escaped) + '"'

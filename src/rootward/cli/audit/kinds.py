@@ -1,16 +1,27 @@
 """What each `--group` makes of a table's numbers, and how it words a statement."""
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from ... import Group, Int, Mod, Xor
-from ..tables.columns import Array
+from ... import Group, Int, Mod, Ratio, Real, Vector, Xor
+from ..._base.errors import MAX_DIGITS
+from ..._base.lazy import Array
+from ..messages import shortened
 from ..tables.numerals import Numbers, looks_numeric
-from ..wording import shortened
-from . import claims
+
+TOO_LONG = 10**MAX_DIGITS
+_FLOAT_DIGITS = 12  # This many hide the rounding that a fit gathers.
+_SHOWN_DIGITS = 6
+_SHORT_FRACTION = 7  # characters, as in 355/113
+_SHORT_DECIMAL = 30
+# A float of 15 digits prints as it was written. It holds the powers of ten up to 10^22.
+_FAITHFUL_DIGITS, _EXACT_POWER = 15, 22
 
 
 class Kind:
@@ -25,7 +36,7 @@ class Kind:
 
     def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
         """Masks of the rows that this group cannot take, each with what to say after the text."""
-        yield claims.fractional(numbers), "is not an integer; see --group and --decimal"
+        yield numbers.are_fractional(), "is not an integer; see --group and --decimal"
 
     @property
     def scalar(self) -> "Kind":
@@ -41,7 +52,8 @@ class Kind:
         return list(map(self.column, d)), None
 
     def column(self, numbers: Numbers) -> Any:
-        return claims.integers(numbers)
+        words = numbers.words(0)
+        return list(map(int, numbers.fractions())) if words is None else words
 
     def claim(self, *d: Fraction) -> Any:
         return int(d[0])
@@ -127,3 +139,228 @@ class Signs(_Unordered):
 
     def meaning(self, a: str, b: str, d: str) -> str:
         return f"{a} and {b} are on the same side if {d} is positive, and opposite if negative"
+
+
+class Measures(Kind, ABC):
+    """What `real` and `ratio` share. With a tolerance, the library's results are floats."""
+
+    def __init__(self, tolerance: Fraction) -> None:
+        self.tolerance = tolerance
+        self.group = (Ratio if self.operator == "*" else Real)(tolerance)
+        self.remark = f", within {self.size_text(tolerance)}" if tolerance else ""
+
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        if self.tolerance:
+            yield numbers.are_beyond_floats(), "is beyond the range of floats: use no tolerance"
+
+    def column(self, numbers: Numbers) -> Any:
+        is_decimal = self.tolerance or self.operator == "+"
+        if is_decimal and (decimals := numbers.decimal128()) is not None:
+            return decimals
+        are_floats_faithful = (
+            not numbers.others
+            and abs(numbers.mantissas).max() < 10**_FAITHFUL_DIGITS
+            and abs(numbers.exponents).max() <= _EXACT_POWER
+        )
+        return numbers.floats() if self.tolerance and are_floats_faithful else numbers.fractions()
+
+    def within(self, tolerance: Fraction) -> Kind:
+        return type(self)(tolerance)
+
+    def claim(self, *d: Fraction) -> Any:
+        return d[0]
+
+    def text(self, value: Any) -> str:
+        if isinstance(value, float):
+            return self._float_text(value, _FLOAT_DIGITS)
+        return _exact_text(value)
+
+    def shown(self, value: Any, beside: Any = None) -> str:
+        if isinstance(value, float):
+            return self._float_text(value, 1)
+        gap = 0 if beside is None else _digits_to_show(value, value - beside) + 1
+        return shortened(_readable_text(value, max(gap, _SHOWN_DIGITS)))
+
+    def size_text(self, size: Fraction) -> str:
+        """An error or a tolerance."""
+        return rounded_text(size, _FLOAT_DIGITS)
+
+    @abstractmethod
+    def errors(self, claimed: Array, corrected: Array) -> Array:
+        """For floats, what the tolerance is compared with."""
+
+    @abstractmethod
+    def _float_text(self, value: float, fewest: int) -> str:
+        """With `fewest` digits, or as many more as reach well below the tolerance."""
+
+
+class Offsets(Measures):
+    def __init__(self, tolerance: Fraction) -> None:
+        super().__init__(tolerance)
+        self._places = 1 - magnitude(tolerance) if tolerance else 0  # to a tenth of it
+
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        return abs(_as_printed(claimed) - _as_printed(corrected))
+
+    def error_text(self, claimed: Any, corrected: Any) -> str:
+        error = self.error(claimed, corrected)
+        return f"off by {self.shown(float(error) if self.tolerance else error)}"
+
+    def errors(self, claimed: Array, corrected: Array) -> Array:
+        return np.asarray(abs(claimed - corrected))
+
+    def _float_text(self, value: float, fewest: int) -> str:
+        spare = fewest - 1 - math.floor(math.log10(abs(value))) if value else 0
+        # Nothing a billion times smaller than the tolerance is more than rounding.
+        places = min(max(self._places, spare), self._places + 9 if fewest > 1 else self._places)
+        return _shortest_text(round(value, places))
+
+
+class Ratios(Measures):
+    operator = "*"
+    diagonals = ("1",)
+
+    def __init__(self, tolerance: Fraction) -> None:
+        super().__init__(tolerance)
+        self._digits = 2 - magnitude(tolerance) if tolerance else 0
+
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        yield numbers.mantissas == 0, "is no ratio: a ratio cannot be zero"
+        yield from super().faults(numbers)
+
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        """Ten times too small is as bad as ten times too large, and the wrong sign is worse."""
+        factor = claimed / _as_printed(corrected)
+        return factor < 0, max(abs(factor), 1 / abs(factor))
+
+    def error_text(self, claimed: Any, corrected: Any) -> str:
+        factor = claimed / _as_printed(corrected)
+        if factor < 0:
+            return "the wrong sign"
+        if 1 / 2 < factor < 2:
+            return f"off by {rounded_text(100 * abs(factor - 1), 2)}%"
+        size = "large" if factor > 1 else "small"
+        return f"{rounded_text(max(factor, 1 / factor), 3)} times too {size}"
+
+    def size_text(self, size: Fraction) -> str:
+        return f"{super().size_text(100 * size)}%"
+
+    def errors(self, claimed: Array, corrected: Array) -> Array:
+        return np.asarray(abs(claimed / corrected - 1))
+
+    def _float_text(self, value: float, fewest: int) -> str:
+        return _shortest_text(float(f"{value:.{min(max(fewest, self._digits, 4), 17)}g}"))
+
+
+class Coordinates(Kind):
+    """A value is a sequence, with a number of the `scalar` kind for each column."""
+
+    def __init__(self, scalar: Kind, count: int) -> None:
+        self._scalar, self._count = scalar, count
+        self.tolerance, self.remark = scalar.tolerance, scalar.remark
+        self.group = Vector(count, scalar.tolerance)
+
+    @property
+    def scalar(self) -> Kind:
+        return self._scalar
+
+    def within(self, tolerance: Fraction) -> Kind:
+        return Coordinates(self._scalar.within(tolerance), self._count)
+
+    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+        return self._scalar.faults(numbers)
+
+    def columns(self, d: list[Numbers]) -> tuple[list[Any], Fraction | None]:
+        if isinstance(self._scalar, Offsets) and not self.tolerance:
+            return _in_common_unit(d)  # An exact `Vector` holds only integers.
+        return self._scalar.columns(d)
+
+    def claim(self, *d: Fraction) -> Any:
+        return tuple(map(self._scalar.claim, d))
+
+    def error(self, claimed: Any, corrected: Any) -> Any:
+        return max(map(self._scalar.error, claimed, corrected))
+
+    def error_text(self, claimed: Any, corrected: Any) -> str:
+        """Of the coordinate that is furthest off."""
+        worst = max(
+            zip(claimed, corrected, strict=True), key=lambda pair: self._scalar.error(*pair)
+        )
+        return self._scalar.error_text(*worst)
+
+    def text(self, value: Any) -> str:
+        return ",".join(map(self._scalar.text, value))
+
+    def change(self, value: Any, beside: Any = None) -> str:
+        shown = map(self._scalar.shown, value, beside or [None] * self._count)
+        return f"+ ({', '.join(shown)})"
+
+
+def _in_common_unit(columns: list[Numbers]) -> tuple[list[Any], Fraction]:
+    """Whole numbers of the largest unit that measures all the columns, and that unit.
+
+    Raises OverflowError if quotients leave that unit with too many digits.
+    """
+    places = max(numbers.places for numbers in columns)
+    words = [numbers.words(places) for numbers in columns]
+    if all(column is not None for column in words):
+        return words, Fraction(1, 10**places)
+    exact, scale = [numbers.fractions() for numbers in columns], 1
+    for denominator in {number.denominator for column in exact for number in column}:
+        if (scale := math.lcm(scale, denominator)) > TOO_LONG:
+            raise OverflowError
+    return [[int(number * scale) for number in column] for column in exact], Fraction(1, scale)
+
+
+def _as_printed(value: Fraction | float) -> Fraction:
+    return Fraction(repr(value)) if isinstance(value, float) else value
+
+
+def _exact_text(value: Fraction) -> str:
+    """A decimal where one is exact, otherwise p/q."""
+    p, q = value.as_integer_ratio()
+    if q == 1:
+        return str(p)
+    places = q.bit_length()
+    if 10**places % q:
+        return f"{p}/{q}"
+    whole, decimals = divmod(abs(p) * 10**places // q, 10**places)
+    return f"{'-' * (p < 0)}{whole}.{decimals:0{places}}".rstrip("0")
+
+
+def rounded(value: Fraction, digits: int) -> Decimal:
+    context = Context(prec=digits)
+    return context.divide(Decimal(value.numerator), Decimal(value.denominator)).normalize(context)
+
+
+def _decimal_text(value: Decimal) -> str:
+    return f"{value:f}" if not value or -10 < value.adjusted() < 21 else f"{value:e}"
+
+
+def rounded_text(value: Fraction, digits: int) -> str:
+    return _decimal_text(rounded(value, digits))
+
+
+def _readable_text(value: Fraction, digits: int) -> str:
+    """Exact if that is short; otherwise a decimal of so many digits, marked if it was cut."""
+    text = _exact_text(value)
+    if len(text) <= (_SHORT_FRACTION if "/" in text else _SHORT_DECIMAL):
+        return text
+    short = rounded(value, digits)
+    return _decimal_text(short) if short == value else f"about {_decimal_text(short)}"
+
+
+def magnitude(value: Fraction) -> int:
+    """The power of ten of the leading digit."""
+    return rounded(value, 30).adjusted()
+
+
+def _digits_to_show(value: Fraction, step: Fraction) -> int:
+    """How many digits of `value` reach down to the leading digit of `step`."""
+    return magnitude(value) - magnitude(step) + 1 if value and step else 1
+
+
+def _shortest_text(value: float) -> str:
+    """The shortest decimal that is read back as `value`."""
+    text = repr(value + 0.0)  # never -0.0
+    return _decimal_text(Decimal(text).normalize()) if "e" in text else text.removesuffix(".0")

@@ -5,13 +5,11 @@ from argparse import Namespace
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from ..tables.hints import Hints, hints_from
-from ..tables.numerals import MAX_DIGITS, exact, looks_numeric
-from ..wording import quoted
-from .claims import is_a_float
-from .coordinates import Coordinates
-from .kinds import BitMasks, Kind, Modular, Signs
-from .measures import Offsets, Ratios
+from ..._base.errors import MAX_DIGITS
+from ..messages import quoted
+from ..tables.numerals import is_a_float, looks_numeric, number_in_option
+from ..tables.options import TableOptions, table_options
+from .kinds import BitMasks, Coordinates, Kind, Modular, Offsets, Ratios, Signs
 
 _PLACE = "column:"  # A bare number after --sigma is a standard deviation.
 
@@ -25,34 +23,36 @@ class Noise:
     is_like_a_place: bool = False  # whether `sigma` was written as a column's number would be
     fixed: dict[str, list[Fraction]] = field(default_factory=dict)
     period: Fraction | None = None
+    significance: float = 0.001  # as in `adjust`
 
 
 @dataclass
 class Request:
     kind: Kind
-    hints: Hints
+    options: TableOptions
     noise: Noise | None  # without --sigma, the table is repaired
 
 
-def request_from(options: Namespace) -> Request:
+def request_from(given: Namespace) -> Request:
     """Raises ValueError, with a message for the user."""
-    kind = _kind(options.group, options.tolerance)
-    noise = _noise(options, kind)
-    hints = hints_from(
-        options,
+    kind = _kind(given.group, given.tolerance)
+    noise = _noise(given, kind)
+    measure = noise.column if noise else given.weights
+    options = table_options(
+        given,
         has_d=True,
-        measure=noise.column if noise else options.weights,
-        by=options.by,
-        matrix=options.matrix,
+        measures=() if measure is None else (measure,),
+        by=given.by,
+        matrix=given.matrix,
         diagonals=kind.diagonals,
     )
-    if hints.coordinates > 1:
+    if options.coordinates > 1:
         if type(kind) not in (Kind, Offsets):
             raise ValueError("--columns takes several coordinates only for --group real or int")
-        kind = Coordinates(kind, hints.coordinates)
-    if noise and any(len(value) != hints.coordinates for value in noise.fixed.values()):
+        kind = Coordinates(kind, options.coordinates)
+    if noise and any(len(value) != options.coordinates for value in noise.fixed.values()):
         raise ValueError("--fix takes one number for each coordinate, as in BM1=437.5 or P=10,20")
-    return Request(kind, hints, noise)
+    return Request(kind, options, noise)
 
 
 def _kind(group: str, tolerance: str | None) -> Kind:
@@ -77,7 +77,7 @@ def _size(option: str, text: str, *, is_relative: bool) -> Fraction:
     try:
         if text.endswith("%") and not is_relative:
             raise ValueError("for real it is in the table's own units, not a percentage")
-        size = exact(text[:-1]) / 100 if text.endswith("%") else exact(text)
+        size = number_in_option(text[:-1]) / 100 if text.endswith("%") else number_in_option(text)
         if size < 0 or not is_a_float(size):
             raise ValueError("it cannot be negative, or beyond the range of floats")
     except ValueError as error:
@@ -86,10 +86,11 @@ def _size(option: str, text: str, *, is_relative: bool) -> Fraction:
     return size
 
 
-def _noise(options: Namespace, kind: Kind) -> Noise | None:
-    if options.sigma is None:
-        if options.fix or options.period is not None:
-            raise ValueError(f"{'--fix' if options.fix else '--period'} goes with --sigma")
+def _noise(given: Namespace, kind: Kind) -> Noise | None:
+    if given.sigma is None:
+        for option in "fix", "period", "significance":
+            if getattr(given, option) is not None:
+                raise ValueError(f"--{option} goes with --sigma")
         return None
     is_ratio = isinstance(kind, Ratios)
     if not isinstance(kind, Offsets | Ratios):
@@ -99,13 +100,17 @@ def _noise(options: Namespace, kind: Kind) -> Noise | None:
         "weights": "a row's standard deviation is its weight",
         "graph": "a blunder is found against all the other rows, and not against one loop",
     }.items():
-        if getattr(options, option) is not None:
+        if getattr(given, option) is not None:
             raise ValueError(f"--sigma does not go with --{option}: {reason}")
-    noise = replace(_sigma(options.sigma, is_ratio), fixed=_fixed(options.fix or [], is_ratio))
-    if options.period is not None:
-        noise.period = _size("--period", options.period, is_relative=False)
+    noise = replace(_sigma(given.sigma, is_ratio), fixed=_fixed(given.fix or [], is_ratio))
+    if given.period is not None:
+        noise.period = _size("--period", given.period, is_relative=False)
         if is_ratio or not noise.period:
             raise ValueError("--period is a positive number, and goes with --group real")
+    if given.significance is not None:
+        noise.significance = given.significance
+        if not 0 <= noise.significance < 1:
+            raise ValueError("--significance is at least 0 and below 1")
     return noise
 
 
@@ -125,7 +130,7 @@ def _fixed(options: list[str], is_ratio: bool) -> dict[str, list[Fraction]]:
         key, _, text = option.rpartition("=")
         key = unicodedata.normalize("NFC", key).strip()
         try:
-            value = [exact(number) for number in text.split(",")]
+            value = [number_in_option(number) for number in text.split(",")]
             if not key or not all(map(is_a_float, value)):
                 raise ValueError("expected a key, and a number within the range of floats")
             if is_ratio and min(value) <= 0:

@@ -1,30 +1,54 @@
 """From a table's pairs to their sets: all of them believed, or in order of their scores."""
 
+import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import Components, KeyedUnionFind, cluster, components
-from ..tables.columns import Column
+from ... import Clustering, Components, KeyedUnionFind, cluster, components
+from ..._base.lazy import Array, pa, pc
+from ..messages import StatusLine, joined, many, not_shown, quoted
+from ..tables.cells import TEXT, Cells, common_type
 from ..tables.contents import Contents, Demands, read_contents
 from ..tables.files import TableFiles
-from ..tables.table import BATCH_ROWS
-from ..terminal import Progress
-from ..wording import many
-from .first_keys import FirstKeys
-from .overruled import overruled_lines
-from .sets import OutputColumns, library_keys
+from ..tables.reader import TableReader
+from .listed_keys import ListedKeys
 
 _USUAL_THRESHOLD = 0.5  # `cluster`'s, for scores from 0 to 1
+_STEPS_SHOWN = 20
+_LOWER_IS_CLOSER = re.compile(
+    r"dist(ance)?s?\b|dissimilarit|divergence|mismatch|\brmsd\b|\b[epq] ?val(ue)?s?\b"
+)
+
+
+class Cutoff(NamedTuple):
+    column: str
+    side: str  # "at least" or "at most"
+    bound: float
+
+    def is_met(self, numbers: Array) -> Array:
+        return numbers >= self.bound if self.side == "at least" else numbers <= self.bound
 
 
 @dataclass
-class RuleOptions:
+class Rules:
+    """What the options say of which rows join their keys."""
+
+    score: str | None
     threshold: float | None
+    cutoffs: list[Cutoff]
     max_size: int | None
     one_to_one: bool
+    two_sided: bool
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The columns of numbers, each once, and the score first."""
+        columns = [self.score, *(cutoff.column for cutoff in self.cutoffs)]
+        return tuple(dict.fromkeys(column for column in columns if column is not None))
 
     @property
     def largest(self) -> int | None:
@@ -32,86 +56,200 @@ class RuleOptions:
         return min(self.max_size or 2, 2) if self.one_to_one else self.max_size
 
 
-@dataclass
-class Joined:
-    sets: OutputColumns
-    notes: list[str]
-    condition: str = ""  # on which a row joins its keys
+class Sets:
+    """The library's result as columns, with a row for each key."""
+
+    def __init__(self, found: Components, *, two_sided: bool) -> None:
+        self.labels, self.sizes = found.labels, found.sizes
+        # Sets are numbered by their first key, so the highest label so far rises at each of those.
+        starts = np.flatnonzero(np.diff(np.maximum.accumulate(self.labels), prepend=-1))
+        self.firsts = starts[self.labels]  # per key, the place of its representative
+        self.keys, self.sides = pa.array([], TEXT), self.labels if two_sided else None
+        if len(found):  # Otherwise the library would not know the type of composite keys.
+            self.keys = pa.RecordBatchReader.from_stream(found).read_next_batch()["key"]
+            if two_sided:
+                self.keys, self.sides = self.keys.field(0), self.keys.field(1).to_numpy()
+
+    def keys_by_side(self) -> list[Cells]:
+        if self.sides is None:
+            return [self.keys]
+        return [self.keys.filter(self.sides == side) for side in (0, 1)]
+
+    def as_pairs(self, kind: Any) -> tuple[Any, Any]:
+        """Pairs of this type that give these sets again, with the keys in this order."""
+        keys = _sided(self.keys.cast(kind), self.sides)
+        return keys, keys.take(self.firsts)
 
 
-def join_all(files: TableFiles, first_keys: FirstKeys, progress: Progress) -> Joined:
-    """Only the keys are kept, and not the rows."""
-    found, links = KeyedUnionFind(), _LinkTableWatch(files)
-    for table in files.tables():
-        pairs = 0
-        for batch in files.batches(table):
-            found.union_many(*_pair(files, *batch.columns))
-            links.see(*batch.columns)
-            pairs += len(batch)
-            progress.status = f"joined {files.rows + pairs:,} pairs"
-        files.settle(table, pairs)
-    sets, notes = _sets(files, found.components()), list(links.notes())
-    del found
-    if (first := first_keys.read([sets.keys])) is not None:
-        sets = _sets(files, components(*sets.as_pairs(), keys=first))
-    return Joined(sets, notes)
+class Joiner:
+    """Call `sets`, which reads the table. The other methods then say what was done."""
+
+    def __init__(
+        self, files: TableFiles, listed: ListedKeys, rules: Rules, progress: StatusLine
+    ) -> None:
+        self._files, self._listed, self._rules, self._progress = files, listed, rules, progress
+        self._links = _LinkTableWatch(is_settled=rules.two_sided)
+        self._cut = 0  # rows that missed a cutoff
+        self._overruled: list[str] = []
+
+    def sets(self) -> Sets:
+        if self._rules.score is None and self._rules.largest is None:
+            return self._join_all()
+        return self._join_by_rules()
+
+    def condition(self) -> str:
+        """On which a row joins its keys."""
+        rules = self._rules
+        names = dict(zip(rules.measures, self._files.names[2:], strict=True))
+        parts = [f"{names[it.column]} is {it.side} {it.bound:.15g}" for it in rules.cutoffs]
+        if rules.score is not None:
+            threshold = _USUAL_THRESHOLD if rules.threshold is None else rules.threshold
+            parts.append(f"{names[rules.score]} reaches {threshold:g}")
+        return f" if {joined(parts)}" if parts else ""
+
+    def notes(self) -> Iterator[str]:
+        yield from self._links.notes()
+        if self._rules.cutoffs:
+            yield f"{many(self._cut, 'row')} missed a cutoff, and joined nothing."
+        yield from self._overruled
+
+    def _batches(self) -> Iterator[tuple[Contents, Contents]]:
+        """Each batch of rows, and those of them that meet the cutoffs."""
+        rules, count = self._rules, 0
+        for rows in read_contents(self._files, Demands(check_file=self._refuse_distances)):
+            meets = np.ones(len(rows), np.bool_)
+            for cutoff in rules.cutoffs:
+                meets &= cutoff.is_met(rows.measures[rules.measures.index(cutoff.column)])
+            self._cut += len(rows) - int(meets.sum())
+            self._links.see(rows.a, rows.b)
+            count += len(rows)
+            self._progress.status = f"read {count:,} pairs"
+            if len(rows):
+                yield rows, rows.kept(meets)
+
+    def _join_all(self) -> Sets:
+        """Only the keys are kept, and not the rows."""
+        found, kind = KeyedUnionFind(), None
+        for rows, counted in self._batches():
+            if kind not in (None, TEXT, rows.a.type):  # Integers gave way to other keys.
+                earlier, found, kind = self._sets(found.components()), KeyedUnionFind(), TEXT
+                found.union_many(*earlier.as_pairs(TEXT))
+            kind = kind or rows.a.type
+            if counted is not rows:
+                found.add_many(self._keys_in_order(rows, kind))
+            found.union_many(*self._pair(counted, kind))
+        sets = self._sets(found.components())
+        del found
+        first, sides = self._listed.read([sets.keys])
+        if not len(first):
+            return sets
+        kind = common_type([first, sets.keys])
+        return self._sets(components(*sets.as_pairs(kind), keys=_sided(first.cast(kind), sides)))
+
+    def _join_by_rules(self) -> Sets:
+        rules, batches = self._rules, list(self._batches())
+        paired = [keys for rows, _ in batches for keys in (rows.a, rows.b)]
+        first, sides = self._listed.read(paired)
+        kind = common_type([first, *paired])
+        keys = [_sided(first.cast(kind), sides)]
+        if not batches:
+            return self._sets(components([], [], keys=keys[0]))
+        if self._cut:
+            keys += [self._keys_in_order(rows, kind) for rows, _ in batches]
+        rows = Contents.joined([counted for _, counted in batches])
+        del batches, paired
+        self._progress.status = f"clustering {len(rows):,} pairs"
+        found = cluster(
+            *self._pair(rows, kind),
+            None if rules.score is None else self._checked_scores(rows),
+            threshold=rules.threshold,
+            keys=pa.chunked_array(keys),
+            max_size=rules.largest,
+        )
+        self._overruled = list(self._overruled_lines(found, rows))
+        return self._sets(found)
+
+    def _pair(self, rows: Contents, kind: Any) -> tuple[Any, Any]:
+        a, b = (0, 1) if self._rules.two_sided else (None, None)
+        return _sided(rows.a.cast(kind), a), _sided(rows.b.cast(kind), b)
+
+    def _keys_in_order(self, rows: Contents, kind: Any) -> Any:
+        """Those of one batch, row by row."""
+        order = np.arange(2 * len(rows)).reshape(2, -1).T.ravel()
+        return pa.concat_arrays(self._pair(rows, kind)).take(order)
+
+    def _sets(self, found: Components) -> Sets:
+        return Sets(found, two_sided=self._rules.two_sided)
+
+    def _refuse_distances(self, reader: TableReader) -> None:
+        name, threshold = self._rules.score or "", self._rules.threshold
+        words = re.sub(r"[\W_0-9]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+        if reader.has_names and _LOWER_IS_CLOSER.search(words):
+            cutoff = shlex.quote(f"{name}={'T' if threshold is None else f'{threshold:.15g}'}")
+            raise reader.source.error(
+                reader.header_line,
+                f"--score takes a higher number for a closer pair, and {quoted(name)} sounds like "
+                f"the opposite; give --at-most {cutoff} in place of it and any threshold, "
+                f"or --score {reader.places[2] + 1} if higher is closer after all",
+            )
+
+    def _checked_scores(self, rows: Contents) -> Array:
+        scores = rows.measures[0]
+        if self._rules.threshold is None:
+            for row in np.flatnonzero((scores < 0) | (scores > 1))[:1].tolist():
+                raise rows.places.error(
+                    row,
+                    f"the score {scores[row]:g} is not from 0 to 1; give --threshold, the least "
+                    "score that means a match, or use --at-most in its place if lower is closer",
+                )
+        return scores
+
+    def _overruled_lines(self, found: Clustering, rows: Contents) -> Iterator[str]:
+        overruled, limit = found.__core__.most_confident_overruled(), self._files.limit
+        if not len(overruled):
+            yield "No row was overruled."
+            return
+        has_scores = self._rules.score is not None
+        order = ", most confident first" if has_scores and len(overruled) > 1 else ""
+        yield f"{many(len(overruled), 'row')} overruled{order}:"
+        for row in overruled[:limit].tolist():
+            score = f", scored {rows.measures[0][row]:g}," if has_scores else ""
+            keys = " and ".join(map(quoted, rows.ends(row)))
+            yield f"    {rows.places.full(row)}: {keys}{score} {self._fate(found, rows, row)}"
+        yield from not_shown(len(overruled) - limit)
+
+    def _fate(self, found: Clustering, rows: Contents, row: int) -> str:
+        reason, against = found.__core__.rows_against(row)  # `why` would make an object of each.
+        lines = rows.places.listed(against, _STEPS_SHOWN)
+        if reason == "same":
+            return f"are joined by {lines}" if len(against) else "are one key"
+        if reason == "differ":
+            return f"are kept apart by {lines}"
+        is_one_to_one = self._rules.one_to_one and self._rules.largest == 2
+        option = "--one-to-one" if is_one_to_one else "--max-size"
+        return f"are kept apart by {option}{f', after {lines}' if len(against) else ''}"
 
 
-def join_by_rules(
-    files: TableFiles, first_keys: FirstKeys, rules: RuleOptions, progress: Progress
-) -> Joined:
-    rows = read_contents(files, Demands())
-    first, threshold = first_keys.read([rows.a, rows.b]), _threshold(rows, rules)
-    progress.status = f"clustering {len(rows):,} pairs"
-    a, b = _pair(files, rows.a, rows.b)
-    found = cluster(a, b, rows.measure, threshold=threshold, keys=first, max_size=rules.largest)
-    links = _LinkTableWatch(files)
-    links.see(rows.a, rows.b)
-    rule = "--one-to-one" if rules.one_to_one and rules.largest == 2 else "--max-size"
-    notes = [
-        *rows.notes(),
-        *links.notes(),
-        *overruled_lines(found, rows, threshold, rule, files.limit),
-    ]
-    condition = f" if {files.names[2]} reaches {threshold:g}" if threshold is not None else ""
-    return Joined(_sets(files, found), notes, condition)
-
-
-def _pair(files: TableFiles, a: Column, b: Column) -> tuple[Any, Any]:
-    sides = (0, 1) if files.hints.two_sided else (None, None)
-    return library_keys(a, sides[0]), library_keys(b, sides[1])
-
-
-def _sets(files: TableFiles, found: Components) -> OutputColumns:
-    return OutputColumns(found, two_sided=files.hints.two_sided, integer_keys=files.integer_keys)
-
-
-def _threshold(rows: Contents, rules: RuleOptions) -> float | None:
-    if rows.measure is None or rules.threshold is not None:
-        return rules.threshold
-    if len(outside := np.flatnonzero((rows.measure < 0) | (rows.measure > 1))):
-        cause = f"the score {rows.measure[outside[0]]:g} is not from 0 to 1"
-        advice = "give --threshold, the least score that means a match"
-        raise rows.places.error(outside[0], f"{cause}; {advice}")
-    return _USUAL_THRESHOLD
+def _sided(keys: Cells, sides: Array | int | None) -> Any:
+    """With `sides`, 0 for A and 1 for B, a key is known by its side too."""
+    if sides is None:
+        return keys
+    fields = [keys, np.full(len(keys), sides, np.int64)]
+    return pc.make_struct(*fields, field_names=["key", "side"])
 
 
 class _LinkTableWatch:
     """Notices columns that share keys, though neither holds one twice, as two lists of ids do."""
 
-    def __init__(self, files: TableFiles) -> None:
-        is_settled = files.hints.two_sided
+    def __init__(self, *, is_settled: bool) -> None:
         self._columns = [] if is_settled else [KeyedUnionFind(), KeyedUnionFind()]
         self._rows = 0
 
-    def see(self, a: Column, b: Column) -> None:
-        for start in range(0, len(a), BATCH_ROWS):  # The first few rows usually settle it.
-            if not self._columns:
-                return
-            parts = [column.part(start, start + BATCH_ROWS) for column in (a, b)]
-            self._rows += len(parts[0])
-            for seen, part in zip(self._columns, parts, strict=True):
-                seen.add_many(part.arrow())
+    def see(self, a: Cells, b: Cells) -> None:
+        if self._columns:  # The first batch usually settles it.
+            self._rows += len(a)
+            for seen, keys in zip(self._columns, (a, b), strict=True):
+                seen.add_many(keys.cast(TEXT))
             if min(map(len, self._columns)) < self._rows:
                 self._columns = []
 

@@ -1,1 +1,14 @@
-"""The one reader of tables, for `audit` and `components`. `files.TableFiles` is the way in."""
+"""The one reader of tables, for `audit` and `components`. Each step hands on to the next:
+
+| Module | From | To |
+|---|---|---|
+| `files` | a command's arguments | files, read as one table |
+| `formats` | a file's bytes | the `reader` for its format |
+| `text`, `workbook` | bytes | a `grid`: rows of cells |
+| `layout` | a grid's first rows | its separator, columns, titles and header |
+| `rows`, `matrix`, `parquet` | a grid, or Parquet | batches of the `cells` that are asked for |
+| `numerals` | cells | numbers |
+| `contents` | batches | keys and numbers, each row with its file and line |
+
+`options` says what a command asks for, and `doubtful_keys` looks over the keys of its result.
+"""

@@ -1,129 +1,178 @@
-"""All of a table at once, with its numbers read."""
+"""A table's keys and numbers, with the file and line of each row: in batches, or all at once."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from .columns import Array, Column, RowBatch, Texts, Values, joined_columns
+from ..._base.lazy import Array
+from ..messages import InputError, line_list, some_of
+from .cells import Cells, RowBatch, cell_at, end_to_end
 from .files import TableFiles
-from .numerals import Numbers, Numerals, UnclearMark
-from .places import Places
-from .table import Table
+from .numerals import DecimalMark, Numbers, read_exactly, read_floats
+from .reader import TableReader
+
+Faults = Iterable[tuple[Array, str]]  # masks of unusable rows, each with what to say after the cell
 
 
 class Demands(NamedTuple):
     """What a command asks of a table's numbers."""
 
-    # Masks of the rows whose D cannot be used, each with what to say after the cell.
-    faults: Callable[[Numbers], Iterator[tuple[Array, str]]] = lambda numbers: iter(())
+    faults_of_d: Callable[[Numbers], Faults] = lambda numbers: ()
+    faults_of_measure: Callable[[Array], Faults] = lambda floats: ()
     only_signs: bool = False  # whether nothing else matters of D
-    positive_measure: bool = False
-    check_table: Callable[[Table], None] = lambda table: None  # before each file's rows are read
+    check_file: Callable[[TableReader], None] = lambda reader: None  # before its rows are read
+
+
+@dataclass
+class Places:
+    """Where each row stands."""
+
+    files: list[str]  # one for each run of rows
+    ends: list[int]  # of those runs
+    lines: Array
+    names_files: bool  # whether a line alone would be ambiguous
+
+    def file(self, row: int) -> str:
+        return self.files[bisect_right(self.ends, row)]
+
+    def line(self, row: int) -> int:
+        return int(self.lines[row])
+
+    def full(self, row: int) -> str:
+        return f"{self.file(row)}:{self.line(row)}"
+
+    def short(self, row: int) -> str:
+        return self.full(row) if self.names_files else f"line {self.line(row)}"
+
+    def listed(self, rows: Array, limit: int) -> str:
+        """Such as `lines 2, 5-9 and 30 more`, for ascending rows."""
+        shown = rows[:limit].tolist()
+        if not (self.names_files and shown):
+            return line_list(list(map(self.line, shown)), len(rows))
+        parts = []
+        for file, some in groupby(shown, self.file):
+            lines = list(map(self.line, some))
+            parts.append(f"{line_list(lines, len(lines))} of {file}")
+        return some_of(parts, len(parts) + len(rows) - len(shown))
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError(self.file(row), self.line(row), cause)
 
 
 @dataclass
 class Contents:
     places: Places
-    a: Column
-    b: Column
+    a: Cells
+    b: Cells
     d: list[Numbers]  # for each coordinate
-    measure: Array | None
-    by: Column | None
-    doubtful_number: str | None  # one such as 1.234, taken to have a decimal point
+    measures: list[Array]
+    by: Cells | None
 
     def __len__(self) -> int:
         return len(self.a)
 
-    def notes(self) -> Iterator[str]:
-        if number := self.doubtful_number:
-            yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
+    def ends(self, row: int) -> tuple[str, str]:
+        return cell_at(self.a, row), cell_at(self.b, row)
+
+    def kept(self, wanted: Array) -> "Contents":
+        """Some rows of one batch."""
+        if wanted.all():
+            return self
+        lines = self.places.lines[wanted]
+        return Contents(
+            replace(self.places, ends=[len(lines)], lines=lines),
+            self.a.filter(wanted),
+            self.b.filter(wanted),
+            [numbers.kept(wanted) for numbers in self.d],
+            [floats[wanted] for floats in self.measures],
+            None if self.by is None else self.by.filter(wanted),
+        )
+
+    @classmethod
+    def joined(cls, batches: Sequence["Contents"]) -> "Contents":
+        first = batches[0]
+        lines = np.concatenate([batch.places.lines for batch in batches])
+        places = Places(
+            [batch.places.files[0] for batch in batches],
+            list(accumulate(map(len, batches))),
+            lines.astype(np.min_scalar_type(lines.max(initial=0))),
+            first.places.names_files,
+        )
+        return cls(
+            places,
+            end_to_end([batch.a for batch in batches]),
+            end_to_end([batch.b for batch in batches]),
+            list(map(Numbers.joined, zip(*(batch.d for batch in batches), strict=True))),
+            list(map(np.concatenate, zip(*(batch.measures for batch in batches), strict=True))),
+            None if first.by is None else end_to_end([batch.by for batch in batches]),
+        )
 
 
-def read_contents(files: TableFiles, demands: Demands) -> Contents:
-    hints, parts, names = files.hints, list[_Part](), []
-    for table in files.tables():
-        demands.check_table(table)
-        part = _PartReader(table, files.batches(table), demands).read()
-        files.settle(table, len(part.batch))
-        parts.append(part)
-        names.append(table.source.name)
-    ends = np.cumsum([len(part.batch) for part in parts]).tolist()
-    parts = [part for part in parts if len(part.batch)] or parts[:1]
-    lines = np.concatenate([part.batch.lines for part in parts])
-    lines = lines.astype(np.min_scalar_type(lines.max(initial=0)))
-    a, b, *by = map(joined_columns, zip(*(part.batch.columns for part in parts), strict=True))
-    return Contents(
-        Places(names, ends, lines, files.names_files),
-        a,
-        b,
-        [Numbers.joined(each) for each in zip(*(part.d for part in parts), strict=True)],
-        None if hints.measure is None else np.concatenate([part.measure for part in parts]),
-        by[0] if by else None,
-        next(filter(None, (part.doubtful_number for part in parts)), None),
-    )
+def read_contents(files: TableFiles, demands: Demands) -> Iterator[Contents]:
+    """The valid rows, a batch at a time. What is wrong with a file is raised at its end."""
+    for reader in files.readers():
+        demands.check_file(reader)
+        rows = 0
+        for batch, marks in _with_decimal_marks(files, reader, demands):
+            contents = _with_numbers(files, reader, batch, marks, demands)
+            rows += len(contents)
+            yield contents
+        files.settle(reader, rows)
 
 
-@dataclass
-class _Part:
-    """The valid rows of one file."""
+def _with_decimal_marks(
+    files: TableFiles, reader: TableReader, demands: Demands
+) -> Iterator[tuple[RowBatch, dict[int, str]]]:
+    """Each batch, with a mark for each column of numbers. It waits until those are known."""
+    options = reader.options
+    first = options.count if demands.only_signs else 2  # No mark can change a sign.
+    finders = {
+        place: DecimalMark(reader.source, reader.delimiter, options.decimal)
+        for place in range(first, 2 + options.numbers)
+    }
+    waiting: list[RowBatch] = []
 
-    batch: RowBatch  # without the columns of numbers
-    d: list[Numbers]
-    measure: Array
-    doubtful_number: str | None
+    def released() -> Iterator[tuple[RowBatch, dict[int, str]]]:
+        yield from ((batch, {at: it.mark for at, it in finders.items()}) for batch in waiting)
+        waiting.clear()
+
+    for batch in files.batches(reader):
+        waiting.append(batch)
+        for place, finder in finders.items():
+            finder.see(batch.columns[place], batch.lines)
+        if all(finder.is_settled for finder in finders.values()):
+            yield from released()
+    for finder in finders.values():
+        finder.check()
+        files.doubtful_number = files.doubtful_number or finder.doubtful_point
+    yield from released()
 
 
-class _PartReader:
-    """Reads the numbers of one file, which has its own decimal marks."""
+def _with_numbers(
+    files: TableFiles, reader: TableReader, batch: RowBatch, marks: dict[int, str], demands: Demands
+) -> Contents:
+    options, valid = reader.options, np.ones(len(batch), np.bool_)
 
-    def __init__(self, table: Table, batches: Iterator[RowBatch], demands: Demands) -> None:
-        self._table, self._demands = table, demands
-        self._rows = RowBatch.joined(batches, table.hints.total)
-        self._valid = np.ones(len(self._rows), np.bool_)
-        self._doubtful_number: str | None = None
+    def refuse(row: int, cause: str) -> None:
+        if valid[row]:
+            reader.refuse(batch.lines.item(row), cause)
+            valid[row] = False
 
-    def read(self) -> _Part:
-        hints, valid = self._table.hints, self._valid
-        d = [self._coordinate(place) for place in range(2, hints.count)]
-        measure = np.zeros(0) if hints.measure is None else self._measure(hints.count)[valid]
-        del self._rows.columns[2 : 2 + hints.numbers]
-        d = [numbers.kept(valid) for numbers in d]
-        return _Part(self._rows.kept(valid), d, measure, self._doubtful_number)
-
-    def _coordinate(self, place: int) -> Numbers:
-        numbers = self._numbers(place, only_signs=self._demands.only_signs)
-        for is_bad, cause in self._demands.faults(numbers):
-            self._refuse_all(place, is_bad, cause)
-        return numbers
-
-    def _measure(self, place: int) -> Array:
-        column = self._rows.columns[place]
-        measure = column.array if isinstance(column, Values) else self._numbers(place).floats()
-        self._refuse_all(place, ~np.isfinite(measure), "is beyond the range of floats")
-        if self._demands.positive_measure:
-            self._refuse_all(place, measure <= 0, "is not a positive number")
-        return measure
-
-    def _numbers(self, place: int, *, only_signs: bool = False) -> Numbers:
-        table, texts, mark = self._table, self._rows.columns[place], self._table.hints.decimal
-        assert isinstance(texts, Texts)
-        numerals = Numerals(texts)
-        if only_signs:
-            return numerals.read_signs(self._refuse)
-        if not mark and table.delimiter not in ("", ","):
-            self._doubtful_number = self._doubtful_number or numerals.doubtful_point()
-        try:
-            return numerals.read(mark or numerals.find_mark(table.delimiter), self._refuse)
-        except UnclearMark as error:
-            raise table.source.error(self._rows.lines.item(error.row), error.cause) from None
-
-    def _refuse(self, row: int, cause: str) -> None:
-        if self._valid[row]:
-            self._table.refuse(self._rows.lines.item(row), cause)
-            self._valid[row] = False
-
-    def _refuse_all(self, place: int, is_bad: Array, cause: str) -> None:
-        self._table.refuse_cells(self._rows, place, is_bad & self._valid, cause)
-        self._valid[is_bad] = False
+    d, measures = [], []
+    for place, cells in enumerate(batch.columns[2 : 2 + options.numbers], 2):
+        if place < options.count:
+            d.append(read_exactly(cells, marks.get(place), refuse))
+            faults = demands.faults_of_d(d[-1])
+        else:
+            measures.append(read_floats(cells, marks[place], refuse))
+            faults = demands.faults_of_measure(measures[-1])
+        for is_bad, cause in faults:
+            reader.refuse_cells(batch, place, is_bad, cause, valid)
+    places = Places([reader.source.name], [len(batch)], batch.lines, files.names_files)
+    a, b, *_ = batch.columns
+    by = None if options.by is None else batch.columns[-1]
+    return Contents(places, a, b, d, measures, by).kept(valid)

@@ -1,25 +1,31 @@
 """The files of a command, read one after another as one table."""
 
 import os
-import shlex
-from collections import Counter
+import re
+import stat
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from ..doubtful_keys import MISSING_SPELLINGS
+from ..messages import InputError, joined, many, not_shown, quoted, some_of
 from ..source import Source
-from ..terminal import InputError
-from ..wording import joined, many, not_shown, quoted, some_of
-from .columns import RowBatch, Texts
-from .folders import files_in
-from .formats import open_parquet, open_table
-from .hints import Hints
-from .parquet import ParquetTable, integer_type
-from .table import Table
+from .cells import RowBatch
+from .doubtful_keys import MissingKeyWatch
+from .formats import open_reader
+from .options import TableOptions
+from .parquet import ParquetReader
+from .reader import TableReader
 
 _FILES_NAMED = 3
+# Hidden files; Spark's markers such as _SUCCESS, though _day=1 is a partition; a file that Hadoop
+# is still copying; and the lock on a workbook that is open.
+_PASSED_OVER = re.compile(r"\..*|_[^=]*|.*\._COPYING_|~\$.*", re.DOTALL)
+# Their folders keep the files of earlier versions, and only a log says which rows still count.
+_VERSIONED_TABLES = {
+    "_delta_log": "a Delta Lake",
+    "metadata/*.metadata.json*": "an Iceberg",
+    ".hoodie": "a Hudi",
+}
 
 
 class Heading(NamedTuple):
@@ -42,136 +48,151 @@ class Heading(NamedTuple):
 
 
 class TableFiles:
-    """Go through `tables`, and through the `batches` of each, and `settle` each."""
+    """Go through `readers`, and through the `batches` of each, and `settle` each."""
 
-    def __init__(self, arguments: list[str], hints: Hints, limit: int, afterword: str = "") -> None:
-        self.hints, self.limit, self._afterword = hints, limit, afterword
+    def __init__(
+        self, arguments: list[str], options: TableOptions, limit: int, afterword: str = ""
+    ) -> None:
+        self.options, self.limit, self._afterword = options, limit, afterword
         self.paths = files_in(arguments)
         self.names_files = len(arguments) > 1 or self.paths != arguments
         shown = ["<stdin>" if argument == "-" else argument for argument in arguments]
         self.name = some_of(shown[:_FILES_NAMED], len(shown))
-        self.integer_keys: str | None = None  # the type to read keys as, where text is not needed
-        self.names = hints.letters.split(",")
+        self.key_types: set[str] = set()  # as the files store them
+        self.doubtful_number: str | None = None  # one such as 1.234, taken to have a decimal point
+        self.names = options.letters.split(",")
         self.unit, self.delimiter, self.declared = "row", "", (0, 0)
         self.is_parquet = True  # until a file is not
         self.rows = self.skipped_lines = self.invalid_rows = 0
-        self._follows_the_file = False
         self._heading: Heading | None = None
         self._notes: dict[tuple[str, ...], list[str]] = {}  # and the files that they are about
         self._no_rows: InputError | None = None
-        self._spelled_missing: Counter[str] = Counter()  # rows, for each such key
-        self._first_spelled: dict[str, tuple[str, int]] = {}
+        self._missing_keys = MissingKeyWatch()
 
     @property
     def is_typed(self) -> bool:
         return "-" in self.paths and os.isatty(0)
 
-    def keep_integers(self, *others: "TableFiles") -> None:
-        """Let Parquet's integer keys stay integers, if one type holds those of every file."""
-        if len(self.paths) == 1 and not others:  # That needs no look ahead, so it suits a pipe too.
-            self._follows_the_file = True
-            return
-        kind = integer_type({kind for files in (self, *others) for kind in files._key_types()})
-        for files in self, *others:
-            files.integer_keys = kind
+    @property
+    def has_names(self) -> bool:
+        """Whether `names` are the table's own."""
+        return bool(self._heading and self._heading.has_names)
 
-    def _key_types(self) -> Iterator[str]:
-        """Arrow's names for them, from a look at each file. Text anywhere ends the look."""
-        for path in self.paths:
-            table = None
-            if path != "-" and os.path.isfile(path):  # A pipe can be read only once.
-                with Source(path) as source:
-                    table = open_parquet(source, self.hints)
-            if table is None:
-                yield "string"
-                return
-            yield from table.key_types
-
-    def tables(self) -> Iterator[Table]:
+    def readers(self) -> Iterator[TableReader]:
         for path in self.paths:
             with Source(path) as source:
                 source.afterword = self._afterword
-                table = open_table(source, self.hints)
-                if isinstance(table, ParquetTable):
-                    if self._follows_the_file:
-                        self.integer_keys = integer_type(table.key_types)
-                    table.integer_keys = self.integer_keys
-                else:
-                    self.is_parquet = False
-                self._check_columns(table)
-                yield table
-        self._check_spelled_missing()
+                reader = open_reader(source, self.options)
+                self.is_parquet &= isinstance(reader, ParquetReader)
+                self.key_types |= reader.key_types
+                self._check_columns(reader)
+                yield reader
+        self._missing_keys.check()
         # Pairs may be none at all, where a header or a size line shows that nothing was lost.
         is_empty_table = self._heading or any(self.declared)
-        may_be_empty = is_empty_table and not (self.hints.coordinates or self.invalid_rows)
+        may_be_empty = is_empty_table and not (self.options.coordinates or self.invalid_rows)
         if self._no_rows and not (self.rows or may_be_empty):
             raise self._no_rows
 
-    def batches(self, table: Table) -> Iterator[RowBatch]:
-        for batch in table.batches():
-            if self.hints.missing is None and not self.hints.matrix:
-                self._count_spelled_missing(table.source.name, batch)
+    def batches(self, reader: TableReader) -> Iterator[RowBatch]:
+        for batch in reader.batches():
+            if self.options.missing is None and not self.options.matrix:
+                self._missing_keys.see(reader.source.name, batch)
             yield batch
 
-    def settle(self, table: Table, rows: int) -> None:
+    def settle(self, reader: TableReader, rows: int) -> None:
         """Raise unless the `rows` that are left of a file are what the user asked for."""
-        table.settle(rows)
-        if table.invalid_rows and not self.invalid_rows:
-            self._no_rows = table.first_invalid_row(rows)
+        reader.settle(rows)
+        if reader.invalid_rows and not self.invalid_rows:
+            self._no_rows = reader.first_invalid_row(rows)
         elif not self._no_rows:
-            cause = f"there are no {self.hints.noun}s"
-            cause += "" if self.hints.first_column else f": expected rows of {self.hints.letters}"
-            self._no_rows = table.source.error(table.source.line or 1, cause)
+            cause = f"there are no {self.options.noun}s"
+            cause += (
+                "" if self.options.first_column else f": expected rows of {self.options.letters}"
+            )
+            self._no_rows = reader.source.error(reader.source.line or 1, cause)
         self.rows += rows
-        self.skipped_lines += table.skipped_lines
-        self.invalid_rows += table.invalid_rows
-        height, width = map(max, self.declared, table.declared)
+        self.skipped_lines += reader.skipped_lines
+        self.invalid_rows += reader.invalid_rows
+        height, width = map(max, self.declared, reader.declared)
         self.declared = height, width
-        self._notes.setdefault(tuple(table.notes(self.limit)), []).append(table.source.name)
+        self._notes.setdefault(tuple(reader.notes(self.limit)), []).append(reader.source.name)
 
     def notes(self) -> Iterator[str]:
         """How the files were read, as indented lines. Files that were read alike share theirs."""
-        if not self.names_files:
+        if self.names_files:
+            for notes, files in list(self._notes.items())[: self.limit]:
+                yield f"    {some_of(files[:_FILES_NAMED], len(files))}:"
+                yield from (f"        {note}" for note in notes)
+            yield from not_shown(sum(map(len, list(self._notes.values())[self.limit :])))
+            if self.invalid_rows:
+                yield f"    {many(self.invalid_rows, f'invalid {self.unit}')} left out in all"
+        else:
             yield from (f"    {note}" for notes in self._notes for note in notes)
-            return
-        for notes, files in list(self._notes.items())[: self.limit]:
-            yield f"    {some_of(files[:_FILES_NAMED], len(files))}:"
-            yield from (f"        {note}" for note in notes)
-        yield from not_shown(sum(map(len, list(self._notes.values())[self.limit :])))
-        if self.invalid_rows:
-            yield f"    {many(self.invalid_rows, f'invalid {self.unit}')} left out in all"
+        if number := self.doubtful_number:
+            yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
 
-    def _check_columns(self, table: Table) -> None:
-        self.unit = table.unit
-        heading = Heading(table.source.name, table.names, table.has_names, table.width)
+    def _check_columns(self, reader: TableReader) -> None:
+        self.unit = reader.unit
+        heading = Heading(reader.source.name, reader.names, reader.has_names, reader.width)
         if not (heading.has_names or heading.width):  # an empty file, or a matrix
-            self.names = self.names if self._heading else table.names
+            self.names = self.names if self._heading else reader.names
         elif self._heading is None:
-            self._heading, self.names, self.delimiter = heading, table.names, table.delimiter
+            self._heading, self.names, self.delimiter = heading, reader.names, reader.delimiter
         elif not heading.agrees_with(first := self._heading):
             cause = f"this file has {heading}, but {first.file} has {first}"
             advice = "the files of one table must agree in their columns"
-            raise table.source.error(table.header_line, f"{cause}; {advice}")
+            raise reader.source.error(reader.header_line, f"{cause}; {advice}")
 
-    def _count_spelled_missing(self, file: str, batch: RowBatch) -> None:
-        a, b = batch.columns[:2]
-        if not (isinstance(a, Texts) and isinstance(b, Texts)):
+
+def files_in(arguments: list[str]) -> list[str]:
+    """A folder stands for the files in it and below it."""
+    paths: dict[str, str] = {}  # by their real paths
+    for argument in arguments:
+        is_folder = argument != "-" and os.path.isdir(argument)
+        found = 0
+        for path in _walk(argument) if is_folder else [argument]:
+            real = path if path == "-" else os.path.normcase(os.path.realpath(path))
+            if real in paths:
+                raise InputError(path, None, "this file is given twice, so its rows would be too")
+            paths[real] = path
+            found += 1
+        if not found:
+            raise InputError(argument, None, "the folder holds no file to read")
+    return list(paths.values())
+
+
+def _walk(folder: str) -> Iterator[str]:
+    try:
+        _refuse_versioned_table(folder)
+        entries = sorted(os.scandir(folder), key=lambda entry: _natural_order(entry.name))
+        for entry in filter(_is_data, entries):
+            yield from _walk(entry.path) if entry.is_dir() else [entry.path]
+    except OSError as error:
+        raise InputError(error.filename or folder, None, str(error.strerror)) from None
+
+
+def _refuse_versioned_table(folder: str) -> None:
+    """A partition, such as `day=1`, and Iceberg's folder `data` belong to the table above them."""
+    for place in (whole := Path(folder).resolve()), *whole.parents:
+        for pattern, kind in _VERSIONED_TABLES.items():
+            if any(place.glob(pattern)):
+                cause = f"these are the files of {kind} table, which keeps deleted rows in them"
+                raise InputError(
+                    folder, None, f"{cause}; export its rows as Parquet, and give that"
+                )
+        if place.name != "data" and "=" not in place.name:
             return
-        is_suspect = a.among(MISSING_SPELLINGS) | b.among(MISSING_SPELLINGS)
-        if is_suspect.any():
-            lines, a, b = batch.lines[is_suspect], a.kept(is_suspect), b.kept(is_suspect)
-            for key in MISSING_SPELLINGS:
-                if len(rows := np.flatnonzero(a.among([key]) | b.among([key]))):
-                    self._spelled_missing[key] += len(rows)
-                    self._first_spelled.setdefault(key, (file, lines.item(rows[0])))
 
-    def _check_spelled_missing(self) -> None:
-        """As a key, `NULL` would join all the rows that hold it."""
-        if keys := [key for key, rows in self._spelled_missing.items() if rows > 1]:
-            options = " ".join(f"--missing {shlex.quote(key)}" for key in keys)
-            raise InputError(
-                *self._first_spelled[keys[0]],
-                f"{quoted(keys[0])} stands in {self._spelled_missing[keys[0]]:,} rows, and may be "
-                f"a key or a missing value; give {options} --drop-invalid to leave such rows out, "
-                "or --missing '' if no value is missing",
-            )
+
+def _is_data(entry: os.DirEntry[str]) -> bool:
+    if _PASSED_OVER.fullmatch(entry.name):
+        return False
+    windows_attributes = getattr(entry.stat(), "st_file_attributes", 0)
+    return not windows_attributes & stat.FILE_ATTRIBUTE_HIDDEN
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    """So that part.2 comes before part.10."""
+    pieces = re.split("([0-9]+)", name)
+    return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name

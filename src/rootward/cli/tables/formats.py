@@ -1,4 +1,4 @@
-"""Opens a table in whichever format its first bytes show."""
+"""Opens a file in whichever format its first bytes show."""
 
 import gzip
 import re
@@ -9,12 +9,11 @@ from typing import Any
 
 from ..source import Source
 from .grid import Grid
-from .hints import Hints
-from .matrix import MatrixTable
-from .matrix_market import MatrixMarketTable, is_matrix_market
-from .parquet import ParquetTable
-from .rows import RowTable
-from .table import Table
+from .matrix import MatrixReader
+from .options import TableOptions
+from .parquet import ParquetReader
+from .reader import TableReader
+from .rows import MatrixMarketReader, RowReader, is_matrix_market
 from .text import TextGrid
 from .workbook import SheetGrid
 
@@ -40,36 +39,29 @@ _NOT_READ = [
 ]
 
 
-def open_table(source: Source, hints: Hints) -> Table:
+def open_reader(source: Source, options: TableOptions) -> TableReader:
     content = _Content(source.read)
     if is_packed := content.start.startswith(_GZIP):
         content = _unpacked(source, content)
     if content.start.startswith(_WORKBOOKS):
-        grid: Grid = SheetGrid(source, _whole(source, content, is_packed), hints)
-        return _table_of(source, grid, hints)
-    if hints.sheet is not None:
+        grid: Grid = SheetGrid(source, _whole(source, content, is_packed), options)
+        return _reader_of(source, grid, options)
+    if options.sheet is not None:
         raise source.error(None, "--sheet goes with a workbook, and this is none")
     if content.start.startswith(_PARQUET):
         file = None if is_packed else source.seekable()
-        return ParquetTable(source, file or _whole(source, content, is_packed), hints)
+        return ParquetReader(source, file or _whole(source, content, is_packed), options)
     for pattern, name, advice in _NOT_READ:
         if re.match(pattern, content.start):
             raise source.error(None, f"this is {name}, which is not read; {advice}")
-    grid = TextGrid(source, content.read, hints)
-    if is_matrix_market(grid) and not hints.skip:
-        return MatrixMarketTable(source, grid, hints)
-    return _table_of(source, grid, hints)
+    grid = TextGrid(source, content.read, options)
+    if is_matrix_market(grid) and not options.skip:
+        return MatrixMarketReader(source, grid, options)
+    return _reader_of(source, grid, options)
 
 
-def open_parquet(source: Source, hints: Hints) -> ParquetTable | None:
-    """A regular file, if it is Parquet."""
-    file = source.seekable()
-    is_parquet = source.read(len(_PARQUET)) == _PARQUET
-    return ParquetTable(source, file, hints) if file and is_parquet else None
-
-
-def _table_of(source: Source, grid: Grid, hints: Hints) -> Table:
-    return (MatrixTable if hints.matrix else RowTable)(source, grid, hints)
+def _reader_of(source: Source, grid: Grid, options: TableOptions) -> TableReader:
+    return (MatrixReader if options.matrix else RowReader)(source, grid, options)
 
 
 class _Content:

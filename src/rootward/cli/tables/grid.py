@@ -3,40 +3,61 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
-from ..source import Source
-from .cells import SPACES, MalformedRow, Row
+from ..messages import InputError, quoted
+from .cells import BATCH_ROWS, RowBatch
 
 SAMPLE_ROWS = 200
+SPACES = " "  # as a delimiter: any run of spaces and tabs
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", SPACES: "spaces"}
 
 
-@dataclass
-class Block:
-    """Some hundreds of rows. Most are read a column at a time, and never become a `Row`."""
+class Row(NamedTuple):
+    """A line that is not blank, with those that its quotes take in."""
 
-    lines: list[int]
-    cells: list[list[str]]  # with their padding
-    texts: list[str]
-    unusual: dict[int, Row] = field(default_factory=dict)  # by place: comments and the like
+    line: int
+    cells: list[str]  # stripped, and without the empty ones with which spreadsheets pad a row
+    width: int  # with those
+    text: str
+    is_comment: bool = False
+    fault: str = ""  # why the cells are only a guess, which will do for a title and no more
 
-    def add(self, row: Row, *, is_unusual: bool) -> None:
-        if is_unusual:
-            self.unusual[len(self.lines)] = row
-        self.lines.append(row.line)
-        self.cells.append(row.cells + [""] * (row.width - len(row.cells)))
-        self.texts.append(row.text)
+    @classmethod
+    def of(cls, line: int, padded: list[str], text: str) -> "Row":
+        return cls(line, trimmed(padded), len(padded), text)
 
-    def row(self, place: int) -> Row:
-        if place in self.unusual:
-            return self.unusual[place]
-        return Row.of(self.lines[place], self.cells[place], self.texts[place])
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
+    @property
+    def indent(self) -> int:
+        """The number of empty cells before the first that is filled."""
+        return next((place for place, cell in enumerate(self.cells) if cell), 0)
+
+    @property
+    def mark(self) -> str:
+        """What a comment starts with."""
+        return self.text.lstrip().lstrip('"')[:1]
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether a comment's mark stands apart, as in `# note`, unlike that of a key `#1`."""
+        return self.text.lstrip().lstrip('"').lstrip(self.mark)[:1].isspace()
 
 
-def rows_of(blocks: Iterator[Block]) -> Iterator[Row]:
-    """Without lines of white space. A sheet's empty rows have no text at all, and stay."""
-    for block in blocks:
-        yield from (block.row(at) for at, text in enumerate(block.texts) if not text.isspace())
+class RegularRow(NamedTuple):
+    """What a row looks like that can be taken in bulk, with no look of its own."""
+
+    width: int
+    places: tuple[int, ...]  # of the cells to read, which are filled
+    padding: range  # the places of cells that are empty
+    header_cell: str  # Where the first of `places` holds this, the row may repeat the header.
+
+
+class MalformedRow(InputError):
+    """A row that leaves in doubt where the next one starts."""
 
 
 class Grid(ABC):
@@ -46,12 +67,21 @@ class Grid(ABC):
     skipped = 0  # lines that were passed over before the first row
 
     @abstractmethod
-    def first_blocks(self, delimiter: str) -> Iterator[Block]:
-        """Some or all of the rows, which `blocks` will give again."""
+    def first_rows(self, delimiter: str) -> Iterator[Row]:
+        """Some or all of the rows, which `rows` will give again."""
 
     @abstractmethod
-    def blocks(self, delimiter: str) -> Iterator[Block]:
-        """Every row. Raises MalformedRow."""
+    def rows(self, delimiter: str) -> Iterator[Row]:
+        """The rows that are still unread, one at a time."""
+
+    def blocks(self, delimiter: str, regular: RegularRow) -> Iterator[tuple[RowBatch, list[Row]]]:
+        """The same, thousands at a time: any of the regular ones in bulk, and the rest singly."""
+        rows = self.rows(delimiter)
+        while some := list(islice(rows, BATCH_ROWS)):
+            yield RowBatch.of([], []), some
+
+    def are_spaces_a_guess(self, delimiter: str) -> bool:
+        return delimiter == SPACES and len(self.delimiters) > 1
 
 
 class Sample:
@@ -59,11 +89,11 @@ class Sample:
 
     def __init__(self, grid: Grid, delimiter: str) -> None:
         self.rows: list[Row] = []
-        self._malformed: MalformedRow | None = None
-        self._spaces_are_a_guess = delimiter == SPACES and len(grid.delimiters) > 1
+        self.malformed: MalformedRow | None = None
+        self._spaces_are_a_guess = grid.are_spaces_a_guess(delimiter)
         comments: deque[Row] = deque(maxlen=SAMPLE_ROWS)
         try:
-            for row in rows_of(grid.first_blocks(delimiter)):
+            for row in grid.first_rows(delimiter):
                 if row.is_comment and not self.rows:
                     comments.append(row)
                 elif row.cells and not row.is_comment:
@@ -71,7 +101,7 @@ class Sample:
                 if len(self.rows) == SAMPLE_ROWS:
                     break
         except MalformedRow as error:
-            self._malformed = error
+            self.malformed = error
         self.first_comments = list(comments)
 
     def is_split_well(self, row: Row) -> bool:
@@ -80,6 +110,15 @@ class Sample:
             cell.endswith((",", ";", "|")) for cell in row.cells[:2]
         )
 
-    def check(self, source: Source) -> None:
-        if self._malformed:
-            raise source.error(self._malformed.line, str(self._malformed))
+
+def split_by(delimiter: str) -> str:
+    """For a message. A sheet's rows have no delimiter."""
+    return f", split by {DELIMITERS.get(delimiter, quoted(delimiter))}" if delimiter else ""
+
+
+def trimmed(padded: list[str]) -> list[str]:
+    """The cells, stripped, up to the last that is filled."""
+    cells = list(map(str.strip, padded))
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

@@ -1,40 +1,141 @@
-"""A column of numbers as people write them, read exactly."""
+"""Numbers as people write them: what counts as one, its decimal mark, and its exact value."""
 
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..wording import quoted
-from .columns import Array, Texts
-from .decimals import Shape, read_decimals
+from ..._base.errors import brief
+from ..._base.lazy import Array, pa, pc
+from ..._base.numbers import exact, join_decimal, split_decimal
+from ..messages import quoted
+from ..source import Source
+from .cells import TEXT, Cells, as_mask, cell_at, holds_any, matching
 
-MAX_DIGITS = 4000  # as in the library
-EXACT_POWER = 22  # the largest power of ten that a float holds
 EXACT_INTEGERS = 2**53  # Below this, a float holds every whole number.
+INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 Number = tuple[int, int] | Fraction  # (m, e) is m * 10**e
+Refuse = Callable[[int, str], None]  # takes a row that holds no number, and the cause
 
 _GROUP_SPACES = " \u00a0\u202f\u2009'\u2019"
 _MINUSES = str.maketrans("−–", "--")
-_NUMERIC = re.compile(
-    rf"[-+−–]?[.,]?[0-9][0-9.,{_GROUP_SPACES}]*([eE][-+−]?[0-9]+|/ *[0-9]+)?|[-+−–]"
-)
-_THOUSANDS_OR_DECIMALS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_DECIMAL = re.compile(r"[-+]?[0-9]*+\.?[0-9]*+([eE][-+]?[0-9]+)?")
-_QUOTIENT = re.compile(r"([-+]?[0-9]+) */ *([0-9]+)")
+_NUMBER = rf"[-+−–]?[.,]?[0-9][0-9.,{_GROUP_SPACES}]*([eE][-+−]?[0-9]+|/ *[0-9]+)?"
+_NUMERIC = re.compile(f"{_NUMBER}|[-+−–]")
+_ORDINARY = r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?"  # These are read in bulk.
+_THOUSANDS_OR_DECIMALS = r"[-+−–]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+# The last mark is the decimal one, unless it is repeated, as in 1.234.567.
+_SHOWS_A_COMMA = r"[^,]*,[^.,]*|.*\..*\.[^.,]*"
 _MARK_NAMES = {".": "point", ",": "comma"}
+_OTHER_MARK = {".": ",", ",": "."}
+_UINT64_DIGITS, _DECIMAL128_DIGITS = 19, 38
+_MOST_PLACES = 28  # The library's limit for decimals in C.
+_SAFE_EXPONENT = 280  # Floats reach 10^±308, and a mantissa has at most 19 digits.
 
 
-class UnclearMark(Exception):
-    def __init__(self, row: int, cause: str) -> None:
-        self.row = row
-        self.cause = cause
+def looks_numeric(cell: str) -> bool:
+    return _NUMERIC.fullmatch(cell) is not None
+
+
+def is_number(cell: str) -> bool:
+    """As `looks_numeric`, but a bare sign is not enough."""
+    return looks_numeric(cell) and (len(cell) > 1 or cell.isdigit())
+
+
+def all_numbers(cells: Cells) -> bool:
+    return cells.type != TEXT or bool(matching(cells, _NUMBER).all())
+
+
+def is_a_float(number: Fraction) -> bool:
+    """Whether it is within their range."""
+    return not number or sys.float_info.min <= abs(number) <= sys.float_info.max
+
+
+def number_in_option(text: str) -> Fraction:
+    """Raises ValueError, with a message for the user."""
+    if "," in text:
+        raise ValueError(f"{quoted(text)} is not a number with a decimal point")
+    return _fraction(_read_one(".", text.strip()))
+
+
+class _Example(NamedTuple):
+    line: int
+    text: str
+
+
+class DecimalMark:
+    """Works out a column's decimal mark from all its cells, which it sees a batch at a time."""
+
+    def __init__(self, source: Source, delimiter: str, given: str | None) -> None:
+        """Cells that have types have no delimiter."""
+        self._source, self._delimiter, self._given = source, delimiter, given
+        # Semicolons come from places that write 1.234 for a thousand and more.
+        self._may_be_comma = delimiter == ";"
+        self._sure: dict[str, _Example] = {}  # the first number that shows each mark
+        self._unclear: dict[str, _Example] = {}  # and the first in which it may group thousands
+        self._is_grouping_seen = False
+
+    def see(self, cells: Cells, lines: Array) -> None:
+        if self._given or cells.type != TEXT:
+            return
+        self._may_be_comma |= holds_any(cells, ",")
+        if not holds_any(cells, ".,") or ("." in self._sure and not self._may_be_comma):
+            return
+        has_mark = {mark: as_mask(pc.match_substring(cells, mark)) for mark in ".,"}
+        is_marked = (has_mark["."] | has_mark[","]) & matching(cells, _NUMBER)
+        shows_comma = matching(cells, _SHOWS_A_COMMA)
+        may_group = matching(cells, _THOUSANDS_OR_DECIMALS) & (shows_comma | bool(self._delimiter))
+        self._is_grouping_seen |= bool(
+            (is_marked & np.where(shows_comma, has_mark["."], has_mark[","])).any()
+        )
+        for mark, shows in (".", is_marked & ~shows_comma), (",", is_marked & shows_comma):
+            for examples, found in (self._sure, ~may_group), (self._unclear, may_group):
+                for row in np.flatnonzero(shows & found)[:1]:
+                    examples.setdefault(mark, _Example(lines.item(row), cell_at(cells, row)))
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the cells so far can be read: more of them can bring an error, but no change."""
+        if not self._sure:
+            return not self._unclear
+        return self._may_be_comma or "." in self._sure
+
+    @property
+    def mark(self) -> str:
+        return self._given or ("," if self._may_be_comma and [*self._sure] == [","] else ".")
+
+    @property
+    def doubtful_point(self) -> str | None:
+        """An example, if every mark is a point that was read as decimal, but might group."""
+        is_doubtful = self._delimiter not in ("", ",") and self._unclear and not self._sure
+        return min(self._unclear.values()).text if is_doubtful else None
+
+    def check(self) -> None:
+        """After the last cell."""
+        if not self._may_be_comma:
+            return
+        rivals = sorted(self._sure.values())
+        if len(rivals) == 1 and not self._is_grouping_seen:
+            rivals += filter(None, [self._unclear.get(_OTHER_MARK[self.mark])])
+        if len(rivals) == 2:
+            first, second = rivals
+            cause = f"{quoted(second.text)} here, {quoted(first.text)} elsewhere"
+            advice = "correct one, or give --decimal . or --decimal ,"
+            raise self._source.error(second.line, f"mixed decimal marks: {cause}; {advice}")
+        if self._unclear and not rivals:
+            line, text = min(self._unclear.values())
+            mark = text[-4]
+            raise self._source.error(
+                line,
+                f"{quoted(text)} is ambiguous: give --decimal {mark} if the {_MARK_NAMES[mark]} is "
+                f"a decimal mark, or --decimal {_OTHER_MARK[mark]} if it groups thousands",
+            )
 
 
 @dataclass
@@ -51,12 +152,10 @@ class Numbers:
     def __getitem__(self, row: int) -> Fraction:
         if row in self.others:
             return self.others[row]
-        return fraction(self.mantissas.item(row), self.exponents.item(row))
+        return join_decimal(self.mantissas.item(row), self.exponents.item(row))
 
     @classmethod
     def joined(cls, parts: Sequence["Numbers"]) -> "Numbers":
-        if len(parts) == 1:
-            return parts[0]
         others: dict[int, Fraction] = {}
         start = 0
         for part in parts:
@@ -64,28 +163,6 @@ class Numbers:
             start += len(part)
         mantissas = np.concatenate([part.mantissas for part in parts])
         return cls(mantissas, np.concatenate([part.exponents for part in parts]), others)
-
-    def rough_floats(self) -> Array:
-        """Within a few units in the last place, or infinity."""
-        mantissas, exponents = self.mantissas.astype(np.float64), self.exponents
-        with np.errstate(all="ignore"):
-            scales = 10.0 ** abs(exponents).astype(np.float64)
-            values: Array = np.where(exponents < 0, mantissas / scales, mantissas * scales)
-        values[self.mantissas == 0] = 0  # even as 0e999
-        for row, value in self.others.items():
-            values[row] = value if abs(value) <= sys.float_info.max else mantissas[row] * np.inf
-        return values
-
-    def floats(self) -> Array:
-        """What `float` gives for each text."""
-        values = self.rough_floats()
-        # One product or quotient of two exact floats is rounded rightly (Clinger, 1990).
-        is_rough = (abs(self.mantissas) > EXACT_INTEGERS) | (abs(self.exponents) > EXACT_POWER)
-        pairs = zip(
-            self.mantissas[is_rough].tolist(), self.exponents[is_rough].tolist(), strict=True
-        )
-        values[is_rough] = [float(f"{mantissa}e{exponent}") for mantissa, exponent in pairs]
-        return values
 
     def put(self, row: int, number: Number) -> None:
         if isinstance(number, tuple):
@@ -95,176 +172,173 @@ class Numbers:
             if not abs(mantissa) >> 63:
                 self.mantissas[row], self.exponents[row] = mantissa, exponent
                 return
-            number = fraction(mantissa, exponent)
-        self.others[row] = number
+        self.others[row] = number = _fraction(number)
         self.mantissas[row], self.exponents[row] = (number > 0) - (number < 0), 0
 
     def kept(self, wanted: Array) -> "Numbers":
-        if wanted.all():
-            return self
         places = wanted.cumsum() - 1
         others = {places.item(row): value for row, value in self.others.items() if wanted[row]}
         return Numbers(self.mantissas[wanted], self.exponents[wanted], others)
 
+    @property
+    def places(self) -> int:
+        """The most decimal places that a number has."""
+        return max(-int(self.exponents.min()), 0)
 
-def fraction(mantissa: int, exponent: int) -> Fraction:
-    return Fraction(mantissa * 10 ** max(exponent, 0), 10 ** max(-exponent, 0))
+    def are_fractional(self) -> Array:
+        mask: Array = (self.exponents < 0) & (self.mantissas != 0)
+        for row in [*np.flatnonzero(mask & (self.mantissas % 10 == 0)).tolist(), *self.others]:
+            mask[row] = self[row].denominator > 1  # 100e-2 is whole.
+        return mask
+
+    def are_beyond_floats(self) -> Array:
+        mask = np.zeros(len(self), np.bool_)
+        for row in [*np.flatnonzero(abs(self.exponents) > _SAFE_EXPONENT).tolist(), *self.others]:
+            mask[row] = not is_a_float(self[row])
+        return mask
+
+    def floats(self) -> Array:
+        """Within a few units in the last place, or infinity."""
+        mantissas, exponents = self.mantissas.astype(np.float64), self.exponents
+        with np.errstate(all="ignore"):
+            scales = 10.0 ** abs(exponents).astype(np.float64)
+            values: Array = np.where(exponents < 0, mantissas / scales, mantissas * scales)
+        values[self.mantissas == 0] = 0  # even as 0e999
+        for row, value in self.others.items():
+            values[row] = _nearest_float(value)
+        return values
+
+    def fractions(self) -> list[Fraction]:
+        join = lru_cache(1 << 16)(join_decimal)
+        values = list(map(join, self.mantissas.data, self.exponents.data))
+        for row, value in self.others.items():
+            values[row] = value
+        return values
+
+    def words(self, places: int) -> Array | None:
+        """The numbers times 10**places, if those are all integers of 64 bits."""
+        shifts = self.exponents + places
+        if self.others or shifts.min() < 0 or (shifts.any() and self._largest(places) > 9e18):
+            return None
+        return np.asarray(self.mantissas * 10 ** shifts.clip(max=18).astype(np.int64))
+
+    def decimal128(self) -> Any:
+        """An Arrow column, or None if the numbers do not fit in one."""
+        places = self.places
+        if self.others or places > _MOST_PLACES:
+            return None
+        kind = pa.decimal128(_DECIMAL128_DIGITS, places)
+        if (words := self.words(places)) is not None:
+            return pa.array(words).cast(pa.decimal128(_DECIMAL128_DIGITS, 0)).view(kind)
+        if self._largest(places) >= 0.9 * 10**_DECIMAL128_DIGITS:
+            return None
+        parts = self.mantissas, np.where(self.mantissas, self.exponents, 0)
+        texts = (pa.array(part).cast(pa.string()) for part in parts)
+        return pc.binary_join_element_wise(*texts, "e").cast(kind)
+
+    def _largest(self, places: int) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.nanmax(abs(self.floats()), initial=0) * np.float64(10) ** places)
 
 
-def exact(text: str) -> Fraction:
-    """A number in an option. Raises ValueError, with a message for the user."""
-    if "," in text:
-        raise ValueError(f"{quoted(text)} is not a number with a decimal point")
-    number = _read_unusual(text.strip(), ".")
-    return fraction(*number) if isinstance(number, tuple) else number
+def read_exactly(cells: Cells, mark: str | None, refuse: Refuse) -> Numbers:
+    """A row that is refused holds 1. With no `mark`, the numbers are right only in sign."""
+    numbers, is_read = _read_ordinary(_with_points(cells, mark))
+    read = lru_cache(1024)(partial(_read_one, mark))
+    rows = np.flatnonzero(~is_read)
+    for row, text in zip(rows.tolist(), cells.take(rows).to_pylist(), strict=True):
+        try:
+            numbers.put(row, read(text))
+        except ValueError as error:
+            numbers.put(row, (1, 0))
+            refuse(row, str(error))
+    return numbers
 
 
-def looks_numeric(cell: str) -> bool:
-    return _NUMERIC.fullmatch(cell) is not None
-
-
-def is_number(cell: str) -> bool:
-    """As `looks_numeric`, but a bare sign is not enough."""
-    return looks_numeric(cell) and (len(cell) > 1 or cell.isdigit())
-
-
-def all_numbers(texts: Texts) -> bool:
-    return all(is_number(texts[row]) for row in Numerals(texts).rows_shaped(Shape.UNUSUAL))
-
-
-class Numerals:
-    """The texts of a column, of which the ordinary ones are already read."""
-
-    def __init__(self, texts: Texts) -> None:
-        self._texts = texts
-        mantissas, exponents, shapes = read_decimals(texts)
-        self._numbers = Numbers(mantissas, exponents)
-        self._shapes = shapes
-
-    def rows_shaped(self, *shapes: Shape) -> list[int]:
-        return list(np.flatnonzero(np.isin(self._shapes, shapes)).tolist())
-
-    def doubtful_point(self) -> str | None:
-        """An example, if every mark in the column is a point that might also group thousands."""
-        marked = [text for _, text in self._marked_texts()]
-        return marked[0] if marked and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, marked)) else None
-
-    def find_mark(self, delimiter: str) -> str:
-        """The decimal mark, from the whole column. Cells that have types have no delimiter."""
-        marked = self._marked_texts()
-        # Semicolons come from places that write 1.234 for a thousand and more.
-        if delimiter != ";" and not any("," in text for _, text in marked):
-            return "."
-        unclear: dict[str, tuple[int, str]] = {}
-        examples: dict[str, tuple[int, str]] = {}
-        grouping_seen = False
-        for row, text in marked:
-            mark = _mark_shown_by(text)
-            if _THOUSANDS_OR_DECIMALS.fullmatch(text) and (delimiter or mark == ","):
-                unclear.setdefault(mark, (row, text))
+def read_floats(cells: Cells, mark: str, refuse: Refuse) -> Array:
+    """The nearest float to each. One is infinite only where the cell says so."""
+    if cells.type != TEXT:
+        return np.asarray(cells.to_numpy())
+    plain = _with_points(cells, mark)
+    try:
+        floats = plain.cast(pa.float64())
+    except pa.ArrowInvalid:
+        floats = _where(matching(plain, _ORDINARY), plain, "nan").cast(pa.float64())
+    values: Array = floats.to_numpy() + 0.0  # never -0.0
+    rows = np.flatnonzero(~np.isfinite(values))
+    for row, text in zip(rows.tolist(), cells.take(rows).to_pylist(), strict=True):
+        try:
+            if INFINITY.fullmatch(text):
+                values[row] = float(text)
+            elif np.isfinite(value := _nearest_float(_fraction(_read_one(mark, text)))):
+                values[row] = value
             else:
-                examples.setdefault(mark, (row, text))
-                grouping_seen |= _other(mark) in text
-        if len(examples) == 2:
-            raise _mixed(*examples.values())
-        for mark, example in examples.items():
-            if _other(mark) in unclear and not grouping_seen:
-                raise _mixed(example, unclear[_other(mark)])
-            return mark
-        for mark, (row, text) in unclear.items():
-            raise _unclear(mark, row, text)
-        return "."
-
-    def read(self, mark: str, refuse: Callable[[int, str], None]) -> Numbers:
-        """Each row that is no number is passed to `refuse`, with the cause, and holds 1."""
-        other = Shape.COMMA if mark == "." else Shape.POINT
-        doubtful = Shape.COMMA_OR_THOUSANDS if mark == "." else Shape.POINT_OR_THOUSANDS
-        rows = self.rows_shaped(other, doubtful, Shape.UNUSUAL)
-        return self._finish(rows, lambda text: _read_unusual(text, mark), refuse)
-
-    def read_signs(self, refuse: Callable[[int, str], None]) -> Numbers:
-        """As `read`, but right only in sign. No mark can change that, so each may have its own."""
-        return self._finish(self.rows_shaped(Shape.UNUSUAL), _read_signed, refuse)
-
-    def _finish(
-        self, rows: list[int], read: Callable[[str], Number], refuse: Callable[[int, str], None]
-    ) -> Numbers:
-        read = lru_cache(1024)(read)
-        for row in rows:
-            try:
-                self._numbers.put(row, read(self._texts[row]))
-            except ValueError as error:
-                self._numbers.put(row, (1, 0))
-                refuse(row, str(error))
-        return self._numbers
-
-    def _marked_texts(self) -> list[tuple[int, str]]:
-        """Each unusual number with a point or a comma, and the first of every other shape."""
-        shapes = Shape.POINT, Shape.COMMA, Shape.POINT_OR_THOUSANDS, Shape.COMMA_OR_THOUSANDS
-        firsts = [int(has.argmax()) for shape in shapes if (has := self._shapes == shape).any()]
-        rows = sorted(firsts + self.rows_shaped(Shape.UNUSUAL))
-        marked = [(row, text) for row in rows if {".", ","} & set(text := self._texts[row])]
-        return [(row, text) for row, text in marked if looks_numeric(text)]
+                refuse(row, f"{quoted(text)} is beyond the range of floats")
+        except ValueError as error:
+            refuse(row, str(error))
+    return values
 
 
-def _mark_shown_by(text: str) -> str:
-    """The last mark is the decimal one, unless it is repeated, as in 1,234,567."""
-    last = "." if text.rfind(".") > text.rfind(",") else ","
-    return last if text.count(last) == 1 else _other(last)
+def _with_points(cells: Cells, mark: str | None) -> Cells:
+    """With a point for the decimal mark. Where a point is no such mark, it spoils the number."""
+    if mark == ",":
+        cells = pc.replace_substring(cells, ".", "?")
+    return cells if mark == "." else pc.replace_substring(cells, ",", ".")
 
 
-def _other(mark: str) -> str:
-    return "," if mark == "." else "."
+def _where(wanted: Array, cells: Cells, otherwise: str) -> Cells:
+    return cells if wanted.all() else pc.if_else(wanted, cells, pa.scalar(otherwise, TEXT))
 
 
-def _mixed(first: tuple[int, str], second: tuple[int, str]) -> UnclearMark:
-    cause = f"mixed decimal marks: {quoted(second[1])} here, {quoted(first[1])} elsewhere"
-    return UnclearMark(second[0], f"{cause}; correct one, or give --decimal . or --decimal ,")
+def _read_ordinary(cells: Cells) -> tuple[Numbers, Array]:
+    """The numbers such as `-12.5` and `1e-3`, and a mask of them."""
+    is_read = matching(cells, _ORDINARY)
+    cells, powers = _where(is_read, cells, "0"), 0
+    if holds_any(cells, "eE"):
+        parts = pc.extract_regex(cells, r"(?P<digits>[^eE]+)[eE]?\+?(?P<power>.*)")
+        cells = parts.field("digits")
+        powers = pc.ascii_lpad(parts.field("power"), 1, "0").cast(pa.int64()).to_numpy()
+    points = pc.find_substring(cells, ".").to_numpy()
+    places = np.where(points < 0, 0, pc.binary_length(cells).to_numpy() - points - 1)
+    digits = pc.ascii_ltrim(pc.replace_substring(cells, ".", ""), "+-0")
+    lengths = pc.binary_length(digits).to_numpy()
+    digits = _where((lengths > 0) & (lengths <= _UINT64_DIGITS), digits, "0")
+    sizes = digits.cast(pa.uint64()).to_numpy().view(np.int64)
+    is_read &= (lengths <= _UINT64_DIGITS) & (sizes >= 0) & (places <= _DECIMAL128_DIGITS)
+    mantissas = np.where(as_mask(pc.starts_with(cells, "-")), -sizes, sizes)
+    rows = np.flatnonzero(is_read)
+    while len(rows := rows[(places[rows] > 0) & (mantissas[rows] % 10 == 0)]):  # 1.50 is 1.5.
+        mantissas[rows] //= 10
+        places[rows] -= 1
+    return Numbers(mantissas, (powers - places).astype(np.int16)), is_read
 
 
-def _unclear(mark: str, row: int, text: str) -> UnclearMark:
-    return UnclearMark(
-        row,
-        f"{quoted(text)} is ambiguous: give --decimal {mark} if the {_MARK_NAMES[mark]} is a "
-        f"decimal mark, or --decimal {_other(mark)} if it groups thousands",
-    )
-
-
-def _read_signed(text: str) -> Number:
-    if text.translate(_MINUSES) in ("+", "-"):
-        return (1 if text == "+" else -1), 0
-    return _read_unusual(text, _mark_shown_by(text))
-
-
-def _read_unusual(text: str, mark: str) -> Number:
-    """Long numbers, typographic signs, quotients and grouped thousands."""
+def _read_one(mark: str | None, text: str) -> Number:
+    """Long numbers, typographic signs, quotients and grouped thousands. Raises ValueError."""
     cleaned = text.translate(_MINUSES)
-    if not looks_numeric(text) or cleaned in "+-":
+    if mark is None and cleaned in ("+", "-"):
+        return int(f"{cleaned}1"), 0
+    if not is_number(text):
         raise ValueError(f"{quoted(text)} is not a number")
-    grouping = f"[{_other(mark)}{_GROUP_SPACES}]"
+    mark = mark or ("," if re.fullmatch(_SHOWS_A_COMMA, text) else ".")
+    grouping = f"[{_OTHER_MARK[mark]}{_GROUP_SPACES}]"
     grouped = rf"[-+]?[1-9][0-9]{{0,2}}({grouping}[0-9]{{2,3}})*{grouping}[0-9]{{3}}(?![0-9])"
     if whole := re.match(grouped, cleaned):
         cleaned = re.sub(grouping, "", whole[0]) + cleaned[whole.end() :]
-    if _other(mark) in cleaned:
+    if _OTHER_MARK[mark] in cleaned:
         raise ValueError(f"{quoted(text)} is not a number with a decimal {_MARK_NAMES[mark]}")
-    return _read_plain(cleaned.replace(mark, "."), text)
-
-
-def _read_plain(plain: str, written: str) -> Number:
-    """A decimal with a point, or a quotient of two whole numbers."""
-    too_long = ValueError(f"{quoted(written)} has more than {MAX_DIGITS:,} digits")
-    if quotient := _QUOTIENT.fullmatch(plain):
-        if max(map(len, quotient.groups())) > MAX_DIGITS:
-            raise too_long
-        if not int(quotient[2]):
-            raise ValueError(f"{quoted(written)} has a zero denominator")
-        return Fraction(int(quotient[1]), int(quotient[2]))
-    if not _DECIMAL.fullmatch(plain):
-        raise ValueError(f"{quoted(written)} is not a number")
+    plain = cleaned.replace(mark, ".")
     try:
-        sign, digits, exponent = Decimal(plain).as_tuple()
-    except InvalidOperation:  # an exponent of twenty digits
-        raise too_long from None
-    if max(len(digits) + max(int(exponent), 0), -int(exponent)) > MAX_DIGITS:
-        raise too_long
-    return int(Decimal((sign, digits, 0))), int(exponent)
+        return split_decimal(plain) or exact(plain)
+    except ValueError as error:
+        raise ValueError(str(error).replace(brief(plain), quoted(text))) from None
+
+
+def _fraction(number: Number) -> Fraction:
+    return join_decimal(*number) if isinstance(number, tuple) else number
+
+
+def _nearest_float(value: Fraction) -> float:
+    with suppress(OverflowError):
+        return float(value)
+    return np.inf if value > 0 else -np.inf

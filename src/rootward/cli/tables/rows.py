@@ -1,37 +1,44 @@
-"""A table with one statement in each row, from text or a sheet."""
+"""A table with one statement in each row: text, a sheet, or Matrix Market's coordinate form."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
-from operator import itemgetter
 
+import numpy as np
+
+from ..._base.lazy import Array
+from ..messages import many
 from ..source import Source
-from ..wording import many
-from .cells import MalformedRow, Row, split_by, split_loosely, trimmed
-from .columns import RowBatch
-from .grid import Block, Grid
-from .hints import Hints
-from .layout import best_reading, last_section, several_tables
+from .cells import TEXT, Cells, RowBatch, as_integers, matching
+from .grid import SPACES, Grid, RegularRow, Row, split_by, trimmed
+from .layout import Preamble, SizeLineWatch, best_reading, last_section, several_tables
 from .numerals import is_number, looks_numeric
-from .preamble import Preamble
-from .table import BATCH_ROWS, Table, ask_for_columns, columns_note, doubtful_comment
+from .options import TableOptions, ask_for_columns
+from .reader import TableReader, doubtful_comment
+from .splitting import split_loosely
+from .text import TextGrid
+
+MAX_VERTICES = 250_000_000  # The largest matrix of the SuiteSparse collection has 226 million rows.
+_MOST_DIGITS = 18  # of a size, so that it fits 64 bits
+_BANNER = re.compile(r"%%matrixmarket|\s*%+\s*matrixmarket\s+matrix\s", re.IGNORECASE)
 
 
-class RowTable(Table):
-    def __init__(self, source: Source, grid: Grid, hints: Hints) -> None:
-        super().__init__(source, hints)
-        reading = best_reading(source, grid, hints)
-        self._grid, self._layout = grid, reading.layout
-        self._preamble = Preamble(source, reading, hints)
+class RowReader(TableReader):
+    def __init__(self, source: Source, grid: Grid, options: TableOptions) -> None:
+        super().__init__(source, options)
+        reading = best_reading(source, grid, options)
+        self._grid, self._reading, self._layout = grid, reading, reading.layout
+        self.first_rows = reading.rows
+        self._preamble = Preamble(source, reading, options)
         self.delimiter, self.places = self._layout.delimiter, self._layout.columns
-        self.names = hints.letters.split(",") + [f"column {column}" for column in hints.extras]
+        self.names = options.letters.split(",") + [f"column {column}" for column in options.extras]
         self.width = max((len(row.cells) for row in reading.statements), default=0)
         self._header_cells: list[str] = []  # which a joined file repeats
         if header := self._preamble.header:
             self._take_names(header)
         self.titles = [row.line for row in self._preamble.titles]
         self.passed_over = grid.skipped
-        self._first_width = 0  # of the first statement, with its padding
+        self._first: Row | None = None  # statement
         self._width_change: Row | None = None
         self._last_section = last_section(reading)
 
@@ -46,31 +53,28 @@ class RowTable(Table):
             self._header_cells = header.cells
 
     def batches(self) -> Iterator[RowBatch]:
-        parts: list[RowBatch] = []
-        rows = 0
-        try:
-            for block in self._grid.blocks(self.delimiter):
-                parts.append(self._statements(block))
-                if (rows := rows + len(parts[-1])) >= BATCH_ROWS:
-                    yield self._finished(parts)
-                    parts, rows = [], 0
-        except MalformedRow as error:
-            raise self.source.error(error.line, str(error)) from None
-        if parts:
-            yield self._finished(parts)
+        if first := next(filter(self._is_statement, self._grid.rows(self.delimiter)), None):
+            yield self._finished(self._batch_of([first]))
+            size_line = SizeLineWatch(first, self.options)
+            for regular, others in self._grid.blocks(self.delimiter, self._regular_row(first)):
+                odd = self._batch_of(list(filter(self._is_statement, others)))
+                if len(batch := regular.merged(odd)):
+                    self.source.line = batch.lines.item(-1)
+                    batch = self._finished(batch)
+                    size_line.observe(batch)
+                    yield batch
+            if not self.header_line:
+                size_line.confirm(self.source, self.invalid_rows)
         self._preamble.confirm()
 
     def description(self) -> Iterator[str]:
-        yield columns_note(self) + split_by(self.delimiter)
+        yield self._columns_note() + split_by(self.delimiter)
         yield from self._grid.notes
-        if self._width_change:
-            yield self._change_of_width(self._width_change)
-
-    def _change_of_width(self, row: Row) -> str:
-        return (
-            f"the rows change width at line {row.line}, from {self._first_width} cells to "
-            f"{row.width}; if another table starts there, give --skip {row.line - 1}"
-        )
+        if self._first and (row := self._width_change):
+            yield (
+                f"the rows change width at line {row.line}, from {self._first.width} cells to "
+                f"{row.width}; if another table starts there, give --skip {row.line - 1}"
+            )
 
     def _advice(self, line: int) -> str:
         if self._last_section:
@@ -81,39 +85,26 @@ class RowTable(Table):
         # Without the lines between them, several tables would pass for one.
         return "" if self._last_section else super()._offer_to_drop(rows)
 
-    def _finished(self, parts: list[RowBatch]) -> RowBatch:
-        batch = self._without_gaps(RowBatch.joined(parts, len(self.places)))
+    def _regular_row(self, first: Row) -> RegularRow:
+        """Like the first statement, so that `_is_statement` would find nothing to say of it."""
+        padding = range(self._layout.width or first.width, first.width)
+        header_cell = "".join(self._header_cells[self.places[0] :][:1])
+        return RegularRow(first.width, self.places, padding, header_cell)
+
+    def _batch_of(self, rows: list[Row]) -> RowBatch:
+        columns = ([row.cells[place] for row in rows] for place in self.places)
+        return RowBatch.of([row.line for row in rows], columns)
+
+    def _finished(self, batch: RowBatch) -> RowBatch:
+        batch = self._without_gaps(batch)
+        if not self.options.coordinates:
+            batch.columns[:2] = as_integers(*batch.columns[:2])
         self._preamble.observe(batch)
         return batch
 
-    def _statements(self, block: Block) -> RowBatch:
-        """Rows like the first statement are taken in bulk, and the others are looked at singly."""
-        cells, width = block.cells, self._first_width
-        doubtful = set(block.unusual)
-        if set(map(len, cells)) != {width}:
-            doubtful.update(place for place, row in enumerate(cells) if len(row) != width)
-            padding = [""] * max(width, max(self.places) + 1)
-            cells = [row if len(row) >= len(padding) else row + padding for row in cells]
-        columns = [list(map(str.strip, map(itemgetter(at), cells))) for at in self.places]
-        for column in columns:
-            doubtful.update(_places_of("", column))
-        for at in range(self._layout.width or width, width):  # These should be padding.
-            doubtful.update(compress(range(len(cells)), map(itemgetter(at), cells)))
-        if self.places[0] < len(self._header_cells):
-            doubtful.update(_places_of(self._header_cells[self.places[0]], columns[0]))
-
-        lines, wanted = block.lines, [True] * len(cells)
-        for place in sorted(doubtful):
-            wanted[place] = self._is_statement(block.row(place))
-        if doubtful:
-            lines = list(compress(lines, wanted))
-            columns = [list(compress(column, wanted)) for column in columns]
-        self.source.line = block.lines[-1] if block.lines else self.source.line
-        return RowBatch.of(lines, columns)
-
     def _is_statement(self, row: Row) -> bool:
         """If it is not, it is accounted for in another way."""
-        layout = self._layout
+        layout, self.source.line = self._layout, row.line
         if row.is_comment:
             if row.line != self.header_line:
                 self._skip_comment(row)
@@ -135,37 +126,50 @@ class RowTable(Table):
             return False
         if 0 < layout.width < len(row.cells):
             raise self.source.error(row.line, self._too_wide(row))
-        cells = [row.cells[place] if place < len(row.cells) else "" for place in layout.columns]
+        cells = list(map(row.cell, layout.columns))
         if not all(cells):
             self.refuse(row.line, self._missing(row, cells.index("")))
             return False
-        self._first_width = self._first_width or row.width
-        if row.width != self._first_width and not layout.width:
-            self._width_change = self._width_change or row
+        self._first = self._first or row
+        if row.width != self._first.width:
+            self._note_other_width(row, self._first)
         return True
+
+    def _note_other_width(self, row: Row, first: Row) -> None:
+        if self._grid.are_spaces_a_guess(self.delimiter):
+            cause = (
+                f"the row has {self._cell_count(row)}, but line {first.line} has {first.width}, "
+                "and spaces cannot show an empty cell"
+            )
+            advice = "fill each gap, or give --delimiter space if cells lack only at a row's end"
+            raise self.source.error(row.line, f"{cause}; {advice}{self._advice(row.line)}")
+        if not (self._layout.width or self.options.first_column):
+            self._width_change = self._width_change or row
 
     def _skip_comment(self, row: Row) -> None:
         # Any two words make a pair, so there only a key such as #1 casts doubt.
-        is_settled = self.hints.comments is not None or (row.is_prose and not self.hints.numbered)
+        is_settled = self.options.comments is not None or (
+            row.is_prose and not self.options.numbered
+        )
         if not is_settled and (self._layout.reads_as_statement(row.cells) or self._has_typo(row)):
-            raise self.source.error(row.line, doubtful_comment(row, self.hints.noun))
+            raise self.source.error(row.line, doubtful_comment(row, self.options.noun))
         self.comments += 1
 
     def _has_typo(self, row: Row) -> bool:
         """Whether a comment among the statements would be one of them, but for a bad number."""
-        if not (self.hints.numbered and self._layout.fits(row.cells)) or row.is_prose:
+        if not (self.options.numbered and self._layout.fits(row.cells)) or row.is_prose:
             return False
-        return bool(self._first_width) and looks_numeric(row.cells[self._layout.columns[2]][:1])
+        return bool(self._first) and looks_numeric(row.cells[self._layout.columns[2]][:1])
 
     def _check_quotes(self, row: Row) -> None:
         """Two stray quotes, such as ditto or inch marks, make one cell of all the rows between."""
         lines = row.text.replace('"', "'").split("\n")
         apart = [split_loosely(line, self.delimiter) for line in lines]
-        if not self.hints.numbered:  # A line of a note, too, may have two cells.
+        if not self.options.numbered:  # A line of a note, too, may have two cells.
             apart = [cells for cells in apart if len(cells) >= row.width]
         if sum(self._layout.reads_as_statement(trimmed(cells)) for cells in apart) > 1:
             last = row.line + len(lines) - 1
-            cause = f"a quote here joins the {self.hints.noun}s up to line {last} into one row"
+            cause = f"a quote here joins the {self.options.noun}s up to line {last} into one row"
             raise self.source.error(row.line, f"{cause}; remove it, or close it on this line")
 
     def _cell_count(self, row: Row) -> str:
@@ -175,7 +179,7 @@ class RowTable(Table):
         needed = max(self._layout.columns) + 1
         if row.width < needed:
             return f"the row is short: {self._cell_count(row)}, where {needed} are needed"
-        what = "key" if chosen < 2 else "number" if chosen < 2 + self.hints.numbers else "cell"
+        what = "key" if chosen < 2 else "number" if chosen < 2 + self.options.numbers else "cell"
         return f"the {what} in column {self._layout.columns[chosen] + 1} is empty"
 
     def _too_wide(self, row: Row) -> str:
@@ -183,17 +187,91 @@ class RowTable(Table):
         cause = f"the row has {self._cell_count(row)}, where the table has {layout.width}"
         if self._last_section:
             return cause + self._advice(row.line)
-        if header and not self._first_width and len(row.cells) == len(header.cells) + 1:
+        if no_pairs := self._reading.why_no_pairs():
+            return no_pairs
+        if header and not self._first and len(row.cells) == len(header.cells) + 1:
             shifted = ",".join(str(column + 2) for column in layout.columns)
             advice = f"if each row starts with a label, as R writes them, give --columns {shifted}"
-        elif self.hints.columns:
+        elif self.options.columns:
             advice = "name the extra column in the header"
         else:
-            advice = f"if it has an extra column, {ask_for_columns(self.hints)}"
+            advice = "if it has an extra column, " * bool(self.options.coordinates)
+            advice += ask_for_columns(self.options)
         quote = ", or quote a cell that holds the separator" if self.delimiter else ""
         return f"{cause}; {advice}{quote}{self._advice(row.line)}"
 
 
-def _places_of(cell: str, column: list[str]) -> list[int]:
-    is_there = cell in column if cell else not all(column)
-    return [place for place, each in enumerate(column) if each == cell] if is_there else []
+def is_matrix_market(grid: TextGrid) -> bool:
+    return _BANNER.match(next(grid.preview(), "")) is not None
+
+
+class MatrixMarketReader(RowReader):
+    """The banner, the comments and the size line are no statements."""
+
+    def __init__(self, source: Source, grid: TextGrid, options: TableOptions) -> None:
+        lines = grid.preview()
+        banner = next(lines).lower().split()
+        size = next((line for line in lines if line.strip()[:1] not in ("", "%")), "").split()
+        self._size_line = line = lines.number - 1
+        if "coordinate" not in banner:
+            cause = "only the coordinate form of Matrix Market is read; save it so, or as CSV"
+            raise source.error(1, cause)
+        are_counts = all(text.isdecimal() and len(text) <= _MOST_DIGITS for text in size)
+        if len(size) != 3 or not are_counts:
+            cause = "expected Matrix Market's size line: rows, columns and entries"
+            raise source.error(line, cause)
+        height, width, self._promised = map(int, size)
+        self.declared = height, width
+        symmetry = banner[-1] if banner[-1].endswith(("symmetric", "hermitian")) else None
+        if fault := _size_fault(height, width, symmetry, options, line):
+            raise source.error(line, fault)
+        grid.skip(line)
+        grid.delimiters = [SPACES]
+        grid.notes.append(f"Matrix Market, with its size at line {line}")
+        if symmetry and options.coordinates:
+            grid.notes.append(f"{symmetry}, but nothing was mirrored: only stored entries count")
+        columns = options.columns or (None if options.coordinates else ["1", "2"])
+        options = replace(options, columns=columns, header=False, comments="%", matrix=False)
+        super().__init__(source, grid, options)
+
+    def batches(self) -> Iterator[RowBatch]:
+        for batch in super().batches():
+            valid = np.ones(len(batch), np.bool_)
+            for place, (column, keys) in enumerate(zip(self.places, batch.columns, strict=True)):
+                if column < 2:
+                    size, side = self.declared[column], ("row", "column")[column]
+                    cause = f"is no {side} of this matrix, whose {side}s are 1 to {size}"
+                    self.refuse_cells(batch, place, ~_are_indices(keys, size), cause, valid)
+            yield batch.kept(valid)
+
+    def settle(self, rows: int) -> None:
+        super().settle(rows)
+        if self._promised != (found := rows + self.invalid_rows):
+            cause = f"the size line promises {self._promised} entries, but there are {found}"
+            advice = f"to read them anyway, give --skip {self._size_line}"
+            raise self.source.error(self._size_line, f"{cause}; {advice}")
+
+
+def _size_fault(
+    height: int, width: int, symmetry: str | None, options: TableOptions, line: int
+) -> str | None:
+    if height != width and not options.two_sided:
+        cause = "the matrix is not square, so its row 1 and its column 1 may be different things"
+        sides = "" if options.coordinates else "if so, give --two-sided; "
+        return f"{cause}; {sides}if they are one key, give --skip {line}"
+    if symmetry and options.two_sided:
+        return f"a {symmetry} matrix stores half of its entries, so it cannot be read as two sides"
+    if height + width * options.two_sided > MAX_VERTICES and not options.coordinates:
+        cause = f"the size line declares over {MAX_VERTICES:,} vertices"
+        return f"{cause}; to list only those of the entries, give --skip {line}"
+    return None
+
+
+def _are_indices(keys: Cells, size: int) -> Array:
+    """Whether each is from 1 to `size`, and in plain digits, since keys stay text."""
+    is_plain = np.ones(len(keys), np.bool_)
+    if keys.type == TEXT:
+        is_plain = matching(keys, f"[1-9][0-9]{{0,{_MOST_DIGITS - 1}}}")
+    numbers = keys.filter(is_plain).cast("int64").to_numpy()
+    is_plain[is_plain] = (numbers >= 1) & (numbers <= size)
+    return is_plain

@@ -1,88 +1,82 @@
-"""A table that is text, read a block of lines at a time."""
+"""A table that is text: its bytes become blocks of lines, and those become rows."""
 
+import codecs
 import csv
-from collections import deque
+import io
+import re
+import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import chain, compress, islice, tee
+from itertools import chain, islice
 
+import chardet
+import numpy as np
+
+from ..messages import quoted
 from ..source import Source
-from ..wording import quoted
-from .cells import (
-    DELIMITERS,
-    LONG_LINE,
-    MAX_LINE,
-    MalformedRow,
-    Row,
-    split,
-    split_loosely,
-    unpadded,
-)
-from .decoding import decode, is_code_page
-from .grid import Block, Grid
-from .hints import Hints
+from .cells import RowBatch
+from .grid import DELIMITERS, Grid, MalformedRow, RegularRow, Row
+from .options import TableOptions
+from .splitting import TextBlock, split, split_loosely, split_regular, unpadded
 
-_PREVIEW_CHARACTERS = MAX_LINE
+BLOCK_BYTES = 1 << 20
+MAX_LINE = 4_194_304  # characters. As many are searched for a table's first rows.
+_LONG_LINE = f"a line is longer than {MAX_LINE:,} characters"
+_DETECTION_BYTES = 16_000_000
+_CTRL_Z = "\x1a"
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    *("gb18030", "big5"),
+)
 
 
 class Lines:
-    """A place in blocks of text, each of which holds whole lines."""
+    """A place in blocks of text."""
 
-    def __init__(self, blocks: Iterator[str], number: int = 1) -> None:
-        self._blocks = blocks
-        self.rest: deque[str] = deque()  # the lines that are left of the current block
+    def __init__(self, blocks: Iterator[TextBlock], block: TextBlock, number: int) -> None:
+        self._blocks, self.block = blocks, block
         self.number = number  # of the next line
 
     def __iter__(self) -> Iterator[str]:
         return self
 
     def __next__(self) -> str:
-        if not self.rest:
-            self.rest = deque(next(self._blocks).split("\n")[:-1])
+        if self.number == self.block.end:
+            self.block = next(self._blocks)
         self.number += 1
-        return self.rest.popleft()
+        return self.block.lines[self.number - 1 - self.block.first]
 
     def pass_blank_blocks(self) -> bool:
-        """Make sure that `rest` holds something, unless the text ends first."""
-        while not any(map(str.strip, self.rest)):
-            self.pass_rest()
-            block = next(self._blocks, None)
-            if block is None:
+        """Make sure that the next line is in `block`, unless the text ends first."""
+        while self.number == self.block.end:
+            if (block := next(self._blocks, None)) is None:
                 return False
-            if block.isspace():
-                self.number += block.count("\n")
-            else:
-                self.rest = deque(block.split("\n")[:-1])
+            self.block = block
+            self.number = block.end if block.text.isspace() else block.first
         return True
-
-    def pass_rest(self) -> None:
-        self.number += len(self.rest)
-        self.rest.clear()
 
     def preview(self) -> "Lines":
         """The lines that come next, as far as a few megabytes, leaving this place as it is."""
-        self._blocks, ahead = tee(self._blocks)
-        preview = Lines(_first_blocks(ahead), self.number)
-        preview.rest = self.rest.copy()
-        return preview
-
-
-def _first_blocks(blocks: Iterator[str]) -> Iterator[str]:
-    room = _PREVIEW_CHARACTERS
-    while room > 0 and (block := next(blocks, "")):
-        room -= len(block)
-        yield block
+        ahead, room = [], MAX_LINE
+        while room > 0 and (block := next(self._blocks, None)):
+            ahead.append(block)
+            room -= len(block.text)
+        self._blocks = chain(ahead, self._blocks)
+        return Lines(iter(ahead), self.block, self.number)
 
 
 class TextGrid(Grid):
-    def __init__(self, source: Source, read: Callable[[int], bytes], hints: Hints) -> None:
-        encoding, blocks = decode(source, read, hints.encoding)
-        self._lines = Lines(blocks)
-        self.marks = tuple(hints.marks)
-        self.delimiters = [hints.delimiter] if hints.delimiter else list(DELIMITERS)
+    def __init__(self, source: Source, read: Callable[[int], bytes], options: TableOptions) -> None:
+        self._name, self._marks = source.name, tuple(options.marks)
+        self.delimiters = [options.delimiter] if options.delimiter else list(DELIMITERS)
+        head = read(_DETECTION_BYTES)
+        encoding = options.encoding or _encoding_of(head)
         self.notes = []
-        if is_code_page(encoding):
+        if not encoding.lower().startswith(("utf", "ascii")):
             self.notes.append(f"decoded as {encoding}; if names look wrong, give --encoding")
-        self.skip(hints.skip)
+        pieces = chain(_pieces(io.BytesIO(head).read), _pieces(read))
+        self._lines = Lines(_decoded(source, pieces, encoding), TextBlock("", 1), 1)
+        self.skip(options.skip)
 
     def skip(self, last_line: int) -> None:
         """Pass over the lines up to this one."""
@@ -94,52 +88,33 @@ class TextGrid(Grid):
     def preview(self) -> Lines:
         return self._lines.preview()
 
-    def first_blocks(self, delimiter: str) -> Iterator[Block]:
-        return self._blocks_of(self.preview(), delimiter)
+    def first_rows(self, delimiter: str) -> Iterator[Row]:
+        return self._rows_of(self.preview(), delimiter)
 
-    def blocks(self, delimiter: str) -> Iterator[Block]:
-        return self._blocks_of(self._lines, delimiter)
+    def rows(self, delimiter: str) -> Iterator[Row]:
+        return self._rows_of(self._lines, delimiter)
 
-    def _blocks_of(self, lines: Lines, delimiter: str) -> Iterator[Block]:
+    def blocks(self, delimiter: str, regular: RegularRow) -> Iterator[tuple[RowBatch, list[Row]]]:
+        lines = self._lines
         while lines.pass_blank_blocks():
-            if block := self._split_at_once(list(lines.rest), lines.number, delimiter):
-                lines.pass_rest()
-                yield block
-            else:
-                yield from self._split_row_by_row(lines, delimiter)
+            block, rows = lines.block, list[Row]()
+            batch = split_regular(block, delimiter, regular, "".join(self._marks))
+            is_unread = np.arange(block.first, block.end) >= lines.number
+            is_odd = block.sizes > 1
+            is_odd[batch.lines - block.first] = False
+            for place in np.flatnonzero(is_odd & is_unread).tolist():
+                if is_unread[place]:
+                    lines.number = block.first + place
+                    if (text := next(lines)).strip():
+                        rows.append(self._row_from(text, lines, delimiter))
+                    is_unread[place : lines.number - block.first] = False
+            lines.number = max(lines.number, block.end)
+            yield batch.kept(is_unread[batch.lines - block.first]), rows
 
-    def _split_at_once(self, texts: list[str], first: int, delimiter: str) -> Block | None:
-        """None unless each line is a well-formed row of its own."""
-        numbers = list(range(first, first + len(texts)))
-        if not all(texts):
-            numbers, texts = list(compress(numbers, texts)), list(filter(None, texts))
-        whole = "\n".join(texts)
-        tidy = unpadded(whole, delimiter)
-        try:
-            cells = list(split(texts if tidy is whole else tidy.split("\n"), delimiter))
-        except csv.Error:
-            return None
-        if len(cells) < len(texts):
-            return None
-        block = Block(numbers, cells, texts)
-        if any(mark in whole for mark in self.marks):
-            for place, text in enumerate(texts):
-                if text.lstrip().lstrip('" ').startswith(self.marks):
-                    block.unusual[place] = self._marked(block.row(place))
-        return block
-
-    def _split_row_by_row(self, lines: Lines, delimiter: str) -> Iterator[Block]:
-        """The rest of the current block of lines, and any more that its last row takes in."""
-        block, end = Block([], [], []), lines.number + len(lines.rest)
-        try:
-            while lines.number < end:
-                if (text := next(lines)).strip():
-                    row = self._marked(self._row_from(text, lines, delimiter))
-                    block.add(row, is_unusual=bool(row.is_comment or row.fault or "\n" in row.text))
-        except MalformedRow:
-            yield block  # The layout is worked out from the rows that come before.
-            raise
-        yield block
+    def _rows_of(self, lines: Lines, delimiter: str) -> Iterator[Row]:
+        while lines.pass_blank_blocks():
+            for text in filter(str.strip, islice(lines, lines.block.end - lines.number)):
+                yield self._row_from(text, lines, delimiter)
 
     def _row_from(self, text: str, lines: Lines, delimiter: str) -> Row:
         """The row that starts with `text`. A quote that is left open takes in more `lines`."""
@@ -150,27 +125,24 @@ class TextGrid(Grid):
             for part in chain([text], lines):
                 taken.append(part)
                 if (length := length + len(part) + 1) > MAX_LINE + 1:
-                    raise MalformedRow(line, LONG_LINE)
+                    raise MalformedRow(self._name, line, _LONG_LINE)
                 yield unpadded(part, delimiter) + "\n"
 
-        if text.lstrip().startswith(self.marks):
-            return Row.of(line, split_loosely(text, delimiter) or [text], text)
+        if text.lstrip().startswith(self._marks):
+            row = Row.of(line, split_loosely(text, delimiter) or [text], text)
+            return row._replace(is_comment=True)
         try:
-            return Row.of(line, next(split(its_lines(), delimiter)), "\n".join(taken))
+            row = Row.of(line, next(split(its_lines(), delimiter)), "\n".join(taken))
         except csv.Error as error:
             if cause := _fatal_cause(str(error), len(taken)):
-                raise MalformedRow(line, cause) from None
-        cause = f"a cell of {quoted(text)} has text after its closing quote"
-        advice = "put quotes around the whole cell, and double those inside it"
-        guess = Row.of(line, split_loosely(text, delimiter), text)
-        return guess._replace(fault=f"{cause}; {advice}")
-
-    def _marked(self, row: Row) -> Row:
+                raise MalformedRow(self._name, line, cause) from None
+            cause = f"a cell of {quoted(text)} has text after its closing quote"
+            advice = "put quotes around the whole cell, and double those inside it"
+            row = Row.of(line, split_loosely(text, delimiter), text)
+            row = row._replace(fault=f"{cause}; {advice}")
         # A spreadsheet puts quotes around a comment that holds the separator.
-        is_quoted_comment = len(row.cells) == 1 and row.cells[0].startswith(self.marks)
-        if is_quoted_comment or row.text.lstrip().startswith(self.marks):
-            return row._replace(is_comment=True)
-        return row
+        is_comment = len(row.cells) == 1 and row.cells[0].startswith(self._marks)
+        return row._replace(is_comment=True) if is_comment else row
 
 
 def _fatal_cause(complaint: str, lines: int) -> str | None:
@@ -181,3 +153,44 @@ def _fatal_cause(complaint: str, lines: int) -> str | None:
     if "end of data" in complaint:
         return "a quote opens here and is never closed"
     return "a quote opens here, and closes inside a cell of a later line" if lines > 1 else None
+
+
+def _encoding_of(head: bytes) -> str:
+    found = chardet.detect(head, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+
+
+def _pieces(read: Callable[[int], bytes]) -> Iterator[bytes]:
+    return iter(lambda: read(BLOCK_BYTES), b"")
+
+
+def _decoded(source: Source, pieces: Iterator[bytes], encoding: str) -> Iterator[TextBlock]:
+    """A line feed stands for every kind of break."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    line, held = 1, ""
+    for piece in chain(pieces, [b""]):
+        try:
+            text = held + decoder.decode(piece, not piece)
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                before = error.object[: error.start].decode(error.encoding, "replace")
+                line += len(re.findall("\r\n?|\n", before))
+            advice = "save it all as CSV in UTF-8, or give --encoding if it is all in another"
+            raise source.error(line, f"this is not text in {encoding}; {advice}") from None
+        # No line but the first is longer than a piece.
+        if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0:
+            raise source.error(line, _LONG_LINE)
+        if text and not piece:
+            text = text.removesuffix("\n") + "\n"
+        cut = text.rfind("\n") + 1
+        held = text[cut:]
+        if cut:
+            yield (block := TextBlock(_cleaned(text[:cut]), line))
+            line = block.end
+
+
+def _cleaned(text: str) -> str:
+    """Keys that look the same must be the same, whichever system or joined file they came from."""
+    if _CTRL_Z in text:
+        text = "\n".join(line.rstrip(_CTRL_Z) for line in text.split("\n"))
+    return unicodedata.normalize("NFC", text.replace("\ufeff", ""))

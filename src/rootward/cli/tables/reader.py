@@ -1,25 +1,22 @@
-"""One file of a table, whatever its format."""
+"""What the readers of all formats share: they account for each line that gives no statement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from ..._base.lazy import Array
+from ..messages import InputError, joined, line_list, many, quoted, shortened
 from ..source import Source
-from ..terminal import InputError
-from ..wording import joined, line_list, many, quoted, shortened
-from .cells import Row
-from .columns import Array, RowBatch
-from .hints import Hints
-
-BATCH_ROWS = 1 << 16
-_MOST_LISTED = 40
+from .cells import RowBatch, among, cell_at
+from .grid import Row
+from .options import TableOptions
 
 
-class Table(ABC):
-    """Read it once, through `batches`, and then call `settle`."""
+class TableReader(ABC):
+    """One file of a table. Read it once, through `batches`, and then call `settle`."""
 
     delimiter = ""  # or none, where cells have types
     names: list[str]  # of the columns that are read
@@ -28,10 +25,12 @@ class Table(ABC):
     width = 0  # the number of all its columns
     unit = "row"  # what holds one statement
     declared = 0, 0  # how many keys, counting from 1, the format says that A and B have
+    key_types = frozenset({"string"})  # as the file stores them, by Arrow's names
+    first_rows: Sequence[Row] = ()  # of a grid
 
-    def __init__(self, source: Source, hints: Hints) -> None:
+    def __init__(self, source: Source, options: TableOptions) -> None:
         self.source = source
-        self.hints = hints
+        self.options = options
         self.titles: list[int] = []
         self.header_line: int | None = None
         self.repeated_headers = 0
@@ -56,8 +55,8 @@ class Table(ABC):
     def notes(self, limit: int) -> Iterator[str]:
         """How the file was read, and every line that was not taken for a statement."""
         yield from self.description()
-        if self.hints.skip:
-            yield f"{many(self.hints.skip, 'line')} passed over, as --skip asks"
+        if self.options.skip:
+            yield f"{many(self.options.skip, 'line')} passed over, as --skip asks"
         if self.titles:
             yield f"{line_list(self.titles[:limit], len(self.titles))} taken for a title"
         if self.header_line:
@@ -77,15 +76,21 @@ class Table(ABC):
             self._first_invalid = line, cause
         self.invalid_rows += count
 
-    def refuse_cells(self, batch: RowBatch, place: int, is_bad: Array, cause: str) -> None:
-        """Record the rows of a mask. `cause` follows the first one's cell in column `place`."""
-        if len(rows := np.flatnonzero(is_bad)):
-            cell = quoted(batch.columns[place][rows[0]])
+    def refuse_cells(
+        self, batch: RowBatch, place: int, is_bad: Array, cause: str, valid: Array
+    ) -> None:
+        """Record the bad rows that are still `valid`, and strike them from that mask.
+
+        `cause` follows the first one's cell in column `place`.
+        """
+        if len(rows := np.flatnonzero(is_bad & valid)):
+            cell = quoted(cell_at(batch.columns[place], rows[0]))
             self.refuse(batch.lines.item(rows[0]), f"{cell} {cause}", len(rows))
+            valid[rows] = False
 
     def settle(self, rows: int) -> None:
         """Raise unless the `rows` that are left are what the user asked for."""
-        if self.invalid_rows and not self.hints.drop_invalid:
+        if self.invalid_rows and not self.options.drop_invalid:
             raise self.first_invalid_row(rows)
 
     def first_invalid_row(self, rows: int) -> InputError:
@@ -95,11 +100,15 @@ class Table(ABC):
     def _without_gaps(self, batch: RowBatch) -> RowBatch:
         """Refuse the rows that hold a cell of --missing."""
         valid = np.ones(len(batch), np.bool_)
-        for place, column in enumerate(batch.columns if self.hints.gaps else ()):
-            is_gap = column.among(self.hints.gaps) & valid
-            self.refuse_cells(batch, place, is_gap, "is a missing value")
-            valid &= ~is_gap
+        for place, column in enumerate(batch.columns if self.options.gaps else ()):
+            is_gap = among(column, self.options.gaps)
+            self.refuse_cells(batch, place, is_gap, "is a missing value", valid)
         return batch.kept(valid)
+
+    def _columns_note(self) -> str:
+        names = dict(zip(self.places, self.names, strict=True))
+        parts = [f"{at + 1}{f' ({shortened(it)})' * self.has_names}" for at, it in names.items()]
+        return f"column{'s' * (len(parts) > 1)} {joined(parts)}"
 
     def _advice(self, line: int) -> str:
         return ""
@@ -113,7 +122,7 @@ class Table(ABC):
         return f"; {count:,} {self.unit}s are invalid, and --drop-invalid leaves them out"
 
 
-def extra_module(module: str, file: str, work: str, extra: str = "audit") -> Any:
+def extra_module(module: str, file: str, work: str, extra: str) -> Any:
     """Import a library that a plain install lacks."""
     try:
         return import_module(module)
@@ -127,50 +136,3 @@ def doubtful_comment(row: Row, noun: str) -> str:
         f"this line starts with {row.mark} but also reads as a {noun}; "
         f"give --comments '{row.mark}' to skip such lines, or --comments '' to read them"
     )
-
-
-def find_columns(names: list[str], hints: Hints, margin: int = 0) -> tuple[int, ...]:
-    """The places of the columns to read. Raises ValueError, with a message for the user.
-
-    Without --columns, the keys and D are the first columns from `margin` that no option names.
-    """
-    if hints.first_column:
-        return 0, 0
-    extras = [_find_column(names, column) for column in hints.extras]
-    if hints.columns:
-        places = [_find_column(names, column) for column in hints.columns]
-    else:
-        span = range(margin, margin + hints.total)
-        places = [place for place in span if place not in extras][: hints.count]
-    if len({*places, *extras}) < len(places) + len(extras):
-        raise ValueError(f"{'the options name' if extras else '--columns names'} one column twice")
-    return *places, *extras
-
-
-def _find_column(names: list[str], column: str) -> int:
-    if column.isdecimal():
-        if int(column) > len(names):
-            raise ValueError(f"there is no column {column} (a number is a place, not a name)")
-        return int(column) - 1
-    same = [place for place, name in enumerate(names) if name == column]
-    same = same or [at for at, name in enumerate(names) if name.casefold() == column.casefold()]
-    if len(same) != 1:
-        raise ValueError(f"{'two columns are' if same else 'no column is'} named {quoted(column)}")
-    return same[0]
-
-
-def ask_for_columns(hints: Hints) -> str:
-    request = f"choose {'three' if hints.coordinates else 'two'} columns with --columns"
-    scores = ", and any scores or labels of 0 and 1 with --score, or every row counts as a match"
-    return f"{request} {hints.letters}{'' if hints.numbered else scores}"
-
-
-def listing(cells: list[str]) -> str:
-    shown = ", ".join(f"{n} {quoted(cell)}" for n, cell in enumerate(cells[:_MOST_LISTED], 1))
-    return f"the columns are {shown}{' ...' if len(cells) > _MOST_LISTED else ''}"
-
-
-def columns_note(table: Table) -> str:
-    names = dict(zip(table.places, table.names, strict=True))
-    parts = [f"{at + 1}{f' ({shortened(name)})' * table.has_names}" for at, name in names.items()]
-    return f"column{'s' * (len(parts) > 1)} {joined(parts)}"

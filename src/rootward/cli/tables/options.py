@@ -4,22 +4,25 @@ from argparse import Namespace
 from dataclasses import dataclass
 from typing import Any
 
-from ..wording import quoted
-from .cells import SPACES, split_loosely, trimmed
+from ..messages import quoted
+from .grid import SPACES, trimmed
+from .splitting import split_loosely
 
+MAY_BE_A_MATRIX = "this looks like a matrix, which is no table of pairs; but "
+_MOST_LISTED = 40
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True)
-class Hints:
+class TableOptions:
     """None means: work it out.
 
-    A table gives these columns, in this order: two keys, the coordinates of D, the measure, and the
-    label of --by.
+    A table gives these columns, in this order: two keys, the coordinates of D, the measures, and
+    the label of --by.
     """
 
     coordinates: int = 0
-    measure: str | None = None  # the column of --score, --weights or --sigma
+    measures: tuple[str, ...] = ()  # the columns of --score and cutoffs, or --weights or --sigma
     by: str | None = None
     columns: list[str] | None = None  # of the keys and D
     first_column: bool = False  # whether that alone is read, as both keys
@@ -44,7 +47,7 @@ class Hints:
     @property
     def extras(self) -> list[str]:
         """The columns that other options choose."""
-        return [column for column in (self.measure, self.by) if column is not None]
+        return [column for column in (*self.measures, self.by) if column is not None]
 
     @property
     def total(self) -> int:
@@ -54,7 +57,7 @@ class Hints:
     @property
     def numbers(self) -> int:
         """How many columns of numbers follow the keys."""
-        return self.coordinates + (self.measure is not None)
+        return self.coordinates + len(self.measures)
 
     @property
     def numbered(self) -> bool:
@@ -85,31 +88,38 @@ class Hints:
         ]
 
 
-def hints_from(options: Namespace, *, has_d: bool, **of_the_command: Any) -> Hints:
+def table_options(given: Namespace, *, has_d: bool, **of_the_command: Any) -> TableOptions:
     """Raises ValueError, with a message for the user, if the options make no sense."""
-    columns = _columns(options.columns, has_d)
-    hints = Hints(
+    columns = _columns(given.columns, has_d)
+    options = TableOptions(
         coordinates=len(columns) - 2 if columns else int(has_d),
         columns=columns,
-        delimiter=_delimiter(options.delimiter),
-        header=options.header,
-        comments=options.comments,
-        encoding=options.encoding,
-        sheet=options.sheet,
-        skip=options.skip,
-        missing=options.missing and tuple(map(str.strip, options.missing)),
-        drop_invalid=options.drop_invalid,
-        decimal=options.decimal,
+        delimiter=_delimiter(given.delimiter),
+        header=given.header,
+        comments=given.comments,
+        encoding=given.encoding,
+        sheet=given.sheet,
+        skip=given.skip,
+        missing=given.missing and tuple(map(str.strip, given.missing)),
+        drop_invalid=given.drop_invalid,
+        decimal=given.decimal,
         **of_the_command,
     )
-    if not all(map(_is_column, hints.extras)):
+    if not all(map(_is_column, options.extras)):
         raise ValueError("a column is given by its name, or by its number from 1")
-    if hints.names and hints.header is False:
+    if options.names and options.header is False:
         raise ValueError("with --no-header, give --columns, and any other column, as numbers")
-    if hints.matrix and (hints.columns or hints.extras):
+    if options.matrix and (options.columns or options.extras):
         others = "--columns, --by, --weights or a column for --sigma"
         raise ValueError(f"--matrix reads every column, so it does not go with {others}")
-    return hints
+    if options.encoding:
+        try:
+            "a".encode(options.encoding)  # Unlike a lookup, this refuses codecs such as hex.
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"--encoding {options.encoding} is not a known text encoding"
+            ) from None
+    return options
 
 
 def _columns(option: str | None, has_d: bool) -> list[str] | None:
@@ -133,3 +143,49 @@ def _delimiter(option: str | None) -> str | None:
     if len(delimiter) != 1 or delimiter in '"\r\n\0' or "\ud800" <= delimiter <= "\udfff":
         raise ValueError(f"--delimiter is one character, tab or space, not {quoted(delimiter)}")
     return delimiter
+
+
+def find_columns(names: list[str], options: TableOptions, margin: int = 0) -> tuple[int, ...]:
+    """The places of the columns to read. Raises ValueError, with a message for the user.
+
+    Without --columns, the keys and D are the first columns from `margin` that no option names.
+    """
+    if options.first_column:
+        return 0, 0
+    extras = [_find_column(names, column) for column in options.extras]
+    if options.columns:
+        places = [_find_column(names, column) for column in options.columns]
+    else:
+        span = range(margin, margin + options.total)
+        places = [place for place in span if place not in extras][: options.count]
+    if len({*places, *extras}) < len(places) + len(extras):
+        raise ValueError(f"{'the options name' if extras else '--columns names'} one column twice")
+    return *places, *extras
+
+
+def _find_column(names: list[str], column: str) -> int:
+    if column.isdecimal():
+        if int(column) > len(names):
+            raise ValueError(f"there is no column {column} (a number is a place, not a name)")
+        return int(column) - 1
+    same = [place for place, name in enumerate(names) if name == column]
+    same = same or [at for at, name in enumerate(names) if name.casefold() == column.casefold()]
+    if len(same) != 1:
+        raise ValueError(f"{'two columns are' if same else 'no column is'} named {quoted(column)}")
+    return same[0]
+
+
+def ask_for_columns(options: TableOptions) -> str:
+    if options.coordinates:
+        return f"choose three columns with --columns {options.letters}"
+    request = "if each row holds one pair, choose its two columns with --columns A,B"
+    numbers = (
+        ", and any scores or labels of 0 and 1 with --score, similarities with --at-least or "
+        "distances with --at-most, or every row counts as a match"
+    )
+    return request + ("" if options.numbered else numbers)
+
+
+def listing(cells: list[str]) -> str:
+    shown = ", ".join(f"{n} {quoted(cell)}" for n, cell in enumerate(cells[:_MOST_LISTED], 1))
+    return f"the columns are {shown}{' ...' if len(cells) > _MOST_LISTED else ''}"

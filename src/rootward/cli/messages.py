@@ -1,13 +1,15 @@
-"""What the commands say beside their answers: errors, notes and progress."""
-
-from __future__ import annotations
+"""What the commands say beside their answers: errors, notes and progress, and their wording."""
 
 import errno
 import sys
+import threading
 import time
+from collections.abc import Iterator, Sequence
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.25
+_LONGEST_TEXT = 200
+_LONGEST_QUOTATION = 60
 
 
 class InputError(Exception):
@@ -15,6 +17,7 @@ class InputError(Exception):
 
     def __init__(self, name: str, line: int | None, cause: str) -> None:
         super().__init__(f"{name}: {cause}" if line is None else f"{name}:{line}: {cause}")
+        self.line, self.cause = line, cause
 
 
 def is_closed_pipe(error: OSError) -> bool:
@@ -35,21 +38,63 @@ def warn(line: str) -> None:
         print(printable(line), file=sys.stderr)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-class Progress:
+def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
+    if len(text) <= longest:
+        return text
+    return f"{text[:longest]}... ({many(len(text) - longest, 'more character')})"
+
+
+def quoted(text: str) -> str:
+    """A cell or a name, as a message shows it."""
+    return repr(text[:_LONGEST_QUOTATION]) + "..." * (len(text) > _LONGEST_QUOTATION)
+
+
+def joined(parts: Sequence[str]) -> str:
+    """a, b and c."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def some_of(first: Sequence[str], count: int) -> str:
+    """Such as `a, b and 30 more`, from the first of `count` things."""
+    return joined([*first, f"{count - len(first):,} more"] if count > len(first) else first)
+
+
+def not_shown(count: int) -> Iterator[str]:
+    if count > 0:
+        yield f"    ... and {count:,} more; raise --limit to see them"
+
+
+def line_list(first: Sequence[int], count: int) -> str:
+    """Such as `lines 2, 5-9 and 30 more`, from the first of `count` ascending lines."""
+    if not first:
+        return many(count, "line")
+    runs: list[list[int]] = []
+    for line in first:
+        if runs and line <= runs[-1][1] + 1:
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    parts: list[str] = []
+    for start, end in runs:
+        parts += [f"{start}-{end}"] if end > start + 1 else map(str, range(start, end + 1))
+    if count > len(first):
+        parts.append(f"{count - len(first):,} more")
+    return f"{'line' if parts == [str(first[0])] else 'lines'} {joined(parts)}"
+
+
+class StatusLine:
     """While a slow `with` block runs, shows `status` on standard error if that is a terminal."""
 
     def __init__(self, *, wanted: bool = True) -> None:
         self.status = "reading"
         self._shown = wanted and sys.stderr is not None and sys.stderr.isatty()
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> "StatusLine":
         if self._shown:
-            import threading
-
             self._finished = threading.Event()
             self._thread = threading.Thread(target=self._redraw, daemon=True)
             self._thread.start()

@@ -1,20 +1,14 @@
 """Reads the puzzles' input a block at a time, as records of so many integers."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import struct
+from collections.abc import Iterator, Sequence
 
-from .. import _puzzles
 from .._base.errors import MAX_DIGITS, brief
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from .source import Source
-    from .terminal import InputError
+from .._puzzles import scan
+from .messages import InputError
+from .source import Source
 
 BLOCK_BYTES = 1 << 17
 _CTRL_Z = "\x1a"
@@ -38,7 +32,7 @@ class LocatedIntegers:
         return found
 
 
-class Reader:
+class IntegerReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._blocks = self._texts()
@@ -100,7 +94,7 @@ class Reader:
                 return False
             self._text, self._taken = text, 0
             self._source.line = self._first_line = self._next_line
-            self._values, line_feeds = _puzzles.scan.scan(text) or self._scan_slowly(text)
+            self._values, line_feeds = scan.scan(text) or self._scan_slowly(text)
             self._next_line += line_feeds
             if self._values:
                 self._last_words = text, self._first_line
