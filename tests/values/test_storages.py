@@ -4,7 +4,6 @@ import pickle
 from decimal import Decimal
 from fractions import Fraction
 
-import nanoarrow
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -124,7 +123,7 @@ def test_solving_a_decimal_column_of_any_size(rw, size):
     a, b, cents = [0, 1, 0, 0, 1, 2], [1, 2, 2, 3, 3, 3], [150, 125, 275, 300, 150, -26]
     d = [Fraction(x * size, 100) for x in cents]
     column = pa.array([Decimal(f"{x * size}e-2") for x in cents], pa.decimal128(38, 2))
-    for given in column, nanoarrow.c_array(column):
+    for given in column, pa.chunked_array([column[:2], column[2:]]):
         solution = pickle.loads(pickle.dumps(first := rw.solve(4, a, b, given, rw.Real())))
         for each in first, solution:
             assert each.values.tolist() == [0, d[0], d[2], d[3]]
