@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import cached_property
 from typing import Any, SupportsIndex
 
+from ._base.errors import checked_row
 from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
+from ._base.threads import cached_property
 from ._forest.explanations import Step
 from ._forest.statements import Statements
-from ._repair import reports
 from ._repair.repairing import RepairCore
 from ._results.table import ResultTable
 from .groups import storage_of
@@ -41,10 +41,10 @@ class Repair(Stored):
         self.wrong: Array = core.wrong.copy()
 
     def __repr__(self) -> str:
-        return f"<Repair: {reports.summary(self.__core__)}>"
+        return f"<Repair: {self.__core__.summary()}>"
 
     def _repr_html_(self) -> str:
-        return reports.html(self.__core__)
+        return self.__core__.html()
 
     def __getstate__(self) -> dict[str, Any]:
         fields, weights = self.__core__.given.export(), self.__core__.problem.weights
@@ -147,7 +147,7 @@ class Repair(Stored):
     @cached_property
     def unchecked(self) -> Array:
         """The rows that lie on no loop, ascending. Nothing confirms or refutes them."""
-        return self.__core__.unchecked.copy()
+        return self.__core__.rivals.unchecked.copy()
 
     @cached_property
     def by_row(self) -> ResultTable:
@@ -164,7 +164,7 @@ class Repair(Stored):
         >>> pyarrow.table(repair.by_row)["status"].to_pylist()
         ['rival', 'wrong', 'unchecked']
         """
-        return reports.by_row(self.__core__)
+        return self.__core__.by_row()
 
     @cached_property
     def by_key(self) -> ResultTable:
@@ -177,7 +177,7 @@ class Repair(Stored):
         >>> pyarrow.table(solve_keyed(["p"], ["q"], [7]).repair().by_key).to_pydict()
         {'key': ['p', 'q'], 'set': [0, 0], 'value': [0, 7]}
         """
-        return reports.by_key(self.__core__)
+        return self.__core__.by_key()
 
     def explain(self, i: SupportsIndex) -> list[Step]:
         """A shortest chain of kept statements, other than `i`, from its `a` to its `b`.
@@ -238,4 +238,4 @@ class Repair(Stored):
         >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11]).repair().rivals(2).tolist()
         [0, 1]
         """
-        return self.__core__.rivals(i)
+        return self.__core__.rivals.of(checked_row(i, len(self.__core__.kept), "statement"))

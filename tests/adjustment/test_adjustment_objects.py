@@ -2,6 +2,7 @@
 
 import pickle
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pytest
 from limits import duckdb, needs_duckdb
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 A, B, D = list("ppppqrx"), list("qqqrrsy"), [1.0, 1.02, 9.0, 2.0, 1.0, 5.0, 7.0]
 
 
@@ -44,11 +46,66 @@ A, B, D = list("ppppqrx"), list("qqqrrsy"), [1.0, 1.02, 9.0, 2.0, 1.0, 5.0, 7.0]
         ({"period": 0}, ValueError, "period"),
         ({"significance": 1}, ValueError, "significance"),
         ({"significance": -0.1}, ValueError, "significance"),
+        ({"d": None}, TypeError, "d must be a column"),
+        ({"sigma": 1j}, TypeError, "sigma must be one number"),
+        ({"period": 10**400}, ValueError, "period is too large"),
+        ({"d": [1.7e18] * 7, "sigma": 1}, ValueError, "row 0: d is a float in steps of 256"),
+        ({"d": np.float32(D) + 1000, "sigma": 1e-5}, ValueError, "cannot show a sigma of 1e-05"),
+        ({"d": [*D[:6], 1e20], "sigma": 1}, ValueError, "row 6: d is a float in steps"),
+        ({"fixed": {"p": 1e20, "s": 1e20}, "sigma": 1}, ValueError, "value of 'p' is a float in"),
     ],
 )
 def test_bad_arguments(rw, options, error, message):
     with pytest.raises(error, match=message):
         rw.adjust(A, B, **{"d": D} | options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"sigma": -1}, {"period": 0}, {"significance": 2}, {"fixed": [1]}, {"fixed": {"p": "1"}}],
+)
+def test_bad_options_are_refused_before_a_row_is_read(rw, options):
+    a = iter(A)
+    with pytest.raises((TypeError, ValueError)):
+        rw.adjust(a, B, D, **options)
+    assert list(a) == A
+
+
+def test_a_huge_float_is_the_blunder_among_its_rivals(rw):
+    for d in [9.9e37, 1.0, 2.0], [1.0, 2.0, 9.9e37]:
+        assert rw.adjust([0, 1, 0], [1, 2, 2], d, 0.1).wrong.tolist() == [np.argmax(d)]
+
+
+def test_differences_between_sets(rw):
+    with pytest.raises(rw.Unrelated, match="'p' to 'y'"):
+        rw.adjust(A, B, D, 0.02, fixed={"s": 7}).difference("p", "y")
+    found = rw.adjust(A, B, D, 0.02, fixed={"s": 7, "x": 100})
+    assert found.difference("r", "y") == pytest.approx((105, 0.02 * 2**0.5))
+    assert (found.difference("s", "x"), found.difference("q", "q")) == ((93, 0), (0, 0))
+    with pytest.raises(KeyError):
+        found.difference("p", "z")
+    turned = rw.adjust([0], [1], [(350, 5)], 2, period=360).difference(1, 0)
+    assert np.array(turned).tolist() == [[10, 355], [2, 2]]
+
+
+def test_a_tied_vote_survives_a_pickle(rw):
+    found = pickle.loads(pickle.dumps(rw.adjust([0] * 4, [1] * 4, [1, 1.1, 21, 21.1], 0.1)))
+    assert found.rivals(found.wrong[0]).tolist() == np.flatnonzero(found.kept).tolist()
+
+
+def test_pickles_of_format_1_keep_their_answers(rw):
+    """Each was stored beside what it said then, which today's rules would not say."""
+    stored = pickle.loads((FIXTURES / "format-1-adjustments.pickle").read_bytes())
+    for old, answers in stored:
+        for found in old, pickle.loads(pickle.dumps(old)):
+            for name in "wrong", "values", "errors", "scores", "residuals", "corrected", "scale":
+                np.testing.assert_array_equal(getattr(found, name), answers[name])
+            assert pa.table(found.by_row)["status"].to_pylist() == answers["statuses"]
+            assert np.nansum(found.redundancy) * found.values[0].size == pytest.approx(found.dof)
+            assert found.difference(*found.keys[:2])[1] == pytest.approx(found.errors[1])
+    assert [(found.passed, found.dof) for found, _ in stored] == [
+        *[(False, 2), (True, 1), (True, 0), (True, 4), (True, 2)]
+    ]
 
 
 @needs_duckdb
@@ -66,7 +123,10 @@ def test_tables_and_pickles(rw):
     found.values[:] = found.scores[:] = found.kept[:] = 0
     for same in found, pickle.loads(pickle.dumps(found)):
         rows, keys = pa.table(same.by_row).to_pydict(), pa.table(same.by_key).to_pydict()
-        assert list(rows) == ["row", "a", "b", "d", "corrected", "status", "residual", "score"]
+        assert " ".join(rows) == "row a b d corrected status residual score redundancy"
+        assert rows["redundancy"] == pytest.approx([0.6, 0.6, np.nan, 0.4, 0.4, 0, 0], nan_ok=True)
+        assert (same.passed, same.dof, len(same.by_set)) == (True, 2, 2)
+        assert same.difference("r", "s") == pytest.approx((5, 0.02))
         assert rows["status"] == [
             *["confirmed"] * 2,
             "wrong",

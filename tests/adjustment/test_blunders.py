@@ -1,8 +1,9 @@
 """Which rows `adjust` drops, against planted truth."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
-from surveys import grid, levelling_network, measured
+from surveys import blamed, dense_baarda, grid, levelling_network, measured, random_survey
 
 
 def test_a_levelling_network_with_three_classes_of_line(rw):
@@ -33,9 +34,12 @@ def test_a_tenth_of_the_rows_gross(rw):
 
 
 def test_a_fifth_of_the_rows_gross(rw):
-    """From a least-squares start, every score is large and nearly all of these stay."""
-    survey = measured(grid(24, 24), 0, 0.2, (50, 1000))
-    assert survey.found(rw.adjust(*survey[:3]).wrong)[0] > 0.85
+    """Least squares smears them, so that at first no score stands out."""
+    survey = measured(grid(20, 20), 0, 0.2, (50, 1000))
+    found = rw.adjust(*survey[:3])
+    assert survey.is_blunder[list(blamed(found))].sum() > 0.93 * survey.is_blunder.sum()
+    assert len(found.wrong) <= survey.is_blunder.sum() + 2
+    assert found.scale == pytest.approx(1, rel=0.1)
 
 
 def test_a_group_of_blunders_that_agree_masks_nothing(rw):
@@ -46,12 +50,12 @@ def test_a_group_of_blunders_that_agree_masks_nothing(rw):
     survey.d[planted] += 200
     found = rw.adjust(*survey[:3], 1, significance=1e-5)
     assert found.wrong.tolist() == planted.tolist()
-    survey.d[planted[0]] = 9.9e37  # Nor may the size of one set the start's tolerance.
+    survey.d[planted[0]] = 9.9e37  # Nor may the size of one blur the others.
     assert rw.adjust(*survey[:3], 1, significance=1e-5).wrong.tolist() == planted.tolist()
 
 
 def test_many_middling_blunders_do_not_pass_for_noise(rw):
-    """They fit the start's tolerance, and raise the mean square until none of them stands out."""
+    """They raise the mean square until none of them stands out."""
     d = np.random.default_rng(0).normal(size=200)
     d[:40] = np.resize([5, -5], 40)
     for sigma in 1, None:
@@ -63,19 +67,91 @@ def test_a_hubs_blunders_go_together(rw):
     assert survey.found(rw.adjust(*survey[:3], 1).wrong)[0] == 1
 
 
-def test_a_blunders_neighbours_stay(rw, monkeypatch):
-    """Where the start has missed it, one round finds it alone."""
-    snooping, survey = rw._adjustment.snooping, measured(grid(6, 6), 0, share=0)
-    monkeypatch.setattr(
-        snooping, "robust_start", lambda network, *_: snooping._with_every_row(network)
+def test_a_second_gross_blunder_does_not_pass_for_noise(rw):
+    found = rw.adjust(list("ABACDC"), list("BCCDEE"), [1, 1, 7, 1, 1, 5], 0.001)
+    assert {row: found.rivals(row).tolist() for row in found.wrong} == {2: [0, 1], 5: [3, 4]}
+    assert rw.adjust(list("xyyz"), list("yxzy"), [1, 9, 2, 7], 0.1).wrong.tolist() == [1, 3]
+
+
+def test_two_blunders_at_one_key_in_any_order(rw):
+    table = np.array(
+        [list("AAAABBBCCD"), list("BCDECDEDEE"), [-1, 31, 1, 37, 0, -1, 1, 0, 1, -1]], object
     )
-    monkeypatch.setattr(snooping, "_MOST_ROUNDS", 1)
-    monkeypatch.setattr(
-        rw._adjustment.limits, "by_the_other_rows", lambda fit, *_: np.where(fit.kept, np.inf, 0)
-    )
-    [row] = np.flatnonzero((survey.a == 14) & (survey.b == 15))
-    survey.d[row] += 100
-    assert rw.adjust(*survey[:3], 1).wrong.tolist() == [row]
+    for order in np.arange(10), np.arange(10)[::-1], np.random.default_rng(0).permutation(10):
+        assert sorted(order[rw.adjust(*table[:, order].tolist(), 1).wrong]) == [1, 3]
+
+
+@pytest.mark.parametrize(("keys", "loops", "blunders"), [(8, 5, 2), (15, 10, 5), (30, 30, 12)])
+def test_finds_what_baardas_test_finds(rw, keys, loops, blunders):
+    surveys = [random_survey(keys, loops, blunders, seed) for seed in range(600 // keys)]
+    ours = sum(x.is_blunder[rw.adjust(*x[:4]).wrong].sum() for x in surveys)
+    assert ours >= 0.95 * sum(x.is_blunder[dense_baarda(*x[:4])[2]].sum() for x in surveys)
+
+
+@pytest.mark.parametrize("factor", [3, 1000])
+def test_a_sigma_that_is_too_small_costs_few_rows_and_does_not_pass(rw, factor):
+    results = [rw.adjust(*random_survey(20, 20, 0, seed, factor)[:4]) for seed in range(20)]
+    assert np.mean([found.kept for found in results]) > 0.99
+    assert sum(found.passed for found in results) <= 1
+    assert "not passed: noisier than sigma allows" in repr(results[0])
+
+
+FOUR_AND_A_FIFTH = list("pppqqrpqrs"), list("qrsrssxxxx")
+
+
+@pytest.mark.parametrize("period", [None, 40.1])
+@pytest.mark.parametrize("spur", [[], ["x"]])
+def test_a_tied_vote_confirms_nothing(rw, period, spur):
+    a, b = FOUR_AND_A_FIFTH
+    d = [0] * 6 + [1, 1.1, 21, 21.1] + [5] * len(spur)
+    found = rw.adjust(a + spur, b + ["y"] * len(spur), d, 0.1, period=period)
+    rivals = {row: found.rivals(row).tolist() for row in found.wrong}
+    assert rivals in ({6: [8, 9], 7: [8, 9]}, {8: [6, 7], 9: [6, 7]})
+    statuses = pa.table(found.by_row)["status"].to_pylist()
+    assert sorted(statuses[:10]) == ["confirmed"] * 6 + ["rival"] * 2 + ["wrong"] * 2
+
+
+def test_wrong_rows_that_disagree_tie_no_vote(rw):
+    found = rw.adjust(*FOUR_AND_A_FIFTH, [0] * 6 + [1, 1.1, 21, 31], 0.1)
+    assert blamed(found) == {8, 9}
+
+
+def test_a_majority_wins_against_a_precise_row(rw):
+    """Least squares sides with the precise row, so Baarda's test alone drops the others in turn."""
+    found = rw.adjust([0] * 4, [1] * 4, [0, 50, 50.5, 49.5], [0.01, 1, 1, 1])
+    assert blamed(found) == {0}
+
+
+@pytest.mark.parametrize("sigma", [1, None])
+def test_a_lax_test_leaves_the_scale_and_the_errors_right(rw, sigma):
+    survey = measured(grid(40, 40), 0, share=0)
+    found = rw.adjust(*survey[:3], sigma, significance=0.05)
+    assert 0.03 < len(found.wrong) / len(survey.d) < 0.06
+    assert found.scale == pytest.approx(1, rel=0.05)
+    misses = found.corrected - (survey.truth[survey.b] - survey.truth[survey.a])
+    errors = [found.difference(*ends)[1] for ends in zip(survey.a[:30], survey.b[:30], strict=True)]
+    assert np.mean(np.square(errors)) == pytest.approx(np.mean(misses**2), rel=0.15)
+
+
+def test_a_noisy_set_beside_a_quiet_one_is_as_when_alone(rw):
+    large, small = random_survey(200, 300, 0, 0), random_survey(15, 25, 0, 0, noise=10)
+    alone = rw.adjust(*small[:3])
+    both = rw.adjust(*map(np.append, small[:3], (large.a + 15, large.b + 15, large.d)))
+    assert both.kept[: len(small.d)].tolist() == alone.kept.tolist() == [True] * len(small.d)
+    assert both.errors[:15] == pytest.approx(alone.errors)
+
+
+def test_a_small_set_borrows_the_noise_of_the_others(rw):
+    """Alone, one loop could not show a blunder, and a single row has no error."""
+    a, b, d = random_survey(30, 60, 0, 0)[:3]
+    more = [30, 31, 30, 40], [31, 32, 32, 41], [1.25, 2.5, 503.5, 7]
+    found = rw.adjust(*map(np.append, more, (a, b, d)))
+    assert (found.wrong.tolist(), found.rivals(2).tolist()) == ([2], [0, 1])
+    assert found.errors[found.keys.index(41)] == pytest.approx(rw.adjust(a, b, d).scale)
+
+
+def test_equal_readings_outvote_another_with_no_sigma(rw):
+    assert rw.adjust([0] * 5, [1] * 5, [5, 5, 9, 5, 5]).wrong.tolist() == [2]
 
 
 @pytest.mark.parametrize("sigma", [1, None])
@@ -152,8 +228,9 @@ def test_fixed_keys_close_loops(rw):
     assert rw.adjust(*line[:2], [1, 1, 1, 5], 0.1, fixed={"p": 10, "s": 13}).wrong.tolist() == [3]
 
 
-def test_a_large_network_of_very_uneven_rows(rw, monkeypatch):
-    monkeypatch.setattr(rw._adjustment.snooping, "_SMALL", 0)
+def test_very_uneven_rows_with_variances_that_are_not_renewed(rw, monkeypatch):
+    monkeypatch.setattr(rw._adjustment.normal_equations, "SMALL", 0)
+    monkeypatch.setattr(rw._adjustment.normal_equations, "_CHEAP", 0)
     survey = measured(grid(20, 20), 0, 0.03, (20, 50), (1e-4, 1))
     found = rw.adjust(*survey[:4])
     assert np.nanmax(found.scores[found.kept]) < 3.3 < found.scores[found.wrong].min()
@@ -167,15 +244,11 @@ def test_every_verdict_agrees_with_its_final_score(rw, seed):
     assert np.nanmax(found.scores[found.kept]) < 3.3 and found.scores[found.wrong].min() > 3.28
 
 
-def test_two_rows_in_series_far_apart_cost_one(rw, monkeypatch):
+def test_two_rows_in_series_far_apart_cost_one(rw):
     """Both are the worst near them, and together they are all that joins two sites."""
-    snooping = rw._adjustment.snooping
-    monkeypatch.setattr(
-        snooping, "robust_start", lambda network, *_: snooping._with_every_row(network)
-    )
-    a, b = np.repeat([[0, 2, 0, 1], [1, 3, 2, 3]], [9, 9, 1, 1], axis=1)
-    found = rw.adjust(a, b, np.where(np.arange(20) == 18, 9, 0), 1)
-    assert (found.wrong.tolist(), found.rivals(19).tolist()) == ([19], [18])
+    a, b = np.repeat([[0, 2, 0, 1], [1, 3, 2, 3]], [49, 49, 1, 1], axis=1)
+    found = rw.adjust(a, b, np.where(np.arange(100) == 98, 9, 0), 1)
+    assert (found.wrong.tolist(), found.rivals(99).tolist()) == ([99], [98])
     assert found.values.tolist() == pytest.approx([0, 0, 9, 9])
 
 
@@ -225,3 +298,22 @@ def test_very_noisy_headings(rw, significance):
     plain = rw.adjust(*survey[:4], significance=significance)
     found = rw.adjust(*survey[:2], survey.d % 360, 25, period=360, significance=significance)
     assert (found.values - plain.values + 180) % 360 - 180 == pytest.approx(0, abs=1e-6)
+    assert found.passed and np.isfinite(found.errors).all()
+
+
+@pytest.mark.parametrize("sigma", [40, None])
+def test_a_set_that_may_have_slipped_by_a_turn_does_not_pass(rw, sigma):
+    a, b, d = measured(grid(16, 16), 0, share=0, sigmas=[40], spread=360)[:3]
+    quiet = [-1] * 9, [-2] * 9, np.linspace(-1, 1, 9)
+    sigmas = sigma and [1] * 9 + [sigma] * len(d)
+    found = rw.adjust(*map(np.append, quiet, (a, b, d % 360)), sigmas, period=360)
+    assert pa.table(found.by_set)["passed"].to_pylist() == [True, False]
+    assert np.isfinite(found.errors[:3]).all() and np.isinf(found.errors[3:]).all()
+    assert "not passed in 1 of 2 sets: too noisy for the period" in repr(found)
+
+
+def test_a_long_loop_may_slip_where_short_ones_would_not(rw):
+    ring = np.arange(200)
+    assert not rw.adjust(ring, np.roll(ring, 1), 0 * ring, 10, period=360).passed
+    assert rw.adjust(ring[1:], ring[:-1], 0 * ring[1:], 10, period=360).passed
+    assert rw.adjust([0] * 3, [1] * 3, [0, 1, 100], [1, 1, 150], period=360).passed

@@ -1,11 +1,14 @@
 """Values, errors and scores, against dense linear algebra, exact arithmetic and the textbooks."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from scipy.stats import chi2
 from surveys import dense_fit, grid, measured
 
 
@@ -29,15 +32,35 @@ def test_against_dense_linear_algebra(rw, seed):
     known = fixed | {min(keys): 0 for keys in sets if keys.isdisjoint(fixed)}
     values, variances, residuals, of_residuals = dense_fit(n, a, b, d, sigma, found.kept, known)
     sizes = np.sqrt(np.square(residuals).reshape(len(a), -1).sum(axis=1))
-    freedom = (found.kept.sum() - (n - len(known))) * d[0].size
-    scale = np.sqrt(np.square(sizes / sigma)[found.kept].sum() / freedom) if freedom else 1
+    squares, row_sets = np.square(sizes / sigma) * found.kept, found.labels[a]
+    unknowns = np.bincount(np.delete(found.labels, list(known)), minlength=len(sets))
+    dof = (np.bincount(row_sets, found.kept) - unknowns) * d[0].size
+    scales = np.where(dof, np.sqrt(np.bincount(row_sets, squares) / np.maximum(dof, 1)), 1)
+    widened = np.maximum(scales, 1)
 
     assert (found.keys, found.exact, found.labels.max() + 1) == (list(range(n)), True, len(sets))
-    assert found.scale == pytest.approx(scale)
+    assert found.dof == dof.sum()
+    assert found.scale == pytest.approx(np.sqrt(squares.sum() / dof.sum()) if dof.any() else 1)
+    assert pa.table(found.by_set).to_pydict() == {
+        "set": list(range(len(sets))),
+        "dof": dof.tolist(),
+        "scale": pytest.approx(scales),
+        "passed": [
+            not k or s * s * k < chi2.ppf(0.999, k) for s, k in zip(scales, dof, strict=True)
+        ],
+    }
     assert found.values == pytest.approx(values, abs=1e-8)
-    assert found.errors.reshape(n, -1)[:, -1] == pytest.approx(scale * np.sqrt(variances))
+    errors = widened[found.labels] * np.sqrt(variances)
+    assert found.errors.reshape(n, -1)[:, -1] == pytest.approx(errors)
     assert found.residuals == pytest.approx(residuals, abs=1e-8)
     assert found.corrected == pytest.approx(d - residuals, abs=1e-8)
+    redundancy = np.where(found.kept, of_residuals / sigma**2, np.nan)
+    assert found.redundancy == pytest.approx(redundancy, abs=1e-9, nan_ok=True)
+    for row in range(min(len(a), 5)):
+        value, error = found.difference(a[row], b[row])
+        assert value == pytest.approx(values[b[row]] - values[a[row]], abs=1e-8)
+        variance = abs(of_residuals[row] - sigma[row] ** 2)
+        assert np.square(error) == pytest.approx(widened[row_sets[row]] ** 2 * variance, abs=1e-9)
 
     all_rows = dense_fit(n, a, b, d, sigma, np.ones(len(a), bool), known)[3]
     unchecked = np.flatnonzero(all_rows < 1e-9 * sigma**2)
@@ -48,7 +71,8 @@ def test_against_dense_linear_algebra(rw, seed):
     )
     tested = of_residuals > 1e-9 * sigma**2
     scores = sizes[tested] / np.sqrt(of_residuals[tested])
-    assert any(found.scores[tested] == pytest.approx(scores / by, abs=1e-6) for by in (1, scale))
+    as_stated = np.isclose(found.scores[tested], scores, atol=1e-6)
+    assert (as_stated | np.isclose(found.scores[tested], scores / widened[row_sets][tested])).all()
     rivals = {rival for row in found.wrong for rival in found.rivals(row).tolist()}
     assert rivals == set(np.flatnonzero(~tested)) - set(unchecked)
     assert all(sigma[row] >= sigma[found.rivals(row)].max(initial=0) for row in found.wrong)
@@ -74,7 +98,8 @@ NIEMEIER |= {"4": (56.2838, 2.63), "5": (44.3226, 2.30)}
 def test_the_textbook_networks(rw, data, name, published):
     datum, (height, _) = next(iter(published.items()))
     found = rw.adjust(*levelled(data / "tables" / f"{name}.dat"), fixed={datum: height})
-    results = zip(found.values.round(4), (1000 * found.errors).round(2), strict=True)
+    millimetres = 1000 * found.errors * min(found.scale, 1)
+    results = zip(found.values.round(4), millimetres.round(2), strict=True)
     assert (dict(zip(found.keys, results, strict=True)), found.wrong.size) == (published, 0)
 
 
@@ -116,7 +141,7 @@ def test_sigma_that_spans_a_million(rw, seed):
     numbers = pd.factorize(np.column_stack(survey[:2]).ravel())[0].reshape(-1, 2).T
     found = rw.adjust(*numbers, survey.d, survey.sigma * 2, significance=0)
     variances, squared_scores = exact_statistics(16, *numbers.tolist(), survey.d, survey.sigma * 2)
-    assert found.errors / found.scale == pytest.approx(np.sqrt(variances), rel=0.003)
+    assert found.errors == pytest.approx(np.sqrt(variances), rel=1e-9)
     assert found.scores == pytest.approx(np.sqrt(squared_scores), rel=0.003)
 
 
@@ -144,18 +169,21 @@ def test_estimates_where_there_is_no_factor(rw, monkeypatch):
     ends = np.random.default_rng(0).integers(0, 150, (2, 600))
     survey = measured(ends, 0, sizes=(10, 20), sigmas=(1, 3))
     exact = rw.adjust(*survey[:4])
-    monkeypatch.setattr(rw._adjustment.ordering, "_LEAST_BUDGET", 0)
-    monkeypatch.setattr(rw._adjustment.ordering, "_WORK_A_ROW", 1)
+    for limit in "SMALL", "_LEAST_BUDGET", "_WORK_A_ROW":
+        monkeypatch.setattr(rw._adjustment.normal_equations, limit, 1)
     found = rw.adjust(*survey[:4])
     assert (exact.exact, found.exact, found.wrong.tolist()) == (True, False, exact.wrong.tolist())
     assert found.values == pytest.approx(exact.values, abs=1e-6)
     assert np.median(np.abs(found.errors[1:] / exact.errors[1:] - 1)) < 0.15
     assert np.nanmedian(np.abs(found.scores / exact.scores - 1)) < 0.05
+    assert np.nanmedian(np.abs(found.redundancy - exact.redundancy)) < 0.05
+    for key in found.keys[0], found.keys[9]:
+        assert found.difference(key, 7) == pytest.approx(exact.difference(key, 7))
 
 
 def test_which_graphs_are_factored(rw, monkeypatch):
     """An expander must be known before it is ordered, and a hub kept from the ordering."""
-    ordering, draws, n = rw._adjustment.ordering, np.random.default_rng(0), 12_000
+    ordering, draws, n = rw._adjustment.normal_equations, np.random.default_rng(0), 12_000
     degrees, minimum_degree, others = [], ordering._minimum_degree, np.arange(1, n)
 
     def watched(graph):
@@ -164,7 +192,8 @@ def test_which_graphs_are_factored(rw, monkeypatch):
 
     def is_factored(a, b):
         given = rw._adjustment.measurements.read_measurements(a, b, 0 * a, *[None] * 4)
-        return ordering.elimination_order(rw._adjustment.network.Network(given)) is not None
+        [network] = rw._adjustment.network.networks_of(given)
+        return ordering.normal_equations(network).is_exact
 
     monkeypatch.setattr(ordering, "_minimum_degree", watched)
     assert not is_factored(*draws.integers(0, n, (2, 4 * n))) and degrees == []
@@ -174,8 +203,66 @@ def test_which_graphs_are_factored(rw, monkeypatch):
     assert not is_factored(*grid(14, 14, 14, 7))
 
 
-def test_weights_too_uneven_for_a_factor_in_floats(rw):
+def test_a_network_with_no_memory_for_an_ordering_is_iterated(rw, monkeypatch):
+    def refusing(*_, **__):
+        raise MemoryError
+
+    survey = measured(grid(9, 9), 0, share=0)
+    exact = rw.adjust(*survey[:3], 2)
+    monkeypatch.setattr(rw._adjustment.normal_equations.linalg, "spilu", refusing)
+    found = rw.adjust(*survey[:3], 2)
+    assert not found.exact and found.values == pytest.approx(exact.values)
+
+
+def test_weights_that_span_all_that_floats_show(rw):
     survey = measured(grid(2, 300), 0, share=0, sigmas=(1e-7, 1))
     found = rw.adjust(*survey[:4], fixed={0: survey.truth[0]}, significance=0)
-    assert not found.exact and found.scale == pytest.approx(1, rel=0.15)
+    assert found.exact and found.scale == pytest.approx(1, rel=0.15)
     assert (np.abs(found.values - survey.truth[found.keys]) <= 5 * found.errors).all()
+
+
+def test_rows_that_agree_by_chance_do_not_shrink_the_errors(rw):
+    assert rw.adjust([0, 0], [1, 1], [1.5, 1.5], 0.1).errors[1] == pytest.approx(0.1 / 2**0.5)
+    for reading in 1.5, Decimal("1.5"), np.float32(1.5):
+        rounding = 0.1 / 12**0.5
+        assert rw.adjust([0, 0], [1, 1], [reading] * 2).errors[1] == pytest.approx(
+            rounding / 2**0.5
+        )
+
+
+def test_with_no_sigma_and_no_loop_the_errors_are_unknown(rw):
+    found = rw.adjust(list("AB"), list("BC"), [0.0012, 0.0005])
+    assert found.errors == pytest.approx([0, np.nan, np.nan], nan_ok=True)
+    assert found.difference("B", "C") == pytest.approx((0.0005, np.nan), nan_ok=True)
+
+
+@pytest.mark.parametrize("sigma", [1, None])
+@pytest.mark.parametrize("holder", [list, np.array, pa.array, lambda x: list(map(Fraction, x))])
+def test_large_integers_lose_nothing(rw, holder, sigma):
+    d = holder([17 * 10**17 + x for x in (1, 3, 2, 100, 2)])
+    found = rw.adjust([0] * 5, [1] * 5, d, sigma)
+    assert found.wrong.tolist() == [3]
+    assert found.residuals == pytest.approx([-1, 1, 0, 98, 0])
+    assert found.errors[1] == pytest.approx(0.5 if sigma else (2 / 3) ** 0.5 / 2)
+
+
+@pytest.mark.parametrize("holder", [list, pa.array])
+def test_long_decimals_lose_nothing(rw, holder):
+    d = holder([Decimal(f"1700000000.0000{x:02}") for x in (1, 2, 1, 20)])
+    found = rw.adjust([0] * 4, [1] * 4, d, 1e-6)
+    assert found.wrong.tolist() == [3]
+    beyond = found.__core__.exact_values()[1] - 1700000000
+    assert float(beyond) == pytest.approx(4e-6 / 3, rel=1e-9)
+
+
+def test_large_fixed_values_lose_nothing(rw):
+    fixed = {"p": 10**20, "r": Decimal(f"{10**20 + 3}.2")}
+    found = rw.adjust(["p", "q"], ["q", "r"], [1.0, 2.0], 0.1, fixed=fixed)
+    assert found.residuals == pytest.approx([-0.1, -0.1])
+    assert found.corrected == pytest.approx([1.1, 2.1])
+    assert found.difference("p", "q") == pytest.approx((1.1, 0.1))
+
+
+def test_whole_turns_of_any_number_lose_nothing(rw):
+    found = rw.adjust([0] * 3, [1] * 3, [360 * 10**25 + 9, 11, -360 * 10**40 + 10], 1, period=360)
+    assert (found.values.tolist(), found.wrong.size) == (pytest.approx([0, 10]), 0)

@@ -24,7 +24,16 @@ def check_exact(rw, solution, rows, arithmetic, weights=None):
         turned = [d if forward else invert(d) for d, forward in walk(rows, loop)]
         assert reduce(combine, turned) != arithmetic.identity
     check_costs(repair, solution, weights, [d == arithmetic.identity for _, _, d in rows])
-    check_chains(rw, repair, solution, rows, weights, invert)
+
+    def holding_after_a_move(i, key, others):
+        a, b, d = rows[i]
+        value = combine(values[a], d) if key == b else combine(values[b], invert(d))
+        moved = [value if x == key else old for x, old in enumerate(values)]
+        return {
+            j for j in others if combine(invert(moved[rows[j][0]]), moved[rows[j][1]]) == rows[j][2]
+        }
+
+    check_chains(rw, repair, solution, rows, weights, invert, holding_after_a_move)
     return repair
 
 
@@ -46,7 +55,7 @@ def check_measured(rw, solution, rows, tolerance, ratios=False, weights=None):
     assert all(map(cannot_close, repair.witnesses))
     at_identity = np.abs(claims - int(ratios)).reshape(len(rows), -1).max(axis=1) <= tolerance
     check_costs(repair, solution, weights, at_identity)
-    check_chains(rw, repair, solution, rows, weights, None, cannot_close)
+    check_chains(rw, repair, solution, rows, weights, None, None, cannot_close)
     return repair
 
 
@@ -100,8 +109,8 @@ def check_costs(repair, solution, weights, holds_at_identity):
     assert all(map(Fraction.__le__, map(Fraction, carried), weights.tolist()))
 
 
-def check_chains(rw, repair, solution, rows, weights, invert, cannot_close=None):
-    """For tables of up to 60 rows."""
+def check_chains(rw, repair, solution, rows, weights, invert, holding, cannot_close=None):
+    """For tables of up to 60 rows. Under a tolerance, votes are only checked to be at one key."""
     if len(rows) > 60:
         return
     everything = set(range(len(rows)))
@@ -111,6 +120,19 @@ def check_chains(rw, repair, solution, rows, weights, invert, cannot_close=None)
         graph = nx.Graph([rows[row][:2] for row in through - {i}])
         graph.add_nodes_from(rows[i][:2])
         return nx.single_source_shortest_path_length(graph, rows[i][0]).get(rows[i][1])
+
+    def outvoted(i):
+        """The kept rows that a move of one of the row's keys would break, for no loss of weight."""
+        for key in set(rows[i][:2]) if rows[i][0] != rows[i][1] else ():
+            voters = {j for j in everything - set(repair.unchecked) if rows[j][:2].count(key) == 1}
+            if holding is None:
+                yield from voters & set(repair.rivals(i).tolist())
+                continue
+            gained, lost = holding(i, key, voters) - kept, kept & voters
+            gain, loss = (
+                fsum(1 if weights is None else weights[j] for j in x) for x in (gained, lost)
+            )
+            yield from lost if gain >= loss * (1 - 1e-12) else ()
 
     assert repair.unchecked.tolist() == [i for i in sorted(kept) if distance(i, everything) is None]
     for i, (here, end, _) in enumerate(rows):
@@ -134,10 +156,11 @@ def check_chains(rw, repair, solution, rows, weights, invert, cannot_close=None)
                 here = b
             assert here == end
             if i not in kept:
-                rivals = sorted(s.row for s in steps if distance(i, kept - {s.row}) is None)
+                bridges = {s.row for s in steps if distance(i, kept - {s.row}) is None}
+                assert weights is None or all(weights[i] <= weights[row] for row in bridges)
+                rivals = sorted({*bridges, *outvoted(i)})
                 scores |= {i: 1 if rivals else 2} | dict.fromkeys(rivals, 1)
         assert repair.rivals(i).tolist() == rivals
-        assert weights is None or all(weights[i] <= weights[rival] for rival in rivals)
     if weights is None:
         assert solution.suspects() == sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
 

@@ -71,3 +71,41 @@ def dense_fit(n, a, b, d, sigma, kept, fixed):
         d - design @ values,
         sigma**2 + np.where(kept, -1, 1) * of_fits,
     )
+
+
+def random_survey(keys, loops, blunders, seed, noise=1.0):
+    """A random tree with `loops` more rows, of which so many are off by 8-30 times a sigma of 1."""
+    draws = np.random.default_rng([seed, keys, loops, blunders])
+    a = np.append(np.arange(1, keys), draws.integers(0, keys, loops))
+    others = (a[keys - 1 :] + draws.integers(1, keys, loops)) % keys
+    b = np.append(draws.integers(0, np.arange(1, keys)), others)
+    a, b = np.array([a, b])[:, draws.permutation(len(a))]
+    truth, is_blunder = draws.uniform(0, 100, keys), draws.permutation(len(a)) < blunders
+    sizes = draws.uniform(8, 30, len(a)) * draws.choice([-1, 1], len(a))
+    errors = np.where(is_blunder, sizes, draws.normal(0, noise, len(a)))
+    return Survey(a, b, truth[b] - truth[a] + errors, np.ones(len(a)), truth, is_blunder)
+
+
+def dense_baarda(a, b, d, sigma):
+    """The textbook's test at 0.001, for one set of the keys 0..n-1: values, errors and wrong rows.
+
+    Of rows that score alike it drops the latest.
+    """
+    design = np.zeros((len(a), max(a.max(), b.max()) + 1))
+    design[np.arange(len(a)), b], design[np.arange(len(a)), a] = 1 / sigma, -1 / sigma
+    design, d, rows, wrong = design[:, 1:], d / sigma, np.arange(len(a)), []
+    while True:
+        inverse = np.linalg.inv(design.T @ design)
+        values = inverse @ (design.T @ d)
+        redundancy = 1 - (design @ inverse * design).sum(axis=1)
+        scores = np.abs(d - design @ values) / np.sqrt(np.maximum(redundancy, 1e-9))
+        if scores.max() <= 3.2905:
+            return values, np.sqrt(inverse.diagonal()), np.array(wrong, int)
+        worst = np.flatnonzero(scores > scores.max() * (1 - 1e-9))[-1]
+        wrong.append(rows[worst])
+        design, d, rows = (np.delete(x, worst, axis=0) for x in (design, d, rows))
+
+
+def blamed(found):
+    """The wrong rows and their rivals."""
+    return {*found.wrong.tolist(), *(x for row in found.wrong for x in found.rivals(row).tolist())}

@@ -1,12 +1,12 @@
-"""Blunders among noisy measurements. Start at pipeline.py; docs/design.md has the map."""
+"""Blunders among noisy measurements. Start at adjusting.py; docs/design.md has the method."""
 
 from typing import TYPE_CHECKING
 
 from .._base.backend import BACKEND
 
-__all__ = ["elimination"]
+__all__ = ["Elimination"]
 
 if TYPE_CHECKING or BACKEND == "python":
-    from . import elimination_py as elimination
+    from .elimination_py import Elimination
 else:
-    from . import elimination_c as elimination
+    from .elimination_c import Elimination

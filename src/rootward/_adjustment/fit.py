@@ -1,90 +1,166 @@
-"""The weighted least-squares fit to the kept rows, and how far each row lies from the others."""
+"""The weighted least-squares fit to a network's kept rows, and how far each row lies from the rest.
 
-from dataclasses import dataclass, replace
+The fit moves its values and residuals together, by iterative refinement. Whenever numbers far
+larger than the noise have passed through the residuals, the values so far are subtracted from the
+user's own numbers exactly, as integers. So no offset and no blunder is large enough to blur them.
 
-import numpy as np
+Invariant: the kept rows tie every element to its ground.
+"""
 
-from .._base.lazy import Array
-from ..groups import Group, Real, Vector
-from ..solution import solve
-from .network import Network
-from .solvers import Iterated, Variances, best_solver
+from .._base.lazy import Array, np
+from .measurements import to_exact, to_floats
+from .network import Network, merged_phases
+from .normal_equations import normal_equations
 
-_ROUGH = 1e-3  # the share of its first misfit that a fit may keep, where it only chooses rows
-_MOST_REFINEMENTS = 8  # Each gains two digits at the least, and usually over ten.
-_SETTLED = 1e-9  # of the largest residual
+# How far the residuals may be off, as a share of the noise: at the end; while rows are chosen.
+_FINE, _ROUGH = 1e-10, 0.02
+_LARGEST_BLUR = 2.0**23  # times the noise. Floats round such a number by a billionth of the noise.
+_MOST_PASSES = (
+    40  # Each gains two digits at the least, and usually over ten, or settles some turns.
+)
+_LEAST_NOISE = 2.0**-400  # where every number is 0: scores divide by it, and its square is a float
 
 
-@dataclass(frozen=True)
 class Fit:
-    """The kept rows connect the network. With a period, `d` has had whole turns taken off."""
+    """Scores and noises are in the units of `d`, for a row of variance 1.
 
-    network: Network
-    kept: Array
-    d: Array
-    values: Array  # per element
-    residuals: Array  # Moved along with the values, since those may be too large to show them.
+    Attributes
+    ----------
+    redundancy : per row, the share of an error that would show in its residual if it were kept
+    scores : per row, its distance from what the other kept rows imply, over that distance's
+        deviation. This is Baarda's statistic. It is the same whether or not the row is kept.
+    squares, dof : per set, the kept rows' chi-square, and the degrees of freedom that show noise
+    least : per set, the noise that `sigma` states, or else that rounding implies
+    """
 
-    @classmethod
-    def along_a_tree(cls, network: Network, kept: Array, d: Array) -> "Fit":
-        """Values that the first of the kept rows give. They are summed exactly."""
-        sizes = np.abs(d[kept & d.any(axis=1)]).max(axis=1)
-        group, claims = in_a_group(d[kept], float(np.median(sizes)) if len(sizes) else 1)
-        values = solve(network.n, network.a[kept], network.b[kept], claims, group).values
-        values = values.reshape(network.n, network.width)
-        return cls(network, kept, d, values, d - (values[network.b] - values[network.a]))
+    def __init__(self, network: Network) -> None:
+        self.network, self.equations = network, normal_equations(network)
+        given = network.given
+        self.shifts, self.residuals = np.zeros((network.n, network.width)), network.d.copy()
+        self._origin: Array | None = None  # exact values, to which `shifts` are added
+        self._known, sizes = np.zeros(self.shifts.shape), np.abs(network.d)
+        if len(given.fixed):
+            self._fixed = np.flatnonzero(given.place_in_fixed[network.keys] >= 0)
+            self._places_in_fixed = given.place_in_fixed[network.keys[self._fixed]]
+            self._known[self._fixed] = given.fixed_values.floats[self._places_in_fixed]
+            ends = self._known[network.key_a], self._known[network.key_b]
+            self.residuals -= ends[1] - ends[0]
+            sizes += np.abs(ends[0]) + np.abs(ends[1])
+        self._blur = network.maxima(sizes).max(axis=1)  # per set, the largest number rounded so far
+        self.kept = np.ones(len(network.rows), np.bool_)
+        if given.period is not None:
+            if self._blur.max() > 1000 * given.period:
+                self._subtract_exactly()
+            self._move(merged_phases(network, self.residuals, given.period))
+            self._unwrap()
+        self.renew(self.kept)
 
-    def roughly_fitted(self) -> "Fit":
-        return self._moved_by(Iterated(self.network, self.kept, _ROUGH).shifts(self.residuals))
+    def keep(self, kept: Array) -> None:
+        """Fit other rows, well enough to choose rows by.
 
-    def fitted(self, order: Array | None) -> tuple["Fit", Variances]:
-        """To the precision of floats, by a factor if there is an order of elimination."""
-        network, kept = self.network, self.kept
-        solver = best_solver(network, kept, order)
-        fit = Fit.along_a_tree(network, kept, self.d)
-        for _ in range(_MOST_REFINEMENTS):
-            shifts = solver.shifts(fit.residuals)
-            fit = fit._moved_by(shifts)
-            if np.abs(shifts).max() <= _SETTLED * np.abs(fit.residuals[kept]).max(initial=0):
-                break
-        variances, bridges = solver.variances(), network.bridges(kept).rows
-        # The others imply nothing for a bridge, which scores 0 with any variance. An ordinary one
-        # keeps it testable in later rounds, where it may no longer be a bridge.
-        variances.of_others[bridges] = network.variances[bridges]
-        return fit, variances
-
-    def with_nearest_turns(self) -> "Fit":
-        """With each `d` moved by whole periods to the one nearest to the values."""
-        turns = self.network.nearest_turns(self.residuals)
-        return replace(self, d=self.d - turns, residuals=self.residuals - turns)
-
-    def scores(self, variances: Variances) -> Array:
-        """Each row's distance from what the other kept rows imply, over that distance's deviation.
-
-        This is Baarda's statistic for a row of variance 1, in the units of `d`. It is the same
-        whether or not the row itself is kept.
+        Variances cost most, and a change of rows is local. So unless they are cheap, the last ones
+        serve, corrected by how the rows that share an element have changed.
         """
-        own = self.network.variances
-        both = own + variances.of_others
-        # The fit has yielded to a kept row, which leaves only the share own / both of the distance.
-        lengths = np.hypot.reduce(np.abs(self.residuals), axis=1)
-        distances = lengths * np.where(self.kept, both / own, 1)
-        return np.where(self.network.is_checked, distances / np.sqrt(both), 0)
+        if self.equations.is_cheap:
+            return self.renew(kept)
+        self.kept, self.is_stale = kept, True
+        self.equations.keep(kept)
+        nearby = self._variances_nearby()
+        self._refit(np.maximum(self._from_afar + nearby, nearby / 2), _ROUGH)
 
-    def chi_square(self) -> float:
-        """Of the kept rows, in the units of `d` squared."""
-        squares = np.square(self.residuals[self.kept]).sum(axis=1)
-        return float((squares / self.network.variances[self.kept]).sum())
+    def renew(self, kept: Array | None = None) -> None:
+        """Fit to the precision of floats, with new variances."""
+        if kept is not None:
+            self.kept = kept
+            self.equations.keep(kept)
+        self.of_values, of_others = self.equations.variances()
+        self.is_stale = False
+        if not self.equations.is_cheap:
+            # The others imply nothing for a bridge, which scores 0 with any variance. An ordinary
+            # one keeps it testable in later rounds, where it may no longer be a bridge.
+            is_bridge = self.kept & ~self.network.on_loops(self.kept)
+            of_others[is_bridge] = self.network.variances[is_bridge]
+            self._from_afar = of_others - self._variances_nearby()
+        self._refit(of_others, _FINE)
 
-    def degrees_of_freedom(self) -> int:
-        measured = np.count_nonzero(self.kept & ~self.network.is_diagonal)
-        return int((measured - (self.network.n - 1)) * self.network.width)
+    def values(self) -> tuple[Array, Array]:
+        """Per element, as the nearest floats and what those leave out."""
+        period = self.network.given.period
+        if self._origin is None:
+            return within_period(self._known + self.shifts, period), np.zeros(self.shifts.shape)
+        exact = self._origin + to_exact(self.shifts)
+        if period is not None:
+            return within_period(to_floats(exact % to_exact(period)), period), 0 * self.shifts
+        values = to_floats(exact)
+        return values, to_floats(exact - to_exact(values))
 
-    def _moved_by(self, shifts: Array) -> "Fit":
-        residuals = self.residuals - (shifts[self.network.b] - shifts[self.network.a])
-        return replace(self, values=self.values + shifts, residuals=residuals)
+    def _refit(self, of_others: Array, precision: float) -> None:
+        network, kept = self.network, self.kept
+        self.redundancy = network.variances / (network.variances + of_others)
+        self.dof = (network.totals(network.evidence * kept) - network.unknowns) * network.width
+        self.least, weights = network.units, kept / network.variances
+        if network.given.sigma is None:
+            rounding = network.given.rounding_noise[network.rows] * (kept & network.is_checked)
+            self.least = np.maximum(network.maxima(rounding), _LEAST_NOISE)
+        for _ in range(_MOST_PASSES):
+            fits = [self.equations.fit(lane, precision / 10) for lane in self.residuals.T]
+            moved = self._move(np.array([shifts for shifts, _ in fits]).T)
+            has_turned = network.given.period is not None and self._unwrap()
+            lengths = np.hypot.reduce(self.residuals, axis=1, initial=0)
+            self.squares = network.totals(lengths * weights * lengths)
+            noise = np.maximum(np.sqrt(self.squares / np.maximum(self.dof, 1)), self.least)
+            if (self._blur > _LARGEST_BLUR * noise).any():
+                self._subtract_exactly()
+            elif not has_turned and (moved * fits[0][1] <= precision * noise).all():
+                break
+        # The fit has yielded to a kept row, which leaves only its redundancy of the distance.
+        distances = lengths / np.where(kept, self.redundancy, 1)
+        self.scores = distances / np.sqrt(network.variances + of_others)
+
+    def _move(self, shifts: Array) -> Array:
+        """Returns, per set, the most that a kept row's residual has changed."""
+        changes = self.network.along_rows(shifts)
+        self.shifts += shifts
+        self.residuals -= changes
+        moved = self.network.maxima(np.abs(changes).max(axis=1) * self.kept)
+        self._blur = np.maximum(self._blur, moved)
+        return moved
+
+    def _unwrap(self) -> bool:
+        """Take each row at the turn nearest to the values. True if that changes a kept one."""
+        turns = self.network.nearest_turns(self.residuals)
+        self.residuals -= turns
+        return bool(turns[self.kept].any())
+
+    def _subtract_exactly(self) -> None:
+        network, given = self.network, self.network.given
+        if self._origin is None:
+            self._d = to_exact(given.d.cells[network.rows]) * network.signs
+            self._origin = np.zeros(self.shifts.shape, object)
+            if len(given.fixed):
+                self._origin[self._fixed] = to_exact(
+                    given.fixed_values.cells[self._places_in_fixed]
+                )
+        self._origin += to_exact(self.shifts)
+        residuals = self._d - (self._origin[network.key_b] - self._origin[network.key_a])
+        if given.period is not None:
+            turn = to_exact(given.period)
+            residuals = (residuals + turn // 2) % turn - turn // 2
+        self.shifts[:], self.residuals = 0, to_floats(residuals)
+        self._blur = network.maxima(np.abs(self.residuals).max(axis=1) * self.kept)
+
+    def _variances_nearby(self) -> Array:
+        """Per row, of what the others at its two ends imply, were their far ends known."""
+        weights = self.kept / self.network.variances
+        totals, variances = self.network.at_elements(weights), np.zeros(len(weights))
+        for end in self.network.a, self.network.b:
+            others = totals[end] - weights
+            variances += 1 / np.where(others > 0, others, np.inf)
+        return variances
 
 
-def in_a_group(d: Array, tolerance: float) -> tuple[Group, Array]:
-    """A group for these coordinates, and `d` as it takes them."""
-    return (Real(tolerance), d[:, 0]) if d.shape[1] == 1 else (Vector(d.shape[1], tolerance), d)
+def within_period(values: Array, period: float | None) -> Array:
+    if period is None:
+        return values
+    wrapped = values % period
+    return np.where(wrapped < period, wrapped, 0)  # A tiny negative number rounds up to the period.

@@ -1,119 +1,206 @@
-"""The measurements as a graph with one known element, the ground.
+"""The measurements as networks, in an order that owes nothing to that of the input.
 
-Every fixed key becomes the ground, element 0, and so does the first key of each set that has no
-fixed one. The graph is then connected, a chain between two fixed keys is a loop like any other, and
-the normal equations have one solution.
+Keys are taken in their own order, each row runs from its lesser key, and rows are sorted by their
+keys and numbers. So shuffling the rows, or turning some round, gives the very same networks.
 
-It is also an electrical network, in which a row's variance is its resistance. The variance of the
-fitted difference between two elements is the effective resistance between them.
+A network is one large set, or several small ones of like size that are worked on side by side. No
+set affects another. In each, the keys that are not fitted become one element, its *ground*. A chain
+between two fixed keys is then a loop like any other, and the normal equations have one solution.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import pairwise
 
-import numpy as np
-
-from .._base.lazy import Array
+from .._base.lazy import Array, np
+from .._base.threads import cached_property
+from .._clustering.key_order import key_ranks
 from .._clustering.labelling import labels_from_pairs
-from .._columns.results import first_places
-from .._repair.forests import Bridges, on_loops
-from .measurements import Measurements
+from .._repair.forests import RootedForest, on_loops
+from .._repair.reproducible import scramble
+from .measurements import Measurements, to_exact
 
-GROUND = 0
-
-_ROUNDING = 16 * 2.0**-52  # of a float's size: its own rounding, with room for what loops add up
-_FLOAT32_STEP = 2.0**-23  # of its size: a float32 has 23 bits after the point
-_LEAST_NOISE = 2.0**-400  # where every number is 0: scores divide by it, and its square is a float
-_FIRST_LOOK = 99  # rows, which rule out most numbers of decimals before all the rows are read
+SMALL = 4096  # rows. Smaller sets share a network, and can afford exact variances in every round.
+_BATCH = 1 << 15  # rows of small sets in one network, which then stays in the cache
+_FLOATS_TELL_APART = 2.0**40  # Below this size, floats are fine enough to sort any readings by.
 
 
 class Network:
-    """`variances` are in units of `unit` squared, so that the least of them is 1."""
+    """Rows and elements are grouped by set. A set's `variances` are in its `unit` squared."""
 
-    def __init__(self, given: Measurements) -> None:
-        self.given = given
-        self.labels = labels_from_pairs(len(given.keys), given.a, given.b)
-        is_ground = np.zeros(len(given.keys), np.bool_)
-        first_keys = first_places(self.labels)
-        is_ground[first_keys] = True
-        is_ground[first_keys[self.labels[given.fixed]]] = False
-        is_ground[given.fixed] = True
-        self.element_of_key = np.where(is_ground, GROUND, np.cumsum(~is_ground)).astype(np.int32)
-        self.n = int(self.element_of_key.max(initial=GROUND)) + 1
-        self.a, self.b = self.element_of_key[given.a], self.element_of_key[given.b]
-        self.rows, self.width = given.d.shape
-        self.is_diagonal = (given.a == given.b) & ~given.d.any(axis=1)  # These measure nothing.
+    def __init__(self, given: Measurements, keys: Array, rows: Array, elements: Array) -> None:
+        """The user's `keys` and `rows`, in order; and for each key, its place in its network."""
+        self.given, self.keys, self.rows, self.n = given, keys, rows, len(keys)
+        ends = elements[given.a[rows]], elements[given.b[rows]]
+        self.width, self.is_free = given.d.floats.shape[1], given.is_free[keys]
+        self.signs = _signs(*ends, given.d.floats[rows])
+        self.d = given.d.floats[rows] * self.signs
+        self.key_a, self.key_b = np.minimum(*ends), np.maximum(*ends)
 
-        # A key's value is its element's, plus this.
-        self.known = np.zeros((len(given.keys), self.width))
-        self.known[given.fixed] = given.fixed_values
-        self.d = given.d - (self.known[given.b] - self.known[given.a])
+        labels = given.labels[keys]
+        is_first = np.ones(self.n, np.bool_)
+        is_first[1:] = labels[1:] != labels[:-1]
+        firsts, self.set_of_element = is_first.nonzero()[0], is_first.cumsum() - 1
+        self.sets, self.set_of_row = labels[firsts], self.set_of_element[self.key_a]
+        self.starts = self.key_a.searchsorted(firsts)
+        self.unknowns = np.add.reduceat(self.is_free, firsts, dtype=np.int64)
+        places = np.arange(self.n, dtype=np.int32)
+        self.grounds = np.minimum.reduceat(np.where(self.is_free, self.n, places), firsts)
+        merged = np.where(self.is_free, places, self.grounds[self.set_of_element])
+        self.a, self.b = merged[self.key_a], merged[self.key_b]
 
-        sigma = np.ones(self.rows) if given.sigma is None else given.sigma
-        self.unit = float(sigma.min()) if self.rows else 1.0
-        self.variances = (sigma / self.unit) ** 2
+        sigma = np.ones(len(rows)) if given.sigma is None else given.sigma[rows]
+        self.units = np.minimum.reduceat(sigma, self.starts)
+        self.variances = (sigma / self.units[self.set_of_row]) ** 2
+        # A row of 0 from a key to itself, as on a matrix's diagonal, measures nothing.
+        self.measures = (self.key_a != self.key_b) | self.d.any(axis=1)
 
-    def bridges(self, kept: Array) -> Bridges:
-        return Bridges(self.n, self.a, self.b, kept)
+    def totals(self, per_row: Array) -> Array:
+        return np.add.reduceat(per_row, self.starts, dtype=np.float64)
+
+    def maxima(self, per_row: Array) -> Array:
+        return np.maximum.reduceat(per_row, self.starts)
+
+    def dof(self, kept: Array) -> Array:
+        return np.asarray((self.totals(self.measures & kept) - self.unknowns) * self.width)
+
+    def scales(self, squares: Array, dof: Array) -> Array:
+        """The noise that the rows show, over that which `sigma` states; 1 if they show none."""
+        return np.where(dof > 0, np.sqrt(squares / np.maximum(dof, 1)) / self.units, 1)
+
+    def along_rows(self, values: Array) -> Array:
+        return np.asarray(values.take(self.b, axis=0) - values.take(self.a, axis=0))
+
+    def at_elements(self, per_row: Array) -> Array:
+        """The sum over each element's rows."""
+        return np.bincount(self.a, per_row, self.n) + np.bincount(self.b, per_row, self.n)
+
+    def on_loops(self, kept: Array) -> Array:
+        return on_loops(self.n, self.a, self.b, kept)
 
     @cached_property
     def is_checked(self) -> Array:
-        """Per row, whether it lies on a loop."""
-        return on_loops(self.n, self.a, self.b, np.ones(self.rows, np.bool_))
+        return self.on_loops(np.ones(len(self.rows), np.bool_))
 
     @cached_property
-    def shows_noise(self) -> Array:
-        """Per row, whether its loops say how noisy the rows are.
+    def distrust(self) -> Array:
+        """Of rows that nothing else tells apart, the one with the most of this goes."""
+        return np.where(self.given.is_coarse[self.rows], np.inf, self.variances)
 
-        A row that is listed twice, either way round, closes exactly whatever the noise. So does a
-        matrix's diagonal. Those count once, and not at all.
+    @cached_property
+    def evidence(self) -> Array:
+        """Per row, how much it says about the noise, from 0 to 1.
+
+        With no `sigma`, a table that lists its rows twice, either way round, must not seem to have
+        loops that close exactly. If each reading of a pair is there k times, it counts as 1 / k.
         """
-        a, b, d = self.given.a, self.given.b, self.given.d
-        turned = np.where((a > b)[:, None], -d, d)
-        if self.given.period is not None:
-            turned = np.round(turned / self.given.period % 1, 12) % 1
-        pairs = np.minimum(a, b).astype(np.int64) * len(self.given.keys) + np.maximum(a, b)
-        order = np.lexsort((*turned.T, pairs))
-        repeats = (np.diff(pairs[order]) == 0) & ~np.diff(turned[order], axis=0).any(axis=1)
-        is_distinct = ~self.is_diagonal
-        is_distinct[order[1:][repeats]] = False
-        return on_loops(self.n, self.a, self.b, is_distinct)
+        is_new_pair = (self.key_a[1:] != self.key_a[:-1]) | (self.key_b[1:] != self.key_b[:-1])
+        if self.given.sigma is not None or is_new_pair.all():
+            return np.asarray(self.measures, np.float64)
+        readings = np.diff(_readings(self.given, self.rows, self.signs), axis=1)
+        is_new_reading = np.append(True, is_new_pair | readings.any(axis=0))
+        readings = is_new_reading.cumsum() - 1
+        is_new_pair = np.append(True, is_new_pair)
+        copies = np.minimum.reduceat(np.bincount(readings), readings[is_new_pair])
+        return np.asarray(self.measures / copies[is_new_pair.cumsum() - 1])
+
+    def luck(self, rows: Array, draw: int = 0) -> Array:
+        """For these rows, numbers in [0, 1) that look random, and owe nothing to other sets."""
+        places = rows - self.starts[self.set_of_row[rows]]
+        return np.asarray(scramble(places.astype(np.uint64) + np.uint64(draw << 32)) / 2**32)
 
     def nearest_turns(self, differences: Array) -> Array:
         """What to take from each to bring it within half a period of zero."""
-        period = self.given.period
-        return (
-            np.zeros_like(differences) if period is None else period * np.rint(differences / period)
-        )
-
-    def least_noise(self, kept: Array) -> float:
-        """The least that a row of variance 1 may be taken to scatter, in the units of `d`.
-
-        With no `sigma`, numbers that were rounded are at least as noisy as rounding made them. If
-        most loops then close exactly, the others must not pass for blunders.
-        """
-        d = self.given.d[kept & self.is_checked]
-        largest = max(np.abs(d).max(initial=0), np.abs(self.known).max(initial=0))
-        of_floats = _ROUNDING * max(largest, self.given.period or 0) or _LEAST_NOISE
-        if self.given.sigma is None or not self.rows:
-            step = max(self._last_digit, _FLOAT32_STEP * largest if self._fits_float32 else 0)
-            return max(of_floats, step / 12**0.5)  # as for uniform errors of rounding
-        return max(of_floats / float(np.median(self.variances)) ** 0.5, self.unit)
-
-    @cached_property
-    def _last_digit(self) -> float:
-        """The unit, up to 1, to which all of `d` is rounded; 0 if it takes over nine decimals."""
-        for decimals in range(10):
-            if all(_is_whole(d * 10**decimals) for d in (self.given.d[:_FIRST_LOOK], self.given.d)):
-                return 10.0**-decimals
-        return 0
-
-    @cached_property
-    def _fits_float32(self) -> bool:
-        with np.errstate(over="ignore"):
-            return np.array_equal(self.given.d.astype(np.float32), self.given.d)
+        assert self.given.period
+        return np.asarray(self.given.period * np.rint(differences / self.given.period))
 
 
-def _is_whole(numbers: Array) -> bool:
-    """But for the rounding of a float32, where that is too small to pass for a further digit."""
-    rounding = np.minimum(_FLOAT32_STEP * np.abs(numbers), 0.01)
-    return bool((np.abs(numbers - numbers.round()) <= rounding).all())
+def networks_of(given: Measurements) -> Iterator[Network]:
+    if not len(given.a):
+        return
+    row_sets = given.labels[given.a]
+    row_counts, key_counts = np.bincount(row_sets), np.bincount(given.labels)
+    sets = row_counts.argsort(kind="stable")
+    components = sets.argsort().astype(np.int32)[given.labels]
+    keys = np.lexsort((key_ranks(given.keys, components, len(sets)), components))
+    elements = np.empty(len(keys), np.int32)
+    elements[keys] = np.arange(len(keys))
+    rows = _sorted_rows(given, elements[given.a], elements[given.b])
+    if len(sets) == 1:
+        yield Network(given, keys, rows, elements)
+        return
+    sizes = row_counts[sets]
+    row_stops, key_stops = np.append(0, sizes.cumsum()), np.append(0, key_counts[sets].cumsum())
+    is_like_the_last = (np.diff(np.frexp(sizes)[1]) == 0) & (np.diff(row_stops[1:] // _BATCH) == 0)
+    firsts = np.flatnonzero(~is_like_the_last | (sizes[1:] >= SMALL)) + 1
+    for first, stop in pairwise([0, *firsts, len(sets)]):
+        own_keys = keys[key_stops[first] : key_stops[stop]]
+        elements[own_keys] -= key_stops[first]
+        yield Network(given, own_keys, rows[row_stops[first] : row_stops[stop]], elements)
+
+
+def _sorted_rows(given: Measurements, a: Array, b: Array) -> Array:
+    pairs = np.minimum(a, b).astype(np.int64) * len(given.keys) + np.maximum(a, b)
+    rows = pairs.argsort(kind="stable")
+    pairs = pairs[rows]
+    if not (is_repeat := pairs[1:] == pairs[:-1]).any():
+        return rows
+    is_parallel = np.append(is_repeat, False) | np.append(False, is_repeat)
+    tied = rows[is_parallel]
+    readings = _readings(given, tied, _signs(a[tied], b[tied], given.d.floats[tied]))
+    sigmas = [] if given.sigma is None else [given.sigma[tied]]
+    rows[is_parallel] = tied[np.lexsort((*sigmas, *readings, pairs[is_parallel]))]
+    return rows
+
+
+def _signs(a: Array, b: Array, d: Array) -> Array:
+    """A column of -1 for the rows that are turned round, and 1 for the others."""
+    return np.where((a > b) | ((a == b) & (d[:, 0] < 0)), -1, 1)[:, None]
+
+
+def _readings(given: Measurements, rows: Array, signs: Array) -> Array:
+    """Keys for `lexsort` that tell apart these rows' values of `d`."""
+    d = given.d.floats[rows] * signs
+    if np.abs(d).max() < _FLOATS_TELL_APART or given.d.cells.dtype == np.float64:
+        return (d if given.period is None else np.round(d / given.period % 1, 12) % 1).T
+    exact = to_exact(given.d.cells[rows]) * signs
+    if given.period is not None:
+        exact %= to_exact(given.period)
+    return np.array([np.unique(lane, return_inverse=True)[1] for lane in exact.T])
+
+
+def merged_phases(network: Network, d: Array, period: float) -> Array:
+    """First values under a period, by merging regions (as in Jenkinson, 2003).
+
+    Values along a spanning tree will not do. Two neighbours may be far apart in it, and the noise
+    on the way then adds up to half a turn. Here each region joins the neighbour that its rows agree
+    on best, shifted by their circular mean. Longer borders average more rows.
+    """
+    values, region = np.zeros((network.n, network.width)), np.arange(network.n, dtype=np.int32)
+    rows, count = np.flatnonzero(network.a != network.b), network.n
+    # Ties are broken as if at random, or else a grid's regions would be long strips.
+    luck, weights = 1 + network.luck(np.arange(len(d))) / 1000, network.variances**-0.5
+    while len(rows):  # Each round halves the number of regions, at the least.
+        a, b = network.a[rows], network.b[rows]
+        low, high = np.minimum(region[a], region[b]), np.maximum(region[a], region[b])
+        codes = low.astype(np.int64) * count + high
+        _, firsts, border_of_row = np.unique(codes, return_index=True, return_inverse=True)
+        low, high = low[firsts], high[firsts]
+
+        # Each row votes, as an arrow, for how far the higher region should shift from the lower.
+        misfits = (d[rows] - (values[b] - values[a])) % period
+        misfits[region[a] > region[b]] *= -1
+        votes = np.zeros((len(firsts), network.width), complex)
+        np.add.at(votes, border_of_row, weights[rows, None] * np.exp(2j * np.pi * misfits / period))
+
+        agreement, best = np.abs(votes).sum(axis=1) * luck[rows[firsts]], np.zeros(count)
+        for side in low, high:
+            np.maximum.at(best, side, agreement)
+        chosen = (agreement == best[low]) | (agreement == best[high])
+        forest = RootedForest.spanning(count, low[chosen], high[chosen])
+        turns = np.angle(votes[chosen]) / (2 * np.pi)
+        values += period * np.column_stack([forest.heights(lane) for lane in turns.T])[region]
+        labels = labels_from_pairs(count, low[chosen], high[chosen]).astype(np.int32)
+        region, count = labels[region], int(labels.max()) + 1
+        rows = rows[region[a] != region[b]]
+    values -= values[network.grounds[network.set_of_element]]
+    return np.asarray(values * network.is_free[:, None])

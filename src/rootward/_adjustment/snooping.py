@@ -1,166 +1,314 @@
-"""Choosing the rows to keep, by rounds of Baarda's data snooping (1968) from a robust start.
+"""Choosing a network's rows by Baarda's data snooping (1968).
 
-A round scores every row against the others. It drops the rows that fail and are the worst in their
-neighbourhood, and takes back those that now pass. The first rounds take the noise from the median
-score, so that blunders cannot hide by raising it. The later ones use the test proper.
+1. `walk` drops the worst rows, round after round, whatever the noise may be.
+2. `judge` goes back to the point of that path which criterion.py finds the most probable, and so
+   learns which noise to believe. It then *settles*: rows that fail the test leave, and rows that
+   pass return. An element that most of its rows would put elsewhere is moved there.
 
-Invariant: the kept rows connect the network, so every key keeps a value.
+A set's rows are chosen just as they would be if it were alone in its network.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+import math
 
-import numpy as np
-
-from .._base.lazy import Array
-from .._repair.forests import confirmed_first, spanning_rows
-from . import limits
+from .._base.lazy import Array, np
+from .._base.progress import Progress
+from .._repair.forests import Bridges, RootedForest, confirmed_first, on_loops, spanning_rows
+from .._repair.rivals import Votes, count_votes
+from . import criterion
+from .criterion import Drops, Noise, Point
 from .fit import Fit
 from .network import Network
-from .solvers import Variances
-from .start import robust_start
 
-_MOST_ROUNDS = 40  # for each test. Planted grids settle in under ten, and very uneven ones in 30.
-_MOST_DROPS = 6  # A row that keeps failing when it is taken back stays out after this many.
-_SMALL = 3000  # rows, up to which every round can afford its own variances
-_UNEVEN = 30**2  # Beyond this ratio of variances, dropping a row can change its neighbours' vastly.
-_FEW_LOOPS = 100  # Among more, a few blunders cannot move the median.
-# A clear blunder scores this many times the limit. Where `sigma` is merely too small, some dropped
-# row lies just beyond the limit.
-_CLEAR = 2
+_MOST_ROUNDS = 400  # A path takes about 64 + 32 ln(dof / 64) of them to its very end.
+_PACE = 32  # One row a round would be quadratic, so a set may lose one for so many loops.
 _REACH = 3  # A blunder's score shows in a neighbour's by at most about this times its share there.
-
-_Test = Callable[[Fit, Array, float], Array]
-
-
-def choose_rows(
-    network: Network, order: Array | None, significance: float
-) -> tuple[Fit, Variances]:
-    """The final fit. `order` is for the factor, or None if there is none."""
-    if not significance or not network.is_checked.any():
-        return _with_every_row(network).fitted(order)
-    rounds = _Rounds(robust_start(network), order, significance)
-    rounds.run(limits.by_the_median)
-    rounds.run(limits.by_the_other_rows)
-    if rounds.are_variances_stale:
-        rounds.renew_variances()
-        rounds.run(limits.by_the_other_rows)
-    rounds = _believing_sigma(rounds) or rounds
-    rounds.keep(_without_the_lightest_rivals(network, rounds.fit.kept))
-    if rounds.are_variances_stale:
-        rounds.renew_variances()
-    return rounds.fit, rounds.variances
+_MANY_LOOPS = 400  # With more, a path ends where the scores are plainly normal.
+_MOST_RETURNS = 6  # A row that keeps failing when it is taken back then stays out.
+_MOST_VOTES = 3
+# Random trees find the loops that Baarda's test misses where blunders crowd. On grids with a fifth
+# of the rows gross, 24 of them save a third of the good rows that it drops, and more save little.
+_TREES, _WORTH_TRYING = 24, 4  # The second counts a set's dropped rows that have rivals.
+_TRUST_IN_SIGMA = 2  # the degrees of freedom that a `sigma` still counts for when it is too small
+_AGREEMENT = 0.75  # of its limit: two rows agree if moving each by so much would make them equal
+_TIE_BITS = 30  # Scores that differ only in so many of their 52 bits are equal but for rounding.
 
 
-def _believing_sigma(doubting: "_Rounds") -> "_Rounds | None":
-    """A choice by `sigma` alone, if the rows scatter more only because of a few clear blunders.
+class Snooping:
+    def __init__(self, network: Network, significance: float, progress: Progress) -> None:
+        self.network, self.fit, self.progress = network, Fit(network), progress
+        # A laxer test drops good rows on purpose, so the noise is not measured by what it leaves.
+        self.significance, self.strict = significance, min(significance, criterion.LEVEL)
+        self.votes = Votes.none()
+        nothing = np.zeros(len(network.sets))
+        self.noise = Noise(np.full(len(nothing), network.given.sigma is not None), nothing, nothing)
+        self._points = [Point(self.fit.squares, self.fit.dof, self.fit.least)]
+        self._drops = [Drops(*np.empty((5, 0), np.int64))]  # on the way to each point
+        self._left_in = np.full(
+            len(network.rows), _MOST_ROUNDS + 1
+        )  # the first point without the row
 
-    In a small network those lie on most of the loops, and so raise even the median.
-    """
-    network, significance = doubting.network, doubting.significance
-    loops = network.rows - (network.n - 1)
-    if network.given.sigma is None or loops > _FEW_LOOPS or not _scatters_more(doubting.fit):
-        return None
-    rounds = _Rounds(robust_start(network, network.unit), doubting.order, significance)
-    rounds.run(limits.by_sigma)
-    fit, scores = rounds.fit, rounds.fit.scores(rounds.variances)
-    are_clear = (scores > _CLEAR * limits.by_sigma(fit, scores, significance))[~fit.kept]
-    are_few = 2 * len(are_clear) <= loops
-    return rounds if are_few and are_clear.all() and not _scatters_more(fit) else None
+    def walk(self) -> None:
+        network, fit = self.network, self.fit
+        critical = criterion.critical_score(network.width, self.strict)
+        may_end_early = fit.dof > _MANY_LOOPS
+        self._has_failures = network.maxima(fit.scores) > critical * fit.least
+        for point in range(1, _MOST_ROUNDS + 1):
+            scores, limits = fit.scores * fit.kept, critical * fit.least
+            if not ((tops := network.maxima(scores)) > limits).any():
+                break
+            if may_end_early.any():
+                # While some rows stand out from the others, those are enough for a round.
+                standing_out = critical * np.sqrt(fit.squares / np.maximum(fit.dof, 1))
+                is_clear = may_end_early & (tops > standing_out)
+                limits = np.where(is_clear, np.maximum(limits, standing_out), limits)
+                limits[may_end_early & self._look_normal()] = np.inf
+            kept, rows, ties = self._without_the_worst(
+                scores - limits[network.set_of_row], fit.kept
+            )
+            if not len(rows):
+                break
+            # A row in series with k others scores just as they do, and its redundancy is below 1/k.
+            redundancy, sets = fit.redundancy[rows], network.set_of_row[rows]
+            rivals = np.minimum(ties, 1 / redundancy)
+            self._drops.append(
+                Drops(sets, scores[rows], redundancy, rivals, network.evidence[rows])
+            )
+            self._left_in[rows] = point
+            self._keep(kept)
+            self._points.append(Point(fit.squares, fit.dof, fit.least))
 
+    def judge(self, shared: Noise | None = None) -> None:
+        """With no `sigma`, `shared` is what the sets that are alike show of the noise."""
+        network, fit = self.network, self.fit
+        if not self._has_failures.any():
+            return
+        has_sigma = network.given.sigma is not None
+        stated = network.units if has_sigma else np.full(len(network.sets), np.nan)
+        if shared is not None:
+            stated = np.sqrt(shared.squares / np.where(shared.dof > 0, shared.dof, np.nan))
+        checked = network.totals(network.is_checked * network.evidence)
+        is_stated, points = criterion.most_probable(
+            self._points, self._drops, checked, network.width, stated, has_sigma
+        )
+        if has_sigma:
+            is_stated |= ~self._has_failures
+            trust = np.full(len(stated), _TRUST_IN_SIGMA)
+            self.noise = Noise(is_stated, trust * stated * stated, trust)
+            points[is_stated] = _MOST_ROUNDS  # Baarda's test would drop the rest again.
+        else:
+            _, squares, dof = shared or self.noise
+            self.noise = Noise(is_stated & False, squares * is_stated, dof * is_stated)
+        self._keep(self._left_in > points[network.set_of_row])
+        self._settle_and_vote()
+        if fit.is_stale and fit.equations.is_exact:
+            fit.renew()
+            self._settle_and_vote()
 
-def _scatters_more(fit: Fit) -> bool:
-    chi_square = fit.chi_square() / fit.network.unit**2
-    return bool(limits.scatters_more(chi_square, fit.degrees_of_freedom()))
+    def finish(self) -> None:
+        """Make the fit final, and set `scatter` and `widening`, which the errors go by."""
+        network, fit = self.network, self.fit
+        self._drop_the_least_trusted_rivals()
+        squares, dof, _ = self.scatter = Point(fit.squares, network.dof(fit.kept), fit.least)
+        self.widening: Array | float = 1
+        if self.significance > self.strict:
+            # The noise stands. Estimating it anew would shrink it with every row dropped.
+            self._settle_and_vote(self._limits(self.significance))
+            self._drop_the_least_trusted_rivals()
+            # The errors allow for the loss of ordinary rows, each with one part of the chi-square.
+            # These rows were chosen for having more, and move the values by so much more.
+            parts = dof * (1 - fit.squares / np.maximum(squares, fit.least**2 * 1e-12))
+            is_trimmed = network.dof(fit.kept) < dof
+            variances = (network.dof(fit.kept) + parts * is_trimmed) / np.maximum(dof, 1)
+            self.widening = np.sqrt(np.maximum(variances, 1))
 
+    def _drop_the_least_trusted_rivals(self) -> None:
+        """No test can tell rivals apart. The least precise goes, or else the latest."""
+        network, fit, kept = self.network, self.fit, self.fit.kept
+        if not kept.all():
+            by_trust = np.lexsort((network.rows, network.distrust))
+            kept, order = confirmed_first(network.n, network.a, network.b, kept, by_trust)
+            kept[spanning_rows(network.n, network.a, network.b, order)] = True
+        if (kept != fit.kept).any():
+            fit.renew(kept)
+        elif fit.is_stale:
+            fit.renew()
 
-def _with_every_row(network: Network) -> Fit:
-    """Only a period needs a start, which tells each row its turn."""
-    everything = np.ones(network.rows, np.bool_)
-    d = network.d if network.given.period is None else robust_start(network).d
-    return Fit.along_a_tree(network, everything, d)
-
-
-class _Rounds:
-    """Variances cost most, and dropping a row changes only its neighbours', and those a little.
-
-    So a large network's rounds go on with the old ones, until they are renewed.
-    """
-
-    def __init__(self, start: Fit, order: Array | None, significance: float) -> None:
-        self.network, self.order, self.significance = start.network, order, significance
-        self.fit, self.variances = start.fitted(order)
-        self.are_variances_stale = False
-        self.always_renews = self.network.rows <= _SMALL or self.network.variances.max() > _UNEVEN
-
-    def renew_variances(self) -> None:
-        self.fit, self.variances = self.fit.fitted(self.order)
-        self.are_variances_stale = False
-
-    def keep(self, kept: Array) -> None:
-        if not np.array_equal(kept, self.fit.kept):
-            self.fit = replace(self.fit, kept=kept)
-            if self.always_renews:
-                self.renew_variances()
-            else:
-                self.fit, self.are_variances_stale = self.fit.roughly_fitted(), True
-
-    def run(self, test: _Test) -> None:
-        """Until every kept row passes the test, and every dropped one fails it."""
-        draws, drops = np.random.RandomState(0), np.zeros(self.network.rows, np.int8)
-        for _ in range(_MOST_ROUNDS):
-            fit = self.fit = self.fit.with_nearest_turns()
-            scores = fit.scores(self.variances)
-            excess = scores - test(fit, scores, self.significance)
-            leaving = _worst_nearby(fit, scores, excess)
-            returning = np.flatnonzero(~fit.kept & (excess <= 0) & (drops < _MOST_DROPS))
-            if not leaving.any() and not len(returning):
+    def _settle_and_vote(self, limits: Array | None = None) -> None:
+        network, fit = self.network, self.fit
+        self.votes, returns = Votes.none(), np.zeros(len(network.rows), np.int8)
+        for votes_left in reversed(range(_MOST_VOTES)):
+            radii = _AGREEMENT * self._settle(returns, limits) * np.sqrt(network.variances)
+            if network.totals(~fit.kept).max() < 2:
                 return
-            # Two rows may each pass alone and fail together. They would leave and return in step
-            # for ever, so from its second time out, a row returns on the toss of a coin.
-            returning = returning[(drops[returning] < 2) | (draws.rand(len(returning)) < 0.5)]
-            drops += leaving
-            kept = fit.kept & ~leaving
-            kept[returning] = True
-            self.keep(_reconnected(self.network, kept, scores))
+            self.votes = self._count_votes(radii)
+            if not votes_left:
+                return
+            gained, lost = _outcome_of(self.votes)
+            closing, is_open = self._closing_rows(radii)
+            if not len(gained) and not len(closing):
+                return
+            # Rows that won put their elements in place. The other winners then pass the test.
+            kept, scores = fit.kept & ~is_open, np.where(fit.kept, 1, np.inf)
+            scores[closing] = scores[gained] = returns[closing] = returns[gained] = 0
+            kept[lost], scores[lost] = False, np.inf
+            self._keep(self._reconnected(kept, scores))
+
+    def _closing_rows(self, radii: Array) -> tuple[Array, Array]:
+        """Dropped rows that close loops with each other, found by trying random spanning trees.
+
+        What hangs together by loops of kept rows moves as one block, so the trees are on the
+        blocks. Also gives flags for the rows between blocks, in the sets that gain.
+        """
+        network, fit = self.network, self.fit
+        tops = Bridges(network.n, network.a, network.b, fit.kept).tops
+        blocks = np.where(tops < 0, network.n + network.set_of_element, tops)
+        is_open = (blocks[network.a] != blocks[network.b]) & network.is_checked
+        is_open &= (network.totals(is_open & ~fit.kept) >= _WORTH_TRYING)[network.set_of_row]
+        if not len(rows := np.flatnonzero(is_open)):
+            return rows, is_open
+        names, ends = np.unique(blocks[[network.a[rows], network.b[rows]]], return_inverse=True)
+        n, (a, b) = len(names), ends.reshape(2, -1).astype(np.int32)
+        residuals, is_closed = fit.residuals[rows], np.zeros(len(rows), np.bool_)
+        for attempt in range(_TREES):
+            order = np.argsort(network.luck(rows, attempt) - is_closed, kind="stable")
+            forest = RootedForest(n, a, b, spanning_rows(n, a, b, order))
+            heights = np.column_stack([forest.heights(lane) for lane in residuals.T])
+            gaps = residuals - (heights[b] - heights[a])
+            if network.given.period is not None:
+                gaps -= network.nearest_turns(gaps)
+            is_closed = on_loops(n, a, b, is_closed | (np.abs(gaps).max(axis=1) <= 2 * radii[rows]))
+        closing = rows[is_closed]
+        return closing, is_open & np.isin(network.set_of_row, network.set_of_row[closing])
+
+    def _settle(self, returns: Array, fixed_limits: Array | None) -> Array:
+        """Until the kept rows pass the test, and the dropped ones fail it. Gives the limits."""
+        fit = self.fit
+        for number in range(_MOST_ROUNDS):
+            limits = self._limits(self.strict) if fixed_limits is None else fixed_limits
+            fails = fit.scores > limits
+            if not (
+                is_misplaced := (fails == fit.kept) & (fit.kept | (returns < _MOST_RETURNS))
+            ).any():
+                break
+            # Two rows may each pass alone and fail together. They would come and go in step for
+            # ever, so from its second time out, a row returns on the toss of a coin.
+            rows = (is_misplaced & ~fit.kept).nonzero()[0]
+            if fit.is_stale and fit.equations.is_exact and (returns[rows] > 1).any():
+                fit.renew()  # Such rows may be tied to each other from afar.
+                continue
+            kept, is_waiting = fit.kept.copy(), returns[rows] > 0
+            is_waiting[is_waiting] = self.network.luck(rows[is_waiting], number) < 0.5
+            kept[rows[~is_waiting]] = True
+            returns[rows[~is_waiting]] += 1
+            excess = np.where(fit.kept, fit.scores - limits, 0)
+            if not self._keep(self._without_the_worst(excess, kept)[0]) and not is_waiting.any():
+                break
+        return limits
+
+    def _limits(self, significance: float) -> Array:
+        """Per row, the greatest score that passes.
+
+        Against a noise that is only estimated, this is Student's test, and no row counts towards
+        the noise that it is judged by.
+        """
+        network, fit, noise, sets = self.network, self.fit, self.noise, self.network.set_of_row
+        limits: Array = (criterion.critical_score(network.width, significance) * fit.least)[sets]
+        if noise.is_known.all():
+            return limits
+        dof = (fit.dof + noise.dof) - np.array([[0], [network.width]])
+        places = fit.kept.view(np.int8), sets
+        ratios = criterion.students_ratio(dof, network.width, significance)[places]
+        others = np.maximum((fit.squares + noise.squares)[sets] - (fit.scores * fit.kept) ** 2, 0)
+        students = np.where(dof[places] > 0, np.sqrt(others) * np.sqrt(ratios), np.inf)
+        return np.where(noise.is_known[sets], limits, np.maximum(limits, students))
+
+    def _without_the_worst(self, excess: Array, kept: Array) -> tuple[Array, Array, Array]:
+        """Of the rows with an excess. Also gives those that left, and how many tied with each."""
+        network, fit = self.network, self.fit
+        rows = (excess > 0).nonzero()[0]
+        sets, kept = network.set_of_row[rows], kept.copy()
+        levels = (sets << 64 - _TIE_BITS) | _rounded_off(fit.scores[rows])
+        order = np.lexsort((network.distrust[rows], levels))
+        rows, sets, levels = rows[order], sets[order], levels[order]
+        ties = levels.searchsorted(levels, "right") - levels.searchsorted(levels)
+        quotas = np.maximum(fit.dof // (_PACE * network.width), 1)
+        is_one_at_a_time = fit.equations.is_cheap and quotas.max() == 1
+        if not is_one_at_a_time:
+            is_own_fault = self._are_at_fault(rows, excess[rows])
+            rows, sets, ties = rows[is_own_fault], sets[is_own_fault], ties[is_own_fault]
+        leaves = sets.searchsorted(sets, "right") - np.arange(len(rows)) <= quotas[sets]
+        kept[rows[leaves]] = False
+        if not is_one_at_a_time and len(rows):
+            kept = self._reconnected(kept, np.where(fit.kept, fit.scores, np.inf))
+            leaves = ~kept[rows]
+        return kept, rows[leaves], ties[leaves]
+
+    def _are_at_fault(self, rows: Array, excess: Array) -> Array:
+        """For failing rows, the worst last: whether no worse one at an element explains it."""
+        network, scores = self.network, self.fit.scores
+        weights = self.fit.kept / network.variances
+        totals, worst_place = network.at_elements(weights), np.zeros(network.n, np.intp)
+        ends, is_own_fault = (network.a[rows], network.b[rows]), np.ones(len(rows), np.bool_)
+        for end in ends:
+            np.maximum.at(worst_place, end, np.arange(len(rows)))
+        for end in ends:
+            worst = rows[worst_place[end]]
+            # At a hub each row has little say, so all its blunders can go in one round.
+            share = np.maximum(weights[worst], weights[rows]) / totals[end]
+            is_own_fault &= (worst == rows) | (excess > _REACH * share * scores[worst])
+        return is_own_fault
+
+    def _reconnected(self, kept: Array, scores: Array) -> Array:
+        """With the best rows back that it takes to tie every element to its ground."""
+        network, dropped = self.network, np.flatnonzero(~kept)
+        dropped = dropped[np.lexsort((network.distrust[dropped], _rounded_off(scores[dropped])))]
+        order = np.append(np.flatnonzero(kept), dropped)
+        kept[spanning_rows(network.n, network.a, network.b, order)] = True
+        return kept
+
+    def _look_normal(self) -> Array:
+        """Per set, whether the scores plainly have no heavy tail, by Geary's ratio (1935)."""
+        network, fit = self.network, self.fit
+        counts = fit.kept & (
+            fit.scores > 1e-6 * np.sqrt(fit.squares / len(fit.kept))[network.set_of_row]
+        )
+        scores, half = fit.scores * counts, network.width / 2
+        expected = math.exp(math.lgamma(half + 0.5) - math.lgamma(half)) / math.sqrt(half)
+        # The ratio's standard error is 0.27 / √dof of its value, and this asks for three of them.
+        wanted = expected * (0.98 + 0.8 / np.sqrt(np.maximum(fit.dof, 1)))
+        spread = np.sqrt(network.totals(scores * scores)) * np.sqrt(network.totals(counts))
+        return np.asarray(network.totals(scores) >= wanted * spread)
+
+    def _count_votes(self, radii: Array) -> Votes:
+        """Each row that lies on a loop has one vote, since any is as likely to be a blunder."""
+        residuals, period = self.fit.residuals, self.network.given.period
+
+        def shifts(rows: Array, moves_b: Array) -> tuple[Array, Array]:
+            wanted = np.where(moves_b[:, None], residuals[rows], -residuals[rows])
+            if period is not None:  # The circle is cut where no wrong row lies.
+                wanted[np.arange(len(rows)), np.abs(wanted).argmax(axis=1)] %= period
+            return wanted - radii[rows, None], wanted + radii[rows, None]
+
+        network, weights = self.network, self.network.is_checked.astype(np.float64)
+        return count_votes(network.n, network.a, network.b, self.fit.kept, weights, shifts)
+
+    def _keep(self, kept: Array) -> bool:
+        """True if that is a change."""
+        if is_new := bool((kept != self.fit.kept).any()):
+            self.progress.report("adjusting: %d rows set aside", len(kept) - np.count_nonzero(kept))
+            self.fit.keep(kept)
+        return is_new
 
 
-def _worst_nearby(fit: Fit, scores: Array, excess: Array) -> Array:
-    """Flags for the kept rows that fail, and not merely because a worse one shares an element."""
-    network = fit.network
-    rows = np.flatnonzero(fit.kept & (excess > 0))
-    rows = rows[np.argsort(scores[rows], kind="stable")]
-    weights = fit.kept / network.variances
-    totals = np.bincount(network.a, weights, network.n) + np.bincount(network.b, weights, network.n)
-    worst_place = np.zeros(network.n, np.intp)
-    for end in network.a, network.b:
-        np.maximum.at(worst_place, end[rows], np.arange(len(rows)))
-    is_own_fault = np.zeros(network.rows, np.bool_)
-    is_own_fault[rows] = True
-    for end in network.a, network.b:
-        worst = rows[worst_place[end[rows]]]
-        # At a hub each row has little say, so all its blunders can go in one round.
-        share = np.maximum(weights[worst], weights[rows]) / totals[end[rows]]
-        is_own_fault[rows] &= (worst == rows) | (excess[rows] > _REACH * share * scores[worst])
-    return is_own_fault
+def _outcome_of(votes: Votes) -> tuple[Array, Array]:
+    """The rows for and against the moves that have a majority."""
+    moves = 1 + votes.kept_in.max(initial=0)
+    wins = np.bincount(votes.wrong_in, minlength=moves) > np.bincount(
+        votes.kept_in, minlength=moves
+    )
+    return votes.wrong[wins[votes.wrong_in]], votes.kept[wins[votes.kept_in]]
 
 
-def _reconnected(network: Network, kept: Array, scores: Array) -> Array:
-    """With the best rows back that it takes to connect the network."""
-    dropped = np.flatnonzero(~kept)
-    dropped = dropped[np.argsort(scores[dropped], kind="stable")]
-    return kept | _spanning(network, np.concatenate([np.flatnonzero(kept), dropped]))
-
-
-def _without_the_lightest_rivals(network: Network, kept: Array) -> Array:
-    """No test can tell rivals apart. As in a repair, the lightest goes, or else the latest."""
-    by_trust = np.argsort(network.variances, kind="stable")
-    confirmed, order = confirmed_first(network.n, network.a, network.b, kept, by_trust)
-    return confirmed | _spanning(network, order)
-
-
-def _spanning(network: Network, order: Array) -> Array:
-    """Flags for the rows that join two sets when they are taken in this order."""
-    flags = np.zeros(network.rows, np.bool_)
-    flags[spanning_rows(network.n, network.a, network.b, order)] = True
-    return flags
+def _rounded_off(scores: Array) -> Array:
+    """Integers that order as the scores do. A float that is not negative orders as its bits."""
+    return np.asarray((scores.view(np.int64) + (1 << _TIE_BITS - 1)) >> _TIE_BITS)

@@ -167,3 +167,20 @@ cdef class Factor:
                     value += column[i].share * x[column[i].element]
                 x[column.element] = value
         return result
+
+
+def stretched(
+    const int32_t[::1] a, const int32_t[::1] b, const double[::1] weights, const double[::1] values
+):
+    result = np.zeros(len(values))
+    cdef double[::1] net = result
+    cdef double stretch, pull, energy = 0
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(a.shape[0]):
+            stretch = values[b[i]] - values[a[i]]
+            pull = weights[i] * stretch
+            net[a[i]] -= pull
+            net[b[i]] += pull
+            energy += pull * stretch
+    return result, energy

@@ -66,3 +66,11 @@ class Factor:
             self._link(y, partner, weight * beyond / total)
         self.columns.append((x, total, [(y, weight / total) for weight, y in star]))
         return [y for _, y in star]
+
+
+def stretched(a: Array, b: Array, weights: Array, values: Array) -> tuple[Array, float]:
+    """The Laplacian times the values, and the weighted sum of the squares of their differences."""
+    stretches = values[b] - values[a]
+    pulls = weights * stretches
+    ends, both = np.column_stack([a, b]).ravel(), np.column_stack([-pulls, pulls]).ravel()
+    return np.bincount(ends, both, len(values)), float((pulls * stretches).cumsum()[-1])

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from .._base.lazy import Array, np
+from .._base.threads import cached_property
 from .._columns.results import flag_array, integer_array
 from .._forest import Engine
 from .._values.storage import NOTHING

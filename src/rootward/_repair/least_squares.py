@@ -9,10 +9,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from .._base.lazy import Array, np
-from . import Factor
+from . import Factor, stretched
 from .forests import RootedForest
 
 _MOST_STEPS = 300  # ten times what the factor needs
@@ -38,59 +37,67 @@ def least_squares(
     place = RootedForest.spanning(n, a, b).place
     rows = rows[np.maximum(place[a[rows]], place[b[rows]]).argsort(kind="stable")]
     weights = np.ones(len(rows)) if weights is None else np.maximum(weights[rows], _LIGHTEST)
-    shifts = _solve(n, place[a[rows]], place[b[rows]], errors[rows], weights, precision)
-    return shifts.take(place, axis=0)
+    laplacian = Laplacian(n, place[a[rows]], place[b[rows]], weights)
+    # The lightest rows must be fitted too, though they hold little of the energy.
+    goal = precision * math.sqrt(weights.min())
+    return np.stack([laplacian.fit(-lane, goal)[place] for lane in errors[rows].T], axis=1)
 
 
-def _solve(n: int, a: Array, b: Array, errors: Array, weights: Array, precision: float) -> Array:
-    system = _Laplacian(n, a.astype(np.intp), b.astype(np.intp), weights, precision)
-    shifts = np.zeros((n, errors.shape[1]))
-    lanes = list(zip(errors.T, shifts.T, strict=True))
-    if len(a) > max(_CHEAP_TO_FACTOR, _DENSE * n):
-        diagonal = np.bincount(a, weights, n) + np.bincount(b, weights, n)
-        inverse = 1 / np.maximum(diagonal, _LIGHTEST)
-        if all(system.solve(*lane, inverse.__mul__, _DIAGONAL_PACE) for lane in lanes):
-            return shifts
-    factor = Factor(n, a, b, weights)
-    for lane in lanes:
-        system.solve(*lane, factor.solve, pace=1)
-    return shifts
+class Laplacian:
+    """Of links with positive weights, of which none is a self-loop."""
 
+    def __init__(self, n: int, a: Array, b: Array, weights: Array) -> None:
+        self.n, self.a, self.b, self.weights = n, a, b, weights
+        self.factor: Factor | None = None
+        if len(a) > max(_CHEAP_TO_FACTOR, _DENSE * n):
+            diagonal = np.bincount(a, weights, n) + np.bincount(b, weights, n)
+            self.inverse_diagonal = 1 / np.maximum(diagonal, _LIGHTEST)
+        else:
+            self.factor = Factor(n, a, b, weights)
 
-@dataclass
-class _Laplacian:
-    n: int
-    a: Array
-    b: Array
-    weights: Array
-    precision: float
+    def fit(self, rises: Array, precision: float) -> Array:
+        """The values whose differences along the links come closest to these."""
+        pulls = self.weights * rises
+        net_pulls = np.bincount(self.b, pulls, self.n) - np.bincount(self.a, pulls, self.n)
+        return self.solve(net_pulls, precision, (pulls * rises).sum() * _ROUNDING)
 
-    def solve(
-        self, errors: Array, shifts: Array, precondition: Callable[[Array], Array], pace: float
-    ) -> bool:
-        """Fit `shifts` in place. Gives up, with False, if the energy falls slower than `pace`."""
-        shifts[:], residual = 0, self._net_pulls(self.weights * errors)
+    def solve(self, pulls: Array, precision: float, rounding: float = 0) -> Array:
+        """The values that these net pulls give, which sum to 0 in each set."""
+        if self.factor is None:
+            precondition = self.inverse_diagonal.__mul__
+            values, is_done = self._iterate(
+                pulls, precision, rounding, precondition, _DIAGONAL_PACE
+            )
+            if is_done:
+                return values
+            self.factor = Factor(self.n, self.a, self.b, self.weights)
+        return self._iterate(pulls, precision, rounding, self.factor.solve, pace=1)[0]
+
+    def _iterate(
+        self,
+        pulls: Array,
+        precision: float,
+        rounding: float,
+        precondition: Callable[[Array], Array],
+        pace: float,
+    ) -> tuple[Array, bool]:
+        """Gives up, with False, if the energy falls slower than `pace`."""
+        values, residual = np.zeros(self.n), pulls.copy()
         direction = precondition(residual)
-        energy = first_energy = (residual * direction).sum()
-        # The lightest rows must be fitted too, though they hold little of the energy.
-        wanted = first_energy * self.precision * self.precision * self.weights.min()
-        goal = max(wanted, (self.weights * errors * errors).sum() * _ROUNDING)
-        allowed = _HEAD_START * first_energy if pace < 1 else math.inf
+        energy = (residual * direction).sum()
+        goal = max(energy * precision * precision, rounding)
+        allowed = _HEAD_START * energy if pace < 1 else math.inf
         for _ in range(_MOST_STEPS):
             if not goal < energy <= allowed:
                 break
-            stretches = direction.take(self.b) - direction.take(self.a)
-            pulls = self.weights * stretches
-            if not (curvature := (pulls * stretches).sum()):
+            net_pulls, curvature = stretched(self.a, self.b, self.weights, direction)
+            if not curvature:
                 break
             step = energy / curvature
-            shifts += step * direction
-            residual += step * self._net_pulls(pulls)
+            values += step * direction
+            residual -= step * net_pulls
             preconditioned = precondition(residual)
             energy, previous = (residual * preconditioned).sum(), energy
             direction = preconditioned + energy / previous * direction
             allowed *= pace
-        return bool(energy <= goal)
-
-    def _net_pulls(self, pulls: Array) -> Array:
-        return np.bincount(self.a, pulls, self.n) - np.bincount(self.b, pulls, self.n)
+        return values, bool(energy <= goal)

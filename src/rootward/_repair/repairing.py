@@ -9,21 +9,24 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any, SupportsIndex, TypeVar
 
 from .._base.errors import unrelated
 from .._base.lazy import Array, np
+from .._base.threads import cached_property
 from .._columns.results import first_places
 from .._forest.explanations import Step
-from .._forest.statements import Statements
+from .._forest.statements import Statements, taken
+from .._results.arrow import from_array
+from .._results.table import Column, Keys, ResultTable
 from . import Chains, Slack, adjacency
 from .certificate import Certificate, Closures, certify, provable
 from .exchange import exchange_rows
 from .fitting import admit_rows, final_fit, refit_while_it_gains
-from .forests import Bridges
 from .problem import Assignment, Problem, misfits, read_weights
-from .rivals import settle_exactly, settle_within_tolerance
+from .rivals import Rivals, Votes, settle_exactly, settle_within_tolerance, votes_in
 from .search import cheaper_start, search_exactly, search_within_tolerance
 
 _Kernel = TypeVar("_Kernel")
@@ -120,23 +123,9 @@ class RepairCore:
                 rows = slack.refute(row) or rows
         return self.given.steps(a, rows)
 
-    def rivals(self, i: SupportsIndex) -> Array:
-        row, a, b = self.given.statement(i)
-        return np.array([] if self.kept[row] else self._bridges.between(a, b), np.int64)
-
     @cached_property
-    def unchecked(self) -> Array:
-        """The rows that lie on no loop."""
-        given = self.given
-        return Bridges(given.n, given.a, given.b, np.ones(len(given.a), np.bool_)).rows
-
-    @cached_property
-    def all_rivals(self) -> Array:
-        """The kept rows that are a rival of some wrong row, ascending."""
-        if not len(self.wrong):
-            return self.wrong
-        # A bridge of the kept rows lies on a loop only if a wrong row spans it.
-        return np.setdiff1d(self._bridges.rows, self.unchecked, assume_unique=True)
+    def rivals(self) -> Rivals:
+        return Rivals(self.given.n, self.given.a, self.given.b, self.kept, self._votes)
 
     def worst_first(self) -> Array:
         """The wrong rows: the heaviest first, and then, with a tolerance, the furthest off."""
@@ -148,10 +137,56 @@ class RepairCore:
     def suspects(self) -> list[tuple[int, int]]:
         if not len(wrong := self.wrong):
             return []
-        tops = self._bridges.tops
-        has_rivals = tops[self.given.a[wrong]] != tops[self.given.b[wrong]]
-        doubtful = np.sort(np.concatenate([wrong[has_rivals], self.all_rivals])).tolist()
+        has_rivals = self.rivals.has_any(wrong)
+        doubtful = np.sort(np.concatenate([wrong[has_rivals], self.rivals.all])).tolist()
         return [(row, 2) for row in wrong[~has_rivals].tolist()] + [(row, 1) for row in doubtful]
+
+    def summary(self) -> str:
+        found = f"{len(self.wrong)} of {len(self.kept)} statements wrong"
+        best, bound = "smallest", f"{self.at_least}"
+        if self.problem.weights is not None:
+            found += f", weighing {self.cost:.6g}"
+            best, bound = "lightest", f"a weight of {self.at_least:.6g}"
+        if not self.certificate.unproved:
+            return f"{found}, proved the {best}"
+        if not self.certificate.loops:
+            return found
+        return f"{found}, not proved the {best}: {bound} must go"
+
+    def by_row(self) -> ResultTable:
+        given = self.given
+        return ResultTable(
+            {
+                "row": np.arange(len(given.a)),
+                "a": self._keys(given.a),
+                "b": self._keys(given.b),
+                "d": _exportable(given.storage.array(given.d)),
+                "corrected": _exportable(self.implied(slice(None))),
+                "status": self.rivals.statuses(),
+            }
+        )
+
+    def by_key(self) -> ResultTable:
+        keys, values = self._keys(np.arange(self.given.n)), _exportable(self.values())
+        return ResultTable({"key": keys, "set": self.given.labels, "value": values})
+
+    def html(self) -> str:
+        """The summary, over the first of the wrong rows."""
+        given, weights, rows = self.given, self.problem.weights, self.worst_first()
+        columns: dict[str, Column] = {
+            "row": rows,
+            "a": self._keys(given.a[rows]),
+            "b": self._keys(given.b[rows]),
+            "d": given.storage.array(taken(given.d, rows)),
+            "corrected": self.implied(rows),
+        }
+        if weights is not None:
+            columns["weight"] = weights[rows]
+        return ResultTable(columns).html(f"Repair: {self.summary()}", np.arange(len(rows)))
+
+    def _keys(self, elements: Array) -> Column:
+        known = self.given.keys
+        return elements if known is None else Keys(known, elements)
 
     @cached_property
     def _found(self) -> Assignment:
@@ -171,9 +206,11 @@ class RepairCore:
     def _closures(self) -> Closures:
         return Closures(self._provable)
 
-    @cached_property
-    def _bridges(self) -> Bridges:
-        return Bridges(self.given.n, self.given.a, self.given.b, self.kept)
+    def _votes(self) -> Votes:
+        found = self._found
+        with suppress(OverflowError):  # The fit may lie beyond the range of floats.
+            found = self._fitted
+        return votes_in(replace(found, kept=self.kept), self.rivals.unchecked)
 
     @cached_property
     def _kept_graph(self) -> tuple[Array, Array]:
@@ -187,6 +224,19 @@ class RepairCore:
         """The fit's shifts, less that of each set's lowest element."""
         labels, shifts = self.given.labels, self._fitted.shifts
         return np.asarray(shifts - shifts[first_places(labels)[labels]])
+
+
+def _exportable(values: Array) -> Array:
+    """Arrow has no type for fractions, which become floats. Other such values become text."""
+    if values.dtype != object:
+        return values
+    if any(isinstance(value, Fraction) for value in values.flat):
+        with suppress(OverflowError, TypeError, ValueError):
+            return values.astype(np.float64)
+    with suppress(TypeError):
+        from_array(values)
+        return values
+    return np.asarray(np.frompyfunc(str, 1, 1)(values))
 
 
 @contextmanager

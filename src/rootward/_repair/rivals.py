@@ -1,22 +1,233 @@
-"""Of rivals, drops the lightest, and among equals the later one.
+"""Rivals: the kept rows that could be at fault in place of a wrong one. There are two kinds.
 
-A kept row that lies on no loop of kept rows is a bridge, and is a rival of each dropped row across
-it. So the rows that a loop confirms are taken first, and then the others from the most trusted down
-(Kruskal's method). That keeps at least as much weight, and no dropped row outranks a rival.
+A *bridge* is a kept row on no loop of kept rows, and is a rival of each wrong row across it. Of
+such rivals the lightest is dropped, and among equals the later one. So the rows that a loop
+confirms are taken first, and then the others from the most trusted down (Kruskal's method).
+
+In a *vote*, some wrong rows agree on another value for one element. If they weigh as much as the
+kept rows which that value would break, those are their rivals.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from operator import eq
+from typing import Any, NamedTuple
 
-from .._base.lazy import Array
+from .._base.lazy import Array, np
+from .._base.threads import cached_property
+from .._results.table import Choices
+from . import adjacency
+from .error_models import FAR
 from .fitting import admit_rows
-from .forests import confirmed_first, spanning_rows
+from .forests import Bridges, confirmed_first, spanning_rows
 from .problem import Assignment, Problem, within
 
 _MOST_ROUNDS = 4  # A row that is admitted may be in a new tie. A second round is already rare.
 _ROUNDING = 2.0**-20  # of the tolerance: far more than growing another forest can add to an error
+_AS_HEAVY = 1 - 2.0**-40  # Sums of the same weights may differ in their last bits.
+_STATUSES = ["confirmed", "unchecked", "rival", "wrong"]
+
+# For rows, and whether it is their `b` that moves: the least and greatest shifts under which each
+# holds, with a column for each lane.
+Shifts = Callable[[Array, Array], tuple[Array, Array]]
+
+
+class Votes(NamedTuple):
+    """Row `wrong[i]` is for the move `wrong_in[i]`, which would break `kept[kept_in == move]`."""
+
+    wrong: Array
+    wrong_in: Array
+    kept: Array
+    kept_in: Array  # ascending
+
+    @classmethod
+    def none(cls) -> Votes:
+        return cls(*np.empty((4, 0), np.int64))
+
+
+class Rivals:
+    """The status of every row, given the kept ones. `votes` is called when it is first needed."""
+
+    def __init__(self, n: int, a: Array, b: Array, kept: Array, votes: Callable[[], Votes]) -> None:
+        self.n, self.a, self.b, self.kept, self._count_votes = n, a, b, kept, votes
+
+    @cached_property
+    def unchecked(self) -> Array:
+        """The rows that lie on no loop, ascending."""
+        return Bridges(self.n, self.a, self.b, np.ones(len(self.a), np.bool_)).rows
+
+    @cached_property
+    def bridges(self) -> Bridges:
+        return Bridges(self.n, self.a, self.b, self.kept)
+
+    @cached_property
+    def all(self) -> Array:
+        """The kept rows that are a rival of some wrong row, ascending."""
+        # A bridge of the kept rows lies on a loop only if a wrong row spans it.
+        rows = np.setdiff1d(np.append(self.bridges.rows, self._votes.kept), self.unchecked)
+        return np.asarray(rows[self.kept[rows]])
+
+    def of(self, row: int) -> Array:
+        if self.kept[row]:
+            return np.empty(0, np.int64)
+        rows = set(self.bridges.between(int(self.a[row]), int(self.b[row])))
+        for move in self._moves_of.get(row, ()):
+            start, stop = self._votes.kept_in.searchsorted([move, move + 1])
+            rows.update(x for x in self._votes.kept[start:stop].tolist() if self.kept[x])
+        return np.array(sorted(rows), np.int64)
+
+    def has_any(self, wrong: Array) -> Array:
+        """Per row of these wrong ones, whether it has a rival."""
+        tops = self.bridges.tops
+        spans_a_bridge = tops[self.a[wrong]] != tops[self.b[wrong]]
+        return np.asarray(spans_a_bridge | np.isin(wrong, self._votes.wrong))
+
+    def statuses(self) -> Choices:
+        places = np.zeros(len(self.kept), np.int8)
+        for place, rows in enumerate([self.unchecked, self.all, ~self.kept], 1):
+            places[rows] = place
+        return Choices(_STATUSES, places)
+
+    @cached_property
+    def _votes(self) -> Votes:
+        return Votes.none() if self.kept.all() else self._count_votes()
+
+    @cached_property
+    def _moves_of(self) -> dict[int, list[int]]:
+        moves: dict[int, list[int]] = {}
+        for row, move in zip(
+            self._votes.wrong.tolist(), self._votes.wrong_in.tolist(), strict=True
+        ):
+            moves.setdefault(row, []).append(move)
+        return moves
+
+
+def count_votes(
+    n: int,
+    a: Array,
+    b: Array,
+    kept: Array,
+    weights: Array,
+    shifts: Shifts,
+    *,
+    are_bounds: bool = False,
+) -> Votes:
+    """The moves of one element that would satisfy as much weight as they break.
+
+    A row of weight 0 has no say. A move breaks every kept row at its element, unless the shifts
+    `are_bounds`: then it is as short as it can be, and the rows that have room for it still hold.
+    """
+    has_a_say = (weights > 0) & (a != b)
+    rows, holding = np.flatnonzero(has_a_say & ~kept), np.flatnonzero(has_a_say & kept)
+    against = np.bincount(np.append(a[holding], b[holding]), np.tile(weights[holding], 2), n)
+    against = against * _AS_HEAVY
+    elements, moves_b = np.append(a[rows], b[rows]), np.arange(2 * len(rows)) >= len(rows)
+    rows = np.append(rows, rows)
+    if not are_bounds:
+        could_tie = (np.bincount(elements, weights[rows], n) >= against)[elements]
+        rows, elements, moves_b = rows[could_tie], elements[could_tie], moves_b[could_tie]
+    if not len(rows):
+        return Votes.none()
+    lows, highs = shifts(rows, moves_b)
+    members, moves = _overlapping(elements, lows, highs)
+    rows, lows, highs = rows[members], lows[members], highs[members]
+    firsts = np.flatnonzero(np.diff(moves, prepend=-1))
+    moved, support = elements[members][firsts], np.bincount(moves, weights[rows])
+    shortest = np.clip(0, np.maximum.reduceat(lows, firsts), np.minimum.reduceat(highs, firsts))
+    # No kept row has room for a move that is longer than its bounds are wide.
+    is_short = are_bounds & (np.abs(shortest) <= (highs - lows)[firsts]).all(axis=1)
+    tried = np.flatnonzero(is_short | (support >= against[moved]))
+
+    first, arcs = adjacency(n, a, b, holding)
+    counts = first[moved[tried] + 1] - first[moved[tried]]
+    arc = np.arange(counts.sum()) + np.repeat(
+        first[moved[tried]] - counts.cumsum() + counts, counts
+    )
+    steps, broken_in = arcs[arc, 1].astype(np.int64), np.repeat(tried, counts)
+    broken = np.maximum(steps, ~steps)
+    if are_bounds:
+        lows, highs = shifts(broken, steps < 0)
+        breaks = ((shortest[broken_in] < lows) | (shortest[broken_in] > highs)).any(axis=1)
+        broken, broken_in = broken[breaks], broken_in[breaks]
+    lost = np.bincount(broken_in, weights[broken], len(moved))
+    is_tied = (lost > 0) & (support >= lost * _AS_HEAVY)
+    wrong, rival = is_tied[moves], is_tied[broken_in]
+    return Votes(rows[wrong], moves[wrong], broken[rival], broken_in[rival])
+
+
+def _overlapping(groups: Array, lows: Array, highs: Array) -> tuple[Array, Array]:
+    """Split groups of boxes into ones that share a point. Gives boxes, and their ascending groups.
+
+    In each lane a sweep finds the runs of overlapping boxes, and keeps those at a run's deepest.
+    """
+    boxes = np.arange(len(groups))
+    for lane in range(lows.shape[1]):
+        # The sort is stable, so a box that opens where another closes overlaps it.
+        edges = np.append(lows[boxes, lane], highs[boxes, lane])
+        order = np.lexsort((edges, np.append(groups, groups)))
+        depths = np.where(order < len(boxes), 1, -1).cumsum()
+        runs = np.append(0, (depths[:-1] == 0).cumsum())
+        deepest = np.lexsort((-depths, runs))[np.flatnonzero(np.diff(runs, prepend=-1))]
+        opens, closes = np.argsort(order).reshape(2, -1)
+        is_deepest = (opens <= deepest[runs[opens]]) & (deepest[runs[opens]] < closes)
+        boxes, groups = boxes[is_deepest], runs[opens][is_deepest]
+    order = groups.argsort(kind="stable")
+    return boxes[order], groups[order]
+
+
+def votes_in(found: Assignment, unchecked: Array) -> Votes:
+    """For a repair. What hangs from an element by an unchecked row can move along with it."""
+    problem, given = found.problem, found.base
+    weights = np.ones(len(given.a)) if problem.weights is None else problem.weights.copy()
+    weights[unchecked] = 0
+    shifts = (_bounded_shifts if problem.has_tolerance else _exact_shifts)(found)
+    ends = given.n, given.a, given.b
+    return count_votes(*ends, found.kept, weights, shifts, are_bounds=problem.has_tolerance)
+
+
+def _bounded_shifts(found: Assignment) -> Shifts:
+    errors, (below, above) = found.errors(), found.problem.bounds
+    # One number stands for all errors beyond some size, but they need not agree.
+    errors = np.where(
+        np.abs(errors) < FAR / 2, errors, FAR * np.arange(1, len(errors) + 1)[:, None]
+    )
+
+    def shifts(rows: Array, moves_b: Array) -> tuple[Array, Array]:
+        lows, highs, is_b = -below - errors[rows], above - errors[rows], moves_b[:, None]
+        return np.where(is_b, lows, -highs), np.where(is_b, highs, -lows)
+
+    return shifts
+
+
+def _exact_shifts(found: Assignment) -> Shifts:
+    """A number stands for each value that a row implies for its element."""
+    given, storage = found.base, found.base.storage
+
+    numbers: dict[Any, int] = {}
+    met: dict[int, list[Any]] = {}  # per element, where values may have no hash
+
+    def number(row: int, is_b: bool) -> int:
+        here, there = (given.b[row], given.a[row]) if is_b else (given.a[row], given.b[row])
+        d = storage.at(given.d, row)
+        step = d if is_b else storage.invert(d)
+        value = storage.canonical(storage.combine(storage.at(given.values, there), step))
+        if storage.agree is eq:
+            return numbers.setdefault(value, len(numbers))
+        others = met.setdefault(here, [])
+        for place, other in enumerate(others):
+            if storage.agree(value, other):
+                return place
+        others.append(value)
+        return len(others) - 1
+
+    def shifts(rows: Array, moves_b: Array) -> tuple[Array, Array]:
+        points = np.fromiter(map(number, rows.tolist(), moves_b.tolist()), np.float64)[:, None]
+        return points, points
+
+    return shifts
 
 
 def settle_exactly(problem: Problem, kept: Array) -> Assignment:

@@ -1,0 +1,262 @@
+"""What an `Adjustment` holds: its results, in the user's keys and units, and their stored form."""
+
+from collections.abc import Hashable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from .._base.errors import unrelated
+from .._base.lazy import Array, np
+from .._base.pickles import expect, export_links, pack, stored_links, unpack
+from .._base.threads import cached_property
+from .._keys.known import KnownKeys
+from .._repair.rivals import Rivals, Votes
+from .._results.table import Keys, ResultTable
+from . import criterion
+from .fit import within_period
+from .measurements import Measurements, plain_numbers
+from .network import networks_of
+from .normal_equations import Factored, Iterated, normal_equations
+
+
+class Estimates(NamedTuple):
+    """`values`, `remainders` and `residuals` have a column for each coordinate."""
+
+    values: Array
+    remainders: Array  # what floats leave out of the values
+    errors: Array
+    residuals: Array
+    scores: Array  # These two mean nothing yet for a row on no loop of kept rows.
+    redundancy: Array
+
+
+class Sets(NamedTuple):
+    """An entry for each set."""
+
+    dof: Array
+    scale: Array
+    passed: Array
+    noise: Array  # what the errors that `sigma` implies are multiplied by
+
+    def overall_scale(self) -> float:
+        total = self.dof.sum()
+        return float(np.hypot.reduce(self.scale * np.sqrt(self.dof / total))) if total else 1.0
+
+
+class AdjustmentCore:
+    def __init__(
+        self,
+        given: Measurements,
+        kept: Array,
+        estimates: Estimates,
+        sets: Sets,
+        votes: Votes,
+        scale: float,
+        exact: bool,
+    ) -> None:
+        self.given, self.kept, self.estimates, self.sets = given, kept, estimates, sets
+        self.votes, self.scale, self.exact = votes, scale, exact
+        self.width = given.d.floats.shape[1]
+
+    @cached_property
+    def rivals(self) -> Rivals:
+        given, n = self.given, len(self.given.keys)
+        elements = np.where(given.is_free, np.arange(n), n + given.labels).astype(np.int32)
+        ends = elements[given.a], elements[given.b]
+        return Rivals(n + len(self.sets.dof), *ends, self.kept, lambda: self.votes)
+
+    @cached_property
+    def scores(self) -> Array:
+        """The fit passes exactly through a kept row that only wrong ones check."""
+        scores = self.estimates.scores.copy()
+        scores[self.rivals.bridges.rows], scores[self.rivals.unchecked] = 0, np.nan
+        return scores
+
+    @cached_property
+    def redundancy(self) -> Array:
+        redundancy = np.where(self.kept, self.estimates.redundancy, np.nan)
+        redundancy[self.rivals.bridges.rows] = 0
+        return redundancy
+
+    def shaped(self, table: Array) -> Array:
+        """A copy, with as many dimensions as the user's `d`."""
+        return np.array(table if self.given.is_vector else table[:, 0])
+
+    def errors(self) -> Array:
+        return self.shaped(self.estimates.errors[:, None].repeat(self.width, axis=1))
+
+    def exact_values(self) -> Array:
+        """As fractions, for the command, which writes more digits than a float may have."""
+        exact: Any = np.frompyfunc(Fraction, 1, 1)
+        return self.shaped(exact(self.estimates.values) + exact(self.estimates.remainders))
+
+    def between(self, a: Array, b: Array) -> Array:
+        """The differences that the values imply, from these keys to those."""
+        values, remainders = self.estimates[:2]
+        differences = (values[b] - values[a]) + (remainders[b] - remainders[a])
+        return self.shaped(within_period(differences, self.given.period))
+
+    def difference(self, a: Hashable, b: Hashable) -> tuple[Any, Any]:
+        given = self.given
+        ends = np.array([given.keys.number_of(a), given.keys.number_of(b)])
+        sets = given.labels[ends]
+        if sets[0] != sets[1]:
+            if not np.isin(sets, given.labels[given.fixed]).all():
+                raise unrelated(a, b)
+            error = np.hypot(*self.estimates.errors[ends])
+        elif ends[0] == ends[1] or not given.is_free[ends].any():
+            error = 0
+        else:
+            all_equations, places = self._equations
+            (which, x), (_, y) = places[ends].tolist()
+            network = (equations := all_equations[which]).network
+            unit = network.units[network.set_of_element[x]]
+            error = self.sets.noise[sets[0]] * unit * equations.resistance(x, y) ** 0.5
+        [value] = self.between(ends[:1], ends[1:])
+        return (
+            (value, np.full(self.width, error)) if given.is_vector else (float(value), float(error))
+        )
+
+    def summary(self) -> str:
+        found = (
+            f"{np.count_nonzero(~self.kept)} of {len(self.kept)} rows wrong, scale {self.scale:.3g}"
+        )
+        if failures := np.count_nonzero(~self.sets.passed):
+            where = f" in {failures} of {len(self.sets.dof)} sets" * (len(self.sets.dof) > 1)
+            has_slipped = np.isinf(self.sets.noise).any()
+            cause = "too noisy for the period" if has_slipped else "noisier than sigma allows"
+            found += f", not passed{where}: {cause}"
+        return found if self.exact else f"{found}, errors estimated"
+
+    def worst_first(self) -> Array:
+        wrong = np.flatnonzero(~self.kept)
+        return wrong[np.argsort(-self.scores[wrong], kind="stable")]
+
+    def by_row(self) -> ResultTable:
+        given = self.given
+        return ResultTable(
+            {
+                "row": np.arange(len(self.kept)),
+                "a": Keys(given.keys, given.a),
+                "b": Keys(given.keys, given.b),
+                "d": self.shaped(given.d.floats),
+                "corrected": self.between(given.a, given.b),
+                "status": self.rivals.statuses(),
+                "residual": self.shaped(self.estimates.residuals),
+                "score": self.scores,
+                "redundancy": self.redundancy,
+            }
+        )
+
+    def by_key(self) -> ResultTable:
+        keys = self.given.keys
+        return ResultTable(
+            {
+                "key": Keys(keys, np.arange(len(keys))),
+                "set": self.given.labels,
+                "value": self.shaped(self.estimates.values),
+                "error": self.errors(),
+            }
+        )
+
+    def by_set(self) -> ResultTable:
+        dof, scale, passed, _ = self.sets
+        return ResultTable(
+            {"set": np.arange(len(dof)), "dof": dof, "scale": scale, "passed": passed}
+        )
+
+    def export(self) -> dict[str, Any]:
+        """The fields of a pickle. It holds the results too, so they never change on loading."""
+        given = self.given
+        floats = {"d": given.d.floats, "sigma": given.sigma, **self.estimates._asdict()}
+        floats |= {"fixed_values": given.fixed_values.floats, "scores": self.scores}
+        floats |= {"set_scales": self.sets.scale, "set_noises": self.sets.noise}
+        integers = {"fixed": given.fixed, "wrong": np.flatnonzero(~self.kept)}
+        integers |= {"set_dof": self.sets.dof, "failed": np.flatnonzero(~self.sets.passed)}
+        return {
+            **export_links(len(given.keys), given.a, given.b),
+            **{name: x if x is None else pack("d", x.ravel()) for name, x in floats.items()},
+            **{name: pack("q", x.astype(np.int64)) for name, x in integers.items()},
+            **given.keys.export(),
+            "votes": [pack("q", x.astype(np.int64)) for x in self.votes],
+            "coordinates": self.width if given.is_vector else None,
+            "period": given.period,
+            "scale": self.scale,
+            "exact": self.exact,
+        }
+
+    @classmethod
+    def restored(cls, state: dict[str, Any]) -> "AdjustmentCore":
+        def floats(name: str, *shape: int) -> Array:
+            return np.array(unpack("d", state[name]), np.float64).reshape(shape)
+
+        def integers(stored: object) -> Array:
+            return np.array(unpack("q", stored), np.int64)
+
+        keys = KnownKeys.restored(state)
+        n, *ends = stored_links(state)
+        expect(n == len(keys), "the keys do not match the elements")
+        (a, b), width = np.array(ends, np.int32), state["coordinates"] or 1
+        expect(np.array_equal(np.union1d(a, b), np.arange(n)), "the keys do not match the rows")
+        rows, fixed = len(a), integers(state["fixed"])
+        kept = np.ones(rows, np.bool_)
+        kept[integers(state["wrong"])] = False
+        given = Measurements(
+            *(keys, a, b, plain_numbers(floats("d", rows, width))),
+            is_vector=state["coordinates"] is not None,
+            sigma=None if state["sigma"] is None else floats("sigma", rows),
+            fixed=fixed,
+            fixed_values=plain_numbers(floats("fixed_values", len(fixed), width)),
+            period=state["period"],
+        )
+        scale, residuals = float(state["scale"]), floats("residuals", rows, width)
+        values, errors, scores = (
+            floats("values", n, width),
+            floats("errors", n),
+            floats("scores", rows),
+        )
+        if state["format"] == 1:
+            sets, redundancy = _missing_from_format_1(given, kept, residuals, scale)
+            remainders, votes = np.zeros((n, width)), Votes.none()
+        else:
+            count = int(given.labels.max(initial=-1)) + 1
+            passed = ~np.isin(np.arange(count), integers(state["failed"]))
+            dof = integers(state["set_dof"]).reshape(count)
+            sets = Sets(dof, floats("set_scales", count), passed, floats("set_noises", count))
+            remainders, redundancy = floats("remainders", n, width), floats("redundancy", rows)
+            votes = Votes(*map(integers, state["votes"]))
+        estimates = Estimates(values, remainders, errors, residuals, scores, redundancy)
+        return cls(given, kept, estimates, sets, votes, scale, bool(state["exact"]))
+
+    @cached_property
+    def _equations(self) -> tuple[list[Factored | Iterated], Array]:
+        """Those of each network; and for each key, its network and its element there."""
+        found, places = (
+            _equations_of(self.given, self.kept),
+            np.empty((len(self.given.keys), 2), int),
+        )
+        for which, equations in enumerate(found):
+            places[equations.network.keys, 0] = which
+            places[equations.network.keys, 1] = np.arange(equations.network.n)
+        return found, places
+
+
+def _equations_of(given: Measurements, kept: Array) -> list[Factored | Iterated]:
+    found = list(map(normal_equations, networks_of(given)))
+    for equations in found:
+        equations.keep(kept[equations.network.rows])
+    return found
+
+
+def _missing_from_format_1(
+    given: Measurements, kept: Array, residuals: Array, scale: float
+) -> tuple[Sets, Array]:
+    """The sets and the redundancy, for the stored rows. There, all errors went by one scale."""
+    (dof, scales), redundancy = np.empty((2, given.labels.max(initial=-1) + 1)), np.empty(len(kept))
+    for equations in _equations_of(given, kept):
+        network, rows = equations.network, equations.network.rows
+        redundancy[rows] = network.variances / (network.variances + equations.variances().of_others)
+        squares = network.totals(np.square(residuals[rows]).sum(1) * kept[rows] / network.variances)
+        dof[network.sets] = network.dof(kept[rows])
+        scales[network.sets] = network.scales(squares, network.dof(kept[rows]))
+    passed = criterion.agrees_with_sigma(scales, dof) | (given.sigma is None)
+    return Sets(dof.astype(np.int64), scales, passed, np.full(len(dof), scale)), redundancy
