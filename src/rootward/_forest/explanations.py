@@ -20,10 +20,10 @@ class Step(NamedTuple):
     Attributes
     ----------
     row : int
-        The statement's number, from 0.
+        The statement's number, from 0. None for a pair of ``together`` in a `Clustering`.
     a, b : int or key
     d : a value of the group
-        None for plain sets. In `Clustering.why`, the row's score.
+        None for plain sets. In a `Clustering`, the row's score.
 
     Examples
     --------
@@ -32,7 +32,7 @@ class Step(NamedTuple):
     [Step(row=0, a=0, b=1, d=-5)]
     """
 
-    row: int
+    row: int | Any  # So few steps have None that a type checker should not ask about it.
     a: Any
     b: Any
     d: Any
