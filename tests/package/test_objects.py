@@ -79,7 +79,7 @@ def spoil(result):
         list(map(spoil, result))
 
 
-ARGUMENTS = {"explain": [2], "rivals": [2], "why": [2], "members": ["a"]}
+ARGUMENTS = {"difference": ["a", "b"], "explain": [2], "rivals": [2], "why": [2], "members": ["a"]}
 ARGUMENTS |= {
     "labels_of": [["a", "y"]],
     "representatives_of": [["a"]],
