@@ -2,13 +2,15 @@
 
 import io
 import sys
+from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from commands import advised, audit, refusal
+from commands import advised, audit, csv_rows, refusal
+from limits import CAP_MEMORY, needs_a_memory_cap
 
 A, B = np.array(list(combinations(range(9), 2))).T
 BLUNDER = 11
@@ -54,6 +56,7 @@ def test_a_blunder_with_its_size_and_the_scale(command, option):
     table = table_of(d=d, sd=sigma) if is_column else table_of(d=d)
     values, errors, scale, size = least_squares(d, 1 if option == "auto" else sigma)
     size /= scale if option == "auto" else 1
+    errors /= 1 if option == "auto" else min(scale, 1)
 
     report = audit(command, table, "--sigma", option)
     [detail] = report["details"]
@@ -72,12 +75,12 @@ def test_a_blunder_with_its_size_and_the_scale(command, option):
 
 def test_ratios_are_adjusted_as_logarithms(command):
     d = network(0.002)[1]
-    values, errors, _, _ = least_squares(d, 0.002)
+    values, errors, scale, _ = least_squares(d, 0.002)
     options = "--sigma", "0.2%", "--fix", "p0=5"
     found, text = values_of(command, table_of(d=np.exp(d)), *options, group="ratio")
     assert text.startswith("1 row to change")
     assert np.allclose(found["value"], 5 * np.exp(values))
-    assert np.allclose(found["error"] / found["value"], errors)
+    assert np.allclose(found["error"] / found["value"], errors / min(scale, 1))
     message = refusal(command, "audit", "a,b,2\nb,c,-1", "--group", "ratio", "--sigma", "auto")
     assert message.startswith("in:2: '-1' has no logarithm")
 
@@ -101,6 +104,87 @@ def test_coordinates(command):
     assert list(found)[2:] == ["value1", "value2", "error1", "error2"]
     assert np.allclose(found["value1"], 10 + least_squares(d[:, 0], 0.01)[0])
     assert np.allclose(found["value2"], 20 + least_squares(d[:, 1], 0.01)[0])
+
+
+NOISIER = table_of(d=network(0.01)[1])
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("A,B,1\nB,C,1\nA,C,7\nC,D,1\nD,E,1\nC,E,5", ["--sigma", "0.001"]),
+        ("x,y,1\ny,x,9\ny,z,2\nz,y,7", ["--sigma", "0.1"]),
+        (NOISIER, ["--sigma", "0.003"]),
+        (NOISIER, ["--sigma", "0.01", "--significance", "0"]),
+    ],
+    ids=range(4),
+)
+def test_rows_that_disagree_are_no_success(command, table, options):
+    status, out, _ = command("audit", table, "--group", "real", *options)
+    assert status == 1 and "No blunder" not in out
+    assert (
+        out.startswith("The adjustment has not passed") != audit(command, table, *options)["passed"]
+    )
+
+
+def test_a_failed_test_is_said_first_with_its_set(command):
+    table = "a,b,0\na,b,0.1\n" + "p,q,1\np,q,2\n" * 9
+    options = "--group", "real", "--sigma", "0.1", "--significance", "0"
+    status, out, _ = command("audit", table, *options)
+    assert status == 1 and out.startswith("The adjustment has not passed")
+    assert "in the set of p." in out
+    assert command("audit", table, *options, "--json").err.startswith("The adjustment has not")
+
+
+def test_significance(command):
+    table = "a,b,0\n" * 9 + "a,b,2.7"  # The last row is off by 2.56 deviations, so p = 0.0104.
+    for significance, conflicts in ("0", 0), ("0.001", 0), ("0.02", 1):
+        report = audit(command, table, "--sigma", "1", "--significance", significance)
+        assert report["conflicts"] == conflicts
+    for options in ["--significance", "0.1"], ["--sigma", "1", "--significance", "1"]:
+        assert "--significance" in refusal(command, "audit", table, "--group", "real", *options)
+
+
+@pytest.mark.parametrize(
+    ("readings", "options", "values"),
+    [
+        ([f"1700000000.0000{n:02}" for n in (1, 2, 1, 20)], ["1e-6"], "0 1700000000.0000013"),
+        ([17 * 10**17 + n for n in (1, 3, 2, 2, 100)], ["1"], f"0 {17 * 10**17 + 2}"),
+        ([1, 2, 1, 2, 99], ["1", "--fix", f"b={10**30}"], f"{10**30 - 2}.5 {10**30}"),
+    ],
+)
+def test_values_have_all_the_digits_that_their_errors_warrant(command, readings, options, values):
+    table = "".join(f"a,b,{reading}\n" for reading in readings)
+    options = "--group", "real", "--values", "v", "--corrected", "c", "--sigma", *options
+    assert command("audit", table, *options).status == 1
+    assert [row[2] for row in csv_rows(Path("v").read_text())[1:]] == values.split()
+    [(line, *_, corrected, _)] = csv_rows(Path("c").read_text())[1:]
+    first, second = map(Fraction, values.split())
+    assert (int(line), Fraction(corrected)) == (len(readings), second - first)
+
+
+def test_an_error_that_nothing_shows_is_left_empty(command):
+    options = "--group", "real", "--sigma", "auto", "--values", "-"
+    out = command("audit", f"a,b,0.0012\nb,c,{10**20}", *options).out
+    assert [row[2:] for row in csv_rows(out)[2:]] == [["0.0012", ""], [f"{10**20}.0012", ""]]
+
+
+@needs_a_memory_cap
+@pytest.mark.parametrize("megabytes", [60, 150, 290])
+def test_too_little_memory_for_scipy_is_no_endless_wait(python, tmp_path, monkeypatch, megabytes):
+    (tmp_path / "in").write_text(NOISIER)
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    program = f"""{CAP_MEMORY}
+import sys, rootward.cli
+def main(argv, real=rootward.cli.main):
+    import rootward.cli.audit
+    cap({megabytes})
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+    print(real(["audit", {str(tmp_path / "in")!r}, "--group", "real", "--sigma", "0.01"]))
+rootward.cli.main = main
+rootward.cli.run()
+"""
+    assert python(program)[-1] in ("12" if megabytes > 256 else "2")
 
 
 def test_a_fixed_key_holds_on_each_day_that_has_it(command):
@@ -172,4 +256,5 @@ def test_ghilanis_published_heights(command, data):
     options = ["--skip", "39", "--columns", "1,2,3", "--sigma", "column:5", "--fix", "A=437.596"]
     found, _ = values_of(command, content, *options)
     assert found["value"].round(4).tolist() == [437.596, 448.1087, 453.4685, 444.9436]
-    assert (1000 * found["error"]).round(2).tolist() == [0, 2.30, 2.64, 1.76]
+    scale = audit(command, content, *options)["scale"]  # The book multiplies by one below 1 too.
+    assert (1000 * found["error"] * min(scale, 1)).round(2).tolist() == [0, 2.30, 2.64, 1.76]

@@ -39,7 +39,25 @@ def grid_of(rw, text):
     return tables.text.TextGrid(SimpleNamespace(name="in"), io.BytesIO(text.encode()).read, options)
 
 
-PIECES = ["a", "é", "7", '"', '""', '"a"', '"a,b"', " ", "\t", ",", ",", "\n", "#", "\0", "\u00a0"]
+PIECES = [
+    "a",
+    "é",
+    "7",
+    '"',
+    '""',
+    '"a"',
+    '"a,b"',
+    '" a  b"',
+    '"a"" b"',
+    " ",
+    "\t",
+    ",",
+    ",",
+    "\n",
+    "#",
+    "\0",
+    "\u00a0",
+]
 LINES = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 
 
@@ -73,7 +91,7 @@ def test_rows_taken_in_bulk_are_as_the_csv_module_splits_them(rw, lines, delimit
 
 
 @pytest.mark.parametrize(
-    "line", ["a,b", '"a","b"', ' "a" , "b"', "a , b", "a   b", '"a" "b"', "a\tb", '6" pipe,b']
+    "line", ["a,b", '"a","b"', ' "a" , "b"', "a , b", "a   b", '"a"  "b c"', "a\tb", '6" pipe,b']
 )
 def test_common_forms_are_taken_in_bulk(rw, line):
     delimiter = next(each for each in ",\t " if each in line)

@@ -204,3 +204,20 @@ def test_a_header_and_no_rows_is_an_empty_result(command, content, options):
 
 def test_dropping_every_pair_is_no_empty_result(command):
     assert "is empty" in refusal(command, "components", "l,r\nann,", "--header", "--drop-invalid")
+
+
+def test_a_key_that_can_call_nothing_gets_no_apostrophe(command):
+    keys = ["-Nx3aB", "-", "--a_b-", "-é7"]
+    assert sets_of(command, "".join(f"0,{key}\n" for key in keys)) == [["0", *keys]]
+    assert sets_of(command, "0,-a(1)\n0,-a b\n0,+a") == [["0", "'-a(1)", "'-a b", "'+a"]]
+
+
+@pytest.mark.parametrize("odd", ["x", "007", "-7", "+7", "0x7", str(2**63), "\u0667"])
+@pytest.mark.parametrize("options", [[], ["--max-size", "99"], ["--two-sided"]])
+def test_integers_may_give_way_to_other_keys(rw, command, monkeypatch, odd, options):
+    monkeypatch.setattr(rw.cli.tables.text, "BLOCK_BYTES", 8)
+    table = f"7,1\n7,2\n3,4\n5,{odd}\n5,6\n3,0\n"
+    expected = [["7", "1", "2"], ["3", "4", "0"], ["5", odd, "6"]]
+    assert sets_of(command, table, "--raw", *options) == expected
+    assert command("components", "1,2", "--output", "o.parquet").status == 0
+    assert pq.read_table("o.parquet")["key"].to_pylist() == ["1", "2"]

@@ -108,3 +108,10 @@ def test_long_ids_that_are_whole_stay_apart(command):
     keys = [str(2**53 - 1), str(2**63), str(2**63 + 1), "1e15", "12E345"]
     assert sets_of(command, "".join(f"7,{key}\n" for key in keys)) == [["7", *keys]]
     assert sets_of(command, parquet(a=[7], b=[2.0**53 - 1])) == [["7", keys[0]]]
+
+
+def test_values_of_by_that_look_alike_are_pointed_out(command):
+    table = "day,a,b,d\nMon,x,y,1\nmon,x,y,2\ntue,x,y,3"
+    out = command("audit", table, "--group", "int", "--by", "day").out
+    assert "values of --by differ only in case or spacing" in out and "'Mon' and 'mon'\n" in out
+    assert "These keys" not in out

@@ -197,3 +197,14 @@ def test_a_missing_value_in_a_matrix_says_nothing(command):
 def test_a_format_that_hides_errors_is_no_matrix(command):
     sheet = open_document([["x", "a", "b"], ["a", 0, 1], ["b", -1, 0]])
     assert "save it as .xlsx" in refusal(command, "audit", sheet, "--group", "int", "--matrix")
+
+
+@pytest.mark.parametrize("start", ["%", "% ", " %%"])
+def test_a_banner_with_one_percent_sign(command, start):
+    entries = "3 3 2\n1 2 5\n2 3 7\n"
+    assert audit(command, start + BANNER[2:] + entries) == audit(command, BANNER + entries)
+
+
+def test_both_sides_count_towards_the_limit(command):
+    message = refusal(command, "components", f"{BANNER}200000000 200000001 1\n1 1 1", "--two-sided")
+    assert "over 250,000,000 vertices" in message

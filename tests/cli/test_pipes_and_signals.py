@@ -146,3 +146,19 @@ cap(16)
 print(rootward.cli.main(["food-chain", {str(tmp_path / "in")!r}]))
 """
     assert python(program).endswith("in:1: not enough memory for 4000000 animals\n2")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process with no signal")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_during_a_write_leaves_no_draft(tmp_path, name):
+    program = f"""
+import os, signal, rootward.cli
+signal.signal(signal.{name}, signal.SIG_DFL)
+os.fsync = lambda file: signal.raise_signal(signal.{name})
+rootward.cli.run()
+"""
+    (tmp_path / "sets.csv").write_text("old")
+    command = [sys.executable, "-c", program, "components", "--output", "sets.csv"]
+    done = subprocess.run(command, input=b"1,2", cwd=tmp_path, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (-getattr(signal, name), b"")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"sets.csv": "old"}

@@ -21,7 +21,7 @@ SAVED_AS = {
 
 @pytest.fixture(params=[1, 2, 3, 5, 11, 1 << 17])
 def any_block_size(rw, request, monkeypatch):
-    monkeypatch.setattr(rw.cli.puzzle_input, "BLOCK_BYTES", request.param)
+    monkeypatch.setattr(rw.cli.puzzle_commands, "BLOCK_BYTES", request.param)
 
 
 @pytest.mark.usefixtures("any_block_size")

@@ -99,3 +99,33 @@ def test_overruled_rows_are_named_with_their_files(command):
         "two:3: 'a' and 'd', scored 0.4, are joined by lines 2 and 3 of one and line 2 of two"
         in err
     )
+
+
+def test_a_partition_may_start_with_an_underscore_and_a_copy_may_be_unfinished(command):
+    save({"t/_day=1/p.csv": "1,2", "t/_day=2/p.csv": "3,4", "t/_day=2/q.csv._COPYING_": "1,3"})
+    assert sets_of(command, None, "t") == [["1", "2"], ["3", "4"]]
+
+
+@pytest.mark.parametrize(
+    ("log", "kind", "folders"),
+    [
+        ("lake/t/_delta_log/00000000000000000001.json", "Delta Lake", ["lake", "lake/t"]),
+        ("lake/t/metadata/00001-8f2c.metadata.json", "Iceberg", ["lake/t", "lake/t/data"]),
+        ("lake/t/.hoodie/hoodie.properties", "Hudi", ["lake/t"]),
+    ],
+)
+def test_a_table_that_keeps_its_deleted_rows(command, log, kind, folders):
+    save({"lake/t/data/day=1/p.parquet": parquet(a=[1], b=[2])})
+    assert sets_of(command, None, "lake") == [["1", "2"]]
+    save({log: "{}"})
+    for folder in *folders, "lake/t/data/day=1":
+        assert kind in refusal(command, "components", None, folder)
+
+
+def test_a_range_that_partitions_share_is_no_column(command):
+    frame = pd.DataFrame({"a": [7, 8, 9], "b": [8, 5, 6], "day": [1, 2, 2]}).rename_axis("id")
+    frame.to_parquet("t", partition_cols=["day"])
+    assert sets_of(command, None, "t") == [["7", "8", "5"], ["9", "6"]]
+    assert "no column is named 'id'" in refusal(
+        command, "components", None, "t", "--columns", "id,b"
+    )

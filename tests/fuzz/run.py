@@ -45,6 +45,7 @@ COMPONENTS_OPTIONS = [
     *TABLE_OPTIONS,
     *(["--columns", each] for each in ("1,2", "3,1", "a,b")),
     *(["--score", "3"], ["--max-size", "2"], ["--two-sided"], ["--one-to-one"], ["--keys", "in"]),
+    *(["--at-least", "3=0.5"], ["--at-most", "3=2"]),
 ]
 KEY_TYPES = [
     *(pa.string(), pa.large_string(), pa.string_view()),
@@ -83,7 +84,7 @@ def scanner(rw, data):
         : 1 + mode // 2 % 2
     ]
     results = []
-    for rw.cli.puzzle_input.BLOCK_BYTES in block_size, 1 << 17:
+    for rw.cli.puzzle_commands.BLOCK_BYTES in block_size, 1 << 17:
         results.append(run_command(rw, data[2:], *arguments))
     assert results[0] == results[1], results
     return results[0]

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 
 
@@ -11,7 +12,7 @@ def audit(command, content, *options, group="real"):
     status, out, err = command("audit", content, "--group", group, "--json", *options)
     assert status in (0, 1), err
     report = json.loads(out)
-    assert status == (report["conflicts"] > 0)
+    assert status == (report["conflicts"] > 0 or not report.get("passed", True))
     return report
 
 
@@ -38,5 +39,5 @@ def sets_of(command, content, *options):
 
 def advised(message, option):
     """The first mention of an option, with its value, as a user would type it."""
-    value = message[message.index(f"{option} ") :].split()[1]
+    value = re.search(rf"{option} ('[^']*'|\S+)", message)[1]
     return [option, *shlex.split(value.rstrip(",;."))]

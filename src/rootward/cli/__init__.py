@@ -10,11 +10,13 @@ from importlib import import_module
 
 from . import arguments, puzzle_commands
 from .messages import InputError, is_closed_pipe, warn
+from .source import check_room
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports SIGINT
 PIPE_CLOSED = 141  # and SIGPIPE
 _YOUNG_OBJECTS = 20_000  # Rows that are read singly die young, and need no collection.
+_LIBRARY_MEGABYTES = 192  # of address space: about what NumPy 2.4 and pyarrow 27 take to load
 _UNFORESEEN = " (a fault in rootward, or in its installation: try pip check)"
 # Under a cap on address space, OpenBLAS's threads spin for ever, and Arrow's own allocator
 # reserves a gigabyte. The commands are no slower without either.
@@ -84,5 +86,6 @@ def _dispatch(argv: Sequence[str]) -> int:
     if solve := puzzle_commands.BY_NAME.get(given.command):
         return solve(given.file, given.limit if given.details else None)
     # `audit` and `components` load NumPy and pyarrow, which the puzzles do without.
+    check_room(_LIBRARY_MEGABYTES)
     status: int = import_module(f"{__name__}.{given.command}").run(given)
     return status

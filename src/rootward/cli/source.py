@@ -1,11 +1,20 @@
-"""A command's FILE argument: a path, or standard input."""
+"""A command's FILE argument, which is a path or standard input, and the memory to read it in."""
 
 import io
+import mmap
 import os
 import stat
 from typing import BinaryIO
 
 from .messages import InputError
+
+
+def check_room(megabytes: int) -> None:
+    """Raises MemoryError. Under a cap on memory, pyarrow may abort instead, and OpenBLAS hang."""
+    try:
+        mmap.mmap(-1, megabytes << 20).close()
+    except OSError:
+        raise MemoryError from None
 
 
 class Source:

@@ -7,18 +7,23 @@ finds the rows to change, which `report` words for people and `exports` writes f
 import sys
 from argparse import Namespace
 from functools import partial
+from importlib import import_module
 from itertools import chain
+
+import numpy as np
 
 from .. import output
 from ..messages import InputError, StatusLine, printable, warn
 from ..output import CsvWriter
+from ..source import check_room
 from ..tables.doubtful_keys import refuse_ids_saved_as_floats
 from ..tables.files import TableFiles
 from ..tables.reader import extra_module
 from . import exports, report
 from .request import request_from
-from .solving import Adjusted, Audit, Repaired
-from .statement_table import StatementTable
+from .solving import Adjusted, Audit, Repaired, StatementTable
+
+_SCIPY_MEGABYTES = 256  # of address space. SciPy 1.17 and the buffers take about 200 MB.
 
 
 def run(given: Namespace) -> int:
@@ -27,7 +32,7 @@ def run(given: Namespace) -> int:
     except ValueError as error:
         raise InputError("rootward audit", None, str(error)) from None
     if request.noise:
-        extra_module("scipy", "rootward audit", "--sigma", "adjust")
+        _load_scipy()
     files = TableFiles(given.files, request.options, given.limit)
     outputs = {"--values": given.values, "--corrected": given.corrected, "--graph": given.graph}
     paths = {option: path for option, path in outputs.items() if path is not None}
@@ -46,7 +51,15 @@ def run(given: Namespace) -> int:
         csv = CsvWriter(raw=given.raw)
         _write(audit, csv, paths)
         _report(audit, csv, given.json, is_output_taken)
-    return 1 if len(audit.wrong) else 0
+    return 0 if audit.passed and not len(audit.wrong) else 1
+
+
+def _load_scipy() -> None:
+    """OpenBLAS retries for ever if it finds no room for its buffer, so it must take that first."""
+    check_room(_SCIPY_MEGABYTES)
+    extra_module("scipy", "rootward audit", "--sigma", "adjust")
+    for linalg in np.linalg, import_module("scipy.linalg"):  # Each has an OpenBLAS of its own.
+        linalg.cholesky(np.eye(2))
 
 
 def _write(audit: Audit, csv: CsvWriter, paths: dict[str, str]) -> None:

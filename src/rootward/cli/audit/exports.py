@@ -25,7 +25,7 @@ def json_report(audit: Audit) -> Iterator[str]:
     limit, result = audit.limit, audit.result
     summary: dict[str, Any] = audit.counts()
     if isinstance(audit, Adjusted):
-        summary |= {"scale": result.scale, "exact": result.exact}
+        summary |= {"passed": result.passed, "scale": result.scale, "exact": result.exact}
     else:
         summary["at_least"] = result.at_least
         if audit.statements.measure is not None:
@@ -53,7 +53,7 @@ def _detail(audit: Audit, conflict: Conflict, longest: int) -> dict[str, Any]:
         detail["by"] = by
     detail |= {"a": a, "b": b}
     for name, value in ("claimed", given.claim(row)), ("implied", conflict.corrected):
-        text = audit.kind.text(value)
+        text = audit.kind_in_files.text(value)
         detail[name] = text.split(",") if len(given.rows.d) > 1 else text
     if isinstance(audit, Adjusted):
         score = audit.result.scores.item(row)
@@ -99,7 +99,7 @@ def corrected_csv(csv: CsvWriter, audit: Audit) -> Iterator[str]:
 
 def _number_columns(audit: Audit, name: str, values: list[Any], example: Any) -> dict[str, Cells]:
     """A column for each coordinate, if values like `example` have several."""
-    text = audit.kind.scalar.text
+    text = audit.kind_in_files.scalar.text
     if not np.ndim(example):
         return {name: text_cells(map(text, values))}
     return {

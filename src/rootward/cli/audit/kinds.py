@@ -171,9 +171,11 @@ class Measures(Kind, ABC):
         return d[0]
 
     def text(self, value: Any) -> str:
-        if isinstance(value, float):
-            return self._float_text(value, _FLOAT_DIGITS)
-        return _exact_text(value)
+        if not isinstance(value, float):
+            return _exact_text(value)
+        if not math.isfinite(value):  # a standard error that is unknown, or has no bound
+            return "" if math.isnan(value) else "inf"
+        return self._float_text(value, _FLOAT_DIGITS)
 
     def shown(self, value: Any, beside: Any = None) -> str:
         if isinstance(value, float):

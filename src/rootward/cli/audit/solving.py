@@ -1,7 +1,9 @@
-"""The rows to change: the fewest or lightest by a repair, or with --sigma the blunders."""
+"""A table's statements, and the rows to change: by a repair, or with --sigma by an adjustment."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from heapq import nlargest
@@ -9,19 +11,143 @@ from typing import Any
 
 import numpy as np
 
-from ... import Adjustment, Repair, adjust
+from ... import (
+    Adjustment,
+    Group,
+    KeyedRelations,
+    Repair,
+    Solution,
+    adjust,
+    solve_keyed,
+)
+from ..._base.errors import MAX_DIGITS
 from ..._base.lazy import Array, pa
 from ..._base.threads import cached_property
 from ..messages import InputError, StatusLine, quoted
-from ..tables.cells import TEXT, among
-from .kinds import Kind, Offsets, Ratios, magnitude
-from .request import Noise
-from .statement_table import StatementTable
+from ..tables.cells import TEXT, among, as_mask, cell_at
+from ..tables.contents import Contents, Demands, Faults, read_contents
+from ..tables.files import TableFiles
+from ..tables.numerals import Numbers
+from ..tables.reader import TableReader
+from .kinds import TOO_LONG, Kind, Measures, Offsets, Ratios, Signs, magnitude
+from .request import Noise, Request
 
 _CHAIN_ENDS = 10  # rows shown at each end of a very long loop
 _FLOAT_STEPS = 2.0**48  # This many tolerances from zero, floats are a sixteenth of one apart.
 _PLACES_BELOW_TOLERANCE = 10  # as many as are written of a float
-_LEAST_NOISE = 1e-12  # of the largest number. Less is the fit's own rounding, and is not shown.
+_STEPS_IN_AN_ERROR = 3  # Rounding to a third of a standard error adds under 1% to its variance.
+
+
+class StatementTable:
+    def __init__(self, files: TableFiles, request: Request) -> None:
+        self.files, self.kind, self._noise = files, request.kind, request.noise
+        demands = Demands(
+            self._unfit_for_adjustment if self._noise else self.kind.faults,
+            _unfit_as_weights,
+            only_signs=isinstance(self.kind, Signs),
+            check_file=self._check_sigma,
+        )
+        self.rows = Contents.joined(list(read_contents(files, demands)))
+        self.ends = self.rows.ends
+        self.measure = self.rows.measures[0] if self.rows.measures else None  # weights or sigmas
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def by(self, row: int) -> str | None:
+        return None if self.rows.by is None else cell_at(self.rows.by, row)
+
+    def claim(self, row: int) -> Any:
+        return self.kind.claim(*(numbers[row] for numbers in self.rows.d))
+
+    def arguments(self, d: list[Any]) -> dict[str, Any]:
+        """For a call that takes `data`. Under --by, a key is known by its row's value too."""
+        coordinates = {f"d{place}": column for place, column in enumerate(d)}
+        data = {"a": self.rows.a, "b": self.rows.b, **coordinates}
+        names = {"a": "a", "b": "b", "d": list(coordinates) if len(d) > 1 else "d0"}
+        if self.rows.by is None:
+            return {**names, "data": data}
+        data["by"] = self.rows.by
+        return {**names, "a": ["by", "a"], "b": ["by", "b"], "data": data}
+
+    def solve(self, d: list[Any], group: Group) -> Solution:
+        return solve_keyed(**self.arguments(d), group=group)
+
+    def check_digits(self, d: list[Any]) -> None:
+        """Raises OverflowError. Sums of decimals stay short, but those of quotients may not."""
+        if isinstance(self.kind, Measures) and not self.kind.tolerance and isinstance(d[0], list):
+            self.solve(d, _Bounded(self.kind.group))
+
+    @contextmanager
+    def naming_refusals(self) -> Iterator[None]:
+        """For the library's own limits on weights and standard deviations, such as on their sum."""
+        try:
+            yield
+        except ValueError as error:
+            raise InputError(self.files.name, None, str(error)) from None
+
+    @contextmanager
+    def naming_overflow(self) -> Iterator[None]:
+        """Along a chain, exact fractions may outgrow their length, and floats their range."""
+        try:
+            yield
+        except OverflowError:
+            cause = "the values along a chain pass the range of floats"
+            if not (self.kind.tolerance or self._noise):
+                cause = f"the exact values along a chain pass {MAX_DIGITS:,} digits"
+                cause += "; give --tolerance"
+            if (row := self._first_overflow()) is None:
+                raise InputError(self.files.name, None, cause) from None
+            raise self.rows.places.error(row, cause) from None
+
+    def _first_overflow(self) -> int | None:
+        """A value may overflow in the solve or after it, so the rows are taken again, singly."""
+        kind = self.kind
+        if self._noise or not isinstance(kind, Measures):
+            return None
+        relations = KeyedRelations(kind.group if kind.tolerance else _Bounded(kind.group))
+        for row in range(len(self)):
+            a, b = ((self.by(row) or "", key) for key in self.ends(row))
+            try:
+                relations.relate(a, b, self.claim(row))
+            except OverflowError:
+                return row
+        return None
+
+    def _unfit_for_adjustment(self, numbers: Numbers) -> Faults:
+        yield numbers.are_beyond_floats(), "is beyond the range of floats"
+        if isinstance(self.kind, Ratios):
+            yield numbers.mantissas <= 0, "has no logarithm: with --sigma, a ratio is positive"
+
+    def _check_sigma(self, reader: TableReader) -> None:
+        unread = set(range(reader.width)) - set(reader.places)
+        number = self._noise.sigma if self._noise and self._noise.is_like_a_place else None
+        if number and number - 1 in unread:
+            cause = f"--sigma {number} may be a column or a number"
+            advice = f"write --sigma column:{number} or --sigma {number}.0"
+            raise reader.source.error(None, f"{cause}; {advice}")
+
+
+def _unfit_as_weights(floats: Array) -> Faults:
+    yield np.isinf(floats), "is beyond the range of floats"
+    yield floats <= 0, "is not a positive number"
+
+
+class _Bounded(Group):
+    """An exact group that gives up, rather than grind on, once its numbers pass the limit."""
+
+    def __init__(self, group: Group) -> None:
+        self._group = group
+        self.identity = group.identity
+
+    def combine(self, x: Fraction, y: Fraction) -> Fraction:
+        result: Fraction = self._group.combine(x, y)
+        if abs(result.numerator) >= TOO_LONG or result.denominator >= TOO_LONG:
+            raise OverflowError
+        return result
+
+    def invert(self, x: Fraction) -> Any:
+        return self._group.invert(x)
 
 
 @dataclass
@@ -44,9 +170,12 @@ class Conflict:
 class Audit(ABC):
     """`result` is a `Repair` or an `Adjustment`, which name their common members alike."""
 
+    passed = True  # whether the kept rows agree as well as they should
+
     def __init__(self, statements: StatementTable, result: Any) -> None:
         self.files, self.statements, self.result = statements.files, statements, result
         self.kind: Kind = statements.kind  # which words the results
+        self.kind_in_files = self.kind
         self.places, self.limit = statements.rows.places, self.files.limit
         self.wrong: Array = result.wrong
         self.unchecked: Array = result.unchecked
@@ -150,7 +279,7 @@ class Repaired(Audit):
     def _exact_values(self) -> Array:
         """Without the digits that are only the fit's rounding."""
         places = _PLACES_BELOW_TOLERANCE - magnitude(self.kind.tolerance)
-        return np.asarray(np.frompyfunc(round, 2, 1)(self.result.exact_values, places))
+        return _round_all(self.result.exact_values, places)
 
     def _corrected(self) -> Array:
         if not self.needs_fractions:
@@ -169,32 +298,47 @@ class Repaired(Audit):
 
 
 class Adjusted(Audit):
+    """Ratios are adjusted as their logarithms."""
+
     result: Adjustment
 
     def __init__(self, statements: StatementTable, noise: Noise, progress: StatusLine) -> None:
         progress.status = f"adjusting {len(statements):,} statements"
         self.noise, self.is_ratio = noise, isinstance(statements.kind, Ratios)
-        d = [self._additive(numbers.floats()) for numbers in statements.rows.d]
+        d, fixed = statements.rows.d, _fixed_values(statements, noise)
         sigma = float(noise.sigma) if noise.sigma else statements.measure
-        arguments = statements.arguments(d)
+        arguments = statements.arguments(list(map(self._column, d)))
         if noise.column:
             arguments["data"]["sigma"] = sigma
         with statements.naming_refusals():
             result = adjust(
                 **arguments,
                 sigma="sigma" if noise.column else sigma,
-                fixed=self._fixed_values(statements) or None,
+                fixed={key: self._additive(value) for key, value in fixed.items()},
                 period=float(noise.period) if noise.period else None,
                 significance=noise.significance,
             )
         super().__init__(statements, result)
-        # Numbers are shown to a tenth of a typical row's noise, as they are of a tolerance.
+        self.passed = result.passed
+        # No digit that the least error leaves standing is lost. With no error, none of D's is.
+        errors = result.errors[(result.errors > 0) & np.isfinite(result.errors)]
+        last_digit = Fraction(1, 10 ** max(numbers.places for numbers in d))
+        self._least_error = Fraction(errors.min()) if len(errors) else last_digit
+        # The report shows numbers to a tenth of a typical row's noise, as it does of a tolerance.
         typical = result.scale * (1 if sigma is None else float(np.median(sigma)))
-        self.kind = self.kind.within(Fraction(max(typical, _LEAST_NOISE * (np.abs(d).max() or 1))))
+        self.kind = self.kind.within(max(Fraction(typical), self._least_error))
+        self.kind_in_files = self.kind.within(self._least_error)
 
     def key_columns(self) -> dict[str, Array]:
         values, errors = self._plain(self.result.values), self.result.errors
+        if self._needs_fractions:
+            values = self._rounded(self._exact_values)
         return {"value": values, "error": values * errors if self.is_ratio else errors}
+
+    def failed_sets(self) -> Array:
+        """The first key of each set that has not passed."""
+        has_passed = as_mask(pa.table(self.result.by_set)["passed"])
+        return np.asarray(np.unique(self.labels, return_index=True)[1][~has_passed])
 
     def error_text(self, row: int) -> str:
         claimed, corrected = self.statements.claim(row), self.corrections[row]
@@ -204,13 +348,23 @@ class Adjusted(Audit):
         return f"{size}: {self.result.scores[row]:,.1f} standard deviations"
 
     def _corrected(self) -> Array:
-        return self._plain(self.result.corrected[self.wrong])
+        if not self._needs_fractions:
+            return self._plain(self.result.corrected[self.wrong])
+        given = self.result.__core__.given
+        a, b = given.a[self.wrong], given.b[self.wrong]
+        return self._rounded(self._exact_values[b] - self._exact_values[a])
 
     def _error(self, row: int) -> Any:
         return self.result.scores[row]
 
-    def _additive(self, numbers: Array) -> Array:
-        return np.log(numbers) if self.is_ratio else numbers
+    def _column(self, numbers: Numbers) -> Any:
+        if self.is_ratio:
+            return np.log(numbers.floats())
+        decimals = numbers.decimal128()
+        return numbers.fractions() if decimals is None else decimals
+
+    def _additive(self, value: list[Fraction]) -> Any:
+        return math.log(value[0]) if self.is_ratio else value if len(value) > 1 else value[0]
 
     def _plain(self, numbers: Array) -> Array:
         """Raises OverflowError."""
@@ -220,17 +374,34 @@ class Adjusted(Audit):
             raise OverflowError
         return plain
 
-    def _fixed_values(self, statements: StatementTable) -> dict[Any, Any]:
-        """Under --by, a key is fixed for each value in whose rows it stands."""
-        rows, fixed = statements.rows, dict[Any, Any]()
-        for key, coordinates in self.noise.fixed.items():
-            has_key = among(rows.a, [key]) | among(rows.b, [key])
-            if not has_key.any():
-                cause = f"--fix names {quoted(key)}, which is in no row"
-                raise InputError(statements.files.name, None, cause)
-            value = self._additive(np.array(coordinates, np.float64)).squeeze().tolist()
-            if rows.by is None:
-                fixed[key] = value
-            else:
-                fixed |= {(by, key): value for by in rows.by.filter(has_key).unique().to_pylist()}
-        return fixed
+    @cached_property
+    def _needs_fractions(self) -> bool:
+        """Whether the values are too large for floats to show their errors."""
+        is_coarse = abs(self.result.values).max() / _FLOAT_STEPS > self._least_error
+        return bool(is_coarse) and not (self.is_ratio or self.noise.period)
+
+    @cached_property
+    def _exact_values(self) -> Array:
+        return self.result.__core__.exact_values()
+
+    def _rounded(self, values: Array) -> Array:
+        return _round_all(values, -magnitude(self._least_error / _STEPS_IN_AN_ERROR))
+
+
+def _fixed_values(statements: StatementTable, noise: Noise) -> dict[Any, list[Fraction]]:
+    """Under --by, a key is fixed for each value in whose rows it stands."""
+    rows, fixed = statements.rows, dict[Any, list[Fraction]]()
+    for key, value in noise.fixed.items():
+        has_key = among(rows.a, [key]) | among(rows.b, [key])
+        if not has_key.any():
+            cause = f"--fix names {quoted(key)}, which is in no row"
+            raise InputError(statements.files.name, None, cause)
+        if rows.by is None:
+            fixed[key] = value
+        else:
+            fixed |= {(by, key): value for by in rows.by.filter(has_key).unique().to_pylist()}
+    return fixed
+
+
+def _round_all(fractions: Array, places: int) -> Array:
+    return np.asarray(np.frompyfunc(round, 2, 1)(fractions, places))

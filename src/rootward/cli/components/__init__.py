@@ -83,13 +83,13 @@ def _columns(sets: Sets, files: TableFiles, key_type: object) -> dict[str, Cells
     columns = {
         "key": sets.keys.cast(key_type),
         "set": pa.array(sets.labels),
-        "representative": sets.keys.take(sets.firsts).cast(key_type),
+        "representative": sets.representatives.cast(key_type),
     }
     if sets.sides is not None:
         a, b = files.names[:2]
         names = text_cells([a, b] if a and b and a != b else "AB")
         columns["side"] = names.take(sets.sides)
-        columns["representative_side"] = names.take(sets.sides[sets.firsts])
+        columns["representative_side"] = names.take(sets.representative_sides)
     return columns
 
 

@@ -61,14 +61,15 @@ class Sets:
 
     def __init__(self, found: Components, *, two_sided: bool) -> None:
         self.labels, self.sizes = found.labels, found.sizes
-        # Sets are numbered by their first key, so the highest label so far rises at each of those.
-        starts = np.flatnonzero(np.diff(np.maximum.accumulate(self.labels), prepend=-1))
-        self.firsts = starts[self.labels]  # per key, the place of its representative
-        self.keys, self.sides = pa.array([], TEXT), self.labels if two_sided else None
-        if len(found):  # Otherwise the library would not know the type of composite keys.
-            self.keys = pa.RecordBatchReader.from_stream(found).read_next_batch()["key"]
-            if two_sided:
-                self.keys, self.sides = self.keys.field(0), self.keys.field(1).to_numpy()
+        self.keys = self.representatives = pa.array([], TEXT)
+        self.sides = self.representative_sides = self.labels if two_sided else None
+        if not len(found):  # The library would not know the type of composite keys.
+            return
+        batch = pa.RecordBatchReader.from_stream(found).read_next_batch()
+        self.keys, self.representatives = batch["key"], batch["representative"]
+        if two_sided:
+            self.keys, self.sides = _unsided(self.keys)
+            self.representatives, self.representative_sides = _unsided(self.representatives)
 
     def keys_by_side(self) -> list[Cells]:
         if self.sides is None:
@@ -77,8 +78,10 @@ class Sets:
 
     def as_pairs(self, kind: Any) -> tuple[Any, Any]:
         """Pairs of this type that give these sets again, with the keys in this order."""
-        keys = _sided(self.keys.cast(kind), self.sides)
-        return keys, keys.take(self.firsts)
+        return (
+            _sided(self.keys.cast(kind), self.sides),
+            _sided(self.representatives.cast(kind), self.representative_sides),
+        )
 
 
 class Joiner:
@@ -236,6 +239,10 @@ def _sided(keys: Cells, sides: Array | int | None) -> Any:
         return keys
     fields = [keys, np.full(len(keys), sides, np.int64)]
     return pc.make_struct(*fields, field_names=["key", "side"])
+
+
+def _unsided(keys: Any) -> tuple[Cells, Array]:
+    return keys.field(0), keys.field(1).to_numpy()
 
 
 class _LinkTableWatch:

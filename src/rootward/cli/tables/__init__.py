@@ -2,9 +2,8 @@
 
 | Module | From | To |
 |---|---|---|
-| `files` | a command's arguments | files, read as one table |
-| `formats` | a file's bytes | the `reader` for its format |
-| `text`, `workbook` | bytes | a `grid`: rows of cells |
+| `files` | a command's arguments | for each file, the `reader` that its first bytes call for |
+| `text` (with `splitting`), `workbook` | bytes | a `grid`: rows of cells |
 | `layout` | a grid's first rows | its separator, columns, titles and header |
 | `rows`, `matrix`, `parquet` | a grid, or Parquet | batches of the `cells` that are asked for |
 | `numerals` | cells | numbers |

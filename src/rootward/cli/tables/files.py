@@ -1,20 +1,27 @@
-"""The files of a command, read one after another as one table."""
+"""The files of a command, read one after another as one table. Each one's bytes show its format."""
 
+import gzip
 import os
 import re
 import stat
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..messages import InputError, joined, many, not_shown, quoted, some_of
 from ..source import Source
 from .cells import RowBatch
 from .doubtful_keys import MissingKeyWatch
-from .formats import open_reader
+from .grid import Grid
+from .matrix import MatrixReader
 from .options import TableOptions
 from .parquet import ParquetReader
 from .reader import TableReader
+from .rows import MatrixMarketReader, RowReader, is_matrix_market
+from .text import TextGrid
+from .workbook import SheetGrid
 
 _FILES_NAMED = 3
 # Hidden files; Spark's markers such as _SUCCESS, though _day=1 is a partition; a file that Hadoop
@@ -26,6 +33,26 @@ _VERSIONED_TABLES = {
     "metadata/*.metadata.json*": "an Iceberg",
     ".hoodie": "a Hudi",
 }
+MAX_GUNZIPPED = 250_000_000  # bytes. These formats are packed already, so gzip is rare on them.
+_COPIED_AT_ONCE = 1 << 20
+_MAGIC_BYTES = 512
+_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1\x15", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNPACK, _EXPORT = "unpack it first", "save the table as CSV"
+_NOT_READ = [
+    (rb"\x1f\x8b", "packed with gzip twice", _UNPACK),
+    (rb"\xfd7zXZ\0", "packed with xz", _UNPACK),
+    (rb"BZh\d1AY&SY", "packed with bzip2", _UNPACK),
+    (rb"\x28\xb5\x2f\xfd", "packed with Zstandard", _UNPACK),
+    (rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[ \0]", "an archive", _UNPACK),
+    (rb"%PDF-", "a PDF document", _EXPORT),
+    (rb"\{\\rtf", "an RTF document", _EXPORT),
+    (rb"SQLite format 3\0", "an SQLite database", _EXPORT),
+    (rb"ARROW1\0", "an Arrow (Feather) file", f"{_EXPORT} or Parquet"),
+    (rb"\x93NUMPY", "a NumPy array", _EXPORT),
+    (rb"\x89HDF", "an HDF5 file", _EXPORT),
+    (rb'(\xef\xbb\xbf)?\s*((\[\s*)?\{\s*"|\[\s*\[|\["[^\n]*\]\r?\n)', "JSON", _EXPORT),
+    (rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html\b|table\b)", "XML or HTML", _EXPORT),
+]
 
 
 class Heading(NamedTuple):
@@ -82,7 +109,7 @@ class TableFiles:
         for path in self.paths:
             with Source(path) as source:
                 source.afterword = self._afterword
-                reader = open_reader(source, self.options)
+                reader = _open_reader(source, self.options)
                 self.is_parquet &= isinstance(reader, ParquetReader)
                 self.key_types |= reader.key_types
                 self._check_columns(reader)
@@ -196,3 +223,64 @@ def _natural_order(name: str) -> tuple[list[str | int], str]:
     """So that part.2 comes before part.10."""
     pieces = re.split("([0-9]+)", name)
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
+
+
+def _open_reader(source: Source, options: TableOptions) -> TableReader:
+    content = _Content(source.read)
+    if is_packed := content.start.startswith(_GZIP):
+        content = _unpacked(source, content)
+    if content.start.startswith(_WORKBOOKS):
+        grid: Grid = SheetGrid(source, _whole(source, content, is_packed), options)
+        return _reader_of(source, grid, options)
+    if options.sheet is not None:
+        raise source.error(None, "--sheet goes with a workbook, and this is none")
+    if content.start.startswith(_PARQUET):
+        file = None if is_packed else source.seekable()
+        return ParquetReader(source, file or _whole(source, content, is_packed), options)
+    for pattern, name, advice in _NOT_READ:
+        if re.match(pattern, content.start):
+            raise source.error(None, f"this is {name}, which is not read; {advice}")
+    grid = TextGrid(source, content.read, options)
+    if is_matrix_market(grid) and not options.skip:
+        return MatrixMarketReader(source, grid, options)
+    return _reader_of(source, grid, options)
+
+
+def _reader_of(source: Source, grid: Grid, options: TableOptions) -> TableReader:
+    return (MatrixReader if options.matrix else RowReader)(source, grid, options)
+
+
+class _Content:
+    """Bytes to read, with a look at how they start."""
+
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read = read
+        self.start = self._unread = read(_MAGIC_BYTES)
+
+    def read(self, size: int) -> bytes:
+        start, self._unread = self._unread[:size], self._unread[size:]
+        return start + self._read(size - len(start))
+
+
+def _whole(source: Source, content: _Content, is_packed: bool) -> BytesIO:
+    """For the formats that are read out of order."""
+    file = BytesIO()
+    while block := content.read(_COPIED_AT_ONCE):
+        file.write(block)
+        if is_packed and file.tell() > MAX_GUNZIPPED:
+            cause = f"a workbook or Parquet file in gzip unpacks to over {MAX_GUNZIPPED:,} bytes"
+            raise source.error(None, f"{cause}; {_UNPACK}")
+    file.seek(0)
+    return file
+
+
+def _unpacked(source: Source, packed: Any) -> _Content:
+    file = gzip.GzipFile(fileobj=packed, mode="rb")
+
+    def read(size: int) -> bytes:
+        try:
+            return file.read(size)
+        except (EOFError, OSError, zlib.error) as error:
+            raise source.error(None, f"cannot unpack it: {error}") from None
+
+    return _Content(read)

@@ -82,7 +82,10 @@ class Reading:
         if self._options.numbered or self._options.columns:
             return len(self.statements), is_named, self._even_rows
         # Any two cells are a pair, so a count of pairs shows little.
-        return self._even_rows, not self._even_rows and bool(self.statements)
+        merit = self._even_rows, not self._even_rows and bool(self.statements)
+        if self._options.first_column:  # Above a bare list, `sep=,` or a padded title shows it.
+            return *merit, any(row.width > len(row.cells) for row in self.rows[:1])
+        return merit
 
     def splits_most_rows(self) -> bool:
         return 2 * self._even_rows >= len(self.rows) > 0

@@ -85,7 +85,7 @@ class DecimalMark:
         if self._given or cells.type != TEXT:
             return
         self._may_be_comma |= holds_any(cells, ",")
-        if not holds_any(cells, ".,") or ("." in self._sure and not self._may_be_comma):
+        if ("." in self._sure and not self._may_be_comma) or not holds_any(cells, ".,"):
             return
         has_mark = {mark: as_mask(pc.match_substring(cells, mark)) for mark in ".,"}
         is_marked = (has_mark["."] | has_mark[","]) & matching(cells, _NUMBER)

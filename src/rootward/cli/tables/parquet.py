@@ -129,9 +129,9 @@ class ParquetReader(TableReader):
             return array.cast(integers)
         if not 2 <= place < 2 + options.numbers:
             return _key_texts(array)
-        if place >= options.count and kind == "float" and not options.coordinates:
+        if place >= options.count and kind == "float":
             return array.cast(TEXT).cast("double")  # A score that prints as 0.7 reaches 0.7.
-        if place >= options.count and kind.startswith(("double", "float", "int", "uint", "bool")):
+        if place >= options.count and kind.startswith(("double", "int", "uint", "bool")):
             return array.cast("double", safe=False)
         return _number_texts(array, options.decimal or ".")
 

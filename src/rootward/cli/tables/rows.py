@@ -82,6 +82,8 @@ class RowReader(TableReader):
         return self._preamble.advice(line)
 
     def _offer_to_drop(self, rows: int) -> str:
+        if self.options.first_column and self.first_rows and self.first_rows[0].indent:
+            return "; the keys must come first, before any index"  # as pandas writes one
         # Without the lines between them, several tables would pass for one.
         return "" if self._last_section else super()._offer_to_drop(rows)
 

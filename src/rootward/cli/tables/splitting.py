@@ -15,10 +15,12 @@ import numpy as np
 
 from ..._base.lazy import Array, LazyModule, pa, pc
 from ..._base.threads import cached_property
-from .cells import TEXT, Cells, RowBatch, among, is_graphic_ascii, matching
+from ..source import check_room
+from .cells import TEXT, Cells, RowBatch, among, bytes_of, is_graphic_ascii, matching
 from .grid import SPACES, RegularRow
 
 _arrow_csv = LazyModule("pyarrow.csv")
+_PARSER_MEGABYTES = 32  # for the stacks of its threads, and a few copies of a block
 _WIDEST = 1000  # cells of a regular line: RE2 repeats nothing more often
 
 
@@ -64,12 +66,15 @@ def split_regular(block: TextBlock, delimiter: str, regular: RegularRow, marks: 
     """The lines that are regular rows, unless a quote on an earlier line takes them in."""
     if regular.width > _WIDEST or not delimiter.isascii():
         return RowBatch.of([], [])
-    if (tidy := _tidied(block.text, delimiter)) is not block.text:
-        block = TextBlock(tidy, block.first)
     is_regular = (block.sizes > 1) & (block.sizes <= csv.field_size_limit())
-    if found := "".join(f"\\x{{{ord(mark):x}}}" for mark in marks if mark in tidy):
+    if (tidy := _tidied(block, delimiter)) is not block.text:
+        if '"' in tidy:
+            is_regular &= matching(block.arrow, _unharmed_pattern(delimiter))
+        block = TextBlock(tidy, block.first)
+        is_regular &= block.sizes > 1
+    if found := "".join(_escaped(mark) for mark in marks if mark in tidy):
         is_regular &= ~matching(block.arrow, rf'[\pZ\x00-\x20\x85"]*[{found}].*\n')
-    if '"' not in tidy:
+    if '"' not in tidy or _has_plain_quotes(block, delimiter):  # That spares a look at each line.
         with suppress(pa.ArrowInvalid):  # Some line has another width.
             return _parsed(block, is_regular, delimiter, regular)
     is_regular &= matching(block.arrow, _line_pattern(delimiter, regular.width))
@@ -81,6 +86,7 @@ def _parsed(block: TextBlock, chosen: Array, delimiter: str, regular: RegularRow
         return RowBatch.of([], [])
     data = (block.arrow if chosen.all() else block.arrow.filter(chosen)).buffers()[2]
     wanted = list(map(str, {*regular.places, *regular.padding}))
+    check_room(_PARSER_MEGABYTES)
     table = _arrow_csv.read_csv(
         pa.BufferReader(data),
         _arrow_csv.ReadOptions(
@@ -103,30 +109,65 @@ def _parsed(block: TextBlock, chosen: Array, delimiter: str, regular: RegularRow
     return RowBatch(block.first + np.flatnonzero(chosen), columns).kept(is_regular)
 
 
+def _has_plain_quotes(block: TextBlock, delimiter: str) -> bool:
+    """Whether quotes stand in pairs on each line, and only around a cell or doubled within one."""
+    data = bytes_of(block.arrow)
+    marks = np.flatnonzero((data == ord('"')) | (data == ord("\n")))
+    is_quote = data[marks] == ord('"')
+    line_ends, quotes = np.flatnonzero(~is_quote), marks[is_quote]
+    if ((line_ends - np.arange(len(line_ends))) % 2).any():
+        return False
+    outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
+    return not outside.tobytes().translate(None, f'{delimiter}"\n'.encode())
+
+
 def _stripped(cells: Cells) -> Cells:
     return cells if is_graphic_ascii(cells) else pc.utf8_trim_whitespace(cells)
 
 
-def _tidied(text: str, delimiter: str) -> str:
-    """Whole lines without the padding that pyarrow would misread; or the same object."""
-    if delimiter != SPACES:
-        has_padding = '"' in text and any(
-            f'{space}"' in text or f'"{space}' in text
-            for space in " \t"
-            if space != delimiter and space in text
-        )
-        return _padding_patterns(delimiter)[1].sub(r"\1", text) if has_padding else text
-    text = text.replace("\t", " ")
-    while "  " in text and '"' not in text:
-        text = text.replace("  ", " ")
-    return text.replace("\n ", "\n").replace(" \n", "\n").removeprefix(" ")
+def _tidied(block: TextBlock, delimiter: str) -> str:
+    """The text without padding that pyarrow would misread, or the same object.
+
+    This takes no heed of quotes, so it may change a cell, unless `_unharmed_pattern` fits its line.
+    """
+    text, blanks = block.text, " \t".replace(delimiter, "")
+    if delimiter == SPACES:
+        text = _replaced(text.replace("\t", " "), {"  ": " ", "\n ": "\n", " \n": "\n"})
+        return text.removeprefix(" ")
+    padded_quotes = {each: '"' for blank in blanks for each in (f'{blank}"', f'"{blank}')}
+    if '"' in text and any(each in text for each in padded_quotes if each.strip('"') in text):
+        end = _escaped(delimiter)
+        padded_cell = rf'(^|{end})[{blanks}]+"|"[{blanks}]+({end}|\n)'
+        if pc.any(pc.match_substring_regex(block.arrow, padded_cell)).as_py():
+            return _replaced(text, padded_quotes)
+    return text
+
+
+def _replaced(text: str, replacements: dict[str, str]) -> str:
+    """Until none is left."""
+    while found := [old for old in replacements if old in text]:
+        for old in found:
+            text = text.replace(old, replacements[old])
+    return text
+
+
+def _unharmed_pattern(delimiter: str) -> str:
+    if delimiter == SPACES:  # No cell holds a run of blanks.
+        return r'[ \t]*(("([ \t]?[^" \t])*[ \t]?"|[^" \t]+)([ \t]+|\n))*\n?'
+    end, blanks = _escaped(delimiter), " \t".replace(delimiter, "")
+    cell = f'([{blanks}]*"[^"]*"[{blanks}]*|[^"{end}]*)'  # No cell holds a quote.
+    return rf"{cell}({end}{cell})*\n"
 
 
 def _line_pattern(delimiter: str, width: int) -> str:
-    separator = f"\\x{ord(delimiter):02x}"
-    bare = f'[^" {separator}][^{separator}]*'
-    cell = '(?:"(?:[^"]|"")*"|' + (f"{bare})" if delimiter == SPACES else f" *(?:{bare})?)")
-    return rf"{cell}(?:{separator}{cell}){{{width - 1}}}\n"
+    end = _escaped(delimiter)
+    bare = f'[^" {end}][^{end}]*'
+    cell = '("([^"]|"")*"|' + (f"{bare})" if delimiter == SPACES else f" *({bare})?)")
+    return rf"{cell}({end}{cell}){{{width - 1}}}\n"
+
+
+def _escaped(character: str) -> str:
+    return f"\\x{{{ord(character):x}}}"
 
 
 @cache

@@ -132,7 +132,8 @@ class TextGrid(Grid):
             row = Row.of(line, split_loosely(text, delimiter) or [text], text)
             return row._replace(is_comment=True)
         try:
-            row = Row.of(line, next(split(its_lines(), delimiter)), "\n".join(taken))
+            parts = its_lines() if '"' in text else [unpadded(text, delimiter)]
+            row = Row.of(line, next(split(parts, delimiter)), "\n".join(taken) or text)
         except csv.Error as error:
             if cause := _fatal_cause(str(error), len(taken)):
                 raise MalformedRow(self._name, line, cause) from None
