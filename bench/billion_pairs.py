@@ -13,5 +13,6 @@ def test_a_billion_pairs(results, monkeypatch, ids):
     monkeypatch.setenv("ROOTWARD_THREADS", "2")
     with using("compiled"):
         cost = measured("components", "a reader", ids, 10**8, 10**9)
-    figures = f"{cost.seconds:.0f} s, and {cost.peak / 2**30:.1f} GB in the whole process"
+    figures = f"{cost.seconds:.0f} s, or {cost.processor_seconds:.0f} s of processor time; "
+    figures += f"{cost.peak >> 20:,} MB in the whole process"
     results.record("A billion pairs", f"`components`, 10⁸ {ids}", figures)

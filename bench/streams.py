@@ -30,6 +30,7 @@ IDS = {
 
 class Cost(NamedTuple):
     seconds: float  # less those spent in making up the pairs
+    processor_seconds: float  # the same, summed over the threads
     peak: int  # the process's resident bytes
     growth: int  # the same, beyond what it held before the call
 
@@ -40,11 +41,15 @@ def measured(call, source, ids, keys, pairs):
     )
 
 
+def clocks():
+    return np.array([time.perf_counter(), time.process_time()])
+
+
 class RandomPairs:
     """Pairs within the planted sets, in no order. One in twenty has a low score."""
 
     def __init__(self, ids, keys, pairs):
-        self.ids, self.keys, self.pairs, self.seconds = ids, keys, pairs, 0.0
+        self.ids, self.keys, self.pairs, self.seconds = ids, keys, pairs, np.zeros(2)
 
     def reader(self, rows=BATCH):
         schema = self._batch(np.random.default_rng(0), 0).schema
@@ -53,9 +58,9 @@ class RandomPairs:
     def _batches(self, rows):
         draws = np.random.default_rng(0)
         for start in range(0, self.pairs, rows):
-            started = time.perf_counter()
+            started = clocks()
             batch = self._batch(draws, min(rows, self.pairs - start))
-            self.seconds += time.perf_counter() - started
+            self.seconds += clocks() - started
             yield batch
 
     def _batch(self, draws, rows):
@@ -71,7 +76,7 @@ def opened(source, pairs, folder):
         return pairs.reader()
     for place, batch in enumerate(pairs.reader(FILE_ROWS)):
         pq.write_table(pa.table(batch), f"{folder}/{place:04}.parquet", use_dictionary=False)
-    pairs.seconds = 0.0
+    pairs.seconds[:] = 0
     module, function, path = {
         "a data set": ("pyarrow.dataset", "dataset", folder),
         "DuckDB": ("duckdb", "read_parquet", f"{folder}/*.parquet"),
@@ -94,12 +99,12 @@ def main(call, source, ids, keys, rows):
         data = opened(source, pairs, folder)
         pa.default_memory_pool().release_unused()
         Path("/proc/self/clear_refs").write_text("5")  # This resets the peak.
-        before, started = resident("VmRSS"), time.perf_counter()
+        before, started = resident("VmRSS"), clocks()
         found = work(data=data)
-        seconds, peak = time.perf_counter() - started - pairs.seconds, resident("VmHWM")
+        seconds, peak = clocks() - started - pairs.seconds, resident("VmHWM")
     if call == "components":
         check(found, next(pairs.reader(BATCH if source == "a reader" else FILE_ROWS)), keys)
-    print(json.dumps(Cost(seconds, peak, peak - before)))
+    print(json.dumps(Cost(*seconds, peak, peak - before)))
 
 
 def check(found, batch, keys):

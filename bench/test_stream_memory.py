@@ -17,7 +17,7 @@ def compiled():
 
 
 @pytest.mark.parametrize("source", ["a reader", "a data set", "DuckDB", "polars", "Dask"])
-def test_ten_times_the_pairs(results, source, keys=2 * 10**6, pairs=6 * 10**6):
+def test_ten_times_the_pairs(results, source, keys=10**6, pairs=5 * 10**6):
     few, many = (
         measured("components", source, "sparse integers", keys, rows).growth
         for rows in (pairs, 10 * pairs)
@@ -27,7 +27,7 @@ def test_ten_times_the_pairs(results, source, keys=2 * 10**6, pairs=6 * 10**6):
 
 
 @pytest.mark.parametrize("ids", IDS)
-def test_bytes_a_key(results, ids, sizes=(6_400_000, 8_000_000, 10**7)):
+def test_bytes_a_key(results, ids, sizes=(3_200_000, 4_000_000, 5_000_000)):
     """The index doubles somewhere between these sizes."""
     costs = [measured("components", "a reader", ids, n, 3 * n).growth / n for n in sizes]
     label = f"`components` from a reader, {ids}: peak bytes a key"
