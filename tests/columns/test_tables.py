@@ -40,11 +40,11 @@ def folder(path):
 class Stream:
     """Of a library that nobody has heard of."""
 
-    def __init__(self, table):
-        self.table = table
+    def __init__(self, rows):
+        self.rows = rows
 
     def __arrow_c_stream__(self, requested_schema=None):
-        return self.table.to_reader(max_chunksize=3).__arrow_c_stream__(requested_schema)
+        return self.rows.__arrow_c_stream__(requested_schema)
 
 
 SOURCES = {
@@ -60,7 +60,7 @@ SOURCES = {
     "data set": lambda path: ds.dataset(folder(path)),
     "scanner": lambda path: ds.dataset(folder(path)).scanner(),
     "parquet data set": lambda path: pq.ParquetDataset(folder(path)),
-    "stream": lambda _: Stream(TABLE),
+    "stream": lambda _: Stream(TABLE.to_reader(max_chunksize=3)),
     "dask": lambda path: dd.read_parquet(folder(path)),
 }
 if datafusion:
@@ -131,6 +131,7 @@ def test_an_unknown_name_lists_the_known_ones(rw, table):
         ("x", "y", "pairs.csv", TypeError, "must be a table"),
         ("x", "y", pd.Series([1], ["x"]), TypeError, "must be a table"),
         ("x", "y", pa.array([1]), TypeError, "must be a table"),
+        ("x", "y", Stream(pa.chunked_array([[1]])), TypeError, "must be a table"),
         ("x", "x", pa.array([{"x": 1}, None]), TypeError, "row 1: the key is missing"),
     ],
 )

@@ -113,11 +113,17 @@ def run_in_batches(query: Any, names: list[Hashable]) -> Generator[Any, None, No
     elif offers(query, "__next__", "schema"):  # The user's own reader is theirs to close.
         yield from _arrow_batches(query.schema, query, names)
     elif offers(query, "__arrow_c_stream__"):
-        narrowed = _projected(query, names) if needs_the_connection(query) else query
-        with pa.RecordBatchReader.from_stream(narrowed) as reader:
+        with _opened(_projected(query, names) if needs_the_connection(query) else query) as reader:
             yield from _arrow_batches(reader.schema, reader, names)
     else:
         yield result_of(query)
+
+
+def _opened(stream: Any) -> Any:
+    try:
+        return pa.RecordBatchReader.from_stream(stream)
+    except pa.ArrowInvalid as error:
+        raise TypeError(f"data must be a table that Arrow can read: {error}") from None
 
 
 def _projected(relation: Any, names: list[Any]) -> Any:

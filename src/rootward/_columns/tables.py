@@ -141,19 +141,3 @@ def _detached(chunk: Chunk) -> Chunk:
     else:
         copied = ListChunk(chunk.tolist())
     return copied.without(chunk.missing)
-
-
-def row_arguments(data: Any, *, a: Any, b: Any, **others: Any) -> list[Any]:
-    """A call's per-row arguments as whole columns."""
-    wanted = [a, b, *others.values()]
-    if data is None:
-        queries.refuse_queries(wanted)
-        return wanted
-    if not queries.is_query(data):
-        return next(batches_of(data, wanted))
-    columns = [None if name is None else GrowingColumn() for name in wanted]
-    for batch in batches_of(data, wanted):
-        for whole, column in zip(columns, batch, strict=True):
-            if whole:
-                whole.extend(column)
-    return [whole and whole.finished() for whole in columns]

@@ -259,7 +259,3 @@ def _raise_if_earlier(row: int, read: Callable[..., object], columns: list[Any])
     except BAD_INPUT as other:
         if getattr(other, "row", row) < row:
             raise other from None
-
-
-def number_pairs(a: Any, b: Any, keys: Any = None) -> NumberedPairs:
-    return read_pairs(None, a, b, read=tuple, keys=keys)[0]
