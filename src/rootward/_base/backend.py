@@ -42,17 +42,3 @@ def compiled_in(module: str) -> Callable[[_Method], _Method]:
         return cast(_Method, update_wrapper(compiled, method))
 
     return twin_of
-
-
-def on_first_use(
-    package: str, *modules: str, twins: tuple[str, ...] = ()
-) -> Callable[[str], object]:
-    def load_member(name: str) -> object:
-        if name not in modules + twins:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        suffix = "" if name in modules else "_c" if BACKEND == "compiled" else "_py"
-        member = import_module(f"{package}.{name}{suffix}")
-        setattr(import_module(package), name, member)
-        return member
-
-    return load_member
