@@ -11,7 +11,7 @@ from workloads import ROOTWARD, output_of, saved
 SECTION = "Commands"
 TENTHS, SCRIPT = "ten runs on 100,000 rows", "a script with pandas and SciPy"
 CALL = "the same call from Python"
-POLARS, PYARROW = "a script on polars and rootward", "a script on pyarrow and rootward"
+POLARS, PYARROW = "a script on polars and rootward, one thread", "a script on pyarrow and rootward"
 ROWS, KEYS = 10**6, 500_000
 MANY_ROWS, MANY_KEYS = 5 * 10**6, 10**6
 

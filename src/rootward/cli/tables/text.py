@@ -6,7 +6,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, compress, count, islice
 
 import chardet
 import numpy as np
@@ -113,8 +113,12 @@ class TextGrid(Grid):
 
     def _rows_of(self, lines: Lines, delimiter: str) -> Iterator[Row]:
         while lines.pass_blank_blocks():
-            for text in filter(str.strip, islice(lines, lines.block.end - lines.number)):
-                yield self._row_from(text, lines, delimiter)
+            block = lines.block
+            for line in compress(count(block.first), map(str.strip, block.lines)):
+                if line >= lines.number:
+                    lines.number = line
+                    yield self._row_from(next(lines), lines, delimiter)
+            lines.number = max(lines.number, block.end)
 
     def _row_from(self, text: str, lines: Lines, delimiter: str) -> Row:
         """The row that starts with `text`. A quote that is left open takes in more `lines`."""
