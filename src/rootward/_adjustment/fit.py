@@ -35,7 +35,7 @@ class Fit:
 
     def __init__(self, network: Network) -> None:
         self.network, self.equations = network, normal_equations(network)
-        given = network.given
+        given, self.always_renews = network.given, self.equations.is_cheap
         self.shifts, self.residuals = np.zeros((network.n, network.width)), network.d.copy()
         self._origin: Array | None = None  # exact values, to which `shifts` are added
         self._known, sizes = np.zeros(self.shifts.shape), np.abs(network.d)
@@ -61,7 +61,7 @@ class Fit:
         Variances cost most, and a change of rows is local. So unless they are cheap, the last ones
         serve, corrected by how the rows that share an element have changed.
         """
-        if self.equations.is_cheap:
+        if self.always_renews:
             return self.renew(kept)
         self.kept, self.is_stale = kept, True
         self.equations.keep(kept)
@@ -75,7 +75,7 @@ class Fit:
             self.equations.keep(kept)
         self.of_values, of_others = self.equations.variances()
         self.is_stale = False
-        if not self.equations.is_cheap:
+        if not self.always_renews:
             # The others imply nothing for a bridge, which scores 0 with any variance. An ordinary
             # one keeps it testable in later rounds, where it may no longer be a bridge.
             is_bridge = self.kept & ~self.network.on_loops(self.kept)

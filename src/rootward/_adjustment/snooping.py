@@ -24,6 +24,7 @@ _PACE = 32  # One row a round would be quadratic, so a set may lose one for so m
 _REACH = 3  # A blunder's score shows in a neighbour's by at most about this times its share there.
 _MANY_LOOPS = 400  # With more, a path ends where the scores are plainly normal.
 _MOST_RETURNS = 6  # A row that keeps failing when it is taken back then stays out.
+_NEGLIGIBLE, _DOUBTFUL = 1e-4, 2  # a share of the rows; a factor from the limit
 _MOST_VOTES = 3
 # Random trees find the loops that Baarda's test misses where blunders crowd. On grids with a fifth
 # of the rows gross, 24 of them save a third of the good rows that it drops, and more save little.
@@ -100,8 +101,10 @@ class Snooping:
             self.noise = Noise(is_stated & False, squares * is_stated, dof * is_stated)
         self._keep(self._left_in > points[network.set_of_row])
         self._settle_and_vote()
-        if fit.is_stale and fit.equations.is_exact:
-            fit.renew()
+        if fit.equations.is_exact and not fit.always_renews:
+            fit.always_renews = True  # Few changes are left, and exact variances decide them.
+            if fit.is_stale:
+                fit.renew()
             self._settle_and_vote()
 
     def finish(self) -> None:
@@ -183,19 +186,16 @@ class Snooping:
     def _settle(self, returns: Array, fixed_limits: Array | None) -> Array:
         """Until the kept rows pass the test, and the dropped ones fail it. Gives the limits."""
         fit = self.fit
+        # By rough variances a row may pass while it is out and fail while it is in, for ever.
+        most_returns = _MOST_RETURNS if fit.always_renews else 1
         for number in range(_MOST_ROUNDS):
             limits = self._limits(self.strict) if fixed_limits is None else fixed_limits
-            fails = fit.scores > limits
-            if not (
-                is_misplaced := (fails == fit.kept) & (fit.kept | (returns < _MOST_RETURNS))
-            ).any():
+            shares, may_move = fit.scores / limits, fit.kept | (returns < most_returns)
+            if self._is_settled(shares[((shares > 1) == fit.kept) & may_move]):
                 break
             # Two rows may each pass alone and fail together. They would come and go in step for
             # ever, so from its second time out, a row returns on the toss of a coin.
-            rows = (is_misplaced & ~fit.kept).nonzero()[0]
-            if fit.is_stale and fit.equations.is_exact and (returns[rows] > 1).any():
-                fit.renew()  # Such rows may be tied to each other from afar.
-                continue
+            rows = (may_move & ~fit.kept & (shares <= 1)).nonzero()[0]
             kept, is_waiting = fit.kept.copy(), returns[rows] > 0
             is_waiting[is_waiting] = self.network.luck(rows[is_waiting], number) < 0.5
             kept[rows[~is_waiting]] = True
@@ -204,6 +204,13 @@ class Snooping:
             if not self._keep(self._without_the_worst(excess, kept)[0]) and not is_waiting.any():
                 break
         return limits
+
+    def _is_settled(self, misplaced: Array) -> bool:
+        """Given their scores over their limits. A dear round is not spent on a few doubtful rows."""
+        if self.fit.equations.is_cheap:
+            return not len(misplaced)
+        is_doubtful = (misplaced > 1 / _DOUBTFUL) & (misplaced < _DOUBTFUL)
+        return len(misplaced) <= _NEGLIGIBLE * len(self.network.rows) and bool(is_doubtful.all())
 
     def _limits(self, significance: float) -> Array:
         """Per row, the greatest score that passes.

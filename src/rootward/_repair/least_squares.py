@@ -1,8 +1,8 @@
 """Weighted least squares on a graph, by preconditioned conjugate gradients.
 
 The normal equations are a Laplacian system. On an expander, such as a random graph, its diagonal
-is preconditioner enough. On chains and grids, and with uneven weights, it takes an approximate
-Cholesky factor (cholesky_py.py). Either way the time is near-linear.
+is preconditioner enough, together with any links that are far heavier than most. On chains and
+grids it takes an approximate Cholesky factor (cholesky_py.py). Either way the time is near-linear.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ _MOST_STEPS = 300  # ten times what the factor needs
 _CHEAP_TO_FACTOR = 20_000  # rows, below which trying the diagonal first saves nothing
 _DENSE = 2.5  # rows for each element, below which the diagonal is never enough
 _DIAGONAL_PACE = 0.6  # If a step leaves more of the energy than this, the factor is quicker.
+_HEAVY = 4  # times the median weight
 _HEAD_START = 4  # The first steps may be slower, by this factor in all.
 _ROUNDING = 1e-28  # of the errors' energy: what is left where their pulls cancel
 _LIGHTEST = 1e-14  # Beside a weight of 1, a lighter row's pull would be lost in rounding.
@@ -50,8 +51,7 @@ class Laplacian:
         self.n, self.a, self.b, self.weights = n, a, b, weights
         self.factor: Factor | None = None
         if len(a) > max(_CHEAP_TO_FACTOR, _DENSE * n):
-            diagonal = np.bincount(a, weights, n) + np.bincount(b, weights, n)
-            self.inverse_diagonal = 1 / np.maximum(diagonal, _LIGHTEST)
+            self.cheaply = self._heavy_links_and_diagonal()
         else:
             self.factor = Factor(n, a, b, weights)
 
@@ -64,14 +64,32 @@ class Laplacian:
     def solve(self, pulls: Array, precision: float, rounding: float = 0) -> Array:
         """The values that these net pulls give, which sum to 0 in each set."""
         if self.factor is None:
-            precondition = self.inverse_diagonal.__mul__
             values, is_done = self._iterate(
-                pulls, precision, rounding, precondition, _DIAGONAL_PACE
+                pulls, precision, rounding, self.cheaply, _DIAGONAL_PACE
             )
             if is_done:
                 return values
             self.factor = Factor(self.n, self.a, self.b, self.weights)
         return self._iterate(pulls, precision, rounding, self.factor.solve, pace=1)[0]
+
+    def _heavy_links_and_diagonal(self) -> Callable[[Array], Array]:
+        """A preconditioner in which the ordinary links lead to a ground, the element `n`."""
+        n, is_heavy = self.n, self.weights > _HEAVY * np.median(self.weights)
+        light = self.weights * ~is_heavy
+        diagonal = np.maximum(
+            np.bincount(self.a, light, n) + np.bincount(self.b, light, n), _LIGHTEST
+        )
+        if not is_heavy.any():
+            return lambda pulls: pulls / diagonal
+        a = np.append(self.a[is_heavy], np.arange(n, dtype=np.int32))
+        b = np.append(self.b[is_heavy], np.full(n, n, np.int32))
+        factor = Factor(n + 1, a, b, np.append(self.weights[is_heavy], diagonal))
+
+        def precondition(pulls: Array) -> Array:
+            values = factor.solve(np.append(pulls, -pulls.sum()))
+            return np.asarray(values[:n] - values[n])
+
+        return precondition
 
     def _iterate(
         self,
