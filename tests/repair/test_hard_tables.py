@@ -73,3 +73,32 @@ for stops in range(99):
 print(stops > 0, found == expected)
 """
     assert python(program) == "True True"
+
+
+@pytest.mark.parametrize("nearby", [3, 64])
+@pytest.mark.parametrize("seed", range(8))
+def test_chains_by_way_of_hubs_are_the_shortest(rw, monkeypatch, seed, nearby):
+    monkeypatch.setattr(rw._repair.shortest_chains, "_HUB_DEGREE", 4)
+    monkeypatch.setattr(rw._repair.shortest_chains, "_NEARBY", nearby)
+    draws = np.random.default_rng(seed)
+    a = np.where(draws.random(50) < 0.6, draws.integers(0, 3, 50), draws.integers(0, 25, 50))
+    columns = a, draws.integers(3, 25, 50), (draws.random(50) < 0.15) * draws.integers(1, 99, 50)
+    check_exact(
+        rw,
+        rw.solve(25, *columns),
+        list(map(tuple, np.transpose(columns).tolist())),
+        GROUPS["int"][1],
+    )
+
+
+def test_two_hubs_are_searched_between_only_once(rw, monkeypatch):
+    draws, searches = np.random.default_rng(0), []
+    a, b = np.array(np.divmod(draws.permutation(2000), 1000))
+    repair = rw.solve(
+        1002, a, b + 2, (draws.random(2000) < 0.03) * draws.integers(1, 999, 2000)
+    ).repair()
+    chains = rw._repair.shortest_chains.ShortestChains
+    search = chains._search
+    monkeypatch.setattr(chains, "_search", lambda *x, **y: searches.append(x) or search(*x, **y))
+    assert [len(repair.explain(row)) for row in repair.wrong] == [3] * len(repair.wrong)
+    assert len(searches) <= 4 < len(repair.wrong)

@@ -7,11 +7,10 @@ fit and the rivals are worked out when first asked for, and once. docs/design.md
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex
 
 from .._base.errors import unrelated
 from .._base.lazy import Array, np
@@ -21,15 +20,14 @@ from .._forest.explanations import Step
 from .._forest.statements import Statements, taken
 from .._results.arrow import from_array
 from .._results.table import Column, Keys, ResultTable
-from . import Chains, Slack, adjacency
+from . import Slack
 from .certificate import Certificate, Closures, certify, provable
 from .exchange import exchange_rows
 from .fitting import admit_rows, final_fit, refit_while_it_gains
 from .problem import Assignment, Problem, misfits, read_weights
 from .rivals import Rivals, Votes, settle_exactly, settle_within_tolerance, votes_in
 from .search import cheaper_start, search_exactly, search_within_tolerance
-
-_Kernel = TypeVar("_Kernel")
+from .shortest_chains import ShortestChains, borrowed
 
 
 def _repaired(problem: Problem) -> Assignment:
@@ -66,8 +64,6 @@ class RepairCore:
         is_consistent = self.given.verdicts.all()
         self.kept = np.ones(len(self.given.a), np.bool_) if is_consistent else self._found.kept
         self.wrong = np.flatnonzero(~self.kept)
-        # A kernel serves one call at a time, so each thread borrows one of these or makes another.
-        self._idle_chains: list[Chains] = []
         self._idle_slacks: list[Slack] = []
 
     @cached_property
@@ -112,14 +108,13 @@ class RepairCore:
 
     def explain(self, i: SupportsIndex) -> list[Step]:
         row, a, b = self.given.statement(i)
-        with _borrowed(self._idle_chains, self._new_chains) as chains:
-            chain = chains.shortest(a, b, row)
+        chain = self._chains.between(a, b, row)
         if chain is None:
             raise unrelated(self.given.name(a), self.given.name(b))
         rows = [max(step, ~step) for step in chain]
         may_have_room = self.problem.has_tolerance and not self.kept[row]
         if may_have_room and not self._closures.contradicts(row, chain):
-            with _borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
+            with borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
                 rows = slack.refute(row) or rows
         return self.given.steps(a, rows)
 
@@ -213,12 +208,8 @@ class RepairCore:
         return votes_in(replace(found, kept=self.kept), self.rivals.unchecked)
 
     @cached_property
-    def _kept_graph(self) -> tuple[Array, Array]:
-        given = self.given
-        return adjacency(given.n, given.a, given.b, np.flatnonzero(self.kept))
-
-    def _new_chains(self) -> Chains:
-        return Chains(*self._kept_graph, len(self.kept))
+    def _chains(self) -> ShortestChains:
+        return ShortestChains(self.given.n, self.given.a, self.given.b, self.kept)
 
     def _anchored_shifts(self) -> Array:
         """The fit's shifts, less that of each set's lowest element."""
@@ -237,13 +228,3 @@ def _exportable(values: Array) -> Array:
         from_array(values)
         return values
     return np.asarray(np.frompyfunc(str, 1, 1)(values))
-
-
-@contextmanager
-def _borrowed(idle: list[_Kernel], make: Callable[[], _Kernel]) -> Iterator[_Kernel]:
-    try:
-        kernel = idle.pop()
-    except IndexError:
-        kernel = make()
-    yield kernel
-    idle.append(kernel)  # Not after an interruption, which may have left it half way.
