@@ -5,10 +5,11 @@ import scipy.sparse as sp
 from race import OURS, power, race
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import splu
-from surveys import grid, levelling_network, measured
+from surveys import dense_baarda, grid, levelling_network, measured, random_survey, side_by_side
 
 ADJUSTMENT, SPLU = "Adjustment", "one `splu` solve"
 BAARDA, REWEIGHTED = "Baarda's test with SciPy", "reweighted least squares with SciPy"
+DENSE, EQUAL = "Baarda's test in dense NumPy", "equal sigmas"
 CRITICAL = 3.29  # of the normal distribution, at a significance of 0.001
 
 
@@ -62,6 +63,27 @@ def reweighted(survey, fixed):
     return solved(design, d, trust / survey.sigma**2), None, np.flatnonzero(sizes > CRITICAL)
 
 
+@race(ADJUSTMENT, "`adjust`, 100 networks of 8 keys, one blunder each", {DENSE: 1 / 5}, answer=None)
+def tiny_networks():
+    surveys = [random_survey(8, 5, 1, seed) for seed in range(100)]
+    return {
+        OURS: lambda rw: [rw.adjust(*survey[:4]).errors for survey in surveys],
+        DENSE: lambda _: [dense_baarda(*survey[:4]) for survey in surveys],
+    }
+
+
+@race(
+    ADJUSTMENT, "`adjust`, 5,000 such networks in one table", {DENSE: None}, rounds=3, answer=None
+)
+def many_sets():
+    surveys = [random_survey(8, 5, 1, seed) for seed in range(5000)]
+    table = side_by_side(surveys)
+    return {
+        OURS: lambda rw: rw.adjust(*table[:4]).errors,
+        DENSE: lambda _: [dense_baarda(*survey[:4]) for survey in surveys],
+    }
+
+
 @race(
     ADJUSTMENT, "`adjust`, 400 points, 2% blunders", {BAARDA: None, REWEIGHTED: None}, answer=None
 )
@@ -77,7 +99,7 @@ def small_network():
 @race(
     ADJUSTMENT,
     "`adjust` with `errors`, a grid of 300 × 300, 1% blunders",
-    {SPLU: 1 / 15},
+    {SPLU: 1 / 4},
     rounds=2,
     answer=None,
 )
@@ -95,6 +117,17 @@ SHAPES = {
 }
 
 for shape, ends in SHAPES.items():
+    work = f"`adjust`, {shape} of 200,000 rows, a fifth of them 50 times as precise"
+
+    @race(ADJUSTMENT, work, {EQUAL: 1 / 2}, rounds=2, answer=None)
+    def uneven(ends=ends):
+        mixed = measured(ends(200_000), 0, 0.01, sigmas=(0.02, 1, 1, 1, 1))
+        equal = measured(ends(200_000), 0, 0.01)
+        return {
+            OURS: lambda rw: rw.adjust(*mixed[:4]).errors,
+            EQUAL: lambda rw: rw.adjust(*equal[:4]).errors,
+        }
+
     work, tenths = f"`adjust`, {shape} of {power(10**6)} rows", "ten runs on a tenth"
 
     @race("Growth", work, {tenths: 1 / 2.5}, rounds=1, answer=None)

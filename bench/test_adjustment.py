@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 from adjustment_races import BAARDA, REWEIGHTED, baarda, design_of, reweighted, solved
 from backends import using
-from surveys import grid, levelling_network, measured
+from surveys import (
+    blamed,
+    dense_baarda,
+    grid,
+    levelling_network,
+    measured,
+    random_survey,
+    side_by_side,
+)
 
 SECTION = "Accuracy of `adjust`"
 
@@ -22,6 +30,70 @@ def by_point(found, column):
 def shares(outcomes):
     blunders, good_rows = np.mean(outcomes, axis=0)
     return f"{blunders:.1%} found, {good_rows:.2%} of good rows dropped"
+
+
+# Keys, loops, and how many such networks. With `sigma` each set is judged alone, so the networks of
+# one case are given as one table.
+NETWORKS = [(5, 1, 1500), (8, 2, 1500), (8, 5, 800), (15, 10, 400), (30, 10, 400)]
+NETWORKS += [(30, 30, 100), (60, 20, 150), (100, 100, 10), (100, 400, 3)]
+
+
+def random_surveys(keys, loops, count, blunders=0, noise=1):
+    return [random_survey(keys, loops, blunders, seed, noise) for seed in range(count)]
+
+
+@pytest.mark.parametrize(("keys", "loops", "count"), NETWORKS)
+def test_against_baardas_test(rw, results, keys, loops, count):
+    rows, figures = keys - 1 + loops, []
+    for blunders in sorted({1, *(max(1, int(share * rows)) for share in (0.1, 0.2, 0.3))}):
+        surveys = random_surveys(keys, loops, count, blunders)
+        table = side_by_side(surveys)
+        ours = table.is_blunder[rw.adjust(*table[:4]).wrong].sum()
+        theirs = sum(x.is_blunder[dense_baarda(*x[:4])[2]].sum() for x in surveys)
+        figures.append(f"{blunders}: {ours / theirs:.1%} of its {theirs / blunders / count:.0%}")
+    label = f"Keys {keys}, loops {loops}: for so many blunders of 8–30 sigma, those found"
+    results.record(SECTION, f"{label} beside Baarda's test", "; ".join(figures))
+
+
+@pytest.mark.parametrize(
+    ("told", "noise"), [("a third", 3), ("a tenth", 10), ("a thousandth", 1000)]
+)
+def test_sigma_too_small(rw, results, told, noise):
+    figures = []
+    for keys, loops, count in [(8, 10, 800), *NETWORKS[3:]]:
+        found = rw.adjust(*side_by_side(random_surveys(keys, loops, count, noise=noise))[:4])
+        figures.append(f"{keys}, {loops}: {1 - found.kept.mean():.2%}")
+    label = f"No blunders, and `sigma` {told} of the truth: rows dropped, by keys and loops"
+    results.record(SECTION, label, "; ".join(figures))
+
+
+def test_intervals(rw, results):
+    figures = []
+    for keys, loops, count in [*NETWORKS[:4], (30, 30, 400), (100, 400, 100)]:
+        table = side_by_side(random_surveys(keys, loops, count))
+        firsts = np.arange(count) * keys
+        found = rw.adjust(*table[:4], fixed={first: table.truth[first] for first in firsts})
+        misses = np.abs(found.values - table.truth[found.keys])
+        held = (misses <= 1.96 * found.errors)[found.errors > 0].mean()
+        pairs = [(first + x, first + x + 1) for first in firsts for x in (1, 3)]
+        values, errors = np.transpose([found.difference(*pair) for pair in pairs])
+        misses = np.abs(values - np.diff(table.truth[np.array(pairs)]).ravel())
+        figures.append(f"{keys}, {loops}: {held:.1%} and {np.mean(misses <= 1.96 * errors):.1%}")
+    label = (
+        "`sigma` right: 95% intervals from `errors` and from `difference` hold, by keys and loops"
+    )
+    results.record(SECTION, label, "; ".join(figures))
+
+
+def test_shuffled(rw, results):
+    same, draws = [], np.random.default_rng(0)
+    for keys, loops, count in NETWORKS:
+        for survey in random_surveys(keys, loops, min(count, 40), round(0.15 * (keys + loops))):
+            order = draws.permutation(len(survey.a))
+            other = rw.adjust(*(column[order] for column in survey[:4]))
+            same.append(blamed(rw.adjust(*survey[:4])) == set(order[list(blamed(other))]))
+    label = f"{len(same)} of those networks with 15% blunders, shuffled: the same rows are blamed"
+    results.record(SECTION, label, f"in {sum(same)}")
 
 
 @pytest.mark.parametrize("method", ["`adjust`", BAARDA, REWEIGHTED])
@@ -82,7 +154,7 @@ def test_estimates(rw, results, monkeypatch, shape):
     random = np.random.default_rng(0).integers(0, 1500, (2, 6000))
     survey = measured(random if "random" in shape else grid(15, 15, 15), 0, share=0, sigmas=(1, 3))
     exact = rw.adjust(*survey[:4], significance=0)
-    monkeypatch.setattr(rw._adjustment.pipeline, "elimination_order", lambda _: None)
+    monkeypatch.setattr(rw._adjustment.normal_equations, "_elimination_order", lambda _: None)
     estimated = rw.adjust(*survey[:4], significance=0)
     assert exact.exact and not estimated.exact
     errors, scores = (

@@ -86,6 +86,13 @@ def random_survey(keys, loops, blunders, seed, noise=1.0):
     return Survey(a, b, truth[b] - truth[a] + errors, np.ones(len(a)), truth, is_blunder)
 
 
+def side_by_side(surveys):
+    """One table with a set for each, whose keys follow those of the one before."""
+    firsts = np.cumsum([0] + [len(survey.truth) for survey in surveys[:-1]])
+    moved = [x._replace(a=x.a + k, b=x.b + k) for x, k in zip(surveys, firsts, strict=True)]
+    return Survey(*map(np.concatenate, zip(*moved, strict=True)))
+
+
 def dense_baarda(a, b, d, sigma):
     """The textbook's test at 0.001, for one set of the keys 0..n-1: values, errors and wrong rows.
 

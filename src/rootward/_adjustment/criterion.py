@@ -7,6 +7,7 @@ blunders, and that the others are normal noise. The most probable point and nois
 - The noise is as stated with probability `_STATED`. Otherwise its factor is unknown.
 - The rate of blunders is unknown, with a beta prior.
 - That factor, and a blunder's size in standard deviations, are log-normal with a flat tail.
+  Blunders that are a clear minority may instead have a log-normal of their own.
 
 The figures were set by hand, so that bench/test_adjustment.py meets both of its aims: to find what
 Baarda's test finds where `sigma` is right, and to drop few rows where it is a third of the truth.
@@ -21,9 +22,12 @@ from .._base.lazy import Array, LazyModule, np
 special = LazyModule("scipy.special")
 
 LEVEL = 0.001  # of the test that a set passes, and that its noise is like the others'
-_STATED = 0.65
-_RATE = 2, 4
-_ALIKE, _LEAST_SPREAD = 0.001, 0.15
+_STATED = 0.68
+_RATE = 2, 3.3
+_ALIKE, _LEAST_SPREAD = (
+    0.001,
+    0.15,
+)  # the weight of blunders with a size of their own; in logarithms
 
 
 class _LogNormal(NamedTuple):
@@ -97,12 +101,7 @@ def most_probable(
     common -= so_far(sphere + width * logarithms)
 
     with np.errstate(all="ignore"):
-        # Many blunders may have a size of their own, which they then show.
-        spreads = so_far(sizes * sizes) / count - (so_far(sizes) / count) ** 2
-        alike = -count / 2 * np.log(2 * math.pi * math.e * np.maximum(spreads, _LEAST_SPREAD**2))
-        is_minority = (count > 0) & (3 * count * width <= dof)
-        alike = np.where(is_minority, alike - np.log(count) + math.log(_ALIKE), -math.inf)
-
+        alike = _alike(count, so_far(sizes), so_far(sizes * sizes), 3 * count * width <= dof)
         as_stated = np.maximum(so_far(_BLUNDER.log_density(sizes - np.log(stated)[sets])), alike)
         # Only this side gains by rivals. On the other, the choice of the worst rows has already
         # flattered the estimate of the noise.
@@ -113,7 +112,7 @@ def most_probable(
         squares = np.maximum(squares, dof * least * least)
         noises = np.log(squares / dof) / 2
         unknown = special.gammaln(dof / 2) - dof / 2 * np.log(math.pi * squares) - math.log(2)
-        factors = np.nan_to_num(noises - np.log(stated), nan=math.inf)
+        factors = np.fmin(noises - np.log(stated), math.inf)
         unknown += (_TOO_SMALL if is_sigma else _UNLIKE).log_density(factors, 0.5 / dof)
         for point, stop in enumerate(np.cumsum([len(each.sets) for each in drops])):
             densities = _BLUNDER.log_density(sizes[:stop] - noises[point, sets[:stop]])
@@ -125,6 +124,13 @@ def most_probable(
     unknown = np.where(is_shown, unknown + common + math.log(1 - _STATED), -math.inf)
     is_stated = as_stated.max(axis=0) > unknown.max(axis=0)
     return is_stated, np.where(is_stated, as_stated.argmax(axis=0), unknown.argmax(axis=0))
+
+
+def _alike(count: Array, sums: Array, squares: Array, is_minority: Array) -> Array:
+    """The log density of logarithms under their own normal, less Schwarz's price for fitting it."""
+    variances = np.maximum(squares / count - (sums / count) ** 2, _LEAST_SPREAD**2)
+    fitted = -count / 2 * np.log(2 * math.pi * math.e * variances) - np.log(count / _ALIKE)
+    return np.where(is_minority & (count > 0), fitted, -math.inf)
 
 
 @cache

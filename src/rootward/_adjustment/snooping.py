@@ -206,7 +206,7 @@ class Snooping:
         return limits
 
     def _is_settled(self, misplaced: Array) -> bool:
-        """Given their scores over their limits. A dear round is not spent on a few doubtful rows."""
+        """Given their scores over their limits. No dear round is spent on a few doubtful rows."""
         if self.fit.equations.is_cheap:
             return not len(misplaced)
         is_doubtful = (misplaced > 1 / _DOUBTFUL) & (misplaced < _DOUBTFUL)
