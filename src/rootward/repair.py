@@ -26,7 +26,12 @@ class Repair(Stored):
     Attributes
     ----------
     wrong : ndarray of int64
-        The rows to drop, ascending. Of rivals it holds the lightest, and among equals the latest.
+        The rows to drop, ascending. Of rows that lie on just the same loops it holds the lightest,
+        and among equals the latest.
+
+    Notes
+    -----
+    A table may have up to 5·10⁸ rows. The same input gives the same repair on every run.
 
     Examples
     --------
@@ -68,7 +73,11 @@ class Repair(Stored):
 
     @cached_property
     def cost(self) -> float:
-        """The total weight of `wrong`. With no weights it is their number, as an integer."""
+        """The total weight of `wrong`. With no weights it is their number, as an integer.
+
+        It is never more than that of the solution's `conflicts`, or than leaving every value at the
+        identity would cost.
+        """
         return self.__core__.cost
 
     @cached_property
@@ -154,7 +163,8 @@ class Repair(Stored):
         """A table of `row`, `a`, `b`, `d`, `corrected` and `status`, in the input's order.
 
         The status is "wrong"; "rival" for a kept row that could be at fault instead; "unchecked"
-        for one on no loop; and otherwise "confirmed". Fractions are exported as floats.
+        for one on no loop; and otherwise "confirmed". Arrow has no fractions, so they are
+        exported as floats, and other values that it has no type for as text.
 
         Examples
         --------
@@ -214,8 +224,9 @@ class Repair(Stored):
     def rivals(self, i: SupportsIndex) -> Array:
         """The kept rows that could be at fault in place of a wrong one.
 
-        Every chain between the wrong row's ends passes through them. The first call takes near-
-        linear time; later ones cost their number.
+        Either every chain of kept rows between the wrong row's ends passes through them, or they
+        won a tied vote: moving one element would break them, and satisfy wrong rows that weigh as
+        much. The first call takes near-linear time; later ones cost their number.
 
         Parameters
         ----------

@@ -178,6 +178,8 @@ sys.modules["scipy"] = sys.modules["matplotlib"] = None
 from rootward import *
 found = pickle.loads({stored!r})
 print(found.wrong, len(found.by_row))
+old = pickle.loads({(FIXTURES / "format-1-adjustments.pickle").read_bytes()!r})[3][0]
+print(old.wrong, len(old.by_row))
 for call in lambda: adjust([1], [2], [3]), found.plot:
     try:
         call()
@@ -186,6 +188,7 @@ for call in lambda: adjust([1], [2], [3]), found.plot:
 """
     assert python(program).splitlines() == [
         "[2] 7",
+        "[8 9] 10",
         "adjust() needs SciPy: pip install 'rootward[adjust]'",
         "plot() needs matplotlib: pip install matplotlib",
     ]

@@ -19,8 +19,8 @@ from .snooping import Snooping
 # Degrees of freedom: with which a set can be judged alone; with which others teach it nothing.
 _SHOWS_ITS_NOISE, _KNOWS_ITS_NOISE = 8, 1000
 # The rows that may be expected to lie at a wrong turn. On a grid of 60 × 60 that takes a noise of
-# 26°, and the first regions slip at about 30°.
-_DOUBTFUL_TURNS = 0.01
+# 24°, and the first regions slip at about 25°.
+_DOUBTFUL_TURNS = 0.001
 
 
 def adjusted(given: Measurements, significance: float) -> AdjustmentCore:

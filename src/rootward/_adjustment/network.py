@@ -22,6 +22,7 @@ from .measurements import Measurements, to_exact
 SMALL = 4096  # rows. Smaller sets share a network, and can afford exact variances in every round.
 _BATCH = 1 << 15  # rows of small sets in one network, which then stays in the cache
 _FLOATS_TELL_APART = 2.0**40  # Below this size, floats are fine enough to sort any readings by.
+_SWEEPS = 10  # of relaxation after each merge. With none, a grid slips at 22° of noise and not 25°.
 
 
 class Network:
@@ -173,7 +174,8 @@ def merged_phases(network: Network, d: Array, period: float) -> Array:
 
     Values along a spanning tree will not do. Two neighbours may be far apart in it, and the noise
     on the way then adds up to half a turn. Here each region joins the neighbour that its rows agree
-    on best, shifted by their circular mean. Longer borders average more rows.
+    on best, shifted by their circular mean. Longer borders average more rows. After each round the
+    regions relax, so that no misfit is locked into a seam.
     """
     values, region = np.zeros((network.n, network.width)), np.arange(network.n, dtype=np.int32)
     rows, count = np.flatnonzero(network.a != network.b), network.n
@@ -201,6 +203,22 @@ def merged_phases(network: Network, d: Array, period: float) -> Array:
         values += period * np.column_stack([forest.heights(lane) for lane in turns.T])[region]
         labels = labels_from_pairs(count, low[chosen], high[chosen]).astype(np.int32)
         region, count = labels[region], int(labels.max()) + 1
+        is_merging = np.bincount(network.set_of_row[rows], minlength=len(network.sets)) > 0
+        is_inside = (region[network.a] == region[network.b]) & is_merging[network.set_of_row]
+        for _ in range(_SWEEPS):
+            values += _relaxation(
+                network, d - network.along_rows(values), weights * is_inside, period
+            )
         rows = rows[region[a] != region[b]]
     values -= values[network.grounds[network.set_of_element]]
     return np.asarray(values * network.is_free[:, None])
+
+
+def _relaxation(network: Network, misfits: Array, weights: Array, period: float) -> Array:
+    """Shifts that take each element half way to the circular mean of what its rows say."""
+    shifts = np.empty((network.n, network.width))
+    for lane, angles in enumerate(misfits.T * (2 * np.pi / period)):
+        sines = weights * np.sin(angles)
+        across = np.bincount(network.b, sines, network.n) - np.bincount(network.a, sines, network.n)
+        shifts[:, lane] = np.arctan2(across, network.at_elements(weights * np.cos(angles)))
+    return shifts * (period / (4 * np.pi))

@@ -46,7 +46,8 @@ class Variances(NamedTuple):
 
 
 def normal_equations(network: Network) -> "Factored | Iterated":
-    with suppress(MemoryError):
+    # Only one set can be iterated. SuperLU reports a lack of memory in either of two ways.
+    with suppress(*(MemoryError, RuntimeError) if len(network.sets) == 1 else ()):
         if (order := _elimination_order(network)) is not None:
             is_small = len(network.rows) < SMALL * len(network.sets)
             budget = math.inf if is_small else max(_LEAST_BUDGET, _WORK_A_ROW * len(network.rows))

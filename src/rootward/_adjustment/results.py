@@ -48,12 +48,14 @@ class AdjustmentCore:
         given: Measurements,
         kept: Array,
         estimates: Estimates,
-        sets: Sets,
+        sets: Sets | None,
         votes: Votes,
         scale: float,
         exact: bool,
     ) -> None:
-        self.given, self.kept, self.estimates, self.sets = given, kept, estimates, sets
+        self.given, self.kept, self.estimates = given, kept, estimates
+        if sets is not None:
+            self.sets = sets
         self.votes, self.scale, self.exact = votes, scale, exact
         self.width = given.d.floats.shape[1]
 
@@ -62,7 +64,7 @@ class AdjustmentCore:
         given, n = self.given, len(self.given.keys)
         elements = np.where(given.is_free, np.arange(n), n + given.labels).astype(np.int32)
         ends = elements[given.a], elements[given.b]
-        return Rivals(n + len(self.sets.dof), *ends, self.kept, lambda: self.votes)
+        return Rivals(2 * n, *ends, self.kept, lambda: self.votes)
 
     @cached_property
     def scores(self) -> Array:
@@ -73,7 +75,7 @@ class AdjustmentCore:
 
     @cached_property
     def redundancy(self) -> Array:
-        redundancy = np.where(self.kept, self.estimates.redundancy, np.nan)
+        redundancy = np.where(self.kept, self._redundancy_as_fitted(), np.nan)
         redundancy[self.rivals.bridges.rows] = 0
         return redundancy
 
@@ -169,6 +171,7 @@ class AdjustmentCore:
         given = self.given
         floats = {"d": given.d.floats, "sigma": given.sigma, **self.estimates._asdict()}
         floats |= {"fixed_values": given.fixed_values.floats, "scores": self.scores}
+        floats |= {"redundancy": self.redundancy}
         floats |= {"set_scales": self.sets.scale, "set_noises": self.sets.noise}
         integers = {"fixed": given.fixed, "wrong": np.flatnonzero(~self.kept)}
         integers |= {"set_dof": self.sets.dof, "failed": np.flatnonzero(~self.sets.passed)}
@@ -209,54 +212,54 @@ class AdjustmentCore:
             period=state["period"],
         )
         scale, residuals = float(state["scale"]), floats("residuals", rows, width)
-        values, errors, scores = (
-            floats("values", n, width),
-            floats("errors", n),
-            floats("scores", rows),
-        )
+        values, errors = floats("values", n, width), floats("errors", n)
+        scores, exact = floats("scores", rows), bool(state["exact"])
         if state["format"] == 1:
-            sets, redundancy = _missing_from_format_1(given, kept, residuals, scale)
-            remainders, votes = np.zeros((n, width)), Votes.none()
-        else:
-            count = int(given.labels.max(initial=-1)) + 1
-            passed = ~np.isin(np.arange(count), integers(state["failed"]))
-            dof = integers(state["set_dof"]).reshape(count)
-            sets = Sets(dof, floats("set_scales", count), passed, floats("set_noises", count))
-            remainders, redundancy = floats("remainders", n, width), floats("redundancy", rows)
-            votes = Votes(*map(integers, state["votes"]))
+            estimates = Estimates(values, 0 * values, errors, residuals, scores, np.empty(0))
+            return _OfFormat1(given, kept, estimates, None, Votes.none(), scale, exact)
+        count = int(given.labels.max(initial=-1)) + 1
+        passed = ~np.isin(np.arange(count), integers(state["failed"]))
+        dof = integers(state["set_dof"]).reshape(count)
+        sets = Sets(dof, floats("set_scales", count), passed, floats("set_noises", count))
+        remainders, redundancy = floats("remainders", n, width), floats("redundancy", rows)
         estimates = Estimates(values, remainders, errors, residuals, scores, redundancy)
-        return cls(given, kept, estimates, sets, votes, scale, bool(state["exact"]))
+        return cls(
+            given, kept, estimates, sets, Votes(*map(integers, state["votes"])), scale, exact
+        )
 
     @cached_property
     def _equations(self) -> tuple[list[Factored | Iterated], Array]:
         """Those of each network; and for each key, its network and its element there."""
-        found, places = (
-            _equations_of(self.given, self.kept),
-            np.empty((len(self.given.keys), 2), int),
-        )
+        found = list(map(normal_equations, networks_of(self.given)))
+        places = np.empty((len(self.given.keys), 2), np.int64)
         for which, equations in enumerate(found):
-            places[equations.network.keys, 0] = which
-            places[equations.network.keys, 1] = np.arange(equations.network.n)
+            network = equations.network
+            equations.keep(self.kept[network.rows])
+            places[network.keys, 0], places[network.keys, 1] = which, np.arange(network.n)
         return found, places
 
-
-def _equations_of(given: Measurements, kept: Array) -> list[Factored | Iterated]:
-    found = list(map(normal_equations, networks_of(given)))
-    for equations in found:
-        equations.keep(kept[equations.network.rows])
-    return found
+    def _redundancy_as_fitted(self) -> Array:
+        return self.estimates.redundancy
 
 
-def _missing_from_format_1(
-    given: Measurements, kept: Array, residuals: Array, scale: float
-) -> tuple[Sets, Array]:
-    """The sets and the redundancy, for the stored rows. There, all errors went by one scale."""
-    (dof, scales), redundancy = np.empty((2, given.labels.max(initial=-1) + 1)), np.empty(len(kept))
-    for equations in _equations_of(given, kept):
-        network, rows = equations.network, equations.network.rows
-        redundancy[rows] = network.variances / (network.variances + equations.variances().of_others)
-        squares = network.totals(np.square(residuals[rows]).sum(1) * kept[rows] / network.variances)
-        dof[network.sets] = network.dof(kept[rows])
-        scales[network.sets] = network.scales(squares, network.dof(kept[rows]))
-    passed = criterion.agrees_with_sigma(scales, dof) | (given.sigma is None)
-    return Sets(dof.astype(np.int64), scales, passed, np.full(len(dof), scale)), redundancy
+class _OfFormat1(AdjustmentCore):
+    """That format has no sets and no redundancy. They follow from its rows, when they are read."""
+
+    @cached_property
+    def sets(self) -> Sets:  # type: ignore[override]
+        dof, scales = np.empty((2, self.given.labels.max(initial=-1) + 1))
+        for network in networks_of(self.given):
+            kept, residuals = self.kept[network.rows], self.estimates.residuals[network.rows]
+            squares = network.totals(np.square(residuals).sum(axis=1) * kept / network.variances)
+            dof[network.sets] = network.dof(kept)
+            scales[network.sets] = network.scales(squares, dof[network.sets])
+        passed = criterion.agrees_with_sigma(scales, dof) | (self.given.sigma is None)
+        # All its errors were multiplied by the one scale.
+        return Sets(dof.astype(np.int64), scales, passed, np.full(len(dof), self.scale))
+
+    def _redundancy_as_fitted(self) -> Array:
+        redundancy = np.empty(len(self.kept))
+        for equations in self._equations[0]:
+            own = equations.network.variances
+            redundancy[equations.network.rows] = own / (own + equations.variances().of_others)
+        return redundancy

@@ -110,10 +110,14 @@ class Snooping:
     def finish(self) -> None:
         """Make the fit final, and set `scatter` and `widening`, which the errors go by."""
         network, fit = self.network, self.fit
-        self._drop_the_least_trusted_rivals()
+        is_lax = self.significance > self.strict
+        if not is_lax:
+            self._drop_the_least_trusted_rivals()
+        elif fit.is_stale:
+            fit.renew()
         squares, dof, _ = self.scatter = Point(fit.squares, network.dof(fit.kept), fit.least)
         self.widening: Array | float = 1
-        if self.significance > self.strict:
+        if is_lax:
             # The noise stands. Estimating it anew would shrink it with every row dropped.
             self._settle_and_vote(self._limits(self.significance))
             self._drop_the_least_trusted_rivals()
