@@ -181,6 +181,18 @@ def test_estimates_where_there_is_no_factor(rw, monkeypatch):
         assert found.difference(key, 7) == pytest.approx(exact.difference(key, 7))
 
 
+@pytest.mark.parametrize("sigmas", [(1,), (0.02, 1, 1, 1, 1)])
+def test_an_expander_is_fitted_without_a_factor_of_all_its_rows(rw, monkeypatch, sigmas):
+    survey = measured(np.random.default_rng(0).integers(0, 100, (2, 900)), 0, 0, sigmas=sigmas)
+    exact, iteration = rw.adjust(*survey[:4], significance=0), rw._repair.least_squares
+    factor, links = iteration.Factor, []
+    monkeypatch.setattr(iteration, "Factor", lambda *x: links.append(len(x[1])) or factor(*x))
+    monkeypatch.setattr(iteration, "_CHEAP_TO_FACTOR", 0)
+    monkeypatch.setattr(rw._adjustment.normal_equations, "_elimination_order", lambda _: None)
+    assert rw.adjust(*survey[:4], significance=0).values == pytest.approx(exact.values, abs=1e-8)
+    assert max(links, default=0) < 400
+
+
 def test_which_graphs_are_factored(rw, monkeypatch):
     """An expander must be known before it is ordered, and a hub kept from the ordering."""
     ordering, draws, n = rw._adjustment.normal_equations, np.random.default_rng(0), 12_000

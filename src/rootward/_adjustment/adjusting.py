@@ -20,7 +20,7 @@ from .snooping import Snooping
 _SHOWS_ITS_NOISE, _KNOWS_ITS_NOISE = 8, 1000
 # The rows that may be expected to lie at a wrong turn. On a grid of 60 × 60 that takes a noise of
 # 24°, and the first regions slip at about 25°.
-_DOUBTFUL_TURNS = 0.001
+_DOUBTFUL_TURNS = 0.003
 
 
 def adjusted(given: Measurements, significance: float) -> AdjustmentCore:

@@ -31,6 +31,7 @@ class Fit:
         deviation. This is Baarda's statistic. It is the same whether or not the row is kept.
     squares, dof : per set, the kept rows' chi-square, and the degrees of freedom that show noise
     least : per set, the noise that `sigma` states, or else that rounding implies
+    noise : per set, that which the kept rows show, but not below the least
     """
 
     def __init__(self, network: Network) -> None:
@@ -108,7 +109,8 @@ class Fit:
             has_turned = network.given.period is not None and self._unwrap()
             lengths = np.hypot.reduce(self.residuals, axis=1, initial=0)
             self.squares = network.totals(lengths * weights * lengths)
-            noise = np.maximum(np.sqrt(self.squares / np.maximum(self.dof, 1)), self.least)
+            shown = np.sqrt(self.squares / np.maximum(self.dof, 1))
+            noise = self.noise = np.maximum(shown, self.least)
             if (self._blur > _LARGEST_BLUR * noise).any():
                 self._subtract_exactly()
             elif not has_turned and (moved * fits[0][1] <= precision * noise).all():

@@ -40,7 +40,7 @@ class Network:
         labels = given.labels[keys]
         is_first = np.ones(self.n, np.bool_)
         is_first[1:] = labels[1:] != labels[:-1]
-        firsts, self.set_of_element = is_first.nonzero()[0], is_first.cumsum() - 1
+        firsts, self.set_of_element = is_first.nonzero()[0], is_first.cumsum(dtype=np.int64) - 1
         self.sets, self.set_of_row = labels[firsts], self.set_of_element[self.key_a]
         self.starts = self.key_a.searchsorted(firsts)
         self.unknowns = np.add.reduceat(self.is_free, firsts, dtype=np.int64)

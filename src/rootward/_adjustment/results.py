@@ -246,7 +246,7 @@ class _OfFormat1(AdjustmentCore):
     """That format has no sets and no redundancy. They follow from its rows, when they are read."""
 
     @cached_property
-    def sets(self) -> Sets:  # type: ignore[override]
+    def sets(self) -> Sets:
         dof, scales = np.empty((2, self.given.labels.max(initial=-1) + 1))
         for network in networks_of(self.given):
             kept, residuals = self.kept[network.rows], self.estimates.residuals[network.rows]

@@ -29,6 +29,7 @@ _MOST_VOTES = 3
 # Random trees find the loops that Baarda's test misses where blunders crowd. On grids with a fifth
 # of the rows gross, 24 of them save a third of the good rows that it drops, and more save little.
 _TREES, _WORTH_TRYING = 24, 4  # The second counts a set's dropped rows that have rivals.
+_FAR = 1e8  # times the noise
 _TRUST_IN_SIGMA = 2  # the degrees of freedom that a `sigma` still counts for when it is too small
 _AGREEMENT = 0.75  # of its limit: two rows agree if moving each by so much would make them equal
 _TIE_BITS = 30  # Scores that differ only in so many of their 52 bits are equal but for rounding.
@@ -44,9 +45,8 @@ class Snooping:
         self.noise = Noise(np.full(len(nothing), network.given.sigma is not None), nothing, nothing)
         self._points = [Point(self.fit.squares, self.fit.dof, self.fit.least)]
         self._drops = [Drops(*np.empty((5, 0), np.int64))]  # on the way to each point
-        self._left_in = np.full(
-            len(network.rows), _MOST_ROUNDS + 1
-        )  # the first point without the row
+        # Per row, the first point without it.
+        self._left_in = np.full(len(network.rows), _MOST_ROUNDS + 1)
 
     def walk(self) -> None:
         network, fit = self.network, self.fit
@@ -59,21 +59,18 @@ class Snooping:
                 break
             if may_end_early.any():
                 # While some rows stand out from the others, those are enough for a round.
-                standing_out = critical * np.sqrt(fit.squares / np.maximum(fit.dof, 1))
+                standing_out = critical * fit.noise
                 is_clear = may_end_early & (tops > standing_out)
-                limits = np.where(is_clear, np.maximum(limits, standing_out), limits)
+                limits = np.where(is_clear, standing_out, limits)
                 limits[may_end_early & self._look_normal()] = np.inf
-            kept, rows, ties = self._without_the_worst(
-                scores - limits[network.set_of_row], fit.kept
-            )
+            excess = scores - limits[network.set_of_row]
+            kept, rows, ties = self._without_the_worst(excess, fit.kept)
             if not len(rows):
                 break
             # A row in series with k others scores just as they do, and its redundancy is below 1/k.
             redundancy, sets = fit.redundancy[rows], network.set_of_row[rows]
-            rivals = np.minimum(ties, 1 / redundancy)
-            self._drops.append(
-                Drops(sets, scores[rows], redundancy, rivals, network.evidence[rows])
-            )
+            rivals, evidence = np.minimum(ties, 1 / redundancy), network.evidence[rows]
+            self._drops.append(Drops(sets, scores[rows], redundancy, rivals, evidence))
             self._left_in[rows] = point
             self._keep(kept)
             self._points.append(Point(fit.squares, fit.dof, fit.least))
@@ -98,7 +95,7 @@ class Snooping:
             points[is_stated] = _MOST_ROUNDS  # Baarda's test would drop the rest again.
         else:
             _, squares, dof = shared or self.noise
-            self.noise = Noise(is_stated & False, squares * is_stated, dof * is_stated)
+            self.noise = Noise(np.zeros_like(is_stated), squares * is_stated, dof * is_stated)
         self._keep(self._left_in > points[network.set_of_row])
         self._settle_and_vote()
         if fit.equations.is_exact and not fit.always_renews:
@@ -142,10 +139,11 @@ class Snooping:
 
     def _settle_and_vote(self, limits: Array | None = None) -> None:
         network, fit = self.network, self.fit
-        self.votes, returns = Votes.none(), np.zeros(len(network.rows), np.int8)
+        returns = np.zeros(len(network.rows), np.int8)
         for votes_left in reversed(range(_MOST_VOTES)):
             radii = _AGREEMENT * self._settle(returns, limits) * np.sqrt(network.variances)
             if network.totals(~fit.kept).max() < 2:
+                self.votes = Votes.none()
                 return
             self.votes = self._count_votes(radii)
             if not votes_left:
@@ -175,12 +173,15 @@ class Snooping:
             return rows, is_open
         names, ends = np.unique(blocks[[network.a[rows], network.b[rows]]], return_inverse=True)
         n, (a, b) = len(names), ends.reshape(2, -1).astype(np.int32)
-        residuals, is_closed = fit.residuals[rows], np.zeros(len(rows), np.bool_)
+        # All the sets' heights are summed together, so none may be vastly greater than its noise.
+        noises = fit.noise[network.set_of_row[rows], None]
+        far = _FAR * (1 + network.luck(rows)[:, None])
+        rises, is_closed = (fit.residuals[rows] / noises).clip(-far, far), np.zeros(len(rows), bool)
         for attempt in range(_TREES):
             order = np.argsort(network.luck(rows, attempt) - is_closed, kind="stable")
             forest = RootedForest(n, a, b, spanning_rows(n, a, b, order))
-            heights = np.column_stack([forest.heights(lane) for lane in residuals.T])
-            gaps = residuals - (heights[b] - heights[a])
+            heights = np.column_stack([forest.heights(lane) for lane in rises.T])
+            gaps = (rises - (heights[b] - heights[a])) * noises
             if network.given.period is not None:
                 gaps -= network.nearest_turns(gaps)
             is_closed = on_loops(n, a, b, is_closed | (np.abs(gaps).max(axis=1) <= 2 * radii[rows]))
@@ -280,9 +281,8 @@ class Snooping:
     def _look_normal(self) -> Array:
         """Per set, whether the scores plainly have no heavy tail, by Geary's ratio (1935)."""
         network, fit = self.network, self.fit
-        counts = fit.kept & (
-            fit.scores > 1e-6 * np.sqrt(fit.squares / len(fit.kept))[network.set_of_row]
-        )
+        # A row on no loop scores 0 whatever the noise.
+        counts = fit.kept & (fit.scores > 1e-6 * fit.noise[network.set_of_row])
         scores, half = fit.scores * counts, network.width / 2
         expected = math.exp(math.lgamma(half + 0.5) - math.lgamma(half)) / math.sqrt(half)
         # The ratio's standard error is 0.27 / √dof of its value, and this asks for three of them.
@@ -314,9 +314,8 @@ class Snooping:
 def _outcome_of(votes: Votes) -> tuple[Array, Array]:
     """The rows for and against the moves that have a majority."""
     moves = 1 + votes.kept_in.max(initial=0)
-    wins = np.bincount(votes.wrong_in, minlength=moves) > np.bincount(
-        votes.kept_in, minlength=moves
-    )
+    ayes, noes = (np.bincount(x, minlength=moves) for x in (votes.wrong_in, votes.kept_in))
+    wins = ayes > noes
     return votes.wrong[wins[votes.wrong_in]], votes.kept[wins[votes.kept_in]]
 
 

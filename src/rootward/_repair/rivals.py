@@ -122,8 +122,8 @@ def count_votes(
     """
     has_a_say = (weights > 0) & (a != b)
     rows, holding = np.flatnonzero(has_a_say & ~kept), np.flatnonzero(has_a_say & kept)
-    against = np.bincount(np.append(a[holding], b[holding]), np.tile(weights[holding], 2), n)
-    against = against * _AS_HEAVY
+    ends = np.append(a[holding], b[holding])
+    against = np.bincount(ends, np.tile(weights[holding], 2), n) * _AS_HEAVY
     elements, moves_b = np.append(a[rows], b[rows]), np.arange(2 * len(rows)) >= len(rows)
     rows = np.append(rows, rows)
     if not are_bounds:
