@@ -12,7 +12,7 @@ from ._clustering import connected
 from ._clustering.rules import checked_size
 from ._columns.reading import check_lengths
 from ._columns.results import first_places
-from ._columns.tables import GrowingArray, batches_of
+from ._columns.streaming import GrowingArray, batches_of
 from ._keys import KeyIndex
 from ._keys.columns import KeyColumn, codes, key_column
 

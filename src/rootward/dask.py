@@ -9,7 +9,7 @@ except ImportError as error:
         "rootward.dask needs Dask's DataFrames: pip install 'rootward[dask]'", name=error.name
     ) from error
 
-from ._columns.tables import places_of
+from ._columns.queries import places_of
 from ._dask.rounds import representatives
 
 __all__ = ["components"]

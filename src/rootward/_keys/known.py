@@ -13,7 +13,7 @@ from .._columns import queries
 from .._columns.chunks import aligned
 from .._columns.reading import check_lengths
 from .._columns.results import integer_array, object_array
-from .._columns.tables import GrowingArray, GrowingColumn, batches_of, checked_names
+from .._columns.streaming import GrowingArray, GrowingColumn, batches_of, checked_names
 from . import KeyIndex
 from .column_types import FieldNames, check_can_match, example_key, field_names
 from .columns import KeyColumn, key_collection, key_column, numbers
