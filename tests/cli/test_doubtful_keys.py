@@ -115,3 +115,11 @@ def test_values_of_by_that_look_alike_are_pointed_out(command):
     out = command("audit", table, "--group", "int", "--by", "day").out
     assert "values of --by differ only in case or spacing" in out and "'Mon' and 'mon'\n" in out
     assert "These keys" not in out
+
+
+@pytest.mark.parametrize("call", COMMANDS)
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_a_key_that_joining_two_encodings_has_split(command, call, encodings):
+    parts = "a,b,d\ncafé,x,1\nx,y,1\n", "café,y,3\n"
+    message = refusal(command, call[0], b"".join(map(str.encode, parts, encodings)), *call[1:])
+    assert "is also spelled" in message and "UTF-8" in message

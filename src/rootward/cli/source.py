@@ -23,6 +23,7 @@ class Source:
     def __init__(self, path: str) -> None:
         self.name = "<stdin>" if path == "-" else path
         self.line: int | None = None
+        self.code_page: str | None = None  # that its text was taken to be in
         self.afterword = ""  # to end every error with
         try:
             self._stream = io.BufferedReader(

@@ -16,7 +16,7 @@ from .. import output
 from ..messages import InputError, StatusLine, printable, warn
 from ..output import CsvWriter
 from ..source import check_room
-from ..tables.doubtful_keys import refuse_ids_saved_as_floats
+from ..tables.doubtful_keys import refuse_altered_keys
 from ..tables.files import TableFiles
 from ..tables.reader import extra_module
 from . import exports, report
@@ -46,7 +46,7 @@ def run(given: Namespace) -> int:
                 audit: Audit = Adjusted(statements, request.noise, progress)
             else:
                 audit = Repaired(statements, progress)
-    refuse_ids_saved_as_floats(files.name, audit.keys)
+    refuse_altered_keys(files.name, audit.keys, files.code_pages)
     with statements.naming_overflow():
         csv = CsvWriter(raw=given.raw)
         _write(audit, csv, paths)

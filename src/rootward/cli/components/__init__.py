@@ -10,7 +10,7 @@ from ..._base.lazy import pa
 from .. import output
 from ..messages import InputError, StatusLine, many, quoted, warn
 from ..tables.cells import TEXT, Cells, text_cells
-from ..tables.doubtful_keys import notes_on, refuse_ids_saved_as_floats
+from ..tables.doubtful_keys import notes_on, refuse_altered_keys
 from ..tables.files import TableFiles
 from ..tables.numerals import is_a_float, number_in_option
 from ..tables.options import table_options
@@ -37,7 +37,7 @@ def run(given: Namespace) -> int:
         joiner = Joiner(files, listed, rules, progress)
         sets = joiner.sets()
         for keys in sets.keys_by_side():
-            refuse_ids_saved_as_floats(files.name, keys)
+            refuse_altered_keys(files.name, keys, files.code_pages)
     columns = _columns(sets, files, integer_type(files.key_types | listed.key_types) or TEXT)
     as_csv = partial(output.write_text, csv.text(columns, columns.keys() - {"set"}))
     output.write_files({path: partial(_write_parquet, columns) if is_parquet else as_csv})

@@ -61,7 +61,22 @@ class MissingKeyWatch:
             )
 
 
-def refuse_ids_saved_as_floats(name: str, keys: Cells) -> None:
+def refuse_altered_keys(name: str, keys: Cells, code_pages: set[str]) -> None:
+    """Raise where saving or joining files has split a key in two, or merged several."""
+    _refuse_ids_saved_as_floats(name, keys)
+    for page in sorted(code_pages):
+        accented = keys.filter(~matching(keys, "[ -~]*")).to_pylist()
+        known = set(accented)
+        for key in accented:
+            garbled = key.encode().decode(page, "replace")  # as `café` becomes `cafÃ©`
+            if garbled != key and garbled in known:
+                cause = (
+                    f"{quoted(key)} is also spelled {quoted(garbled)}, so some lines are in UTF-8"
+                )
+                raise InputError(name, None, f"{cause} and others in {page}; save all as UTF-8")
+
+
+def _refuse_ids_saved_as_floats(name: str, keys: Cells) -> None:
     """Raise where `2.0` splits the id 2, or where `1.23457E+15` may stand for several ids.
 
     If a third of the keys are fractions, such as 2.1, they are versions or measurements, not ids.

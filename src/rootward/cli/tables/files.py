@@ -86,6 +86,7 @@ class TableFiles:
         shown = ["<stdin>" if argument == "-" else argument for argument in arguments]
         self.name = some_of(shown[:_FILES_NAMED], len(shown))
         self.key_types: set[str] = set()  # as the files store them
+        self.code_pages: set[str] = set()  # that their text was taken to be in
         self.doubtful_number: str | None = None  # one such as 1.234, taken to have a decimal point
         self.names = options.letters.split(",")
         self.unit, self.delimiter, self.declared = "row", "", (0, 0)
@@ -114,6 +115,8 @@ class TableFiles:
                 self.key_types |= reader.key_types
                 self._check_columns(reader)
                 yield reader
+                if source.code_page:
+                    self.code_pages.add(source.code_page)
         self._missing_keys.check()
         # Pairs may be none at all, where a header or a size line shows that nothing was lost.
         is_empty_table = self._heading or any(self.declared)

@@ -74,6 +74,7 @@ class TextGrid(Grid):
         self.notes = []
         if not encoding.lower().startswith(("utf", "ascii")):
             self.notes.append(f"decoded as {encoding}; if names look wrong, give --encoding")
+            source.code_page = None if options.encoding else encoding
         pieces = chain(_pieces(io.BytesIO(head).read), _pieces(read))
         self._lines = Lines(_decoded(source, pieces, encoding), TextBlock("", 1), 1)
         self.skip(options.skip)
