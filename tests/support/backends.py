@@ -5,6 +5,7 @@ import os
 import pkgutil
 import sys
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 # The extension is expected unless the build was told to leave it out.
 BACKENDS = ["python"] if os.environ.get("ROOTWARD_BUILD") == "python" else ["compiled", "python"]
@@ -29,6 +30,8 @@ def using(backend):
         assert backend == package.BACKEND
         if backend not in _loaded:
             for module in pkgutil.walk_packages(package.__path__, "rootward."):
+                if "dask" in module.name and find_spec("dask") is None:
+                    continue  # The race of the backends needs no optional library.
                 if not module.name.endswith("_c") or backend == "compiled":
                     importlib.import_module(module.name)
             _loaded[backend] = _swap({})
