@@ -4,25 +4,44 @@
 # takes each step for all of its keys, with no branch that waits for memory, and the misses overlap.
 #
 # The numbers of a row lie side by side, and only those that are still UNKNOWN are worked out. So
-# whatever is quicker may go first: the window, a categorical's earlier rows, or threads that only
-# look up. New keys are then added in order by one thread, so no number depends on any of these.
+# whatever is quicker may go first, such as the window or a categorical's earlier rows.
+#
+# Threads share the reading, hashing and looking up, which change nothing, and set the new keys
+# aside. One thread then adds those in order, so no number depends on the threads.
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t, uintptr_t
+from libc.string cimport memcpy
 
-from rootward._base.portable cimport prefetch
+from rootward._base.portable cimport prefault, prefetch
 from rootward._keys.hash_table cimport HashTable, first_with, home
 from rootward._keys.packed cimport (
-    UNKNOWN, Bytes, Key, Packed, Window, fits, holds_strings, in_window, look_up, pack, same_text,
-    set_tag
+    UNKNOWN, Bytes, Key, Packed, Window, fits, holds_strings, in_window, is_string, look_up, pack,
+    reserve_bytes, same_text, set_tag
 )
 from rootward._keys.sources cimport (
-    KeySource, gives_words, is_scattered, prefetch_cell, prefetch_value, read_cell, read_word
+    KeySource, cell_address, gives_words, is_scattered, read_cell, read_word, value_address
 )
 
 
 cdef enum:
-    BLOCK = 256  # keys
-    STRETCH = 1024  # rows, whose numbers stay in the cache between the window's pass and the blocks
+    BLOCK = 128  # keys
+    STRETCH = 512  # rows, whose numbers stay in the cache between the window's pass and the blocks
+    AHEAD = 16  # A slot is prefetched this many new keys ahead.
+
+cdef enum Unknown:  # what becomes of a key that is not in the index
+    LEAVE
+    ADD
+    SET_ASIDE
+
+cdef struct NewKey:
+    Key key  # without its text
+    uint32_t cell
+
+# One thread's memory.
+cdef struct Workspace:
+    Bytes scratch  # the strings of a block that had to be written
+    Bytes new_keys  # each a `NewKey`
+    Bytes new_text  # their strings, end to end
 
 cdef struct Rows:
     const KeySource* sources
@@ -38,15 +57,11 @@ cdef struct Block:
 
 
 cdef inline bint number_rows(
-    Packed* keys, Rows rows, uint32_t start, uint32_t stop, bint add, Bytes* scratch
+    Packed* keys, Rows rows, uint32_t start, uint32_t stop, Unknown unknown, Workspace* space
 ) noexcept nogil:
-    """False if a cell stays UNKNOWN. This stops at the first that cannot be packed.
-
-    Without `add` it changes no key, so several threads can each take some of the rows.
-    """
+    """Stops, with False, at a cell that cannot be packed or is left UNKNOWN."""
     cdef Block block
     cdef uint32_t end, cell
-    cdef bint all_known = True
     while start < stop:
         end = min(start + STRETCH, stop)
         if keys.window.size:
@@ -54,18 +69,15 @@ cdef inline bint number_rows(
         cell = start * rows.width
         while cell < end * rows.width:
             cell = find_unknown(&block, rows, cell, end * rows.width)
-            if block.size == 0:
-                break
-            if not read_block(keys, &block, rows, scratch):
+            if not read_block(keys, &block, rows, &space.scratch):
                 if block.size == 0:
                     return False
                 cell = block.cells[block.size]  # Perhaps only the scratch was full.
             guess_numbers(keys, &block)
-            all_known &= settle_numbers(keys, &block, rows.numbers, add)
-            if add and not all_known:
+            if not settle_numbers(keys, &block, rows.numbers, unknown, space):
                 return False
         start = end
-    return all_known
+    return True
 
 
 cdef inline void look_in_window(
@@ -84,6 +96,7 @@ cdef inline void look_in_window(
             offsets[place] = window.size
             if read_word(&key, &source, start + place) and in_window(&window, &key):
                 offsets[place] = key.word - window.first
+                prefetch(&window.cells[offsets[place]])
         for place in range(count):
             numbers[place * rows.width] = window.cells[offsets[place]] - 1
 
@@ -110,16 +123,21 @@ cdef inline bint read_block(
     cdef Py_ssize_t place, size = block.size
     cdef bint has_codes = False, scattered = False
     cdef Key* key
+    cdef const char* addresses[BLOCK]
     for place in range(rows.width):
         has_codes |= rows.sources[place].codes.start != NULL
         scattered |= is_scattered(&rows.sources[place])
     for place in range(size):
         row_of[place] = block.cells[place] // rows.width
         sources[place] = &rows.sources[block.cells[place] - row_of[place] * rows.width]
-    for place in range(size if has_codes else 0):
-        prefetch_cell(sources[place], row_of[place])
-    for place in range(size if scattered else 0):
-        prefetch_value(sources[place], row_of[place])
+    if has_codes:
+        for place in range(size):
+            addresses[place] = cell_address(sources[place], row_of[place])
+        touch(addresses, size, 0)
+    if scattered:
+        for place in range(size):
+            addresses[place] = value_address(sources[place], row_of[place])
+        touch(addresses, size, 64)
     scratch.size = 0
     for place in range(size):
         key = &block.keys[place]
@@ -127,16 +145,31 @@ cdef inline bint read_block(
             block.size = place
             return False
         set_tag(keys, key)
-        if keys.table.size:
-            prefetch(&keys.table.slots[home(&keys.table, key.tag)])
+        prefetch(start_of_search(keys, key))
     return True
+
+
+cdef inline void touch(const char** addresses, Py_ssize_t count, size_t beyond) noexcept nogil:
+    """Load a byte at each address, and prefetch one that far beyond it, which need not exist."""
+    cdef Py_ssize_t place
+    cdef volatile char _loaded  # Some processors drop a prefetch whose page is not at hand.
+    for place in range(count):
+        _loaded = addresses[place][0]
+        prefetch(<const char*>(<uintptr_t>addresses[place] + beyond))
+
+
+cdef inline const void* start_of_search(const Packed* keys, const Key* key) noexcept nogil:
+    """The caller prefetches this, since gcc drops the call of a function that does nothing else."""
+    if in_window(&keys.window, key):
+        return &keys.window.cells[key.word - keys.window.first]
+    return &keys.table.slots[home(&keys.table, key.tag)] if keys.table.size else NULL
 
 
 cdef inline void guess_numbers(const Packed* keys, Block* block) noexcept nogil:
     """The numbers of nearly all the known keys in the hash table, and UNKNOWN for the others."""
     cdef const HashTable* table = &keys.table
     cdef Py_ssize_t place
-    cdef volatile uint64_t _loaded  # Some processors drop a prefetch whose page is not at hand.
+    cdef volatile uint64_t _loaded  # as in `touch`
     if table.count == 0:
         for place in range(block.size):
             block.guesses[place] = UNKNOWN
@@ -145,6 +178,7 @@ cdef inline void guess_numbers(const Packed* keys, Block* block) noexcept nogil:
         _loaded = table.slots[home(table, block.keys[place].tag)]
     for place in range(block.size):
         block.guesses[place] = <int>first_with(table, block.keys[place].tag)
+        prefetch(&table.words[max(block.guesses[place], 0)])
     if holds_strings(keys):
         confirm_strings(keys, block)
     else:
@@ -169,6 +203,7 @@ cdef inline void confirm_strings(const Packed* keys, Block* block) noexcept nogi
         number = max(block.guesses[place], 0)
         starts[place] = keys.table.words[number - (number > 0)] * (number > 0)
         ends[place] = keys.table.words[number]
+        prefetch(keys.text.start + starts[place])
     for place in range(block.size):
         _loaded = keys.text.start[starts[place]] ^ keys.text.start[ends[place]]
     for place in range(block.size):
@@ -180,22 +215,58 @@ cdef inline void confirm_strings(const Packed* keys, Block* block) noexcept nogi
             block.guesses[place] = UNKNOWN
 
 
-cdef inline bint settle_numbers(Packed* keys, Block* block, int* numbers, bint add) noexcept nogil:
-    """Write the numbers, with a full search where there is no guess. False if one is UNKNOWN."""
+cdef inline bint settle_numbers(
+    Packed* keys, Block* block, int* numbers, Unknown unknown, Workspace* space
+) noexcept nogil:
+    """Write the numbers, with a full search where there is no guess."""
     cdef Py_ssize_t place, number, left = 0
     cdef int[BLOCK] unsettled
-    cdef bint all_known = True
     cdef const Key* key
+    cdef uint32_t cell
     for place in range(block.size):
         numbers[block.cells[place]], unsettled[left] = block.guesses[place], <int>place
         left += block.guesses[place] == UNKNOWN
     for place in range(left):
-        key = &block.keys[unsettled[place]]
-        number = pack(keys, key) if add and fits(keys, key) else look_up(keys, key)
-        if number >= 0:
-            numbers[block.cells[unsettled[place]]] = <int>number
-        elif add:
+        key, cell = &block.keys[unsettled[place]], block.cells[unsettled[place]]
+        if unknown == SET_ASIDE:
+            if not set_aside(space, key, cell):
+                return False
+            continue
+        number = pack(keys, key) if unknown == ADD else look_up(keys, key)
+        if number < 0:
             return False
-        else:
-            all_known = False
-    return all_known
+        numbers[cell] = <int>number
+    return True
+
+
+cdef inline bint set_aside(Workspace* space, const Key* key, uint32_t cell) noexcept nogil:
+    cdef size_t size = key.word if is_string(key.kind) else 0
+    if not reserve_bytes(&space.new_keys, sizeof(NewKey)):
+        return False
+    if not reserve_bytes(&space.new_text, size):
+        return False
+    (<NewKey*>(space.new_keys.start + space.new_keys.size))[0] = NewKey(key[0], cell)
+    space.new_keys.size += sizeof(NewKey)
+    if size:
+        memcpy(space.new_text.start + space.new_text.size, key.text, size)
+        space.new_text.size += size
+    return True
+
+
+cdef inline bint add_new_keys(Packed* keys, const Workspace* space, int* numbers) noexcept nogil:
+    """Number the cells that were set aside. Stops, with False, at one that cannot be packed."""
+    cdef NewKey* new = <NewKey*>space.new_keys.start
+    cdef const char* text = space.new_text.start
+    cdef Py_ssize_t place, number, count = space.new_keys.size // sizeof(NewKey)
+    if space.new_text.size and reserve_bytes(&keys.text, space.new_text.size):
+        prefault(keys.text.start + keys.text.size, space.new_text.size)
+    for place in range(count):
+        prefetch(start_of_search(keys, &new[min(place + AHEAD, count - 1)].key))
+        if is_string(new[place].key.kind):
+            new[place].key.text = text
+            text += new[place].key.word
+        number = pack(keys, &new[place].key)
+        if number < 0:
+            return False
+        numbers[new[place].cell] = <int>number
+    return True

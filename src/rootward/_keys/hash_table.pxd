@@ -6,7 +6,7 @@
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc, PyMem_RawRealloc
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memcpy, memset
 
 from rootward._base.portable cimport prefault
 
@@ -111,10 +111,10 @@ cdef inline bint reserve_slots(HashTable* table, Py_ssize_t extra) noexcept nogi
 cdef inline bint spread(HashTable* table, size_t size) noexcept nogil:
     """Grow in place, so that the old slots and the new never take memory side by side.
 
-    The old slots move to the far end, and are then put back from first to last. None lands beyond
+    The filled slots move to the far end, and are then put back from first to last. None lands beyond
     the place that it left. That fails for a slot that has wrapped round, so the first run waits.
     """
-    cdef size_t place, gained = size - table.size, waiting = 0, moving
+    cdef size_t place, first = size, waiting = 0
     cdef uint64_t slot
     while waiting < table.size and table.slots[waiting]:
         waiting += 1
@@ -123,17 +123,16 @@ cdef inline bint spread(HashTable* table, size_t size) noexcept nogil:
     if first_run != NULL:
         slots = <uint64_t*>PyMem_RawRealloc(table.slots, size * sizeof(uint64_t))
     if slots != NULL:
-        prefault(slots + table.size, gained * sizeof(uint64_t))
-        moving = table.size - waiting
-        memmove(slots + gained + waiting, slots + waiting, moving * sizeof(uint64_t))
-        memset(slots, 0, (gained + waiting) * sizeof(uint64_t))
+        prefault(slots + table.size, (size - table.size) * sizeof(uint64_t))
+        for place in range(table.size, waiting, -1):
+            slot = slots[first - 1] = slots[place - 1]
+            first -= slot != 0
+        memset(slots, 0, first * sizeof(uint64_t))
         table.vacancies += most_filled(size) - most_filled(table.size)
         table.slots, table.size = slots, size
-        for place in range(gained + waiting, size):
-            slot = slots[place]
-            if slot:
-                slots[place] = 0
-                slots[vacancy(table, tag_in(slot))] = slot
+        for place in range(first, size):
+            slot, slots[place] = slots[place], 0
+            slots[vacancy(table, tag_in(slot))] = slot
         for place in range(waiting):
             slots[vacancy(table, tag_in(first_run[place]))] = first_run[place]
     PyMem_RawFree(first_run)

@@ -20,7 +20,6 @@ cdef class KeyIndex:
     cdef readonly size_t truncations
     cdef int activity
     cdef bint verbatim
-    cdef bint mostly_known  # At most half of the cells in the last piece of a column were new.
 
     # These may run a key's own code, which may use the index.
     cdef Py_ssize_t find(self, object key) except -2  # -1 if unknown

@@ -17,7 +17,9 @@ from libc.string cimport strncmp
 
 from rootward._base.buffers cimport blank, read_int64, start_of, typed
 from rootward._base.portable cimport small_int
-from rootward._keys.blocks cimport BLOCK, Rows, number_rows
+from rootward._keys.blocks cimport (
+    ADD, BLOCK, LEAVE, SET_ASIDE, Rows, Unknown, Workspace, add_new_keys, number_rows
+)
 from rootward._keys.encoding cimport DEEPEST
 from rootward._keys.hash_table cimport (
     after, copy_table, fill, first_with, free_table, home, number_in, reserve_slots, reserve_words,
@@ -131,8 +133,8 @@ cdef class KeyIndex:
         return twin
 
     def after_fork(self):
-        if self.activity == DETACHED:  # The scratch may have been half moved, so it is left.
-            self.activity, self.scratch = IDLE, Bytes(NULL, 0, 0)
+        if self.activity == DETACHED:
+            self.activity = IDLE
 
     def number_objects(self, list keys, bint add):
         cdef Py_ssize_t place
@@ -143,7 +145,7 @@ cdef class KeyIndex:
         return typed(numbers, "i")
 
     def number_in_place(self, pieces, int[::1] out, bint add):
-        cdef Py_ssize_t width = len(pieces), count = out.shape[0] // width, column, threads = 1
+        cdef Py_ssize_t width = len(pieces), count = out.shape[0] // width, column
         if self.verbatim or self.rest.count or not 0 < out.shape[0] <= INT32_MAX:
             return False
         cdef list layouts = [piece.keys_in_memory() for piece in pieces], held = []
@@ -155,32 +157,24 @@ cdef class KeyIndex:
             if form < 0:
                 return False
             sources[column].form = form
-        cdef bint needs_gil = count < BLOCK or holds_objects(sources, width), is_complete
-        # Only known keys are found in parallel, and new ones would be read twice.
-        if not needs_gil and self.count and (self.mostly_known or not add):
-            threads = threads_for(width * count)
+        cdef bint needs_gil = count < BLOCK or holds_objects(sources, width)
+        threads = 1 if needs_gil else threads_for(width * count)
+        cdef Rows rows = Rows(sources, width, &out[0])
+        cdef list shares = [Share(start, stop) for start, stop in even_shares(count, threads)]
+        cdef Share share
+        for share in shares:
+            share.keys, share.rows, share.needs_gil = &self.first, rows, needs_gil
+            share.unknown = LEAVE if not add else ADD if threads == 1 else SET_ASIDE
         if self.activity == DETACHED or (add and self.activity):
             raise reentered()
         if self.activity or self.rest.count:
             return False
-        self.scratch.size = 0
-        if not reserve_bytes(&self.scratch, min(out.shape[0], BLOCK) * BYTES_A_KEY):
-            raise MemoryError
-        cdef Rows rows = Rows(sources, width, &out[0])
         self.activity = DETACHED
         try:
-            if threads > 1:
-                look_up_in_threads(&self.first, rows, count, threads)
-            if needs_gil:
-                is_complete = number_rows(&self.first, rows, 0, count, add, &self.scratch)
-            else:
-                with nogil:
-                    is_complete = number_rows(&self.first, rows, 0, count, add, &self.scratch)
+            in_threads(Share.look_up, [(share,) for share in shares])
+            return all(map(Share.finish, shares))
         finally:
-            self.activity = IDLE
-        self.mostly_known = 2 * (self.first.table.count - self.count) <= width * count
-        self.count = self.first.table.count
-        return is_complete
+            self.activity, self.count = IDLE, self.first.table.count
 
     def packed(self, const int64_t[::1] numbers):
         cdef Py_ssize_t row
@@ -394,17 +388,46 @@ cdef class KeyIndex:
         raise MemoryError
 
 
-cdef int look_up_in_threads(Packed* keys, Rows rows, Py_ssize_t count, int threads) except -1:
-    def look_up_share(uint32_t start, uint32_t stop):
-        cdef Bytes scratch = Bytes(NULL, 0, 0)
-        if not reserve_bytes(&scratch, BLOCK * BYTES_A_KEY):
-            raise MemoryError
-        with nogil:
-            number_rows(keys, rows, start, stop, False, &scratch)
-        free_bytes(&scratch)
+@cython.final
+cdef class Share:
+    """The rows that one thread numbers. Its maker sets `keys`, `rows` and `unknown`."""
 
-    in_threads(look_up_share, even_shares(count, threads))
-    return 0
+    cdef Packed* keys
+    cdef Rows rows
+    cdef uint32_t start, stop
+    cdef Unknown unknown
+    cdef Workspace space
+    cdef bint needs_gil, reached_end
+
+    def __cinit__(self, uint32_t start, uint32_t stop):
+        self.start, self.stop = start, stop
+        if not reserve_bytes(&self.space.scratch, min(2 * (stop - start), BLOCK) * BYTES_A_KEY):
+            raise MemoryError
+
+    def __dealloc__(self):
+        free_bytes(&self.space.scratch)
+        free_bytes(&self.space.new_keys)
+        free_bytes(&self.space.new_text)
+
+    def look_up(self):
+        if self.needs_gil:
+            self.run()
+        else:
+            with nogil:
+                self.run()
+
+    cdef void run(self) noexcept nogil:
+        self.reached_end = number_rows(
+            self.keys, self.rows, self.start, self.stop, self.unknown, &self.space
+        )
+
+    def finish(self):
+        """Add the keys that were set aside, and say whether all the cells now have numbers."""
+        cdef bint all_added = True
+        if self.space.new_keys.size:
+            with nogil:
+                all_added = add_new_keys(self.keys, &self.space, self.rows.numbers)
+        return all_added and self.reached_end
 
 
 cdef bint read_time(Key* key, object known_by) except -1:

@@ -289,8 +289,10 @@ cdef inline Py_ssize_t look_up(const Packed* keys, const Key* key) noexcept nogi
 
 
 cdef inline Py_ssize_t pack(Packed* keys, const Key* key) noexcept nogil:
-    """The number of a key that fits, which is added if it is new; or NO_ROOM."""
+    """A key's number, adding it if it is new; NO_ROOM if it does not fit, or memory ran out."""
     cdef size_t vacant = 0
+    if not fits(keys, key):
+        return NO_ROOM
     cdef Py_ssize_t number = probe(keys, key, &vacant)
     if number != UNKNOWN:
         return number

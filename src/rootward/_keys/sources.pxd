@@ -9,7 +9,6 @@ from libc.stdint cimport (
 )
 from libc.string cimport memcpy
 
-from rootward._base.portable cimport prefetch
 from rootward._keys.encoding cimport (
     BYTES, CLOSE, DEEPEST, OPEN, UUID, UUID_SIZE, Writer, is_utf8, write, write_plain, write_string
 )
@@ -152,11 +151,15 @@ cdef inline bint read_word(Key* key, const KeySource* source, Py_ssize_t place) 
     return True
 
 
-cdef inline bint view_string(Key* key, const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """A cell's bytes in place; for PADDED, its code points and their number.
+cdef inline bint view_string(Key* key, const KeySource* source, Py_ssize_t place) noexcept nogil:
+    """As `locate_string`, but False too for text that is not UTF-8."""
+    if not locate_string(key, source, place):
+        return False
+    return source.holds != TEXT or source.layout == PADDED or is_utf8(key.text, key.word)
 
-    False for a cell that points outside its column, and for text that is not UTF-8.
-    """
+
+cdef inline bint locate_string(Key* key, const KeySource* source, Py_ssize_t row) noexcept nogil:
+    """A cell's bytes in place, or for PADDED its code points. False if they lie outside it."""
     cdef uint64_t start, end
     cdef uint32_t view[4]
     cdef const uint64_t* buffer
@@ -183,8 +186,7 @@ cdef inline bint view_string(Key* key, const KeySource* source, Py_ssize_t row) 
         while end and (<const uint32_t*>cell)[end - 1] == 0:
             end -= 1
         set_string(key, cell, end, TEXT)
-        return True
-    return source.holds != TEXT or is_utf8(key.text, key.word)
+    return True
 
 
 cdef inline bint is_scattered(const KeySource* source) noexcept nogil:
@@ -192,34 +194,24 @@ cdef inline bint is_scattered(const KeySource* source) noexcept nogil:
     return source.codes.start != NULL or source.layout == OBJECTS or source.layout == VIEWS
 
 
-cdef inline void prefetch_cell(const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """Start to load the cell that a code leads to."""
-    prefetch(source.cells.start + max(cell_of(source, row), 0) * source.cells.stride)
-
-
-cdef inline void prefetch_value(const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """Start to load the string or object that a cell leads to."""
+cdef inline const char* cell_address(const KeySource* source, Py_ssize_t row) noexcept nogil:
+    """Like `value_address`, this gives some other byte that can be read if there is none."""
     cdef Py_ssize_t place = cell_of(source, row)
-    cdef uintptr_t first, last
-    cdef uint32_t view[4]
-    if place < 0:
-        return
-    if source.layout == OBJECTS:
-        first = <uintptr_t>object_at(source, place)
-        last = first + 64  # A str's text follows a header of 40 or 48 bytes.
-    elif source.layout == OFFSETS:
-        first = <uintptr_t>source.data.start + integer_at(&source.cells, place)
-        last = <uintptr_t>source.data.start + integer_at(&source.cells, place + 1) - 1
-    elif source.layout == VIEWS:
-        memcpy(view, source.cells.start + place * source.cells.stride, 16)
-        if view[0] <= 12 or view[2] >= source.data.count:
-            return
-        first = (<const uint64_t*>(source.data.start + view[2] * source.data.stride))[0] + view[3]
-        last = first + view[0] - 1
-    else:
-        return
-    prefetch(<const char*>first)
-    prefetch(<const char*>last)
+    if place < 0 or source.layout == FIELDS:
+        return <const char*>source
+    return source.cells.start + place * source.cells.stride
+
+
+cdef inline const char* value_address(const KeySource* source, Py_ssize_t row) noexcept nogil:
+    """The first byte of the string or object that a cell leads to."""
+    cdef Py_ssize_t place = cell_of(source, row)
+    cdef Key string
+    if place >= 0 and source.layout == OBJECTS:
+        return <const char*>object_at(source, place)
+    if place >= 0 and source.layout in (OFFSETS, VIEWS):
+        if locate_string(&string, source, place) and string.word:
+            return string.text
+    return <const char*>source
 
 
 cdef inline bint holds_objects(const KeySource* sources, Py_ssize_t count) noexcept:
