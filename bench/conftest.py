@@ -6,13 +6,14 @@ from pathlib import Path
 # with small matrices ten times slower than on one.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+# For `backends`, which loads the package twice.
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
+
 import pytest
 from results import Results
 
 PROJECT = Path(__file__).parents[1]
 RESULTS = Results()
-
-sys.path.append(str(PROJECT / "tests" / "support"))  # for `backends`, which loads the package twice
 
 
 def pytest_addoption(parser):

@@ -3,6 +3,8 @@ from fractions import Fraction
 from math import gcd, isqrt
 
 import numpy as np
+import workloads
+from graph_races import ALONE, THREADS, against_one_thread
 from race import OURS, race
 
 FRACTIONS, STANDARD, COUNT = "Fractions", "`Fraction.limit_denominator`", 20_000
@@ -128,3 +130,15 @@ def reconstruct():
         return [function(residue, prime) for residue in residues]
 
     return {OURS: lambda rw: run(rw.rationals.reconstruct), PLAIN: lambda _: run(half_euclid)}
+
+
+@race(THREADS, "`closest_many`, 10⁶ floats, two threads", {ALONE: 1.8}, threads=2)
+def closest_on_threads():
+    values = np.random.default_rng(0).random(10**6)
+    return against_one_thread(lambda rw: rw.rationals.closest_many(values))
+
+
+@race(THREADS, "`distance_many`, 500,000 pairs of positions, two threads", {ALONE: 1.8}, threads=2)
+def distance_on_threads():
+    starts, goals = workloads.reachable_pairs(500_000)
+    return against_one_thread(lambda rw: rw.checkers.distance_many(starts, goals))

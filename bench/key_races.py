@@ -1,4 +1,4 @@
-"""Ids as people have them: UUIDs and sparse integers, in data frames and one at a time."""
+"""Ids as people have them: UUIDs, integers, floats and times, in data frames and one at a time."""
 
 from functools import cache
 from uuid import UUID
@@ -56,7 +56,7 @@ for kind in TEXT, SPARSE:
             KEYS,
             f"`components`, 2·10⁶ pairs of 10⁶ keys, {kind} from {library}",
             {SCIPY: 3, **peers.get((kind, library), {})},
-            rounds=2 if kind == TEXT else 4,
+            rounds=2 if kind == TEXT else 3,
             answer=set_sizes,
         )
         def components(kind=kind, library=library):
@@ -70,6 +70,59 @@ for kind in TEXT, SPARSE:
                 "fastdsu": lambda _: fastdsu.connected_components(a, b),
                 "polars-grouper": lambda _: polars_grouper.super_merger(frame, "a", "b"),
             }
+
+
+def as_categoricals(ends):
+    """With the same categories in both columns, which is the rival's best case."""
+    both = pd.CategoricalDtype(pd.Index(ids(TEXT, 10**6).to_pandas()))
+    return [pd.Series(pd.Categorical.from_codes(codes, dtype=both)) for codes in ends]
+
+
+def as_series(values, ends, dtype=None):
+    return [pd.Series(values[rows], dtype=dtype) for rows in ends]
+
+
+def sparse_ids(bits):
+    return ids(SPARSE, 10**6).to_numpy() >> 63 - bits
+
+
+TYPED = {
+    "ids that became floats": lambda ends: as_series(sparse_ids(53).astype(float), ends),
+    "`datetime64`": lambda ends: as_series(sparse_ids(60).view("M8[ns]"), ends),
+    "categoricals": as_categoricals,
+    "object columns of text": lambda ends: as_series(
+        ids(TEXT, 10**6).to_numpy(zero_copy_only=False), ends, object
+    ),
+}
+for kind in TYPED:
+
+    @race(
+        KEYS,
+        f"`components`, 2·10⁶ pairs of 10⁶ keys, {kind} from pandas",
+        {SCIPY: 3},
+        rounds=2,
+        answer=set_sizes,
+    )
+    def typed(kind=kind):
+        a, b = TYPED[kind](workloads.statements(10**6)[:2])
+        return {
+            OURS: lambda rw: rw.components(a, b).labels,
+            SCIPY: lambda _: factorized_labels(a, b),
+        }
+
+
+for work, stray in ("a narrow range at 10¹²", []), ("that range and one stray id", [2**62]):
+
+    @race(KEYS, f"`components`, 2·10⁶ pairs of 10⁶ keys, {work}", {SPARSE: 2.5}, answer=set_sizes)
+    def narrow(stray=stray, n=10**6):
+        keys, sparse = np.arange(n) + 10**12, [array.to_numpy() for array in pairs(SPARSE)]
+        ends = workloads.statements(n)[:2]
+        keys[ends[0][: len(stray)]] = stray
+        a, b = (keys[rows] for rows in ends)
+        return {
+            OURS: lambda rw: rw.components(a, b).labels,
+            SPARSE: lambda rw: rw.components(*sparse).labels,
+        }
 
 
 NGROUP, ENCODE = "`groupby().ngroup()` and SciPy", "`dictionary_encode` and SciPy"

@@ -1,7 +1,15 @@
 """A race is one piece of work, done by rootward and by its rivals."""
 
+import gc
+from collections import defaultdict
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
+from random import Random
+from time import perf_counter
+
+import numpy as np
+from backends import using
 
 OURS = "rootward"
 FALLBACK = "the fallback"  # our own function again, on the pure backend
@@ -9,6 +17,7 @@ RACES = []
 # In the order that they are published.
 SECTIONS = [
     *(
+        "The two backends",
         "Relations",
         "Groups",
         "Keys",
@@ -45,6 +54,36 @@ def race(
         RACES.append(Race(section, work, goals, prepare, rounds, answer, backend, threads))
 
     return register
+
+
+def run(race, benchmark, results):
+    """Time the contenders in turns, and check that their answers agree."""
+    seconds, answers, draws = defaultdict(list), {}, Random(0)
+
+    def turn(contender):
+        with using("python" if contender == FALLBACK else race.backend) as rw:
+            function = functions[OURS if contender == FALLBACK else contender]
+            rw.set_threads(race.threads)
+            started = perf_counter()
+            result = function(rw)
+            seconds[contender].append(perf_counter() - started)
+            if race.answer and contender not in answers:
+                answers[contender] = copy(race.answer(result))
+
+    def one_round():
+        # In a new order each time, since the one before may warm the cache or empty it.
+        for contender in draws.sample([OURS, *race.goals], 1 + len(race.goals)):
+            turn(contender)
+
+    with using(race.backend):
+        functions = race.prepare()
+    gc.collect()
+    gc.freeze()  # Other races' inputs must not slow this one's collections.
+    benchmark.pedantic(one_round, rounds=race.rounds, warmup_rounds=int(race.rounds > 2))
+    gc.unfreeze()
+    assert all(np.array_equal(answer, answers[OURS]) for answer in answers.values())
+    results.seconds[race] = {name: times[-race.rounds :] for name, times in seconds.items()}
+    benchmark.extra_info.update(results.seconds[race])
 
 
 def power(n):

@@ -1,15 +1,15 @@
-"""One run's figures, as the tables of docs/performance.md."""
+"""One run's figures, as the tables of docs/benchmarks.md."""
 
 import os
 import platform
 import re
 from collections import defaultdict
-from importlib.metadata import version
+from importlib.metadata import distributions
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from race import OURS, SECTIONS, Race
+from race import FALLBACK, OURS, SECTIONS, Race
 
 _PEERS = "numpy", "scipy", "pandas", "polars", "pyarrow", "networkx", "fastdsu", "polars-grouper"
 _PEERS += ("mwatershed", "networkit", "numba")
@@ -43,10 +43,9 @@ class Results:
                 yield Outcome(race, rival, *np.percentile(ratios, (50, *spread)))
 
     def tables(self):
-        peers = ", ".join(f"{name} {version(name)}" for name in _PEERS)
         lines = [
             f"Measured on {platform.system()} {platform.machine()} with {os.cpu_count()} cores; "
-            f"CPython {platform.python_version()}, {peers}."
+            f"{', '.join([f'CPython {platform.python_version()}', *self._versions()])}."
         ]
         last = None
         for race, rival, ratio, low, high in self.outcomes():
@@ -65,6 +64,12 @@ class Results:
                 lines += ["", f"### {section}", "", "| Work | Result |", "|---|--:|"]
                 lines += [f"| {work} | {figure} |" for work, figure in figures.items()]
         return "\n".join(lines)
+
+    def _versions(self):
+        has_peers = any(race.goals.keys() != {FALLBACK} for race in self.seconds)
+        installed = {package.name.replace("_", "-"): package for package in distributions()}
+        names = _PEERS if has_peers else ["numpy"]
+        return [f"{name} {installed[name].version}" for name in names if name in installed]
 
     def shortfalls(self):
         """For whoever runs the benchmarks. These are not published."""

@@ -2,16 +2,19 @@
 
 import tracemalloc
 
+import numpy as np
 import pytest
 from backends import using
 from key_races import SPARSE, TEXT, ids
 
 N, BATCH = 10**6, 10_000
+NARROW = "`int64` from a narrow range"
 
 
-@pytest.mark.parametrize(("kind", "own_bytes"), [(TEXT, 36), (SPARSE, 0)])
+@pytest.mark.parametrize(("kind", "own_bytes"), [(TEXT, 36), (SPARSE, 0), (NARROW, 0)])
 def test_bytes_a_key(results, kind, own_bytes):
-    keys, sizes = ids(kind, N), []
+    keys = np.random.default_rng(0).permutation(N) if kind == NARROW else ids(kind, N)
+    sizes = []
     with using("compiled") as rw:
         tracemalloc.start()
         sets = rw.KeyedUnionFind()
