@@ -43,7 +43,7 @@ OTHERS = st.sampled_from(
 
 @pytest.fixture(params=[False, True], ids=["packed", "verbatim"], scope="module")
 def new_index(rw, request):
-    return lambda: rw._keys.index.KeyIndex(verbatim=request.param)
+    return lambda: rw._keys.KeyIndex(verbatim=request.param)
 
 
 def same(keys, expected):
@@ -91,7 +91,7 @@ def test_growing_and_shrinking(new_index, key):
 
 def test_numpy_integers_and_text_come_back_as_pythons_own(rw):
     for keys, plain in ([np.uint8(3), np.int64(-4)], [3, -4]), ([np.str_("a")], ["a"]):
-        index = rw._keys.index.KeyIndex()
+        index = rw._keys.KeyIndex()
         assert list(map(index.number, keys)) == list(map(index.get, plain))
         assert same(index.keys(), plain)
 

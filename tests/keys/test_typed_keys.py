@@ -252,3 +252,27 @@ def test_a_gap_deep_in_a_column_of_objects(rw, gap):
     with pytest.raises(TypeError, match="row 70000: the key is missing"):
         sets.union_many(pd.Series(texts, dtype=object), pd.Series(holed, dtype=object))
     assert len(sets) == 0
+
+
+WORDS = np.random.default_rng(4).integers(0, 4000, (2, 5000))
+ON_THREADS = {
+    "narrow": lambda ids: ids,
+    "floats": lambda ids: ids / 4,
+    "a key of another family": lambda ids: pa.array(map(str, ids)) if ids[0] % 2 else ids,
+    "a time too far off": lambda ids: np.where(ids == ids[3000], 2**62, ids).astype("M8[s]"),
+    "long text": lambda ids: np.array(["é" * (n % 90) + str(n) for n in ids]),
+    "fields": lambda ids: pa.table({"x": ids % 7 / 2, "y": list(map(str, ids))}),
+    "categorical": lambda ids: pa.array(map(str, ids)).dictionary_encode(),
+}
+
+
+@pytest.mark.parametrize("form", ON_THREADS.values(), ids=ON_THREADS)
+def test_threads_number_keys_by_first_appearance(rw, form, monkeypatch):
+    monkeypatch.setattr(rw._keys.columns, "_PIECE", 2000)
+    monkeypatch.setattr(rw._base.threads, "LEAST_SHARE", 100)
+    monkeypatch.setattr(rw._base.threads, "_chosen", 3)
+    a, b = form(np.r_[0, WORDS[0]]), form(np.r_[1, WORDS[1]])
+    listed = [rw._columns.chunks.joined(rw._columns.reading.chunks_of(x)).tolist() for x in (a, b)]
+    found = rw.components(a, b)
+    assert repr(found.keys) == repr(numbered(*listed))
+    assert found.labels_of(a).tolist() == found.labels_of(listed[1]).tolist()

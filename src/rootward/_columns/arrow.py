@@ -8,7 +8,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from typing import Any
-from weakref import WeakValueDictionary
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from .._base.lazy import Array, np, pa
@@ -26,6 +25,7 @@ from .chunks import (
     Uuids,
     categorical,
     native,
+    shared_categories,
     side_by_side,
 )
 from .results import object_array
@@ -39,10 +39,6 @@ _STRINGS = {
     "large_binary": ("offsets", "bytes", "i8"),
     "binary_view": ("views", "bytes", "V16"),
 }
-
-# The dictionaries that some chunk still uses, by where they lie. Chunks and batches often share
-# one, whose entries are then read and looked up once.
-_dictionaries: WeakValueDictionary[tuple[Any, ...], Categories] = WeakValueDictionary()
 
 
 class NotUtf8:
@@ -172,10 +168,7 @@ def _categories(dictionary: Any) -> Categories:
         return Categories(_read(dictionary))  # Its buffers do not say where its parts begin.
     addresses = [buffer.address if buffer else 0 for buffer in dictionary.buffers()]
     place = str(dictionary.type), dictionary.offset, len(dictionary), *addresses
-    categories = _dictionaries.get(place)
-    if categories is None:
-        categories = _dictionaries[place] = Categories(_read(dictionary), owner=dictionary)
-    return categories
+    return shared_categories(dictionary, place, _read)
 
 
 def _runs(array: Any) -> Chunk:

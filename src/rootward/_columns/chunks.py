@@ -1,11 +1,12 @@
 """A run of a column's rows, in one of the few forms that all libraries' columns come down to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
@@ -208,10 +209,11 @@ class Uuids(FixedBytes):
 class Categories:
     """The entries of a categorical, with what is worked out once for all the rows that use them."""
 
-    def __init__(self, entries: Chunk, owner: Any = None) -> None:
+    def __init__(self, entries: Chunk) -> None:
         if isinstance(entries, ListChunk):
             entries = ArrayChunk(object_array(entries.values)).without(entries.missing)
-        self.entries, self.owner = entries, owner  # `owner` keeps their memory from other uses.
+        self.entries = entries
+        self.owner: Any = None
         self.numbering: Any = None  # for `_keys`, which notes here what numbers the entries got
 
     @cached_property
@@ -221,6 +223,22 @@ class Categories:
     @cached_property
     def objects(self) -> Array:
         return object_array(self.entries.tolist())
+
+
+_in_use: WeakValueDictionary[Hashable, Categories] = WeakValueDictionary()
+
+
+def shared_categories(owner: Any, address: Hashable, read: Callable[[Any], Chunk]) -> Categories:
+    """`read(owner)`, unless a chunk still uses the categories at this address.
+
+    Columns, chunks and batches often share theirs, which are then read and looked up once.
+    """
+    categories = _in_use.get(address)
+    if categories is None:
+        categories = Categories(read(owner))
+        categories.owner = owner  # While that is held, nothing else can take its address.
+        _in_use[address] = categories
+    return categories
 
 
 class Coded(Chunk):

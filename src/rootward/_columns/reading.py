@@ -12,7 +12,6 @@ from .._times import TimeType
 from . import arrow, queries
 from .chunks import (
     ArrayChunk,
-    Categories,
     Chunk,
     DecimalChunk,
     Fields,
@@ -22,6 +21,7 @@ from .chunks import (
     categorical,
     joined,
     only_field,
+    shared_categories,
     side_by_side,
 )
 from .results import integer_array, too_wide
@@ -285,7 +285,8 @@ def _pandas_chunks(column: Any) -> list[Chunk]:
     if hasattr(array, "categories"):
         if 100 * len(array) < len(array.categories):  # A few rows cut from a large frame.
             array = array.remove_unused_categories()
-        categories = Categories(joined(chunks_of(array.categories)))
+        entries = array.categories
+        categories = shared_categories(entries, id(entries), lambda x: joined(chunks_of(x)))
         return [categorical(array.codes, array.codes < 0, categories)]
     kind = array.dtype.kind
     if kind == "O" and array.dtype.name == "object":
