@@ -1,4 +1,4 @@
-"""Components from Parquet to Parquet on two workers, neither of which could do it in memory.
+"""Components from Parquet to Parquet on two small workers, against one process.
 
 It needs Linux and about six minutes, so it runs only with ROOTWARD_BENCH_DASK=1.
 """
@@ -24,15 +24,16 @@ pytestmark = pytest.mark.skipif(
 )
 
 PAIRS, PARTITION, LIMIT = 4 * 10**7, 250_000, 10**9
+SPREAD = 0x1E3779B97F4A7C15  # Ids in the wild are hashes, spread over all 64 bits.
 
 # A process's peak in bytes. `getrusage` would start at its parent's size.
 PEAK = "1024 * int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
 IN_MEMORY = f"""
 import json, sys, time
-import numpy as np, pyarrow as pa, pyarrow.parquet as pq, rootward
+import numpy as np, pyarrow as pa, pyarrow.dataset as ds, pyarrow.parquet as pq, rootward
 wall, cpu = time.perf_counter(), time.process_time()
-found = rootward.components(*pq.read_table(sys.argv[1]).columns)
+found = rootward.components("a", "b", data=ds.dataset(sys.argv[1]))
 table = pa.table(found).drop_columns("set")
 pq.write_table(table, sys.argv[2])
 cost = dict(wall=time.perf_counter() - wall, cpu=time.process_time() - cpu, peak={PEAK})
@@ -42,12 +43,22 @@ print(json.dumps([cost, [len(keys), int((keys * least[found.labels]).sum())]]))
 """
 
 
+ONE_TASK_AT_A_TIME = f"""
+import sys, dask, dask.dataframe as dd, rootward.dask
+dask.config.set(scheduler="synchronous")
+pairs = dd.read_parquet(sys.argv[1])
+before = {PEAK}
+rootward.dask.components(pairs, "a", "b")
+print({PEAK} - before)
+"""
+
+
 def write_pairs(folder, shape, rows):
     folder.mkdir()
     for start in range(0, rows, PARTITION):
         pairs = graph(shape, rows, start, start + PARTITION)
-        if shape != "chain":  # Ids in the wild are hashes, spread over all 64 bits.
-            pairs *= 0x1E3779B97F4A7C15
+        if shape != "chain":
+            pairs *= SPREAD
         pairs.to_parquet(folder / f"{start:012}.parquet")
 
 
@@ -82,6 +93,18 @@ def measure(rw, folder, shape, rows):
     return alone, spread
 
 
+@pytest.mark.parametrize("kind", ["int64", "str"])
+def test_memory_of_a_row(results, tmp_path, kind, rows=10**6):
+    """The first three partitions of the random graph, in which few keys come twice."""
+    for start in range(0, 3 * rows, rows):
+        pairs = graph("random", PAIRS, start, start + rows) * SPREAD
+        pairs.astype(kind).to_parquet(tmp_path / f"{start}.parquet")
+    growth = int(output_of(sys.executable, "-c", ONE_TASK_AT_A_TIME, tmp_path))
+    keys = "64-bit integers" if kind == "int64" else "text of 20 bytes"
+    label = f"Peak bytes for a row of a partition, with {keys}"
+    results.record("Dask, on two workers", label, f"{growth / rows:.0f}")
+
+
 @pytest.mark.parametrize("shape", ["random", "clustered", "chain"])
 def test_two_workers(results, tmp_path, caplog, shape):
     caplog.set_level(logging.INFO, "rootward.dask")
@@ -91,7 +114,7 @@ def test_two_workers(results, tmp_path, caplog, shape):
         tenth = {clock: np.median([cost[clock] for cost in tenths]) for clock in ("wall", "cpu")}
         caplog.clear()
         alone, spread = measure(rw, tmp_path / "whole", shape, PAIRS)
-    assert spread["peak"] < LIMIT < alone["peak"]
+    assert spread["peak"] < LIMIT
     rounds = [record.args for record in caplog.records if record.name == "rootward.dask"]
     shuffled = sum(report["sent"] + report["returned"] for report in rounds)
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import Any, SupportsFloat, SupportsIndex, overload
 
 from ._base.errors import MAX_ELEMENTS
-from ._base.lazy import Array
+from ._base.lazy import Array, np
 from ._base.pickles import Stored, loading, state_of
 from ._base.protocols import Column, ColumnNames, Table
 from ._clustering import rules, watershed
@@ -63,13 +63,12 @@ def cluster(
     max_size: SupportsIndex | None = None,
     data: Table | None = None,
 ) -> Clustering:
-    """Believe scored pairs in order of confidence, and overrule those that contradict them.
+    """Put keys into sets by believing scored pairs in order of confidence.
 
     A row whose score reaches `threshold` says that its keys are the same, and any other row that
-    they differ. Probabilities are taken by descending distance from 0.5, and those between 0.5 and
-    the threshold last. Other scores go by their distance from the threshold. On a tie, "differ"
-    goes first, and then the row with the lesser keys, so the order of the rows changes no set. The
-    method is known as the mutex watershed (Wolf and others, 2018).
+    they differ. A row that contradicts those believed before it is overruled. The method is known
+    as the mutex watershed (Wolf and others, 2018). With scores, the order of the rows and the
+    direction of a pair change no set.
 
     Parameters
     ----------
@@ -77,22 +76,25 @@ def cluster(
         One pair of keys a row. With `data`, a column's name, or a list of names for a composite
         key.
     score : column, optional
-        A number for each row; with `data`, its name. Without it every row says "same", in the order
-        of the input.
+        A number or a boolean for each row; with `data`, its name. Without it every row says "same",
+        in the order of the input.
     threshold : float, optional
-        0.5 by default. It must be given if any score lies outside 0..1.
+        The least score of a match, 0.5 by default. It must be given if any score lies outside
+        0..1. A narrow float that prints as the threshold, such as ``float32(0.7)``, reaches it.
     keys : column, optional
         Keys that come first, so that those in no pair get a set too. This is a column even with
         `data`; for composite keys, a table with a column for each field.
     together : tuple of two columns, optional
-        Pairs that are believed before every row. Keys that appear nowhere else come last.
+        Must-link pairs, which are believed before every row. Keys that appear nowhere else come
+        last.
     apart : tuple of two columns, optional
-        No set may hold both keys of any of these pairs.
+        Cannot-link pairs: no set may hold both keys of any of them.
     one_per : column, optional
         A value beside each of `keys`, such as its source. No set may hold two keys with one value.
     agree : column, optional
         A value beside each of `keys`, such as a birth date. No set may hold two different values.
-        Here and in `one_per`, a missing value restricts nothing.
+        Here and in `one_per`, a missing value restricts nothing, and nor does a key that is not in
+        `keys`.
     max_size : int, optional
         No set may hold more keys than this.
     data : table, optional
@@ -106,11 +108,28 @@ def cluster(
     ------
     TypeError
         If a key is missing, or a score is missing, NaN or no number. The message names the row.
+        Also if `keys` or `together` is a column of a type that no pair could hold.
     KeyError
         If `apart` has a key that appears nowhere else, or `data` has no such column.
     ValueError
         If a threshold is needed, a key is apart from itself or is given two values, `together`
-        breaks a rule, or columns differ in length.
+        breaks a rule, composite keys have their fields in another order than the pairs, or columns
+        differ in length.
+
+    Notes
+    -----
+    If every score and the threshold lie in 0..1, rows are taken by descending distance from 0.5.
+    The rows between 0.5 and the threshold come after all the others, the furthest from the
+    threshold first. Other scores, such as match weights, go by their distance from the threshold.
+    Scores that mirror each other as decimals, such as 0.8 and 0.2, tie.
+
+    On a tie "differ" goes first, and then the row with the lesser keys, each pair being read lesser
+    key first. Text and bytes are ordered by their length and then as in Python, so that ids order
+    alike as numbers and as digits. Only where matches connect keys that cannot be ordered, such as
+    ``1`` and ``"a"``, does the order of the input break their ties.
+
+    It costs O(k log k) for k pairs, of which there may be 2³¹ − 1. With `one_per`, the first match
+    between two sets costs up to the smaller one's size, even if it is overruled.
 
     Examples
     --------
@@ -132,6 +151,7 @@ def cluster(
         check_lengths([a, b, scores])
     if len(a) > MAX_ELEMENTS:
         raise ValueError(f"at most {MAX_ELEMENTS:,} pairs fit, not {len(a):,}")
+    a, b = np.stack([a, b], axis=1).T  # Rows are fetched at random, now with one cache miss each.
     pairs = ScoredPairs(known, a, b, scores, cut, rules.read_together(known, together))
     given = rules.Rules(
         apart=rules.read_apart(known, apart),
@@ -143,7 +163,7 @@ def cluster(
 
 
 class Clustering(Stored, Components):
-    """What `cluster` found: a `Components` that also knows which rows it overruled, and why.
+    """What `cluster` found: a `Components` that can also explain each join and each refusal.
 
     Examples
     --------
@@ -181,8 +201,9 @@ class Clustering(Stored, Components):
     def by_row(self) -> ResultTable:
         """A table of `row`, `a`, `b`, `score`, `together`, `overruled` and `merged`.
 
-        It is in the input's order. `merged` says whether the row joined two sets: a set's weakest
-        such row is the one to review.
+        It is in the input's order. ``together`` says whether the row's keys ended in one set, and
+        ``merged`` whether this row joined two sets: a set's weakest such row is the one to review.
+        The first use sorts the matches.
         """
         return self.__core__.by_row()
 
@@ -232,11 +253,12 @@ class Clustering(Stored, Components):
         reason : str
             "same" if the row says "differ" of keys that were already joined. Otherwise what forbade
             the join: "differ" for a believed row, or "apart", "one_per", "agree" or "max_size".
+            Where a row breaks several rules, this is one of them.
         steps : list of Step
             As in `explain`. They lead from the `a` of row `i` to its `b`. For "differ", one of them
             is the row that parts the two sets. For "apart", "one_per" and "agree", they have a gap
             between the two keys that the rule parts. For "max_size", they are the rows that had
-            made the two sets.
+            made the two sets, outwards from `a` and then from `b`.
 
         Raises
         ------

@@ -18,26 +18,37 @@ __all__ = ["components"]
 def components(frame: dd.DataFrame, a: Hashable, b: Hashable) -> dd.DataFrame:
     """The connected components of the pairs in two columns of a Dask DataFrame.
 
-    The call does the work, on Dask's current scheduler, in O(log rows) rounds. A task's memory
-    follows the size of the frame's largest partition.
+    The call does the work, on Dask's current scheduler, in O(log rows) rounds. The result does not
+    depend on how the frame is partitioned.
 
     Parameters
     ----------
     frame : dask.dataframe.DataFrame
+        It must give the same rows each time that it is read, since Dask works out again what a
+        lost worker held.
     a, b : column names
-        The columns hold integers or text.
+        Both columns hold integers of up to 64 bits, or both hold text.
 
     Returns
     -------
     dask.dataframe.DataFrame
-        One row for each key, in no order: `key`, and `representative`, the least key of its set.
+        One row for each key, in no order: ``key``, and ``representative``, the least key of its
+        set. Text is ordered as in Python. It is held until nothing refers to it.
 
     Raises
     ------
     TypeError
-        If a key is missing, is of another type, or does not fit the type that the frame declares.
+        If a key is missing, is of another type, or does not fit the type that the frame declares,
+        which Dask takes from the first file. The message names the column.
     KeyError
         If there is no such column.
+
+    Notes
+    -----
+    A task needs memory in proportion to the frame's largest partition, as Dask's optimiser leaves
+    it, even for one giant set or a hub. With no ``distributed`` client, the rounds and the result
+    are kept in files under Dask's ``temporary-directory``. The logger ``rootward.dask`` reports
+    each round, at level ``INFO``.
 
     Examples
     --------

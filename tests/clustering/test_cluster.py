@@ -121,6 +121,8 @@ ASCENDING_KEYS = {
     "text": TEXTS,
     "bytes": [b"", b"\0", b"\xff", b"\0\0", b"\x80\x80", b"a" * 9, b"a" * 8 + b"b"],
     "uuids": [UUID(int=number) for number in (0, 255, 256, 2**63, 2**64, 2**127)],
+    "fields of floats": [(-0.5, 9), (0.0, 1), (-0.0, 2), (0.0, 3), (0.25, 0)],
+    "NumPy's times": list(np.array([-(2**62), -1, 0, 1, 999, 1000], "M8[ns]")),
     "dates": [date(1969, 12, 31), date(1970, 1, 2), date(2024, 2, 29)],
     "times": [datetime(1960, 1, 1), NOON, pd.Timestamp(NOON) + pd.Timedelta(1), datetime.max],
     "instants": [NOON.replace(year=year, tzinfo=UTC) for year in (1960, 1999, 2024)],
@@ -139,6 +141,9 @@ def test_the_order_of_each_type_of_key(rw, keys):
         for others in [lesser, greater], [greater, lesser]:
             found = rw.cluster([shared] * 2, others, [0.9, 0.9], max_size=2)
             assert found.overruled.tolist() == [others.index(greater)]
+            if isinstance(shared, float | date | timedelta | np.datetime64):
+                typed = pd.Series([shared] * 2), pd.Series(others)
+                assert rw.cluster(*typed, [1, 1], max_size=2).overruled == found.overruled
 
 
 @pytest.mark.parametrize("spell", [int, str, "key number {:é>9}".format, lambda n: (n % 7, str(n))])

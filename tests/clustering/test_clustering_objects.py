@@ -65,6 +65,7 @@ def test_labels_from_a_reviewer(rw):
         ({"apart": [("ann", "bo"), ("anne", "cy")]}, TypeError, "tuple of two columns"),
         ({"together": [("ann", "bo"), ("anne", "cy")]}, TypeError, "tuple of two columns"),
         ({"together": (["ann"], [None])}, TypeError, "row 0: the key is missing"),
+        ({"together": (["ann"], np.array([7]))}, TypeError, "`together` holds numbers where"),
         ({"together": (["ann"], [])}, ValueError, "differ in length"),
         ({"one_per": [1, 2]}, ValueError, "beside `keys`, which was not given"),
         ({"keys": {"ann", "bo"}, "agree": [1, 2]}, TypeError, "a set has no order"),

@@ -45,6 +45,12 @@ def test_text_is_taken_as_it_is_and_ordered_as_in_python(rw):
     assert run(rw, split(pairs, 4)) == in_memory(rw, pairs)
 
 
+def test_long_text_that_differs_only_near_its_end(rw):
+    tails = ["", "\0", "\0" * 9, "a", "é", "a" * 8, "a" * 8 + "\0"]
+    pairs = graph("clustered", 400).map(lambda n: f"{n // 7:x>{n // 70 * 5}}{tails[n % 7]}")
+    assert run(rw, split(pairs, 4)) == in_memory(rw, pairs)
+
+
 def test_text_whose_hashes_tie(rw, monkeypatch):
     hashed = pd.util.hash_array
     monkeypatch.setattr(pd.util, "hash_array", lambda keys, **options: hashed(keys, **options) % 16)
@@ -151,27 +157,28 @@ except ImportError as error:
 @pytest.mark.parametrize("shape", ["random", "chain", "shuffled chain", "hub"])
 def test_one_giant_set_takes_few_rounds_and_no_large_task(rw, monkeypatch, rounds, shape):
     partitions, rows, sizes = 24, 500, []
-    column = rw._dask.steps._column  # Every step after the first reads its rows through this.
+    opened = rw._dask.steps._opened  # Every step after the first reads its parcels through this.
     monkeypatch.setattr(
         rw._dask.steps,
-        "_column",
-        lambda part, *rest: sizes.append(len(part)) or column(part, *rest),
+        "_opened",
+        lambda parcels, **types: sizes.append(parcels["rows"].sum()) or opened(parcels, **types),
     )
     pairs = graph(shape, partitions * rows)
     assert run(rw, split(pairs, partitions)) == in_memory(rw, pairs)
-    assert max(sizes) <= 3 * rows
-    assert 2 <= len(rounds()) <= 2 + math.log(partitions, 1.5)
+    assert max(sizes) <= 2 * rows
+    assert 2 <= len(rounds()) <= 2 + math.log(2 * partitions, 1.5)
 
 
 @pytest.mark.parametrize(("partitions", "senders"), [(1, 3), (4, 1), (257, 2)])
 def test_parcels_go_where_they_are_addressed(rw, partitions, senders):
     rows = pd.DataFrame({"key": range(900), "to": np.arange(900, dtype="u4") ** 2 // 7})
-    sent = rw._dask.parcels.sent(split(rows, 3), partitions, senders)
+    steps = rw._dask.steps
+    packed = split(rows, 3).map_partitions(steps.packed, partitions, meta=steps.packed(rows[:0], 1))
+    sent = rw._dask.rounds._delivered(packed, partitions, senders)
     for place, parcels in enumerate(dask.compute(*sent.to_delayed())):
-        table, sources = rw._dask.parcels.opened(parcels, pa.schema({"key": pa.int64()}))
-        keys = table["key"].to_pylist()
+        keys = steps._opened(parcels, key=pa.int64())["key"].to_pylist()
         assert sorted(keys) == rows["key"][rows["to"] % partitions == place].tolist()
-        assert sources.tolist() == [key // 300 for key in keys]
+        assert parcels["sender"].repeat(parcels["rows"]).tolist() == [key // 300 for key in keys]
     assert sent.npartitions == partitions
 
 

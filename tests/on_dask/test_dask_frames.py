@@ -83,10 +83,10 @@ def test_a_later_file_whose_keys_do_not_fit_the_first_ones_type(
 
 def test_the_manuals_recipe_for_scored_pairs(rw, tmp_path_factory):
     recipe = examples_of("dask.md")["cluster_on_dask"]
-    pairs = graph("clustered", 900).astype(str).assign(line=range(900))
+    pairs = graph("clustered", 900).astype(str)
     pairs["p"] = np.random.default_rng(0).choice([0.1, 0.3, 0.6, 0.7, 0.9], len(pairs))
     found = recipe(written(tmp_path_factory.mktemp("pairs"), pairs, files=3)).compute()
-    whole = rw.cluster("a", "b", "p", data=pairs)
+    whole = rw.cluster("a", "b", "p", data=pairs[::-1])
     expected = {frozenset(whole.members(key)) for key in found["key"]}
     assert set(found.groupby("representative")["key"].agg(frozenset)) == expected
     assert len(whole.overruled) > 50 and len(found) >= whole.sizes[whole.sizes > 1].sum()

@@ -129,7 +129,6 @@ cdef Py_ssize_t take_rows(
         for place in range(order.shape[0]):
             if place + AHEAD < order.shape[0]:
                 prefetch(&a[order[place + AHEAD]])
-                prefetch(&b[order[place + AHEAD]])
                 prefetch(&says_same[order[place + AHEAD]])
             row = order[place]
             objection = Objection(row, a[row], b[row])

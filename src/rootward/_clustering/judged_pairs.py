@@ -141,7 +141,7 @@ class JudgedPairs(Labelling):
         pairs, says_same = self.pairs, self.pairs.says_same()
         component = pairs.labels(says_same)
         of_row = np.where(says_same, component[pairs.a], np.int32(-1))
-        rows, sizes = trust.grouped(of_row, int(component.max(initial=-1)) + 1)
+        rows, sizes = trust.grouped(of_row, np.ones(component.max(initial=-1) + 1, np.bool_))
         pairs.sort_by_trust(rows, sizes, says_same, pairs.ranks(component, sizes > 1))
         merges = self._merges_among(rows).rows
         is_decisive = self._mask(merges[merges != _CONFIRMED]) | self._mask(self.overruled)
@@ -192,7 +192,8 @@ class JudgedPairs(Labelling):
         number[members] = np.arange(len(members))
         a, b = number[merges.a[places]], number[merges.b[places]]
         part = connected.of_pairs(len(members), a, b)
-        return places.compress(part[a] == part[number[element]])
+        within: Array = places.compress(part[a] == part[number[element]])
+        return within
 
     def _outwards(self, start: int, row: int) -> list[_Link]:
         """Those same merges, in the order of a search from the element."""

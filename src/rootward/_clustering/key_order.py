@@ -20,7 +20,7 @@ _SIGN_BIT = 1 << 63
 
 def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
     """Per key, an int32 that orders it within its component. Those in component -1 are skipped."""
-    members, sizes = trust.grouped(component, n_components)
+    members, sizes = trust.grouped(component, np.ones(n_components, np.bool_))
     sizes = sizes[sizes > 0]
     ranks = np.zeros(len(keys), np.int32)
     packed, sorting = keys.packed(members), _SortByWords(sizes)
@@ -29,6 +29,14 @@ def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
     else:
         ranks[members] = _ranks_of_objects(keys.tolist(members), sizes)
     return ranks
+
+
+def words_of_doubles(numbers: Array) -> Array:
+    """A uint64 for each, which orders as the double does."""
+    bits = (numbers + 0.0).view(np.int64)  # The sum turns -0.0 into 0.0.
+    # Bits order as the size does. So the sign is flipped, and the rest too where it was negative.
+    words: Array = bits.view(np.uint64) ^ ((bits >> 63).view(np.uint64) | np.uint64(_SIGN_BIT))
+    return words
 
 
 class _SortByWords:
@@ -60,8 +68,7 @@ def _sort_packed(sorting: _SortByWords, form: Any, contents: list[Any]) -> bool:
         words = np.frombuffer(contents[0], np.uint64)[sorting.tied]
         sorting.sort_by(words ^ np.uint64(0 if form == "L" else _SIGN_BIT))
     elif form == "g":
-        floats = np.frombuffer(contents[0], np.float64)[sorting.tied]
-        sorting.sort_by(np.unique(floats, return_inverse=True)[1].astype(np.uint64))
+        sorting.sort_by(words_of_doubles(np.frombuffer(contents[0], np.float64)[sorting.tied]))
     elif form == "uuid":
         for half in np.frombuffer(contents[0], ">u8").reshape(-1, 2).T:
             sorting.sort_by(half[sorting.tied].astype(np.uint64))
@@ -79,15 +86,29 @@ def _sort_strings(sorting: _SortByWords, offsets: Array, data: bytes, is_text: b
         continuation_bytes = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 0b10)
         lengths -= np.diff(continuation_bytes.searchsorted(offsets))
     sorting.sort_by(lengths[sorting.tied].astype(np.uint64))
-    word_at = np.ndarray(len(data) + 1, ">u8", data + bytes(8), strides=(1,))
-    first_bytes = np.array([2**64 - 2 ** (64 - 8 * size) for size in range(9)], np.uint64)
+    strings = Strings(offsets, data)
     for done in count(0, 8):
-        stops = offsets[sorting.tied + 1]
-        starts = np.minimum(offsets[sorting.tied] + done, stops)
-        if np.array_equal(starts, stops):
+        if strings.sizes[sorting.tied].max(initial=0) <= done:
             return
-        words = word_at[starts].astype(np.uint64)
-        sorting.sort_by(words & first_bytes[np.minimum(stops - starts, 8)])
+        sorting.sort_by(strings.words(sorting.tied, done))
+
+
+class Strings:
+    """Arrow's strings, read eight bytes at a time as numbers that order as those bytes do."""
+
+    def __init__(self, offsets: Array, data: Any) -> None:
+        self._starts, self.sizes = offsets[:-1], np.diff(offsets)
+        padded = b"".join([data, bytes(8)])
+        self._word_at = np.ndarray(len(padded) - 7, ">u8", padded, strides=(1,))
+        self._first_bytes = np.array([2**64 - 2 ** (64 - 8 * size) for size in range(9)], np.uint64)
+
+    def words(self, chosen: Array, done: int) -> Array:
+        """What follows the first `done` bytes of the chosen strings, filled up with zeros."""
+        sizes = self.sizes[chosen]
+        places = self._starts[chosen] + np.minimum(sizes, done)
+        words: Array = self._word_at[places].astype(np.uint64)
+        words &= self._first_bytes[(sizes - done).clip(0, 8)]
+        return words
 
 
 def _ranks_of_objects(keys: list[Any], sizes: Array) -> list[int]:

@@ -9,6 +9,7 @@ from .._base.errors import MAX_ELEMENTS, at_row, brief, in_column
 from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
+from .._keys.column_types import check_can_match
 from .._keys.columns import codes, key_column
 from .._keys.known import KnownKeys
 
@@ -57,7 +58,14 @@ def checked_size(name: str, size: Any) -> int:
 
 def read_together(known: KnownKeys, together: Any) -> Array:
     """A row for each pair of elements. The keys that are new join `known`."""
-    return _read_pairs(known, "together", together, add=True)
+    n_known = len(known)
+    pairs = _read_pairs(known, "together", together, add=True)
+    # Ids that were read back as another type would all be new keys, and confirm nothing.
+    for column, ends in zip(together or (), pairs.T, strict=False):
+        if not isinstance(column, list | tuple) and len(ends) and 0 < n_known <= ends.min():
+            key, *others = known.tolist(np.array([ends[0], 0, n_known - 1]))
+            check_can_match("together", key, others)
+    return pairs
 
 
 def read_apart(known: KnownKeys, apart: Any) -> Array:

@@ -15,7 +15,7 @@ from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._keys.known import KnownKeys
 from . import connected, trust
-from .key_order import key_ranks
+from .key_order import key_ranks, words_of_doubles
 
 EVEN_ODDS = 0.5
 _BLOCK = 1 << 15  # rows whose confidence is worked out at a time, which then stays in the cache
@@ -69,7 +69,7 @@ class ScoredPairs:
             words = np.empty(len(rows), np.uint64)
             for start in range(0, len(rows), _BLOCK):
                 block = slice(start, start + _BLOCK)
-                words[block] = _descending_words(self.confidence(rows[block]))
+                words[block] = words_of_doubles(-self.confidence(rows[block]))
             trust.sort_rows(rows, sizes, words, says_same, self.a, self.b, ranks)
 
     def confidence(self, rows: Array) -> Array:
@@ -136,11 +136,3 @@ def _mirrored(scores: Array, pivot: float) -> Array:
         is_decimal = (largest <= most_units) & ((units / scale).astype(kind) == scores)
         is_decimal &= (pivot_units / scale).astype(kind) == pivot
         return np.where(is_decimal, ((2 * pivot_units - units) / scale).astype(kind), in_binary)
-
-
-def _descending_words(numbers: Array) -> Array:
-    """A uint64 for each double, which is the lower the greater the double is."""
-    bits = (numbers + 0.0).view(np.int64)  # The sum turns -0.0 into 0.0.
-    # Bits order as the size does. So all but the sign are flipped, unless the double is negative.
-    words: Array = bits.view(np.uint64) ^ ((~bits >> 63).view(np.uint64) >> np.uint64(1))
-    return words

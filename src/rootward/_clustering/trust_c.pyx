@@ -26,25 +26,27 @@ cdef struct Sorter:
     Py_ssize_t steps
 
 
-def grouped(const int32_t[::1] groups not None, Py_ssize_t n_groups):
-    cdef Py_ssize_t row, steps = 0
+def grouped(const int32_t[::1] groups not None, is_wanted):
+    cdef Py_ssize_t place, n_groups = len(is_wanted), steps = 0
     cdef int64_t[::1] counts = np.zeros(n_groups + 1, np.int64)  # The first counts the group -1.
-    for row in range(groups.shape[0]):
-        if not -1 <= groups[row] < n_groups:
-            raise IndexError(f"row {row}: no such group")
-        counts[groups[row] + 1] += 1
+    for place in range(groups.shape[0]):
+        if not -1 <= groups[place] < n_groups:
+            raise IndexError(f"row {place}: no such group")
+        counts[groups[place] + 1] += 1
         count_steps(&steps, 1)
-    sizes = np.asarray(counts)[1:]
-    cdef int64_t[::1] vacant = sizes.cumsum() - sizes  # where each group's next row goes
-    rows = np.empty(groups.shape[0] - counts[0], np.int32)
-    cdef int32_t[::1] order = rows
+    sizes = np.asarray(counts)[1:] * is_wanted
+    # The unwanted places all go to one spare cell at the end, which saves a mispredicted branch.
+    cdef int64_t spare = sizes.sum(), cell
+    cdef int64_t[::1] vacant = np.append(spare, np.where(is_wanted, sizes.cumsum() - sizes, spare))
+    places = np.empty(spare + 1, np.int32)
+    cdef int32_t[::1] order = places
     with nogil:
-        for row in range(groups.shape[0]):
-            if groups[row] >= 0:
-                order[vacant[groups[row]]] = <int32_t>row
-                vacant[groups[row]] += 1
+        for place in range(groups.shape[0]):
+            cell = vacant[groups[place] + 1]
+            order[cell] = <int32_t>place
+            vacant[groups[place] + 1] = cell + (cell != spare)
             count_steps(&steps, 1)
-    return rows, sizes
+    return places[:spare], sizes
 
 
 def sort_groups(
@@ -81,7 +83,6 @@ def sort_rows(
                     if place + AHEAD < end:
                         row = rows[place + AHEAD]
                         prefetch(&a[row])
-                        prefetch(&b[row])
                         prefetch(&says_same[row])
                     if stop - start > 1:  # A rank has 31 bits.
                         row = rows[place]

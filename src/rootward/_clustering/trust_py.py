@@ -7,10 +7,13 @@ length. Items are int32, and each has a uint64 *word* beside it to be sorted by.
 from .._base.lazy import Array, np
 
 
-def grouped(groups: Array, n_groups: int) -> tuple[Array, Array]:
-    """The places whose group is not -1, by group and then ascending; and each group's size."""
-    places = np.flatnonzero(groups >= 0).astype(np.int32)
-    sizes = np.bincount(groups[places], minlength=n_groups).astype(np.int64)
+def grouped(groups: Array, is_wanted: Array) -> tuple[Array, Array]:
+    """The places in the wanted groups, by group and then ascending; and how many each group has.
+
+    `is_wanted` has a flag for each group. The group -1 is never wanted.
+    """
+    places = np.flatnonzero(np.append(is_wanted, False)[groups]).astype(np.int32)
+    sizes = np.bincount(groups[places], minlength=len(is_wanted)).astype(np.int64)
     return places[np.argsort(groups[places], kind="stable")], sizes
 
 

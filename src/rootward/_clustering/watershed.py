@@ -66,8 +66,8 @@ def _shares(rows: Array, sizes: Array, threads: int) -> list[tuple[Array, Array]
 
 def _contested_components(
     pairs: ScoredPairs, says_same: Array, component: Array, rules: Rules
-) -> tuple[Array, int]:
-    """Per row, the component that it lies within, or -1 if no row there can be overruled."""
+) -> tuple[Array, Array]:
+    """Per row, the component that it lies within, or -1; and which may have a row to overrule."""
     of_row = component[pairs.a]
     is_within = of_row == component[pairs.b]
     sizes = np.bincount(component)
@@ -75,4 +75,4 @@ def _contested_components(
     is_contested[of_row.compress(is_within & ~says_same)] = True
     x, y = component[rules.apart].T
     is_contested[x[x == y]] = True
-    return np.where(is_within & is_contested[of_row], of_row, np.int32(-1)), len(sizes)
+    return np.where(is_within, of_row, np.int32(-1)), is_contested

@@ -7,6 +7,10 @@ problem shrinks. Answers come back the way the questions went, one for each loca
 
 A partition sends one row for a key at most, so neither a hub nor a giant set piles up anywhere.
 Nothing depends on the order of rows: a task that Dask runs again gives the same rows.
+
+Dask's shuffle sorts and copies each row several times. So all that one partition has for another
+travels as a single row of bytes, a *parcel*. To keep a task's memory small, the steps
+work on the keys' int32 numbers, and fetch a key only to write it out.
 """
 
 from typing import Any, TypeAlias
@@ -16,13 +20,13 @@ import pandas as pd  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
-from .. import _keys
 from .._base.lazy import Array
 from .._base.threads import one_thread
-from .._clustering.labelling import labels_from_pairs
+from .._clustering import connected
+from .._clustering.key_order import Strings
+from .._keys import KeyIndex
 from .._keys.columns import key_column, numbers
-from .keys import Keys, as_arrow, as_pandas, read_keys
-from .parcels import opened
+from .key_types import Keys, as_arrow, as_pandas, read_keys
 
 Rows: TypeAlias = Any  # a pandas frame of `key`, `other`, `role` and the address `to`
 
@@ -37,78 +41,87 @@ SETTLED = 4  # the representative of `key`
 # Keys that stay in the lead gather more, which saves up to 5% of the rows where pairs close loops.
 # On a chain they cost 7% more, and without a new salt now and then, ever more rounds.
 _ROUNDS_OF_A_SALT = 4
+_BLOCK = 1 << 13  # keys hashed at a time, whose temporary arrays the allocator then reuses
 
 
+@one_thread()
 def first_round(pairs: Any, key_type: Any, own_type: Any, partition_info: Any = None) -> Rows:
     """The links and questions for a partition of the user's pairs."""
-    a, b = read_keys(pairs, key_type, own_type, partition_info["number"])
-    if not len(a):
-        return no_rows(key_type)
-    keys, sets, _ = _joined(a, b)
-    return as_pandas(_announce(keys, sets, _least(keys, sets, sets.max() + 1), salt=0)[1])
+    keys, a, b = _numbered(*read_keys(pairs, key_type, own_type, partition_info["number"]))
+    sets = connected.of_pairs(len(keys), a, b)
+    del a, b
+    least = _least(keys, sets, sets.max(initial=-1) + 1)
+    leaders, role, to = _elect(keys, sets, len(least), salt=0)
+    return _frame(key=keys, other=_others(least, leaders, sets, role), role=role, to=to)
 
 
+@one_thread()
 def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
     """The rows to send on and the rows to keep, for all that was sent to this partition's keys."""
-    if not len(parcels):
-        return no_rows(key_type)
-    rows, senders = opened(parcels, _table(*_no_keys(key_type), LINK, 0).schema)
-    key, other = (rows[name].combine_chunks() for name in ("key", "other"))
+    rows = _opened(parcels, key=key_type, other=key_type, role=pa.int8())
     role = rows["role"].to_numpy()
-    keys, sets, (own, partners) = _joined(key, pc.if_else(role == LINK, other, key))
-    least = _least(other, sets[own], sets.max() + 1)
+    is_link = role == LINK
+    linked_to = rows["other"].filter(is_link).combine_chunks()
+    keys, own, partners = _numbered(rows["key"].combine_chunks(), linked_to)
+    del linked_to
+    sets = connected.of_pairs(len(keys), own.compress(is_link), partners)
+    least = _least(rows["other"].combine_chunks(), sets[own], sets.max(initial=-1) + 1)
 
     # Only a leader can be linked to from another partition. A set without one is complete.
-    survivors = _distinct(partners[:0] if is_last else partners[role != ASK], len(keys))
+    led = [] if is_last else [partners, own.compress(role == ASK_LINKED)]
+    survivors = _distinct(led, len(keys))
     salt = number // _ROUNDS_OF_A_SALT
-    leader, onward = _announce(keys.take(survivors), sets[survivors], least, salt)
+    leaders, new_role, to = _elect(_take(keys, survivors), sets[survivors], len(least), salt)
 
-    to: Array | int
     if number == 1:  # Each of the user's keys is in just one partition now, and needs an answer.
-        askers, to = _distinct(own, len(keys)), 0
+        askers = _distinct([own], len(keys))
+        senders = np.zeros(len(askers), np.uint32)
     else:
-        asks = np.flatnonzero(role != LINK)
-        askers, to = own[asks], senders[asks]
-    sets = sets[askers]
-    state = np.where(leader.is_valid().to_numpy(zero_copy_only=False), WAITING, SETTLED)
-    kept = _table(keys.take(askers), pc.coalesce(leader, least).take(sets), state[sets], to)
-    return as_pandas(pa.concat_tables([onward, kept]))
+        askers = own.compress(~is_link)
+        senders = np.repeat(parcels["sender"].to_numpy(), parcels["rows"]).compress(~is_link)
+    del own, partners, led
+    has_leader = leaders.is_valid().to_numpy(zero_copy_only=False)
+    state = np.where(has_leader, np.int8(WAITING), np.int8(SETTLED))[sets[askers]]
+
+    named, role = np.concatenate([survivors, askers]), np.concatenate([new_role, state])
+    other = _others(least, leaders, sets[named], role)
+    return _frame(key=_take(keys, named), other=other, role=role, to=np.concatenate([to, senders]))
 
 
 def count(rows: Rows) -> Any:
     """How many rows go on, and how many stay."""
-    onward = len(onward_rows(rows))
+    onward = _n_onward(rows)
     return pd.DataFrame({"onward": [onward], "kept": [len(rows) - onward]})
 
 
-def onward_rows(rows: Rows) -> Rows:
-    """They come first."""
-    return rows.iloc[: np.count_nonzero(rows["role"].to_numpy() < WAITING)]
+def onward_parcels(rows: Rows, partitions: int, partition_info: Any = None) -> Any:
+    return packed(rows.iloc[: _n_onward(rows)], partitions, partition_info)
 
 
 def kept_rows(rows: Rows) -> Rows:
-    """A copy, so that the onward rows can go."""
-    return rows.take(np.arange(len(onward_rows(rows)), len(rows))).reset_index(drop=True)
+    """A copy, so that the onward rows can go. Only `take` makes one of Arrow's text."""
+    return rows.take(np.arange(_n_onward(rows), len(rows))).reset_index(drop=True)
 
 
 @one_thread()
 def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
     """`key`, `representative` and `to` for the kept rows, given the same for their leaders."""
-    found = _column(kept, "other", key_type)
+    keys, found = (as_arrow(kept[name]).cast(key_type) for name in ("key", "other"))
     is_waiting = kept["role"].to_numpy() == WAITING
     if is_waiting.any():
-        answers, _ = opened(parcels, _answers(*_no_keys(key_type), 0).schema)
-        leaders = _keys.index.KeyIndex()  # No answer comes twice, so each is numbered by its row.
+        answers = _opened(parcels, key=key_type, representative=key_type)
+        leaders = KeyIndex()  # No answer comes twice, so each is numbered by its row.
         numbers(leaders, [key_column(answers["key"].combine_chunks())], add=True)
+        awaited = pc.filter(found, is_waiting)
         try:
-            (places,) = numbers(leaders, [key_column(pc.filter(found, is_waiting))], add=False)
+            (places,) = numbers(leaders, [key_column(awaited)], add=False)
         except KeyError:
             raise RuntimeError(
                 "a partition of the frame gave other rows when Dask read it again"
             ) from None
-        told = answers["representative"].combine_chunks().take(places)
+        told = _take(answers["representative"].combine_chunks(), places)
         found = pc.replace_with_mask(found, pa.array(is_waiting), told)
-    return as_pandas(_answers(_column(kept, "key", key_type), found, kept["to"].to_numpy()))
+    return _frame(key=keys, representative=found, to=kept["to"].to_numpy())
 
 
 def result(answers: Any, own_type: Any) -> Any:
@@ -117,78 +130,152 @@ def result(answers: Any, own_type: Any) -> Any:
     return found if own_type is None else found.astype(own_type)
 
 
-def no_rows(key_type: Any) -> Rows:
-    return as_pandas(_table(*_no_keys(key_type), LINK, 0))
-
-
-@one_thread()
-def _joined(a: Keys, b: Keys) -> tuple[Keys, Array, list[Array]]:
-    """The distinct keys of some pairs, the set of each, and the columns as places among them."""
-    index = _keys.index.KeyIndex()
-    pairs = numbers(index, [key_column(a), key_column(b)], add=True)
-    cells = np.empty(len(index), np.int64)
-    cells[np.concatenate(pairs)] = np.arange(2 * len(a))
-    return pa.concat_arrays([a, b]).take(cells), labels_from_pairs(len(index), *pairs), pairs
-
-
-def _distinct(places: Array, count: int) -> Array:
-    is_named = np.zeros(count, np.bool_)
-    is_named[places] = True
-    return np.flatnonzero(is_named)
-
-
-def _announce(keys: Keys, sets: Array, least: Keys, salt: int) -> tuple[Keys, Any]:
-    """Each set's leader among these distinct keys, or null, and one row for each of the keys."""
-    words = keys.to_numpy(zero_copy_only=False)
-    if not pa.types.is_integer(keys.type):
-        words = pd.util.hash_array(words, categorize=False)
-    ranks = pd.util.hash_array(
-        words.view(np.uint64) + pd.util.hash_array(np.array([salt], np.uint64))
+def packed(rows: Any, partitions: int, partition_info: Any = None) -> Any:
+    """A frame of parcels. Each row goes to the partition `to`, modulo their number."""
+    to = (rows["to"].to_numpy() % np.uint32(partitions)).astype(np.min_scalar_type(partitions))
+    order, counts = np.argsort(to, kind="stable"), np.bincount(to)  # linear, for narrow integers
+    columns = {name: as_arrow(column) for name, column in rows.items() if name != "to"}
+    batch, places = pa.record_batch(columns), np.flatnonzero(counts)
+    pieces = np.split(order, counts.cumsum())
+    contents = pa.chunked_array(
+        [_parcel(_take(batch, pieces[i])) for i in places], pa.large_binary()
     )
-    best = np.full(len(least), 2**64 - 1, np.uint64)
-    np.minimum.at(best, sets, ranks)
-    is_best = ranks == best[sets]
-    leader = _least(pc.filter(keys, is_best), sets[is_best], len(least))  # Hashes of text may tie.
-    led_by = leader.take(sets)
-    leads = pc.equal(keys, led_by).to_numpy(zero_copy_only=False)
-    has_links = np.bincount(sets, minlength=len(least)) > 1
-    role = np.where(leads, np.where(has_links, ASK_LINKED, ASK)[sets], LINK)
-    other = pc.if_else(leads, least.take(sets), led_by)
-    return leader, _table(keys, other, role, ranks.astype(np.uint32))
+    return pd.DataFrame(
+        {
+            "to": places.astype(np.int64),
+            "sender": np.full(len(places), (partition_info or {}).get("number", 0), np.uint32),
+            "rows": counts[places],
+            "contents": pd.arrays.ArrowExtensionArray(contents),
+        }
+    )
+
+
+def no_rows(key_type: Any) -> Rows:
+    keys = pa.array([], key_type)
+    return _frame(key=keys, other=keys, role=np.empty(0, np.int8), to=np.empty(0, np.uint32))
+
+
+def _parcel(batch: Any) -> Any:
+    """An Arrow array of one cell."""
+    data = batch.serialize()
+    offsets = pa.py_buffer(np.array([0, data.size], np.int64))
+    return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, data])
+
+
+def _opened(parcels: Any, **types: Any) -> Any:
+    """The rows of some parcels, which have these columns, as an Arrow table that views them."""
+    schema = pa.schema(types)
+    contents = parcels["contents"].array.__arrow_array__() if len(parcels) else ()
+    batches = [pa.ipc.read_record_batch(parcel.as_buffer(), schema) for parcel in contents]
+    return pa.Table.from_batches(batches, schema)
+
+
+def _numbered(a: Keys, b: Keys) -> tuple[Keys, Array, Array]:
+    """The distinct keys of two columns of any lengths, and each column as places among them."""
+    index = KeyIndex()
+    x, y = (numbers(index, [key_column(keys)], add=True)[0] for keys in (a, b))
+    n_keys = len(index)
+    del index
+    if pa.types.is_integer(a.type):
+        keys = np.empty(n_keys, a.type.to_pandas_dtype())
+        keys[x], keys[y] = a.to_numpy(), b.to_numpy()
+        return pa.array(keys), x, y
+    rows = np.empty(n_keys, np.int32)  # The keys of `a` come first, and then those only `b` has.
+    rows[y] = np.arange(len(b), dtype=np.int32)
+    rows[x] = np.arange(len(a), dtype=np.int32)
+    in_a, only_in_b = np.split(rows, [x.max(initial=-1) + 1])
+    return pa.concat_arrays([_take(a, in_a), _take(b, only_in_b)]), x, y
+
+
+def _distinct(columns: list[Array], n_keys: int) -> Array:
+    is_named = np.zeros(n_keys, np.bool_)
+    for places in columns:
+        is_named[places] = True
+    return np.flatnonzero(is_named).astype(np.int32)
+
+
+def _elect(keys: Keys, sets: Array, n_sets: int, salt: int) -> tuple[Keys, Array, Array]:
+    """Each set's leader among these distinct keys, or null; and each key's role and address."""
+    ranks = _salted_hashes(keys, salt)
+    leading = np.flatnonzero(ranks == _minima(ranks, sets, n_sets)[sets])
+    to = ranks.astype(np.uint32)
+    del ranks
+    candidates, led = _take(keys, leading), sets[leading]
+    leaders = _least(candidates, led, n_sets)  # Hashes of text may tie.
+    is_leader = pc.equal(candidates, _take(leaders, led)).to_numpy(zero_copy_only=False)
+    role = np.full(len(keys), LINK, np.int8)
+    role[leading.compress(is_leader)] = ASK
+    has_links = np.zeros(n_sets, np.bool_)
+    has_links[sets.compress(role == LINK)] = True
+    role[(role == ASK) & has_links[sets]] = ASK_LINKED
+    return leaders, role, to
+
+
+def _salted_hashes(keys: Keys, salt: int) -> Array:
+    hashes, offset = np.empty(len(keys), np.uint64), pd.util.hash_array(np.array([salt], np.uint64))
+    for start in range(0, len(keys), _BLOCK):
+        words = keys[start : start + _BLOCK].to_numpy(zero_copy_only=False)
+        if not pa.types.is_integer(keys.type):
+            words = pd.util.hash_array(words, categorize=False)
+        hashes[start : start + _BLOCK] = pd.util.hash_array(words.view(np.uint64) + offset)
+    return hashes
 
 
 def _least(keys: Keys, sets: Array, n_sets: int) -> Keys:
-    """Per set, the least of its keys, or null."""
-    if pa.types.is_integer(keys.type):  # several times as fast as grouping
-        values = keys.to_numpy()
-        least, is_empty = (
-            np.full(n_sets, np.iinfo(values.dtype).max, values.dtype),
-            np.ones(n_sets, bool),
-        )
-        np.minimum.at(least, sets, values)
-        is_empty[sets] = False
-        return pa.array(least, mask=is_empty)
-    table = pa.table({"set": sets, "key": keys})
-    found = table.group_by("set", use_threads=False).aggregate([("key", "min")])
-    places = np.full(n_sets, -1)
-    places[found["set"].to_numpy()] = np.arange(len(found))
-    return found["key_min"].combine_chunks().take(pa.array(places, mask=places < 0))
+    """Per set, the least of its keys, or null. Arrow's grouping takes several times as long."""
+    is_empty = np.ones(n_sets, np.bool_)
+    is_empty[sets] = False
+    if pa.types.is_integer(keys.type):
+        return pa.array(_minima(keys.to_numpy(), sets, n_sets), mask=is_empty)
+    return _take(keys, pa.array(_places_of_least_text(keys, sets, n_sets), mask=is_empty))
 
 
-def _table(key: Keys, other: Keys, role: Any, to: Any) -> Any:
-    small = {"role": (role, np.int8), "to": (to, np.uint32)}
-    filled = {name: np.full(len(key), values, kind) for name, (values, kind) in small.items()}
-    return pa.table({"key": key, "other": other, **filled})
+def _places_of_least_text(keys: Keys, sets: Array, n_sets: int) -> Array:
+    """Knock out the keys that lose in their first eight bytes, then in the next, and so on."""
+    _, offsets, data = keys.buffers()
+    starts = np.frombuffer(offsets, np.int64)[keys.offset :][: len(keys) + 1]
+    strings = Strings(starts, data or b"")
+    places, rivals, done = np.zeros(n_sets, np.int64), np.arange(len(keys)), 0
+    best = np.empty(n_sets, np.uint64)
+    while len(rivals):
+        # Those that have run out of bytes are equal but for zeros at their ends, so size decides.
+        is_last = strings.sizes[rivals].max() <= done
+        words = strings.sizes[rivals].view(np.uint64) if is_last else strings.words(rivals, done)
+        best[sets] = words
+        np.minimum.at(best, sets, words)
+        is_best = words == best[sets]
+        rivals, sets = rivals.compress(is_best), sets.compress(is_best)
+        places[sets] = rivals
+        if is_last:
+            break
+        is_open = np.zeros(n_sets, np.bool_)
+        is_open[sets.compress(places[sets] != rivals)] = True
+        rivals, sets, done = rivals.compress(is_open[sets]), sets.compress(is_open[sets]), done + 8
+    return places
 
 
-def _answers(key: Keys, representative: Keys, to: Any) -> Any:
-    addresses = np.full(len(key), to, np.uint32)
-    return pa.table({"key": key, "representative": representative, "to": addresses})
+def _minima(values: Array, sets: Array, n_sets: int) -> Array:
+    least = np.full(n_sets, np.iinfo(values.dtype).max, values.dtype)
+    np.minimum.at(least, sets, values)
+    return least
 
 
-def _no_keys(key_type: Any) -> tuple[Keys, Keys]:
-    return pa.array([], key_type), pa.array([], key_type)
+def _others(least: Keys, leaders: Keys, sets: Array, role: Array) -> Keys:
+    """The column `other` for rows in these sets, with these roles."""
+    names_the_leader = (role == LINK) | (role == WAITING)
+    places = names_the_leader * np.uint32(len(least))
+    places += sets.view(np.uint32)
+    return _take(pa.concat_arrays([least, leaders]), places)
 
 
-def _column(rows: Rows, name: str, key_type: Any) -> Keys:
-    return as_arrow(rows[name]).cast(key_type)
+def _n_onward(rows: Rows) -> int:
+    """They come first."""
+    return int(np.count_nonzero(rows["role"].to_numpy() < WAITING))
+
+
+def _take(keys: Keys, places: Any) -> Keys:
+    return pc.take(keys, places, boundscheck=False)
+
+
+def _frame(**columns: Any) -> Any:
+    return as_pandas(pa.table(columns))
