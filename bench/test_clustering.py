@@ -11,33 +11,44 @@ from repair_races import DATA
 from workloads import longest_wait_for_a_signal
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test data is absent")
-THRESHOLDS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999]
+THRESHOLDS = [percent / 100 for percent in range(5, 100)]
+SHOWN = [0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99]
 
 
 @needs_data
 @pytest.mark.parametrize("name", ["historical", "cora", "abt-buy"])
 def test_pairwise_f1(results, name):
+    """The sweep in docs/clustering.md."""
     records, pairs = scored_pairs(name)
+    truth, scored = records["entity"].to_numpy(), {"data": pairs, "keys": records["id"]}
 
     def f1(found):
-        return pairwise_f1(found.labels_of(records["id"]), records["entity"].to_numpy())
+        return pairwise_f1(found.labels, truth)
 
+    def record(label, figures):
+        results.record("Accuracy of `cluster`", f"Pairwise F1 on `{name}`{label}", figures)
+
+    ours, plain = {}, {}
     with using("compiled") as rw:
-        scored = {"data": pairs, "keys": records["id"]}
-        plain = {
-            threshold: f1(rw.components("a", "b", data=kept, keys=records["id"]))
-            for threshold in THRESHOLDS
-            for kept in [pairs.filter(np.asarray(pairs["score"]) >= threshold)]
-        }
-        best = max(plain, key=plain.get)
-        figures = f"`cluster` {f1(rw.cluster('a', 'b', 'score', **scored)):.3f}"
+        for threshold in THRESHOLDS:
+            matches = pairs.filter(np.asarray(pairs["score"]) >= threshold)
+            plain[threshold] = f1(rw.components("a", "b", data=matches, keys=records["id"]))
+            ours[threshold] = f1(rw.cluster("a", "b", "score", threshold=threshold, **scored))
+        for call, found in ("cluster", ours), ("components", plain):
+            figures = ", ".join(f"{found[threshold]:.3f}" for threshold in SHOWN)
+            record(f": `{call}` at {', '.join(map(str, SHOWN))}", figures)
+        lag, best = max(plain[x] - ours[x] for x in THRESHOLDS), max(plain, key=plain.get)
+        record(
+            ", at every threshold from 0.05 to 0.99",
+            f"`cluster` {min(ours.values()):.3f} to {max(ours.values()):.3f}, and at most "
+            f"{max(lag, 0):.4f} below `components`, whose best is {plain[best]:.3f}, at {best}",
+        )
         if name == "abt-buy":
-            found = rw.cluster(
-                "a", "b", "score", threshold=0.1, one_per=records["source"], **scored
-            )
-            figures += f", or {f1(found):.3f} at 0.1 with `one_per`"
-    figures += f"; `components` {plain[0.5]:.3f} at 0.5, and {plain[best]:.3f} at its best, {best}"
-    results.record("Accuracy of `cluster`", f"Pairwise F1 on `{name}`", figures)
+            rule = {"threshold": 0.1, "one_per": records["source"]}
+            found = rw.cluster("a", "b", "score", **rule, **scored)
+            record(": `cluster` at 0.1 with `one_per`", f"{f1(found):.3f}")
+    assert lag <= 0.002
+    assert name != "historical" or min(ours.values()) >= 0.88
 
 
 @needs_data

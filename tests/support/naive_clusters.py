@@ -83,12 +83,13 @@ def pairs_that_share_a_value(columns, max_bucket):
 def pairwise_f1(found, truth):
     """Over all pairs of records, from two columns of labels."""
 
-    def pairs_within(*labels):
-        sizes = np.unique(np.stack(labels), axis=1, return_counts=True)[1]
+    def pairs_within(labels):
+        sizes = np.unique(labels, return_counts=True)[1]
         return (sizes * (sizes - 1) // 2).sum()
 
     found, truth = (np.unique(labels, return_inverse=True)[1] for labels in (found, truth))
-    return 2 * pairs_within(found, truth) / (pairs_within(found) + pairs_within(truth))
+    both = found * len(truth) + truth
+    return 2 * pairs_within(both) / (pairs_within(found) + pairs_within(truth))
 
 
 _LEVELS = [
