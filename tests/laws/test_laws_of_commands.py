@@ -80,7 +80,7 @@ def measurements(draws, keys):
     pairs = [draws.sample(keys, 2) for _ in range(4 * len(keys))]
     errors = [0] * 12 + [1, -1, 70]
     return [["l", "r", "d", "w"]] + [
-        [a, b, (truth[b] - truth[a] + draws.choice(errors)) / 10, draws.choice([0.125, 0.25])]
+        [a, b, (truth[b] - truth[a] + draws.choice(errors)) / 10, draws.choice([0.1, 0.3])]
         for a, b in pairs
     ]
 
