@@ -134,7 +134,8 @@ def test_small_calls_and_dasks_tasks_use_one_thread(rw, threads):
     rw.set_threads(4)
     keys = pa.array(np.random.default_rng(0).integers(0, 900, 9000))
     rw.components(keys[:30], keys[30:60])
-    rw._dask.steps._joined(keys[:4500], keys[4500:])
+    pairs = pa.table({"a": keys[:4500], "b": keys[4500:]}).to_pandas()
+    rw._dask.steps.first_round(pairs, pa.int64(), None, {"number": 0})
     assert threads == []
 
 
