@@ -83,7 +83,7 @@ def _with_rows(array: Array, rows: Array, values: list[int]) -> Array:
 
 
 @cache
-def _plain_types() -> tuple[set[type], set[type]]:
+def _plain_types() -> tuple[set[Any], set[Any]]:
     """The types of floats, and of integers, that NumPy turns into float64 by itself."""
     integers = {int, bool, np.bool_, *(np.dtype(code).type for code in "bBhHiIlLqQ")}
     return {float, np.float64, np.float32, np.float16}, integers

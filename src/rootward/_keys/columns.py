@@ -47,7 +47,8 @@ class _CategoryNumbers:
         """None unless the piece is a categorical, of which enough rows have come by now."""
         if not isinstance(piece, Coded) or piece.missing is not None:
             return None
-        noted, count = piece.categories.numbering, len(piece.categories.entries)
+        noted: _CategoryNumbers | None = piece.categories.numbering
+        count = len(piece.categories.entries)
         if noted is None or noted.index is not index or noted.truncations != index.truncations:
             noted = piece.categories.numbering = _CategoryNumbers(index)
         noted.rows += len(piece)

@@ -111,8 +111,8 @@ cdef inline bint reserve_slots(HashTable* table, Py_ssize_t extra) noexcept nogi
 cdef inline bint spread(HashTable* table, size_t size) noexcept nogil:
     """Grow in place, so that the old slots and the new never take memory side by side.
 
-    The filled slots move to the far end, and are then put back from first to last. None lands beyond
-    the place that it left. That fails for a slot that has wrapped round, so the first run waits.
+    The filled slots move to the far end, and are then put back from first to last. None lands
+    beyond the place that it left, unless it had wrapped round the end. So the first run waits.
     """
     cdef size_t place, first = size, waiting = 0
     cdef uint64_t slot
