@@ -14,7 +14,7 @@ from ._columns.reading import check_lengths
 from ._columns.results import first_places
 from ._columns.streaming import GrowingArray, batches_of
 from ._keys import KeyIndex
-from ._keys.columns import KeyColumn, codes, key_column
+from ._keys.numbering import KeyColumn, codes, key_column
 
 
 def link_rows(

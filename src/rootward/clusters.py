@@ -10,8 +10,8 @@ from ._base.protocols import Column, ColumnNames, Table
 from ._clustering import connected
 from ._clustering.labelling import Labelling
 from ._clustering.stable_ids import stable_ids
-from ._keys.column_types import FieldNames
 from ._keys.known import KnownKeys, PairReader, from_list
+from ._keys.numbering import FieldNames
 
 _Result = TypeVar("_Result")
 

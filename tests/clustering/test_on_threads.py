@@ -21,7 +21,7 @@ def threads(rw, monkeypatch):
     jobs, job = [], rw._base.threads._Job
     monkeypatch.setattr(rw._base.threads, "_chosen", None)
     monkeypatch.setattr(rw._base.threads, "LEAST_SHARE", 64)
-    monkeypatch.setattr(rw._keys.columns, "_PIECE", 1500)
+    monkeypatch.setattr(rw._keys.numbering, "_PIECE", 1500)
     monkeypatch.setattr(
         rw._base.threads, "_Job", lambda *args: jobs.append(len(args[1])) or job(*args)
     )

@@ -178,7 +178,7 @@ RANGES = {
 @pytest.mark.parametrize("ids", RANGES.values(), ids=RANGES)
 def test_ranges_of_integers_in_batches_with_rollback(rw, ids):
     index, model, draws = rw._keys.KeyIndex(), {}, np.random.default_rng(2)
-    columns = rw._keys.columns
+    columns = rw._keys.numbering
     for stop in range(500, len(ids) + 500, 500):
         batch = [ids[stop - 500 : stop], draws.choice(ids[:stop], len(ids[stop - 500 : stop]))]
         found = columns.numbers(index, list(map(columns.key_column, batch)), add=True)
@@ -222,7 +222,7 @@ CATEGORIES = {
 
 @pytest.mark.parametrize("values", CATEGORIES.values(), ids=CATEGORIES)
 def test_categoricals_are_numbered_by_their_rows(rw, values, monkeypatch):
-    monkeypatch.setattr(rw._keys.columns, "_PIECE", 100)
+    monkeypatch.setattr(rw._keys.numbering, "_PIECE", 100)
     codes = np.random.default_rng(3).integers(0, 280, (2, 1000))
     a = pd.Categorical.from_codes(codes[0], pd.Index(values, tupleize_cols=False))
     b = pd.Categorical.from_codes(codes[1], pd.Index(values[::-1], tupleize_cols=False))
@@ -268,7 +268,7 @@ ON_THREADS = {
 
 @pytest.mark.parametrize("form", ON_THREADS.values(), ids=ON_THREADS)
 def test_threads_number_keys_by_first_appearance(rw, form, monkeypatch):
-    monkeypatch.setattr(rw._keys.columns, "_PIECE", 2000)
+    monkeypatch.setattr(rw._keys.numbering, "_PIECE", 2000)
     monkeypatch.setattr(rw._base.threads, "LEAST_SHARE", 100)
     monkeypatch.setattr(rw._base.threads, "_chosen", 3)
     a, b = form(np.r_[0, WORDS[0]]), form(np.r_[1, WORDS[1]])

@@ -9,9 +9,8 @@ from .._base.errors import MAX_ELEMENTS, at_row, brief, in_column
 from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._keys.column_types import check_can_match
-from .._keys.columns import codes, key_column
 from .._keys.known import KnownKeys
+from .._keys.numbering import check_can_match, codes, key_column
 
 
 class Rules(NamedTuple):

@@ -7,8 +7,7 @@ from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._keys.column_types import check_can_match
-from .._keys.columns import numbers
+from .._keys.numbering import check_can_match, numbers
 from .labelling import Labelling
 
 _INT64 = range(-(2**63), 2**63)

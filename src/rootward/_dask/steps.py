@@ -25,7 +25,7 @@ from .._base.threads import one_thread
 from .._clustering import connected
 from .._clustering.key_order import Strings
 from .._keys import KeyIndex
-from .._keys.columns import key_column, numbers
+from .._keys.numbering import key_column, numbers
 from .key_types import Keys, as_arrow, as_pandas, read_keys
 
 Rows: TypeAlias = Any  # a pandas frame of `key`, `other`, `role` and the address `to`

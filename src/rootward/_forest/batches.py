@@ -15,7 +15,7 @@ from .._columns.queries import refuse_queries
 from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
 from .._columns.results import first_places
 from .._keys import KeyIndex
-from .._keys.columns import key_collection, key_column, numbers
+from .._keys.numbering import key_collection, key_column, numbers
 from .._values.storage import Storage
 from . import Core, calls
 

@@ -15,8 +15,16 @@ from .._columns.reading import check_lengths
 from .._columns.results import integer_array, object_array
 from .._columns.streaming import GrowingArray, GrowingColumn, batches_of, checked_names
 from . import KeyIndex
-from .column_types import FieldNames, check_can_match, example_key, field_names
-from .columns import KeyColumn, key_collection, key_column, numbers
+from .numbering import (
+    FieldNames,
+    KeyColumn,
+    check_can_match,
+    example_key,
+    field_names,
+    key_collection,
+    key_column,
+    numbers,
+)
 
 _Result = TypeVar("_Result")
 

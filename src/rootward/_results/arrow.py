@@ -5,9 +5,9 @@ from typing import Any
 from uuid import UUID
 
 from .._base.lazy import Array, np, pa
-from .._keys.column_types import FieldNames
 from .._keys.identity import identity
 from .._keys.known import KnownKeys
+from .._keys.numbering import FieldNames
 from .._times import NANOSECONDS, TimeType, measure
 
 
