@@ -10,8 +10,8 @@ from ._base.progress import Progress
 from ._base.protocols import ColumnNames, Table
 from ._clustering import connected
 from ._clustering.rules import checked_size
+from ._columns.arrays import first_places
 from ._columns.reading import check_lengths
-from ._columns.results import first_places
 from ._columns.streaming import GrowingArray, batches_of
 from ._keys import KeyIndex
 from ._keys.numbering import KeyColumn, codes, key_column

@@ -14,9 +14,9 @@ from typing import SupportsIndex, TypeAlias
 from ._base.errors import at_row, brief
 from ._base.lazy import Array
 from ._base.protocols import Column
+from ._columns.arrays import integer_array, with_cell
 from ._columns.queries import refuse_queries
 from ._columns.reading import integer_table
-from ._columns.results import integer_array, with_cell
 from ._euclid import DEFERRED, NO_WAY, ascent
 from ._euclid.ascent_py import pieces
 from ._euclid.paths import checked_steps, descend, first_steps

@@ -8,8 +8,7 @@ from typing import Any, SupportsIndex, TypeVar, overload
 from ._base.lazy import Array, np
 from ._base.protocols import Column, ColumnNames, Table
 from ._clustering import connected
-from ._clustering.labelling import Labelling
-from ._clustering.stable_ids import stable_ids
+from ._clustering.labelling import Labelling, stable_ids
 from ._keys.known import KnownKeys, PairReader, from_list
 from ._keys.numbering import FieldNames
 

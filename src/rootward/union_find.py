@@ -23,7 +23,7 @@ from ._base.errors import NO_DEFAULT, Verdict, check_elements, no_such_element, 
 from ._base.lazy import Array
 from ._base.pickles import Stored, loading, state_of
 from ._base.protocols import Column
-from ._columns.results import flag_array, integer_array, object_array, verdict_array
+from ._columns.arrays import flag_array, integer_array, object_array, verdict_array
 from ._forest import Core, Handle, KeyedHandle, Transaction, batches, calls, exact, snapshots
 from ._forest.explanations import Step, explain
 from ._keys.known import KnownKeys

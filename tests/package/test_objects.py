@@ -88,6 +88,8 @@ ARGUMENTS |= {
 
 
 def read(target, name):
+    if name == "explain" and hasattr(target, "why"):  # A clustering explains two keys.
+        return target.explain("a", "b")
     if name == "pickle":
         return pickle.dumps(target)
     member = getattr(target, name)

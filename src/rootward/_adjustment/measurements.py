@@ -13,7 +13,7 @@ from .._base.numbers import is_float, ratio
 from .._base.threads import cached_property
 from .._clustering.labelling import labels_from_pairs
 from .._columns import reading
-from .._columns.results import first_places, object_array
+from .._columns.arrays import first_places, object_array
 from .._keys.known import KnownKeys, read_pairs
 
 # Weights are the inverse squares, and one of 1e-14 is about the least that shows beside 1 in a

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from .._base.lazy import Array, LazyModule, np
 from .._clustering.labelling import labels_from_pairs
-from .._columns.results import first_places
+from .._columns.arrays import first_places
 from .._repair.least_squares import Laplacian
 from . import Elimination
 from .network import SMALL, Network

@@ -1,13 +1,20 @@
-"""Keys and the set of each: what a `Components` holds."""
+"""Keys and the set of each, which a `Components` holds, and ids for the sets that last."""
 
-from typing import Any
+from operator import index
+from typing import Any, SupportsIndex
 
+from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._columns.results import first_places
+from .._columns import reading
+from .._columns.arrays import first_places
+from .._columns.queries import refuse_queries
 from .._keys.known import KnownKeys
+from .._keys.numbering import check_can_match, numbers
 from .._results.table import Keys, ResultTable
 from . import connected
+
+_INT64 = range(-(2**63), 2**63)
 
 
 def labels_from_pairs(count: int, a: Array, b: Array) -> Array:
@@ -55,3 +62,91 @@ class Labelling:
                 "representative": Keys(self.keys, self.first_keys[self.labels]),
             }
         )
+
+
+def stable_ids(
+    sets: Labelling, old_keys: Any, old_ids: Any, next_id: SupportsIndex
+) -> tuple[Array, int]:
+    """By a greedy matching of old ids and sets, on the keys that they share."""
+    refuse_queries((old_keys, old_ids))
+    next_id = index(next_id)
+    if next_id not in _INT64 or next_id + sets.n_sets not in _INT64:
+        raise ValueError(f"next_id must leave room for new ids within int64: {brief(next_id)}")
+    labels, ids = _surviving_keys(sets, old_keys, _checked_ids(old_ids, next_id))
+    matched_labels, matched_ids = _matching(*_overlaps(labels, ids, sets.n_sets))
+
+    is_new = np.ones(sets.n_sets, np.bool_)
+    is_new[matched_labels] = False
+    id_of_set = next_id - 1 + np.cumsum(is_new, dtype=np.int64)
+    id_of_set[matched_labels] = matched_ids
+    return id_of_set[sets.labels], next_id + int(is_new.sum())
+
+
+def _checked_ids(column: Any, next_id: int) -> Array:
+    ids = reading.checked_integers(column, "old id")
+    is_bad = (ids >= next_id) | (ids < _INT64.start)
+    if is_bad.any():
+        row = int(is_bad.argmax())
+        problem = f"the old id {brief(ids[row])} is not an int64 below next_id, which is {next_id}"
+        raise at_row(row, ValueError(problem))
+    return ids.astype(np.int64, copy=False)
+
+
+def _surviving_keys(sets: Labelling, old_keys: Any, ids: Array) -> tuple[Array, Array]:
+    """For each old key that is still there, once: its set and its old id."""
+    column, count = sets.keys.column_of_keys(old_keys), len(sets.keys)
+    reading.check_lengths([column, ids])
+    with sets.keys.lock:
+        both_runs = sets.keys.index.copy()
+    (found,) = numbers(both_runs, [column], add=True)  # Those that are gone get the high numbers.
+    id_of_key, is_old = np.empty(len(both_runs), np.int64), np.zeros(len(both_runs), np.bool_)
+    id_of_key[found], is_old[found] = ids, True
+    if (differs := id_of_key[found] != ids).any():
+        row = int(differs.argmax())
+        raise at_row(row, ValueError(f"the old key {brief(both_runs.key(found[row]))} has two ids"))
+    surviving = np.flatnonzero(is_old[:count])
+    if count and len(found) and not len(surviving):
+        check_can_match(
+            "old_keys", both_runs.key(count), [both_runs.key(0), both_runs.key(count - 1)]
+        )
+    return sets.labels[surviving], id_of_key[surviving]
+
+
+def _overlaps(labels: Array, ids: Array, n_sets: int) -> tuple[Array, Array, Array]:
+    """Each pair of a set and an old id that share keys, and how many they share."""
+    # Between runs, most keys of a set have the same old id. Those are counted without a sort.
+    one_id = np.empty(n_sets, np.int64)
+    one_id[labels] = ids
+    has_it = one_id[labels] == ids
+    counts = np.bincount(labels[has_it], minlength=n_sets)
+    sets = np.flatnonzero(counts)
+
+    other_ids, places = np.unique(ids[~has_it], return_inverse=True)
+    pairs, other_counts = np.unique(places * n_sets + labels[~has_it], return_counts=True)
+    places, other_sets = np.divmod(pairs, max(n_sets, 1))
+    return (
+        np.concatenate([sets, other_sets]),
+        np.concatenate([one_id[sets], other_ids[places]]),
+        np.concatenate([counts[sets], other_counts]),
+    )
+
+
+def _matching(labels: Array, ids: Array, counts: Array) -> tuple[Array, Array]:
+    """Take the pairs by most keys, lower id and lower label, unless the set or the id is taken."""
+    is_taken = _occurs_once(labels) & _occurs_once(ids)  # These compete with no other pair.
+    competing = np.flatnonzero(~is_taken)
+    competing = competing[np.lexsort((labels[competing], ids[competing], -counts[competing]))]
+    taken_labels, taken_ids = set(), set()
+    for pair, label, old_id in zip(
+        competing.tolist(), labels[competing].tolist(), ids[competing].tolist(), strict=True
+    ):
+        if label not in taken_labels and old_id not in taken_ids:
+            is_taken[pair] = True
+            taken_labels.add(label)
+            taken_ids.add(old_id)
+    return labels[is_taken], ids[is_taken]
+
+
+def _occurs_once(values: Array) -> Array:
+    ordered = np.sort(values)
+    return ~np.isin(values, ordered[1:][ordered[1:] == ordered[:-1]])

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from .._base.lazy import Array, np, pa
 from .._times import DAY, NANOSECONDS, NOT_A_TIME, TimeType
+from .arrays import object_array
 from .chunks import (
     ArrayChunk,
     Categories,
@@ -28,7 +29,6 @@ from .chunks import (
     shared_categories,
     side_by_side,
 )
-from .results import object_array
 
 # By the name of an Arrow type: how its cells lie, what they hold, and the type of a cell.
 _STRINGS = {

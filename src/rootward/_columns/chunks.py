@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
 from .._times import TimeType, numpy_time_type
-from .results import object_array, too_wide
+from .arrays import object_array, too_wide
 
 
 class KeyBuffers(NamedTuple):

@@ -10,6 +10,7 @@ from .._base.missing import MISSING_TYPES, is_missing
 from .._base.numbers import integer
 from .._times import TimeType
 from . import arrow, queries
+from .arrays import integer_array, too_wide
 from .chunks import (
     ArrayChunk,
     Chunk,
@@ -24,7 +25,6 @@ from .chunks import (
     shared_categories,
     side_by_side,
 )
-from .results import integer_array, too_wide
 
 Cells: TypeAlias = list[Any] | Array
 

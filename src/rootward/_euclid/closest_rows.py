@@ -9,7 +9,7 @@ from typing import Any
 from .._base.errors import at_row
 from .._base.lazy import Array, np
 from .._base.numbers import ratio, zero_denominator
-from .._columns import reading, results
+from .._columns import arrays, reading
 from . import ascent
 
 _WORD = 2**63 - 1
@@ -59,7 +59,7 @@ def _completed(
     max_p: int | None,
 ) -> tuple[Array, Array]:
     """The kernel's results, with the rows that it left at denominator 0 filled in."""
-    numerators, denominators = map(results.integer_array, found)
+    numerators, denominators = map(arrays.integer_array, found)
     rows = np.flatnonzero(denominators == 0)
     late = []
     for row in rows.tolist():
@@ -75,7 +75,7 @@ def _completed(
 
 
 def _with_rows(array: Array, rows: Array, values: list[int]) -> Array:
-    cells = results.integer_array(values)
+    cells = arrays.integer_array(values)
     if cells.dtype == object:
         array = array.astype(object)
     array[rows] = cells

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from .._base.errors import BAD_INPUT, at_row, check_elements
 from .._base.lazy import Array, np
+from .._columns.arrays import first_places
 from .._columns.queries import refuse_queries
 from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
-from .._columns.results import first_places
 from .._keys import KeyIndex
 from .._keys.numbering import key_collection, key_column, numbers
 from .._values.storage import Storage

@@ -14,7 +14,7 @@ from .._base.lazy import Array, np
 from .._base.pickles import export_links, stored_links
 from .._base.threads import cached_property
 from .._columns import reading
-from .._columns.results import integer_array, verdict_array
+from .._columns.arrays import integer_array, verdict_array
 from .._keys.known import KnownKeys, read_pairs
 from .._values import bulk
 from .._values.storage import Storage

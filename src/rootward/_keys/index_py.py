@@ -18,12 +18,13 @@ class KeyIndex:
     Python compares them. Pure code may then read `numbers` and `listed` to save a call.
     """
 
+    truncations = 0  # While this stays the same, so does the number of every key.
+
     def __init__(self, *, verbatim: bool = False) -> None:
         self.numbers: dict[Any, int] = {}
         self.listed: list[Any] = []
         self.inserting = False
         self.verbatim = verbatim
-        self.truncations = 0  # While this stays the same, so does the number of every key.
 
     def __len__(self) -> int:
         return len(self.listed)

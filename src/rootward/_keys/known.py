@@ -10,9 +10,9 @@ from .._base.lazy import Array, np
 from .._base.progress import Progress
 from .._base.threads import watch_forks
 from .._columns import queries
+from .._columns.arrays import integer_array, object_array
 from .._columns.chunks import aligned
 from .._columns.reading import check_lengths
-from .._columns.results import integer_array, object_array
 from .._columns.streaming import GrowingArray, GrowingColumn, batches_of, checked_names
 from . import KeyIndex
 from .numbering import (

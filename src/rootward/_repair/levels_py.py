@@ -18,7 +18,7 @@ from operator import eq, xor
 from typing import Any
 
 from .._base.lazy import Array, np
-from .._columns.results import object_array
+from .._columns.arrays import object_array
 from .reproducible import scramble
 
 # The first two bound the work at a hub, and change nothing for an element of up to 16 arcs.

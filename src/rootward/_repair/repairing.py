@@ -15,10 +15,10 @@ from typing import Any, SupportsIndex
 from .._base.errors import unrelated
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._columns.results import first_places
+from .._columns.arrays import first_places
 from .._forest.explanations import Step
 from .._forest.statements import Statements, taken
-from .._results.arrow import from_array
+from .._results.exporting import from_array
 from .._results.table import Column, Keys, ResultTable
 from . import Slack
 from .certificate import Certificate, Closures, certify, provable

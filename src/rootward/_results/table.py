@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .._base.errors import brief
 from .._base.lazy import Array, np
 from .._keys.known import KnownKeys
-from . import arrow
+from . import exporting
 
 _SHOWN_ROWS = 10  # as many as pandas and polars show of a long table
 
@@ -52,12 +52,12 @@ class ResultTable:
         fields = {}
         for name, column in self._columns.items():
             if isinstance(column, Keys):
-                fields[name] = arrow.from_keys(column.known, column.numbers)
+                fields[name] = exporting.from_keys(column.known, column.numbers)
             elif isinstance(column, Choices):
-                fields[name] = arrow.from_objects(column.options, column.places.tolist())
+                fields[name] = exporting.from_objects(column.options, column.places.tolist())
             else:
-                fields[name] = arrow.from_array(column)
-        return arrow.stream_of(fields)
+                fields[name] = exporting.from_array(column)
+        return exporting.stream_of(fields)
 
     def _repr_html_(self) -> str:
         return self.html(f"{len(self):,} rows", np.arange(len(self)))

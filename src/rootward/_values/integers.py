@@ -10,7 +10,7 @@ from .._base.errors import brief
 from .._base.lazy import Array, np
 from .._base.numbers import exact, integer, is_float
 from .._base.pickles import pack, unpack
-from .._columns import reading, results
+from .._columns import arrays, reading
 from .._columns.reading import Cells
 from .storage import Layout, Storage
 
@@ -58,7 +58,7 @@ class Integers(Storage):
 
     def array(self, column: Any) -> Array:
         # An engine's buffer is new, but an array has an owner.
-        return results.integer_array(column.copy() if hasattr(column, "dtype") else column)
+        return arrays.integer_array(column.copy() if hasattr(column, "dtype") else column)
 
     def unpack(self, column: Any) -> list[int]:
         stored: list[int] = column if isinstance(column, list) else column.tolist()

@@ -13,7 +13,7 @@ from typing import Any
 
 from .._base.errors import BAD_INPUT, at_row
 from .._base.lazy import Array, np
-from .._columns import reading, results
+from .._columns import arrays, reading
 from .._columns.reading import Cells
 from . import bulk
 
@@ -120,7 +120,7 @@ class Storage:
 
     def array(self, column: Any) -> Array:
         """A column as users get it: a new array."""
-        return results.object_array(list(map(self.decode, self.unpack(column))))
+        return arrays.object_array(list(map(self.decode, self.unpack(column))))
 
     def unpack(self, column: Any) -> list[Any]:
         """A column as a list."""
@@ -205,10 +205,10 @@ class Objects(Storage):
         if self.base and isinstance(self.identity, tuple):
             lanes = [lane for value in column for lane in value]
             flat = (
-                np.array(lanes, np.float64) if self.base.tolerance else results.integer_array(lanes)
+                np.array(lanes, np.float64) if self.base.tolerance else arrays.integer_array(lanes)
             )
             return flat.reshape(len(column), len(self.identity))
         kinds = set(map(type, column)) | {type(self.identity)}
         if kinds == {int}:
-            return results.integer_array(column)
-        return np.array(column, np.float64) if kinds == {float} else results.object_array(column)
+            return arrays.integer_array(column)
+        return np.array(column, np.float64) if kinds == {float} else arrays.object_array(column)

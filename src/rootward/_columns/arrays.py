@@ -1,4 +1,4 @@
-"""Results as arrays."""
+"""Making the NumPy arrays that users get, with no integer cut short."""
 
 from collections.abc import Sequence
 from contextlib import suppress
