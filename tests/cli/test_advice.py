@@ -141,3 +141,12 @@ def test_a_third_column_is_led_to_each_of_its_meanings(command):
     for table in "a,b,n\nx,y,0.9\ny,z,0.1\nu,v,1\nu,u,1\nv,v,1", parquet(a=["x"], b=["y"], n=[1]):
         message = refusal(command, "components", table)
         assert all(option in message for option in ("--score", "--at-least", "--at-most"))
+
+
+@pytest.mark.parametrize("keys", [["apple", "key", "lamp"], ["user_7_id", "user_8_id"]])
+def test_keys_that_only_look_like_a_header_are_asked_about(command, keys):
+    Path("keys").write_text("\n".join(keys))
+    options = "l,r\nann,bo", "--columns", "l,r", "--keys", "keys"
+    assert "--no-keys-header" in refusal(command, "components", *options)
+    out = command("components", *options, "--no-keys-header").out
+    assert all(f'"{key}"' in out for key in keys)

@@ -21,6 +21,7 @@ _AFTERWORD = " (in the table of --keys, which --skip, --sheet and --columns do n
 _MOST_LEADING_ROWS = 10  # of titles and the header
 _SEPARATOR_LINE = re.compile(r'"?sep=.?"?\W*', re.IGNORECASE)  # Excel obeys one.
 _NAME_OF_IDS = re.compile(r"(?i:(.*[ _.])?(id|uuid|identifier)s?|key|name|node)|.*[a-z](Id|ID)")
+_WORDS_TOO = {spell(word) for word in ("key", "name", "node") for spell in (str.lower, str.title)}
 
 
 class ListedKeys:
@@ -93,7 +94,11 @@ class ListedKeys:
         leading = list(takewhile(may_be_no_key, rows[:_MOST_LEADING_ROWS]))
         for place, row in enumerate(leading):
             has_titles = all(_is_set_apart(above, row) for above in rows[:place])
-            if self._names_ids(row.cells[0]) and (has_titles or place == 1):
+            # Keys such as user_7_id look like a name too, and `key` may be a word among words.
+            later = {below.cells[0] for below in rows[place + 1 :]} - {row.cells[0]}
+            is_name = self._names_ids(row.cells[0]) and not any(map(self._names_ids, later))
+            follows_one_word = place == 1 and not self._names_ids(rows[0].cells[0])
+            if is_name and (has_titles or (follows_one_word and row.cells[0] not in _WORDS_TOO)):
                 return row
             if has_titles and _stands_over_numbers(row, rows[place + 1 :], listed):
                 return row
