@@ -17,7 +17,7 @@ RESULTS = Results()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--publish", action="store_true", help="update docs/performance.md")
+    parser.addoption("--publish", action="store_true", help="update the manual's figures")
 
 
 def pytest_configure(config):
@@ -35,6 +35,5 @@ def pytest_terminal_summary(terminalreporter, exitstatus, config):
     if config.getoption("publish") and exitstatus == 0:
         import headlines
 
-        page = PROJECT / "docs" / "performance.md"
-        RESULTS.publish(page)
-        headlines.publish(page)
+        RESULTS.publish(PROJECT / "docs" / "benchmarks.md")
+        headlines.publish(PROJECT)

@@ -1,6 +1,7 @@
 """How right `adjust` is, against planted truth."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from adjustment_races import BAARDA, REWEIGHTED, baarda, design_of, reweighted, solved
 from backends import using
@@ -62,8 +63,10 @@ def test_sigma_too_small(rw, results, told, noise):
     figures = []
     for keys, loops, count in [(8, 10, 800), *NETWORKS[3:]]:
         found = rw.adjust(*side_by_side(random_surveys(keys, loops, count, noise=noise))[:4])
-        figures.append(f"{keys}, {loops}: {1 - found.kept.mean():.2%}")
-    label = f"No blunders, and `sigma` {told} of the truth: rows dropped, by keys and loops"
+        passed = np.mean(pa.table(found.by_set)["passed"])
+        figures.append(f"{keys}, {loops}: {1 - found.kept.mean():.2%} and {passed:.0%}")
+    label = f"No blunders, and `sigma` {told} of the truth: rows dropped and networks that pass"
+    label += ", by keys and loops"
     results.record(SECTION, label, "; ".join(figures))
 
 

@@ -158,8 +158,9 @@ class Adjustment(Stored):
     def passed(self) -> bool:
         """False if some set's kept rows scatter more than `sigma` allows. `by_set` says which.
 
-        This is the global chi-square test, at 0.001. A set also fails if its noise is so great that
-        part of it may have slipped by a turn of `period`.
+        This is the global chi-square test, at 0.001. A set also fails if two or more wrong rows
+        have used up most of its loops, since a `sigma` that is far too small looks just the same.
+        And it fails if it is so noisy that part of it may have slipped by a turn of `period`.
 
         Examples
         --------
@@ -192,7 +193,8 @@ class Adjustment(Stored):
         1. Textbooks always multiply, so their figures are `errors * min(scale, 1)`.
 
         With no `sigma`, they follow the estimated noise, which is at least that of rounding `d` to
-        its last decimal or to whole numbers. They are NaN if no loop shows the noise.
+        its last decimal that is not 0, or to whole numbers. They are NaN
+        if no loop shows the noise.
 
         They are 0 for a fixed key, and for the first key of a set that has no fixed one. They are
         infinite in a set that may have slipped by a turn of `period`. A row that is listed twice

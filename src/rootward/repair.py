@@ -53,17 +53,17 @@ class Repair(Stored):
 
     def __getstate__(self) -> dict[str, Any]:
         fields, weights = self.__core__.given.export(), self.__core__.problem.weights
+        fields["counts_votes"] = self.__core__.counts_votes
         if weights is not None:
             fields["weights"] = weights.tolist()
         return state_of(self, fields, derived=["wrong", *vars(Repair)])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with loading(self, state):
+            given = Statements.restored(state, storage_of(state["group"]))
+            counts_votes = state["format"] > 1 and state["counts_votes"]
             Repair.__init__(
-                self,
-                RepairCore(
-                    Statements.restored(state, storage_of(state["group"])), state.get("weights")
-                ),
+                self, RepairCore(given, state.get("weights"), counts_votes=counts_votes)
             )
 
     @cached_property
@@ -225,8 +225,10 @@ class Repair(Stored):
         """The kept rows that could be at fault in place of a wrong one.
 
         Either every chain of kept rows between the wrong row's ends passes through them, or they
-        won a tied vote: moving one element would break them, and satisfy wrong rows that weigh as
-        much. The first call takes near-linear time; later ones cost their number.
+        won a tied vote: moving one element, or all that lies beyond a pair that was measured
+        several times, would break them and satisfy wrong rows that weigh as much.
+
+        The first call takes near-linear time; later ones cost their number.
 
         Parameters
         ----------

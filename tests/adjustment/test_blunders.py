@@ -317,3 +317,40 @@ def test_a_long_loop_may_slip_where_short_ones_would_not(rw):
     assert not rw.adjust(ring, np.roll(ring, 1), 0 * ring, 10, period=360).passed
     assert rw.adjust(ring[1:], ring[:-1], 0 * ring[1:], 10, period=360).passed
     assert rw.adjust([0] * 3, [1] * 3, [0, 1, 100], [1, 1, 150], period=360).passed
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "d", "at_fault"),
+    [
+        ("ppprps", "qqrqsq", [0, 0, 10, 10, 10, 10], range(6)),
+        ("ppppqqoo", "qqqqrrpp", [1, 1, 21, 21, 5, 5, 3, 3], range(4)),
+        ("abcdabcd", "bcdabcda", [9, 0, 0, 0] * 2, range(8)),
+    ],
+)
+def test_ties_between_chains_blame_both_sides_in_any_order(rw, a, b, d, at_fault):
+    columns = np.array(list(a)), np.array(list(b)), np.array(d)
+    for seed in range(20):
+        order = np.random.default_rng(seed).permutation(len(d))
+        found = rw.adjust(*(column[order] for column in columns), 0.1)
+        assert set(order[list(blamed(found))]) == set(at_fault)
+
+
+def test_a_sigma_that_is_far_too_small_does_not_outvote_most_rows(rw):
+    readings = [10.0, 10.4, 9.5, 10.9, 9.1, 10.05, 11.3, 9.6]
+    found = rw.adjust([0] * 8, [1] * 8, readings, 0.03)
+    assert (len(found.wrong), found.passed) == (0, False)
+    assert found.scale == pytest.approx(np.std(readings, ddof=1) / 0.03)
+
+
+def test_wrong_rows_that_use_up_the_loops_do_not_pass(rw):
+    found = rw.adjust(list("ABACDC"), list("BCCDEE"), [1, 1, 7, 1, 1, 5], 0.001)
+    assert len(found.wrong) == 2 and not found.passed and "too few loops" in repr(found)
+    assert rw.adjust(list("ABA"), list("BCC"), [1, 1, 7], 0.001).passed
+
+
+def test_a_few_noisy_readings_beside_precise_ones_are_judged_alone(rw):
+    precise = [1.001, 1.002, 1.003, 1.002, 1.000, 1.001, 1.003, 1.002, 1.001, 1.002]
+    noisy = [5.00, 5.02, 4.98, 5.01, 4.99]
+    found = rw.adjust([0] * 10 + [2] * 5, [1] * 10 + [3] * 5, precise + noisy)
+    assert not len(found.wrong)
+    assert found.errors[3] == pytest.approx(np.std(noisy, ddof=1) / 5**0.5)

@@ -1,5 +1,7 @@
 """The rivals of a tied vote. repair_checks.py checks them by brute force where values are exact."""
 
+import copy
+
 import pyarrow as pa
 import pytest
 
@@ -48,3 +50,30 @@ def test_a_short_move_breaks_only_the_rows_with_no_room(rw):
 def test_errors_too_large_for_floats_need_not_agree(rw):
     repair = rw.solve(2, [0] * 4, [1] * 4, [1, 1, 1e200, 1e250], rw.Real(0.1)).repair()
     assert rivals_of(repair) == {2: [], 3: []}
+
+
+@pytest.mark.parametrize("tolerance", [0, 0.1])
+@pytest.mark.parametrize("size", [3, 4, 9])
+def test_a_ring_that_is_measured_twice_has_a_rival_in_every_leg(rw, size, tolerance):
+    a, d = [*range(size)] * 2, ([5] + [0] * (size - 1)) * 2
+    repair = rw.solve(size, a, [(x + 1) % size for x in a], d, rw.Real(tolerance)).repair()
+    assert len(repair.wrong) == 2
+    for row in repair.wrong:
+        assert repair.rivals(row).tolist() == repair.kept.nonzero()[0].tolist()
+
+
+@pytest.mark.parametrize(("kept", "rivals"), [(2, [0, 1]), (3, [])])
+def test_a_repeated_section_of_a_line_that_is_measured_twice(rw, kept, rivals):
+    a, b = "p" * kept + "ppqqoo", "q" * kept + "qqrrpp"
+    repair = rw.solve_keyed(list(a), list(b), [1] * kept + [21, 21, 5, 5, 3, 3]).repair()
+    assert repair.wrong.tolist() == [kept, kept + 1]
+    assert repair.rivals(kept).tolist() == rivals
+
+
+def test_a_repair_of_format_1_keeps_its_rivals(rw):
+    repair = rw.solve(2, [0] * 4, [1] * 4, [1, 1, 21, 21]).repair()
+    state = {**repair.__getstate__(), "format": 1}
+    del state["counts_votes"]
+    old = object.__new__(rw.Repair)
+    old.__setstate__(state)
+    assert [x.rivals(2).tolist() for x in (repair, old, copy.copy(old))] == [[0, 1], [], []]

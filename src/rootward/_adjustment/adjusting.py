@@ -99,7 +99,8 @@ def _gathered(given: Measurements, searches: list[Snooping]) -> AdjustmentCore:
         residuals[network.rows] = fit.residuals * network.signs
         values[network.keys], remainders[network.keys] = fit.values()
         scales = network.scales(squares, dof)
-        passed = criterion.agrees_with_sigma(scales, dof) | (given.sigma is None)
+        is_confirmed = criterion.leaves_most_loops(search.blunders, dof, width)
+        passed = (criterion.agrees_with_sigma(scales, dof) & is_confirmed) | (given.sigma is None)
         if given.period is not None:
             has_slipped = _may_have_slipped(fit, noises, given.period)
             noises, passed = np.where(has_slipped, np.inf, noises), passed & ~has_slipped
@@ -109,7 +110,10 @@ def _gathered(given: Measurements, searches: list[Snooping]) -> AdjustmentCore:
         found = network.dof(fit.kept), scales, passed, noises / network.units
         for column, part in zip(sets, found, strict=True):
             column[network.sets] = part
-        votes = _with_votes(votes, search.votes, network.rows)
+        own = search.votes
+        votes = votes.followed_by(
+            own._replace(wrong=network.rows[own.wrong], kept=network.rows[own.kept])
+        )
 
     given.refuse_coarse_rows(kept)
     scale = sets.overall_scale()
@@ -123,12 +127,3 @@ def _by_network(searches: list[Snooping], per_set: Array) -> list[Array]:
     for search in searches:
         parts.append(per_set[..., start : (start := start + len(search.network.sets))])
     return parts
-
-
-def _with_votes(votes: Votes, more: Votes, rows: Array) -> Votes:
-    """`more` are a network's, whose rows are the user's `rows`."""
-    if not len(more.wrong):
-        return votes
-    first = votes.kept_in.max(initial=-1) + 1
-    more = Votes(rows[more.wrong], more.wrong_in + first, rows[more.kept], more.kept_in + first)
-    return Votes(*map(np.append, votes, more))

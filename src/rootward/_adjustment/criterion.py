@@ -24,10 +24,8 @@ special = LazyModule("scipy.special")
 LEVEL = 0.001  # of the test that a set passes, and that its noise is like the others'
 _STATED = 0.68
 _RATE = 2, 3.3
-_ALIKE, _LEAST_SPREAD = (
-    0.001,
-    0.15,
-)  # the weight of blunders with a size of their own; in logarithms
+_ALIKE = 0.001  # the weight of blunders that have a size of their own
+_LEAST_SPREAD = 0.15  # of the logarithms of their sizes
 
 
 class _LogNormal(NamedTuple):
@@ -119,11 +117,22 @@ def most_probable(
             usual = np.bincount(sets[:stop], densities * evidence[:stop], len(checked))
             unknown[point] += np.maximum(usual, alike[point])
     as_stated = np.fmax(as_stated + common + math.log(_STATED), -math.inf)
+    # A `sigma` is not believed against most rows, nor other sets' noise against most loops.
+    is_credible = 2 * count <= checked if is_sigma else leaves_most_loops(count, dof, width)
+    as_stated = np.where(is_credible, as_stated, -math.inf)
     # A few rows can always be found that agree closely, so most loops must be left to show a noise.
     is_shown = (dof > 0) & (dof >= count * width)
     unknown = np.where(is_shown, unknown + common + math.log(1 - _STATED), -math.inf)
     is_stated = as_stated.max(axis=0) > unknown.max(axis=0)
     return is_stated, np.where(is_stated, as_stated.argmax(axis=0), unknown.argmax(axis=0))
+
+
+def leaves_most_loops(dropped: Array, dof: Array, width: int) -> Array:
+    """Whether the kept rows still show the noise: a few can always be found that agree closely.
+
+    One blunder is taken at its word, since a network of one loop has no other way to show it.
+    """
+    return np.asarray((dropped <= 1) | (dof >= dropped * width))
 
 
 def _alike(count: Array, sums: Array, squares: Array, is_minority: Array) -> Array:

@@ -15,9 +15,7 @@ from .normal_equations import normal_equations
 # How far the residuals may be off, as a share of the noise: at the end; while rows are chosen.
 _FINE, _ROUGH = 1e-10, 0.02
 _LARGEST_BLUR = 2.0**23  # times the noise. Floats round such a number by a billionth of the noise.
-_MOST_PASSES = (
-    40  # Each gains two digits at the least, and usually over ten, or settles some turns.
-)
+_MOST_PASSES = 40  # Each gains at least two digits, and usually over ten, or settles some turns.
 _LEAST_NOISE = 2.0**-400  # where every number is 0: scores divide by it, and its square is a float
 
 

@@ -1,6 +1,7 @@
 """What an `Adjustment` holds: its results, in the user's keys and units, and their stored form."""
 
 from collections.abc import Hashable
+from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -16,6 +17,12 @@ from .fit import within_period
 from .measurements import Measurements, plain_numbers
 from .network import networks_of
 from .normal_equations import Factored, Iterated, normal_equations
+
+
+class Failure(Enum):
+    SLIPPED = "too noisy for the period"
+    NOISY = "noisier than sigma allows"
+    FEW_LOOPS = "too few loops are left to confirm sigma"
 
 
 class Estimates(NamedTuple):
@@ -124,10 +131,15 @@ class AdjustmentCore:
         )
         if failures := np.count_nonzero(~self.sets.passed):
             where = f" in {failures} of {len(self.sets.dof)} sets" * (len(self.sets.dof) > 1)
-            has_slipped = np.isinf(self.sets.noise).any()
-            cause = "too noisy for the period" if has_slipped else "noisier than sigma allows"
-            found += f", not passed{where}: {cause}"
+            found += f", not passed{where}: {self.failure().value}"
         return found if self.exact else f"{found}, errors estimated"
+
+    def failure(self) -> Failure:
+        """The gravest reason for which some set has not passed."""
+        if np.isinf(self.sets.noise).any():
+            return Failure.SLIPPED
+        is_quiet = criterion.agrees_with_sigma(self.sets.scale, self.sets.dof).all()
+        return Failure.FEW_LOOPS if is_quiet else Failure.NOISY
 
     def worst_first(self) -> Array:
         wrong = np.flatnonzero(~self.kept)

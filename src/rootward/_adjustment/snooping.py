@@ -105,7 +105,7 @@ class Snooping:
             self._settle_and_vote()
 
     def finish(self) -> None:
-        """Make the fit final, and set `scatter` and `widening`, which the errors go by."""
+        """Make the fit final, and set `scatter`, `blunders` and `widening`, for the results."""
         network, fit = self.network, self.fit
         is_lax = self.significance > self.strict
         if not is_lax:
@@ -113,6 +113,7 @@ class Snooping:
         elif fit.is_stale:
             fit.renew()
         squares, dof, _ = self.scatter = Point(fit.squares, network.dof(fit.kept), fit.least)
+        self.blunders = network.totals(~fit.kept)
         self.widening: Array | float = 1
         if is_lax:
             # The noise stands. Estimating it anew would shrink it with every row dropped.

@@ -160,8 +160,8 @@ cdef class KeyIndex:
         cdef bint needs_gil = count < BLOCK or holds_objects(sources, width)
         threads = 1 if needs_gil else threads_for(width * count)
         cdef Rows rows = Rows(sources, width, &out[0])
-        cdef list shares = [Share(start, stop) for start, stop in even_shares(count, threads)]
-        cdef Share share
+        cdef list shares = [_Share(start, stop) for start, stop in even_shares(count, threads)]
+        cdef _Share share
         for share in shares:
             share.keys, share.rows, share.needs_gil = &self.first, rows, needs_gil
             share.unknown = LEAVE if not add else ADD if threads == 1 else SET_ASIDE
@@ -171,8 +171,8 @@ cdef class KeyIndex:
             return False
         self.activity = DETACHED
         try:
-            in_threads(Share.look_up, [(share,) for share in shares])
-            return all(map(Share.finish, shares))
+            in_threads(_Share.look_up, [(share,) for share in shares])
+            return all(map(_Share.finish, shares))
         finally:
             self.activity, self.count = IDLE, self.first.table.count
 
@@ -389,7 +389,7 @@ cdef class KeyIndex:
 
 
 @cython.final
-cdef class Share:
+cdef class _Share:
     """The rows that one thread numbers. Its maker sets `keys`, `rows` and `unknown`."""
 
     cdef Packed* keys

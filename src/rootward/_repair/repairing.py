@@ -56,9 +56,9 @@ def _within_tolerance(start: Assignment) -> Assignment:
 class RepairCore:
     """What a `Repair` holds."""
 
-    def __init__(self, given: Statements, weights: Any) -> None:
-        """`weights` is the user's column, or None."""
-        self.given = given
+    def __init__(self, given: Statements, weights: Any, *, counts_votes: bool = True) -> None:
+        """`weights` is the user's column, or None. Pickles of format 1 count no votes."""
+        self.given, self.counts_votes = given, counts_votes
         checked = None if weights is None else read_weights(weights, len(self.given.a))
         self.problem = Problem(self.given, checked)
         is_consistent = self.given.verdicts.all()
@@ -202,6 +202,8 @@ class RepairCore:
         return Closures(self._provable)
 
     def _votes(self) -> Votes:
+        if not self.counts_votes:
+            return Votes.none()
         found = self._found
         with suppress(OverflowError):  # The fit may lie beyond the range of floats.
             found = self._fitted

@@ -4,8 +4,9 @@ A *bridge* is a kept row on no loop of kept rows, and is a rival of each wrong r
 such rivals the lightest is dropped, and among equals the later one. So the rows that a loop
 confirms are taken first, and then the others from the most trusted down (Kruskal's method).
 
-In a *vote*, some wrong rows agree on another value for one element. If they weigh as much as the
-kept rows which that value would break, those are their rivals.
+In a *vote*, some wrong rows agree on a move: of one element, or of all that lies beyond a pair of
+elements that was measured several times. If they weigh as much as the kept rows which that move
+would break, those are their rivals.
 """
 
 from __future__ import annotations
@@ -47,6 +48,12 @@ class Votes(NamedTuple):
     def none(cls) -> Votes:
         return cls(*np.empty((4, 0), np.int64))
 
+    def followed_by(self, more: Votes) -> Votes:
+        """The moves of both, with those of `more` numbered after these."""
+        first = self.kept_in.max(initial=-1) + 1
+        more = more._replace(wrong_in=more.wrong_in + first, kept_in=more.kept_in + first)
+        return Votes(*map(np.append, self, more))
+
 
 class Rivals:
     """The status of every row, given the kept ones. `votes` is called when it is first needed."""
@@ -74,7 +81,8 @@ class Rivals:
         if self.kept[row]:
             return np.empty(0, np.int64)
         rows = set(self.bridges.between(int(self.a[row]), int(self.b[row])))
-        for move in self._moves_of.get(row, ()):
+        # A vote may have been counted while one of those rows was dropped in this one's place.
+        for move in {move for each in (row, *rows) for move in self._moves_of.get(each, ())}:
             start, stop = self._votes.kept_in.searchsorted([move, move + 1])
             rows.update(x for x in self._votes.kept[start:stop].tolist() if self.kept[x])
         return np.array(sorted(rows), np.int64)
@@ -115,13 +123,70 @@ def count_votes(
     *,
     are_bounds: bool = False,
 ) -> Votes:
-    """The moves of one element that would satisfy as much weight as they break.
-
-    A row of weight 0 has no say. A move breaks every kept row at its element, unless the shifts
-    `are_bounds`: then it is as short as it can be, and the rows that have room for it still hold.
-    """
+    """The moves that would satisfy as much weight as they break. A row of weight 0 has no say."""
     has_a_say = (weights > 0) & (a != b)
     rows, holding = np.flatnonzero(has_a_say & ~kept), np.flatnonzero(has_a_say & kept)
+    if not len(rows):
+        return Votes.none()
+    at_elements = _votes_at_elements(n, a, b, rows, holding, weights, shifts, are_bounds)
+    return at_elements.followed_by(_votes_across_links(n, a, b, rows, kept, weights, shifts))
+
+
+def _votes_across_links(
+    n: int, a: Array, b: Array, rows: Array, kept: Array, weights: Array, shifts: Shifts
+) -> Votes:
+    """The kept rows between two elements are one *link*, which may be a bridge among the links.
+
+    Wrong `rows` that agree about one pair of elements then vote against each such link on the way.
+    """
+    pairs = np.minimum(a, b).astype(np.int64) * n + np.maximum(a, b)
+    _, pair_of_row = np.unique(pairs[rows], return_inverse=True)
+    lightest_link = 2 * weights[weights > 0].min() * _AS_HEAVY  # A link of one row is a bridge.
+    rows = rows[np.bincount(pair_of_row, weights[rows])[pair_of_row] >= lightest_link]
+    if not len(rows):
+        return Votes.none()
+    holding = np.flatnonzero(kept & (a != b))
+    holding = holding[pairs[holding].argsort(kind="stable")]
+    starts = np.flatnonzero(np.diff(pairs[holding], prepend=-1))
+    rows_in_link = np.diff(starts, append=len(holding))
+    if (rows_in_link == 1).all():
+        return Votes.none()
+    # A link of one row is listed twice, so that it is no bridge here.
+    links = holding[np.append(starts, starts[rows_in_link == 1])]
+    bridges = Bridges(n, a[links], b[links], np.ones(len(links), np.bool_))
+    link_weights = np.add.reduceat(weights[holding], starts) * _AS_HEAVY
+
+    rows = rows[bridges.tops[a[rows]] != bridges.tops[b[rows]]]
+    if not len(rows):
+        return Votes.none()
+    members, moves = _overlapping(pairs[rows], *shifts(rows, b[rows] > a[rows]))
+    rows, firsts = rows[members], np.flatnonzero(np.diff(moves, prepend=-1))
+    broken, broken_in = [], []
+    for move, support in enumerate(np.bincount(moves, weights[rows]).tolist()):
+        row = rows[firsts[move]]
+        for link in bridges.between(int(a[row]), int(b[row])):
+            if link_weights[link] <= support:
+                broken += holding[starts[link] : starts[link] + rows_in_link[link]].tolist()
+                broken_in += [move] * rows_in_link[link]
+    is_tied = np.isin(moves, broken_in)
+    return Votes(rows[is_tied], moves[is_tied], *np.array([broken, broken_in], np.int64))
+
+
+def _votes_at_elements(
+    n: int,
+    a: Array,
+    b: Array,
+    rows: Array,
+    holding: Array,
+    weights: Array,
+    shifts: Shifts,
+    are_bounds: bool,
+) -> Votes:
+    """The wrong `rows` against the `holding` ones, on the moves of one element.
+
+    A move breaks every kept row at its element, unless the shifts `are_bounds`: then it is as short
+    as it can be, and the rows that have room for it still hold.
+    """
     ends = np.append(a[holding], b[holding])
     against = np.bincount(ends, np.tile(weights[holding], 2), n) * _AS_HEAVY
     elements, moves_b = np.append(a[rows], b[rows]), np.arange(2 * len(rows)) >= len(rows)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._adjustment.results import Failure
 from ..._base.lazy import Array
 from ..messages import joined, many, not_shown, shortened, some_of
 from ..tables.cells import cell_at
@@ -28,6 +29,16 @@ _LONG_LOOP = 20  # rows
 _FLOAT32_DIGITS, _FLOAT32_STEP = 7, 2.0**-23
 _MOST_ROWS_TO_RETRY = 20_000
 _MOST_TRIES = 6
+
+_FAILURES = {
+    Failure.SLIPPED: "the noise is so great that values may have slipped by a turn of --period.",
+    Failure.NOISY: (
+        "the kept rows scatter more than --sigma allows, so it is too small or blunders remain."
+    ),
+    Failure.FEW_LOOPS: (
+        "the wrong rows have used up most of the loops, so --sigma may be far too small instead."
+    ),
+}
 
 
 def text_report(audit: Audit) -> Iterator[str]:
@@ -59,13 +70,7 @@ def notes(audit: Audit) -> Iterator[str]:
 def _failure(audit: Adjusted) -> Iterator[str]:
     if audit.passed:
         return
-    if np.isinf(audit.result.errors).any():
-        cause = "the noise is so great that values may have slipped by a turn of --period."
-    else:
-        cause = (
-            "the kept rows scatter more than --sigma allows, so it is too small or blunders remain."
-        )
-    yield f"The adjustment has not passed: {cause}"
+    yield f"The adjustment has not passed: {_FAILURES[audit.result.__core__.failure()]}"
     if audit.labels.any():
         firsts = audit.failed_sets()
         keys = [shortened(cell_at(audit.keys, key)) for key in firsts[: audit.limit]]
@@ -92,7 +97,7 @@ def _summary(audit: Audit) -> Iterator[str]:
         f"{many(counts['elements'], 'element')} in {many(counts['sets'], 'set')}."
     )
     if isinstance(audit, Adjusted):
-        yield from _scale_lines(audit, has_loops=len(audit.unchecked) < counts["statements"])
+        yield from _scale_lines(audit, has_loops=audit.result.dof > 0)
     elif isinstance(audit, Repaired):
         yield from _largest_residual(audit)
         yield from _proof(audit)
@@ -143,8 +148,10 @@ def _conflict_lines(audit: Audit, conflict: Conflict) -> Iterator[str]:
             tied = some_of(cells, len(rivals))
         else:
             tied = audit.places.listed(rivals, audit.limit)
-        which = "that row" if len(rivals) == 1 else "any one of those"
-        yield f"    A tie with {tied}: {which} could be the wrong one instead."
+        other = "that row could be the wrong one"
+        if len(rivals) > 1:
+            other = "the fault could lie among those"
+        yield f"    A tie with {tied}: {other} instead."
 
 
 def _reading(audit: Audit) -> Iterator[str]:
@@ -178,12 +185,10 @@ def _scale_lines(audit: Adjusted, *, has_loops: bool) -> Iterator[str]:
         yield f"Fixed: {joined(list(map(shortened, noise.fixed)))}."
     if not has_loops:
         errors = "rest on --sigma alone" if noise.sigma or noise.column else "are unknown"
-        yield f"With no loop, nothing measures the noise, so the errors {errors}."
+        yield f"With no loop of kept rows, nothing measures the noise, so the errors {errors}."
     elif noise.sigma or noise.column:
         size = rounded_text(scale, 3)
         yield f"The scale is {size}: the kept rows scatter that many times as much as --sigma says."
-        if scale > 1 and len(audit.wrong):
-            yield "If that is clearly more than chance, deviations are counted in the larger unit."
     else:
         size = kind.size_text(Fraction(rounded(scale, 3)))
         yield f"The scale is {size}: that is a kept row's estimated standard deviation."
