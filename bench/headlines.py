@@ -1,10 +1,10 @@
-"""Picks the leading results out of docs/performance.md, and writes their table and their chart."""
+"""Picks the leading results out of docs/benchmarks.md, for the README and docs/performance.md."""
 
 import re
-import sys
-from pathlib import Path
 
 from matplotlib.figure import Figure
+from race import FALLBACK
+from test_backends import WORK
 
 # How each is introduced and its rival named; then the start of its work and its rival, as raced.
 HEADLINES = [
@@ -76,6 +76,7 @@ HEADLINES = [
         "textbook C",
     ),
 ]
+IN_THE_README = 0, 1, 2, 5, 6, 8, 9, 10  # places in that list
 _ROW = re.compile(r"\|(.*)\|.*\| (.*) \| ([\d.,]+)× (faster|slower) \|.*\|")
 _COLOUR = "#2a6f97"
 
@@ -89,18 +90,29 @@ def ratios(page):
     return found
 
 
-def publish(page):
-    measured, rows = ratios(page), []
+def publish(project):
+    docs, readme = project / "docs", project / "README.md"
+    measured, rows = ratios(docs / "benchmarks.md"), []
     for label, name, work, rival in HEADLINES:
         [ratio] = (
             x for (w, r), x in measured.items() if w.startswith(work) and r.startswith(rival)
         )
         rows.append((label, name, ratio))
-    lines = [f"| {label} | {name} | {ratio:.3g}× |" for label, name, ratio in rows]
-    table = "\n".join(["| Work | Against | Faster by |", "|---|---|--:|", *lines])
-    between_marks = r"(?s)(?<=<!-- headlines -->\n).*(?=\n<!-- end of headlines -->)"
-    page.write_text(re.sub(between_marks, lambda _: table, page.read_text("utf-8")), "utf-8")
-    draw(rows, page.parent / "images" / "performance.png")
+    heading = "Work", "Against", "Faster by"
+    write_table(docs / "performance.md", "headlines", heading, rows)
+    write_table(readme, "headlines", heading, [rows[place] for place in IN_THE_README])
+    draw(rows, docs / "images" / "performance.png")
+    backends = [(work, measured[work, FALLBACK]) for work in WORK]
+    write_table(readme, "backends", ("Work", "Compiled is faster by"), backends)
+
+
+def write_table(page, name, heading, rows):
+    """Between the page's marks of that name. Each row ends in a ratio."""
+    lines = [heading, ["---"] * (len(heading) - 1) + ["--:"]]
+    lines += [(*words, f"{ratio:.3g}×") for *words, ratio in rows]
+    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    between_marks = rf"(?s)(?<=<!-- {name} -->\n).*(?=\n<!-- end of {name} -->)"
+    page.write_text(re.sub(between_marks, lambda _: table + "\n", page.read_text("utf-8")), "utf-8")
 
 
 def draw(rows, path):
@@ -114,7 +126,3 @@ def draw(rows, path):
     axes.minorticks_off()
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=90)
-
-
-if __name__ == "__main__":
-    publish(Path(sys.argv[1]))

@@ -8,7 +8,7 @@ from importlib import import_module as _import_module
 
 from ._base.backend import BACKEND
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "BACKEND",
