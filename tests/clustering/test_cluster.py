@@ -312,3 +312,14 @@ except KeyboardInterrupt:
 signal.setitimer(signal.ITIMER_REAL, 0)
 """
     assert python(program) == "stopped"
+
+
+@pytest.mark.parametrize("score", [1 + 2**-52, 1.0000002, -1e-9])
+def test_a_score_that_rounding_took_past_0_or_1_changes_no_other_set(rw, score):
+    found = rw.cluster(list("abax"), list("bccy"), [1, 0.9999, 0.79, score], threshold=0.9)
+    assert found.members("a") == ["a", "b", "c"]
+
+
+def test_a_numpy_number_beside_a_tuple_falls_back_on_input_order(rw):
+    found = rw.cluster([np.float64(1.5), (1, 2)], [(1, 2), 3], [0.9, 0.9], max_size=2)
+    assert found.overruled.tolist() == [1]

@@ -12,6 +12,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pytest
 from dask_clusters import two_workers
 from key_columns import pl
@@ -271,3 +272,21 @@ def test_a_long_call_reports_its_progress(rw, call, caplog, monkeypatch):
     call(rw, pa.RecordBatchReader.from_batches(table.schema, batches()))
     assert [message[:13] for message in caplog.messages[:3]] == [f"read {n}00 rows" for n in "123"]
     assert (caplog.records[1].name, caplog.messages[1][-11:]) == ("rootward", "after 120 s")
+
+
+@pytest.mark.parametrize("value", ["md5_number('b')", "'10:00:00+01'::timetz"])
+@needs_duckdb
+def test_a_duckdb_type_that_would_arrive_altered_is_refused(rw, value):
+    with pytest.raises(TypeError, match=r"column 'a'.* cast it to VARCHAR"):
+        rw.components("a", "a", data=duckdb.sql(f"select {value} a"))
+    as_text = duckdb.sql(f"select ({value})::varchar a")
+    assert rw.components("a", "a", data=as_text).keys == [str(as_text.fetchall()[0][0])]
+
+
+@needs_duckdb
+def test_keys_from_the_connection_that_a_scanner_reads(rw):
+    connection = duckdb.connect()
+    table = connection.sql("select range a, range + 1 b from range(5000)")
+    scanner = ds.Scanner.from_batches(pa.RecordBatchReader.from_stream(table))
+    found = rw.components("a", "b", data=scanner, keys=connection.sql("select -1"))
+    assert found.sizes.tolist() == [1, 5001]

@@ -24,8 +24,9 @@ def test_every_released_format_loads(rw):
 
 
 def test_stored_results_load(rw):
-    fixture = Path(__file__).parents[1] / "fixtures" / "format-1-results.pickle"
-    stored_samples.check_results(pickle.loads(fixture.read_bytes()))
+    for version in range(1, rw._base.pickles.FORMAT + 1):
+        fixture = Path(__file__).parents[1] / "fixtures" / f"format-{version}-results.pickle"
+        stored_samples.check_results(pickle.loads(fixture.read_bytes()))
     stored_samples.check_results(copy.deepcopy(stored_samples.build_results(rw)))
 
 

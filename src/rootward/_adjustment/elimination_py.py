@@ -21,9 +21,11 @@ _WIDEST = 64  # columns of a supernode, so that they stay in the cache
 class Elimination:
     """`work` is the sum of the squares of the columns' lengths. Past the budget, nothing works."""
 
+    work = 0.0
+
     def __init__(self, n: int, a: Array, b: Array, budget: float) -> None:
         """Finds each entry by a climb in the elimination tree (Liu, 1986)."""
-        self.n, self.a, self.b, self.work = n, a, b, 0.0
+        self.n, self.a, self.b = n, a, b
         earlier: list[list[int]] = [[] for _ in range(n + 1)]
         for x, y in zip(a.tolist(), b.tolist(), strict=True):
             earlier[max(x, y)].append(min(x, y))

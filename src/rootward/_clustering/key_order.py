@@ -129,7 +129,7 @@ def _in_order(keys: list[Any], places: range) -> list[int]:
         ascending = list(map(keys.__getitem__, order))
         # Sets can be compared, but only in part, so their sorted order would follow the input.
         return order if all(map(lt, ascending, ascending[1:])) else []
-    except TypeError:
+    except (TypeError, ValueError):  # A NumPy number beside a tuple gives an array of answers.
         return []
 
 

@@ -18,6 +18,7 @@ from . import connected, trust
 from .key_order import key_ranks, words_of_doubles
 
 EVEN_ODDS = 0.5
+_ROUNDING = 1e-6  # A cosine that was computed in float32 may pass 1 by a few times 1e-7.
 _BLOCK = 1 << 15  # rows whose confidence is worked out at a time, which then stays in the cache
 _EXACT_POWERS_OF_TEN = [float(10**places) for places in range(23)]
 
@@ -95,7 +96,7 @@ def checked_threshold(threshold: Any, scores: Array | None) -> float:
         return EVEN_ODDS
     if threshold is None:
         if not _lie_in_0_to_1(scores):
-            row = int(((scores < 0) | (scores > 1)).argmax())
+            row = int(((scores < -_ROUNDING) | (scores > 1 + _ROUNDING)).argmax())
             problem = f"the score {scores[row]!s} lies outside 0..1, so a threshold must be given"
             raise at_row(row, ValueError(problem))
         return EVEN_ODDS
@@ -110,7 +111,7 @@ def checked_threshold(threshold: Any, scores: Array | None) -> float:
 
 
 def _lie_in_0_to_1(scores: Array) -> bool:
-    return bool(scores.min(initial=0) >= 0 and scores.max(initial=0) <= 1)
+    return bool(scores.min(initial=0) >= -_ROUNDING and scores.max(initial=1) <= 1 + _ROUNDING)
 
 
 def _as_printed(number: Any) -> float:

@@ -20,6 +20,9 @@ polars = LazyModule("polars")
 # What runs a query whole, in Dask, polars, Arrow's data sets, Parquet's readers and Ibis.
 _WAYS_TO_RUN = "compute", "collect", "to_table", "read", "to_pyarrow"
 
+# On their way to Arrow these wrap at 2¹²⁷, turn into bytes, or lose their offset.
+_ALTERED_BY_DUCKDB = "UHUGEINT", "BIGNUM", "VARINT", "TIME WITH TIME ZONE"
+
 _FILES_A_SCAN = 4  # Starting a scan costs a third as much as reading a tiny file.
 
 
@@ -128,6 +131,12 @@ def _opened(stream: Any) -> Any:
 
 def _projected(relation: Any, names: list[Any]) -> Any:
     places = places_of(names, list(relation.columns))
+    for name, place in zip(names, places, strict=True):
+        if (kind := str(relation.types[place])) in _ALTERED_BY_DUCKDB:
+            raise TypeError(
+                f"DuckDB cannot hand over the column {brief(name)} unaltered, since its type is "
+                f"{kind}: cast it to VARCHAR in the query"
+            )
     quoted = [name.replace('"', '""') for name in names]
     chosen = [f'#{place + 1} as "{name}"' for place, name in zip(places, quoted, strict=True)]
     # On a join itself, positions count a shared column twice.

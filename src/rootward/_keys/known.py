@@ -161,7 +161,8 @@ class PairReader:
             return self._number([self._wanted], take)
         with closing(batches_of(self._data, self._wanted)) as batches:
             # An open reader may hold the connection that `keys` needs, until it has been read.
-            if isinstance(self._data, Iterator) and queries.needs_the_connection(self._keys):
+            is_open = isinstance(self._data, Iterator) or queries.offers(self._data, "scan_batches")
+            if is_open and queries.needs_the_connection(self._keys):
                 return self._number(list(batches), take)
             return self._number(batches, take)
 
