@@ -105,7 +105,8 @@ class _Buckets:
     def _blanks(self) -> list[int]:
         """The values that are, or have, empty text."""
         values = self._values
-        if len(values) and isinstance(values.key(0), tuple):
+        is_of_one_type = values.packed(np.arange(len(values), dtype=np.int64)) is not None
+        if not is_of_one_type or isinstance(values.key(0), tuple):
             return [number for number, value in enumerate(values.keys()) if _is_blank(value)]
         return [number for number in (values.get(""), values.get(b"")) if number >= 0]
 

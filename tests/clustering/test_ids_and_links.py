@@ -126,3 +126,9 @@ def test_bad_arguments_of_link_rows(rw):
     ]:
         with pytest.raises(error):
             rw.link_rows(data, columns, **options)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_blank_field_joins_nothing_wherever_plain_text_stands(rw, step):
+    cells = ["x", ("a", ""), ("a", "")][::step]
+    assert rw.link_rows({"e": cells}, ["e"], max_bucket=9).tolist() == [0, 1, 2]
