@@ -199,9 +199,13 @@ def test_keys_with_the_pairs_fields_in_another_order(rw, form, fields):
 
 
 def test_nested_fields_in_another_order(rw):
-    pairs = pa.array([{"id": {"x": 1, "y": 2}, "kind": "k"}])
+    def nested(inner, last):
+        ids = pa.StructArray.from_arrays([pa.array([1]), pa.array([2])], inner)
+        return pa.StructArray.from_arrays([ids, pa.array(["k"])], ["id", last])
+
+    pairs = nested(["x", "y"], "kind")
     with pytest.raises(ValueError, match=r"\['y', 'x'\] where"):
-        rw.components(pairs, pairs, keys=pa.array([{"id": {"y": 2, "x": 1}, "sort": "k"}]))
+        rw.components(pairs, pairs, keys=nested(["y", "x"], "sort"))
 
 
 def test_fields_in_the_order_of_either_end_or_with_other_names(rw):
