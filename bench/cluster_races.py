@@ -37,10 +37,18 @@ def ten_histories():
 
 if DATA.is_dir():
 
-    @race(CLUSTERING, "`cluster`, 4·10⁶ real scored pairs", {WATERSHED: 3}, answer=set_sizes)
+    @race(CLUSTERING, "`cluster`, 4·10⁶ real scored pairs", {WATERSHED: 3}, answer=None)
     def real_scores():
+        import rootward
+
         a, b, score = ten_histories()
         u, v, weights = a.astype(np.uint64), b.astype(np.uint64), score - 0.5
+        # The two break ties differently, so their sets are compared on scores that have none.
+        places = np.abs(weights).argsort(kind="stable").argsort()
+        untied = np.where(weights < 0, -1, 1) * (places + 1.0)
+        ours = rootward.cluster(a, b, untied, threshold=0).labels
+        theirs = mwatershed.cluster_arrays(u, v, untied)[1]
+        assert np.array_equal(set_sizes(ours), set_sizes(theirs))
         return {
             OURS: lambda rw: rw.cluster(a, b, score).labels,
             WATERSHED: lambda _: mwatershed.cluster_arrays(u, v, weights)[1],
