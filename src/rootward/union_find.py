@@ -793,10 +793,6 @@ class Keyed(KeyedHandle, Partition[Hashable, Any]):
         >>> list(people)
         ['bo', 'ann']
         """
-
-        def nothing_more(core: Core, elements: Array) -> None:
-            """`change` adds the new keys before its action, and that is all there is to do."""
-
         batches.add_keys(self.__core__, keys)
 
     def labels(self) -> dict[Any, int]:

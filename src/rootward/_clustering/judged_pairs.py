@@ -7,7 +7,8 @@ from .._base.errors import Unrelated, brief, checked_row
 from .._base.lazy import Array, np
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._base.threads import cached_property
-from .._forest import Core, calls, explanations
+from .._columns.arrays import flag_array
+from .._forest import Core, Engine, calls, explanations
 from .._forest.explanations import Step
 from .._keys.known import KnownKeys
 from .._results.table import Choices, Keys, ResultTable
@@ -153,8 +154,8 @@ class JudgedPairs(Labelling):
         rows = np.concatenate([np.full(len(pairs.together), _CONFIRMED, np.int32), believed])
         a = np.concatenate([pairs.together[:, 0], pairs.a[believed]])
         b = np.concatenate([pairs.together[:, 1], pairs.b[believed]])
-        merged = calls.new_core(len(self.keys), NOTHING).engine.union_rows(a, b)
-        return _Merges(*(column[np.frombuffer(merged, np.bool_)] for column in (rows, a, b)))
+        merged = flag_array(Engine(len(self.keys), NOTHING, False).union_rows(a, b))
+        return _Merges(*(column[merged] for column in (rows, a, b)))
 
     @cached_property
     def _merges(self) -> _Merges:

@@ -51,7 +51,7 @@ class Laplacian:
         self.n, self.a, self.b, self.weights = n, a, b, weights
         self.factor: Factor | None = None
         if len(a) > max(_CHEAP_TO_FACTOR, _DENSE * n):
-            self.cheaply = self._heavy_links_and_diagonal()
+            self.cheap_preconditioner = self._heavy_links_and_diagonal()
         else:
             self.factor = Factor(n, a, b, weights)
 
@@ -65,7 +65,7 @@ class Laplacian:
         """The values that these net pulls give, which sum to 0 in each set."""
         if self.factor is None:
             values, is_done = self._iterate(
-                pulls, precision, rounding, self.cheaply, _DIAGONAL_PACE
+                pulls, precision, rounding, self.cheap_preconditioner, _DIAGONAL_PACE
             )
             if is_done:
                 return values

@@ -27,10 +27,8 @@ class ShortestChains:
 
     def __init__(self, n: int, a: Array, b: Array, kept: Array) -> None:
         self.first, self.arcs = adjacency(n, a, b, np.flatnonzero(kept))
-        self.rows, self.hubs = (
-            len(kept),
-            set(np.flatnonzero(np.diff(self.first) > _HUB_DEGREE).tolist()),
-        )
+        self.rows, degrees = len(kept), np.diff(self.first)
+        self.hubs = set(np.flatnonzero(degrees > _HUB_DEGREE).tolist())
         self._between_hubs: dict[tuple[int, int], list[int] | None] = {}
         self._idle: list[Chains] = []
 
