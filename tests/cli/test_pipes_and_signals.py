@@ -162,3 +162,43 @@ rootward.cli.run()
     done = subprocess.run(command, input=b"1,2", cwd=tmp_path, capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (-getattr(signal, name), b"")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"sets.csv": "old"}
+
+
+LONG_OUTPUTS = {
+    "components": b"".join(b"%d,%d\n" % (row, row + 1) for row in range(20_000)),
+    "checkers": b"1 2 3 0 3 5\n" * 5_000,
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("name", LONG_OUTPUTS)
+def test_unbuffered_output_that_is_cut_short_is_an_error(name, tmp_path, monkeypatch):
+    import resource
+
+    (tmp_path / "in").write_bytes(LONG_OUTPUTS[name])
+    room = len(run(name, tmp_path / "in").stdout) - 1  # so only the last write is short
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with (tmp_path / "out").open("wb") as out:
+        done = subprocess.run(
+            [*ROOTWARD, name, tmp_path / "in"],
+            stdout=out,
+            stderr=PIPE,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        )
+    assert done.returncode == 2 and b"cannot write" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs job control")
+def test_unbuffered_output_survives_a_stop_at_a_full_pipe(tmp_path, monkeypatch):
+    (tmp_path / "in").write_bytes(LONG_OUTPUTS["components"])
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    arguments = [*ROOTWARD, "components", tmp_path / "in"]
+    with subprocess.Popen(arguments, stdout=PIPE, stderr=PIPE, bufsize=0) as process:
+        start = b""
+        while len(start) < 1000:  # The long write has begun, and the pipe cannot hold it all.
+            start += process.stdout.read(1000)
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+        process.send_signal(signal.SIGCONT)
+        rest, _ = process.communicate(timeout=60)
+    assert (process.returncode, (start + rest).count(b"\n")) == (0, 1 + 20_001)

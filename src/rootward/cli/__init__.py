@@ -1,12 +1,12 @@
 """The `rootward` command: picks the subcommand, and turns failures into one line and a status."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from typing import TextIO
 
 from . import arguments, puzzle_commands
 from .messages import InputError, is_closed_pipe, warn
@@ -40,10 +40,9 @@ def run() -> None:
         os.environ.setdefault(name, value)
     if sys.stdout is None:
         sys.exit(BAD_INPUT)
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):  # A terminal has its own encoding.
-            encoding = stream.encoding if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    sys.stdout = _reopened(sys.stdout, by_lines=sys.stdout.isatty())
+    if sys.stderr is not None:
+        sys.stderr = _reopened(sys.stderr, by_lines=True)
     try:
         status = main(sys.argv[1:])
     except Exception as error:  # Python would exit with 1, which means a conflict.
@@ -56,6 +55,22 @@ def run() -> None:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()  # A last collection would add a tenth to a small run, and free nothing of use.
     sys.exit(status)
+
+
+def _reopened(stream: TextIO, *, by_lines: bool) -> TextIO:
+    """A standard stream with a buffer, in UTF-8 unless it is a terminal.
+
+    The system may take only part of a write. A buffer then writes the rest or raises, where
+    Python's unbuffered streams (`python -u`, `PYTHONUNBUFFERED`) would drop it.
+    """
+    return open(
+        stream.fileno(),
+        "w",
+        buffering=1 if by_lines else -1,
+        encoding=stream.encoding if stream.isatty() else "utf-8",
+        errors="backslashreplace",
+        closefd=False,
+    )
 
 
 def main(argv: Sequence[str]) -> int:
