@@ -6,6 +6,7 @@ import weakref
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 import stored_samples
 from hypothesis import given, settings
@@ -28,6 +29,16 @@ def test_stored_results_load(rw):
         fixture = Path(__file__).parents[1] / "fixtures" / f"format-{version}-results.pickle"
         stored_samples.check_results(pickle.loads(fixture.read_bytes()))
     stored_samples.check_results(copy.deepcopy(stored_samples.build_results(rw)))
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="the fixture holds arrays that NumPy 2 pickled")
+def test_every_other_stored_class_loads(rw):
+    fixture = Path(__file__).parents[1] / "fixtures" / "format-2-others.pickle"
+    stored_samples.check_others(rw, pickle.loads(fixture.read_bytes()))
+
+
+def test_every_other_class_makes_the_round_trip(rw):
+    stored_samples.check_others(rw, pickle.loads(pickle.dumps(stored_samples.build_others(rw))))
 
 
 def is_as_released(sample, found, name):

@@ -1,5 +1,8 @@
 """One object of each class that pickles, and what a loaded one must show."""
 
+import numpy as np
+import pyarrow as pa
+
 
 def build(rw):
     sets, dsu = rw.UnionFind(4), rw.compat.atcoder.DSU(4)
@@ -78,3 +81,62 @@ def check_results(results):
     # The mean of the two good rows, and its standard error.
     assert adjustment.values.round(9).tolist() == [10, 11]
     assert adjustment.errors.round(9).tolist() == [0, 0.25]
+
+
+def build_others(rw):
+    """One of every other class that can be pickled, tables of results included."""
+    sets = rw.KeyedUnionFind(["z"], record=True)
+    sets.union("x", "y")
+    results = build_results(rw)
+    far_off = np.array([2**62], "M8[s]")
+    timed = rw.KeyedUnionFind(pa.array(far_off).cast(pa.timestamp("s", "UTC")))
+    rivals = rw.solve_keyed(list("pqp"), list("qrr"), [1, 2, 4]).repair()
+    return {
+        "KeyedUnionFind": sets,
+        "Merges": rw.UnionFind(3).merge_many([0, 1], [1, 2]),
+        "Step": sets.explain("y", "x")[0],
+        "Verdict": rw.Verdict.REDUNDANT,
+        "Contradiction": rw.Contradiction(6, 5),
+        "Unrelated": rw.Unrelated("no statements relate 0 to 1"),
+        "ExactTime": next(iter(timed)),
+        "Lie": next(rw.food_chain.lies(3, [(2, 1, 2), (2, 2, 3), (1, 1, 3)])),
+        "groups": [rw.Int(), rw.Mod(3), rw.Xor(), rw.Vector(2, 0.5), rw.Real(), rw.Ratio(0.25)],
+        "no keys": rw.components(pa.array([], pa.string()), pa.array([], pa.string())),
+        "rivals": rivals,
+        "Clustering.by_row": results["Clustering"].by_row,
+        "Repair.by_row": rivals.by_row,
+        "Repair.by_key": rivals.by_key,
+        "Adjustment.by_row": results["Adjustment"].by_row,
+        "Adjustment.by_key": results["Adjustment"].by_key,
+        "Adjustment.by_set": results["Adjustment"].by_set,
+    }
+
+
+def check_others(rw, others):
+    sets = others["KeyedUnionFind"]
+    assert (sets.sets(), sets.explain("y", "x")) == ([["z"], ["x", "y"]], [(0, "y", "x", None)])
+    assert [column.tolist() for column in others["Merges"]] == [[0, 1], [0, 0], [1, 2], [2, 3]]
+    assert (type(others["Merges"]), type(others["Step"])) == (rw.Merges, rw.Step)
+    assert others["Verdict"] is rw.Verdict.REDUNDANT
+    assert (others["Contradiction"].claimed, others["Contradiction"].implied) == (6, 5)
+    assert type(others["Unrelated"]) is rw.Unrelated
+    assert (others["ExactTime"].kind, others["ExactTime"].nanoseconds) == ("instant", 2**62 * 10**9)
+    assert (*others["Lie"], others["Lie"].because) == (2, "contradiction", [0, 1])
+    groups = [rw.Int(), rw.Mod(3), rw.Xor(), rw.Vector(2, 0.5), rw.Real(), rw.Ratio(0.25)]
+    assert others["groups"] == groups
+    assert pa.table(others["no keys"]).schema.field("key").type == pa.large_string()
+    assert others["rivals"].wrong.tolist() == [2]
+    assert others["rivals"].rivals(2).tolist() == [0, 1]
+
+    def column(table, name):
+        return pa.table(others[table])[name].to_pylist()
+
+    assert column("Clustering.by_row", "overruled") == [False, True, False]
+    assert tuple(column("Clustering.by_row", "b")[1].values()) == ("shop", 1)
+    assert column("Repair.by_row", "status") == ["rival", "rival", "wrong"]
+    assert column("Repair.by_row", "corrected") == [1, 2, 3]
+    assert column("Repair.by_key", "key") == ["p", "q", "r"]
+    assert column("Repair.by_key", "value") == [0, 1, 3]
+    assert column("Adjustment.by_row", "residual") == [0.25, -0.25, 69]
+    assert column("Adjustment.by_key", "value") == [10, 11]
+    assert column("Adjustment.by_set", "dof") == [1]
