@@ -3,8 +3,10 @@
 One rule holds throughout: the statement `(a, b, d)` says `value[b] = value[a] + d`.
 """
 
+import sys as _sys
 import typing as _typing
 from importlib import import_module as _import_module
+from importlib.machinery import ModuleSpec as _ModuleSpec
 
 from ._base.backend import BACKEND
 
@@ -16,6 +18,7 @@ __all__ = [
     "Clustering",
     "Components",
     "Contradiction",
+    "ExactTime",
     "Group",
     "Int",
     "KeyedRelations",
@@ -26,6 +29,7 @@ __all__ = [
     "Real",
     "Relations",
     "Repair",
+    "ResultTable",
     "Solution",
     "Step",
     "UnionFind",
@@ -47,33 +51,70 @@ __all__ = [
     "stern_brocot",
 ]
 
+# Modules that released pickles name, and where their contents are now.
+_MOVED = {
+    "rootward.adjustment": "rootward",
+    "rootward.clustering": "rootward",
+    "rootward.clusters": "rootward._clustering.components",
+    "rootward.keyed": "rootward",
+    "rootward.relations": "rootward",
+    "rootward.repair": "rootward",
+    "rootward.solution": "rootward",
+    "rootward._keys.known": "rootward._tables.known",
+    "rootward._results": "rootward._tables",
+    "rootward._results.table": "rootward._tables.result_table",
+    "rootward._times": "rootward",
+}
+
+
+class _MovedModules:
+    """Finds and loads each module of `_MOVED`, as one that looks its names up in the new place."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> _typing.Any:
+        return _ModuleSpec(name, self, is_package=True) if name in _MOVED else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: object) -> None:
+        """Leave it to Python to make an empty module."""
+
+    def exec_module(self, module: _typing.Any) -> None:
+        home = _import_module(_MOVED[module.__name__])
+        module.__getattr__ = lambda name: getattr(home, name)
+
+
+_sys.meta_path.append(_MovedModules())
+
 if _typing.TYPE_CHECKING:
     from . import checkers, food_chain, rationals, stern_brocot
+    from ._adjustment.adjust import Adjustment, adjust
     from ._base.errors import Contradiction, Unrelated, Verdict
     from ._base.threads import get_threads, set_threads
+    from ._base.times import ExactTime
+    from ._clustering.cluster import Clustering, cluster
+    from ._clustering.components import Components, components
+    from ._clustering.link_rows import link_rows
     from ._forest.explanations import Step
-    from .adjustment import Adjustment, adjust
-    from .buckets import link_rows
-    from .clustering import Clustering, cluster
-    from .clusters import Components, components
+    from ._repair.repair import Repair
+    from ._repair.solve import Solution, solve, solve_keyed
+    from ._tables.result_table import ResultTable
     from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
-    from .repair import Repair
-    from .solution import Solution, solve, solve_keyed
     from .union_find import KeyedRelations, KeyedUnionFind, Merges, Relations, UnionFind
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
     _HOMES = {
         "_base.errors": ("Contradiction", "Unrelated", "Verdict"),
         "_base.threads": ("get_threads", "set_threads"),
+        "_base.times": ("ExactTime",),
         "_forest.explanations": ("Step",),
-        "adjustment": ("Adjustment", "adjust"),
-        "buckets": ("link_rows",),
-        "clustering": ("Clustering", "cluster"),
-        "clusters": ("Components", "components"),
         "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
-        "repair": ("Repair",),
-        "solution": ("Solution", "solve", "solve_keyed"),
         "union_find": ("KeyedRelations", "KeyedUnionFind", "Merges", "Relations", "UnionFind"),
+        # The jobs on tables
+        "_adjustment.adjust": ("Adjustment", "adjust"),
+        "_clustering.cluster": ("Clustering", "cluster"),
+        "_clustering.components": ("Components", "components"),
+        "_clustering.link_rows": ("link_rows",),
+        "_repair.repair": ("Repair",),
+        "_repair.solve": ("Solution", "solve", "solve_keyed"),
+        "_tables.result_table": ("ResultTable",),
     }
 
     def __getattr__(name: str) -> object:

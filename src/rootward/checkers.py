@@ -11,12 +11,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import SupportsIndex, TypeAlias
 
+from ._base.arrays import integer_array, with_cell
 from ._base.errors import at_row, brief
-from ._base.lazy import Array
+from ._base.lazy import Array, queries, reading
 from ._base.protocols import Column
-from ._columns.arrays import integer_array, with_cell
-from ._columns.queries import refuse_queries
-from ._columns.reading import integer_table
 from ._euclid import DEFERRED, NO_WAY, ascent
 from ._euclid.ascent_py import pieces
 from ._euclid.paths import checked_steps, descend, first_steps
@@ -54,8 +52,8 @@ def distance_many(starts: Column, goals: Column) -> Array:
     >>> distance_many([(1, 2, 3), (1, 2, 3)], [(0, 3, 5), (2, 3, 4)]).tolist()
     [2, -1]
     """
-    refuse_queries((starts, goals))
-    start_rows, goal_rows = integer_table(starts, 3), integer_table(goals, 3)
+    queries.refuse_queries((starts, goals))
+    start_rows, goal_rows = reading.integer_table(starts, 3), reading.integer_table(goals, 3)
     if len(start_rows) != len(goal_rows):
         raise ValueError(f"there are {len(start_rows)} starts but {len(goal_rows)} goals")
     start_columns, goal_columns = (

@@ -14,8 +14,8 @@ from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
 from ._base.errors import at_row
+from ._base.lazy import reading
 from ._base.threads import cached_property
-from ._columns import reading
 from ._puzzles import scan
 from ._puzzles.referee import Referee, fault
 

@@ -37,6 +37,8 @@ class Group(ABC):
     [1, -1, 1]
     """
 
+    __module__ = "rootward"
+
     identity: Any
 
     @abstractmethod
@@ -116,7 +118,7 @@ def is_plain(group: Group) -> bool:
         return _is_built_in(group)
     if not (hasattr(group, "__core__") and hasattr(group, "identity")):  # It skipped `__init__`.
         return False
-    parent = next(cls for cls in type(group).__mro__ if cls.__module__ == __name__)
+    parent = next(cls for cls in type(group).__mro__ if cls in _BUILT_IN)
     original = parent(*group.__core__)
     return repr(group.identity) == repr(original.identity) and all(
         getattr(getattr(group, name), "__func__", None) is getattr(parent, name)
@@ -172,6 +174,7 @@ class Int(_BuiltIn):
     True
     """
 
+    __module__ = "rootward"
     __core__ = ()
     identity = 0
 
@@ -204,6 +207,8 @@ class Mod(_BuiltIn):
     [0, 9, 5]
     """
 
+    __module__ = "rootward"
+
     identity = 0
 
     def __init__(self, m: SupportsIndex) -> None:
@@ -234,6 +239,7 @@ class Xor(_BuiltIn):
     [0, 6, 5]
     """
 
+    __module__ = "rootward"
     __core__ = ()
     identity = 0
 
@@ -271,6 +277,8 @@ class Vector(_BuiltIn):
     >>> solve(2, [0, 0], [1, 1], [(1.0, 2.0), (1.1, 2.9)], Vector(2, 0.5)).conflicts.tolist()
     [1]
     """
+
+    __module__ = "rootward"
 
     def __init__(self, k: SupportsIndex, tolerance: Exact | float = 0) -> None:
         self.__core__ = _positive("the length", k), *_tolerance_argument(tolerance)
@@ -352,6 +360,8 @@ class Real(_Measured):
     [2]
     """
 
+    __module__ = "rootward"
+
     def __storage__(self) -> Storage:
         return FixedPoint(self, _tolerance_of(self)) if self.__core__ else Decimals(self)
 
@@ -393,6 +403,8 @@ class Ratio(_Measured):
     [2]
     """
 
+    __module__ = "rootward"
+
     def __storage__(self) -> Storage:
         return ratios(self, _tolerance_of(self))
 
@@ -407,10 +419,11 @@ class Ratio(_Measured):
 
 
 INT = Int()
+_BUILT_IN: frozenset[type] = frozenset({Int, Mod, Xor, Vector, Real, Ratio})
 
 
 def _is_built_in(group: Group) -> bool:
-    return type(group).__module__ == __name__ and hasattr(group, "__storage__")
+    return type(group) in _BUILT_IN
 
 
 def _positive(name: str, value: SupportsIndex) -> int:

@@ -16,10 +16,9 @@ from operator import index
 from typing import SupportsIndex
 
 from ._base.errors import brief
-from ._base.lazy import Array
+from ._base.lazy import Array, queries
 from ._base.numbers import Exact, exact, ratio, reduced_fraction
 from ._base.protocols import Column
-from ._columns.queries import refuse_queries
 from ._euclid import ascent, paths
 from ._euclid.closest_rows import closest_to_numbers, closest_to_quotients
 from ._euclid.paths import checked_limits
@@ -112,7 +111,7 @@ def closest_many(
     limits = checked_limits(max_denominator, max_numerator)
     if denominators is None:
         return closest_to_numbers(x, *limits)
-    refuse_queries((x, denominators))
+    queries.refuse_queries((x, denominators))
     return closest_to_quotients(x, denominators, *limits)
 
 

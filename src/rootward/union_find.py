@@ -16,21 +16,24 @@ from __future__ import annotations
 import copy
 from collections.abc import Hashable, Iterator
 from operator import index
-from typing import Any, Generic, NamedTuple, Self, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, SupportsIndex, TypeVar
 
+from ._base.arrays import flag_array, integer_array, object_array, verdict_array
 from ._base.backend import compiled_in
 from ._base.errors import NO_DEFAULT, Verdict, check_elements, no_such_element, reentered
-from ._base.lazy import Array
+from ._base.lazy import Array, LazyModule
 from ._base.pickles import Stored, loading, state_of
 from ._base.protocols import Column
-from ._columns.arrays import flag_array, integer_array, object_array, verdict_array
 from ._forest import Core, Handle, KeyedHandle, Transaction, batches, calls, exact, snapshots
 from ._forest.explanations import Step, explain
-from ._keys.known import KnownKeys
 from ._values.integers import INTEGERS
 from ._values.storage import NOTHING
-from .clusters import Components
 from .groups import INT, Group, storage_of
+
+if TYPE_CHECKING:
+    from ._clustering import components as _components
+else:  # The one way from the core into a job on tables
+    _components = LazyModule("rootward._clustering.components")
 
 __all__ = ["KeyedRelations", "KeyedUnionFind", "Merges", "Relations", "UnionFind"]
 
@@ -813,7 +816,7 @@ class Keyed(KeyedHandle, Partition[Hashable, Any]):
         keys, labels = self.__core__.run(lambda core: (core.keys.keys(), core.engine.labels()))
         return dict(zip(keys, labels, strict=True))
 
-    def components(self) -> Components:
+    def components(self) -> _components.Components:
         """The keys and their sets at this moment, which later changes leave alone.
 
         Returns
@@ -828,7 +831,7 @@ class Keyed(KeyedHandle, Partition[Hashable, Any]):
         ['bo', 'cy']
         """
         keys, labels = self.__core__.run(lambda core: (core.keys.copy(), core.engine.labels()))
-        return Components(KnownKeys(keys), integer_array(labels))
+        return _components.of_labelled_keys(keys, integer_array(labels))
 
 
 class Merges(NamedTuple):
@@ -852,6 +855,9 @@ class Merges(NamedTuple):
     kept: Array
     absorbed: Array
     sizes: Array
+
+
+Merges.__module__ = "rootward"  # A named tuple's body cannot set it.
 
 
 class UnionFind(Numbered, Joining[SupportsIndex, int]):
@@ -885,6 +891,8 @@ class UnionFind(Numbered, Joining[SupportsIndex, int]):
     >>> sets.sets()
     [[0, 2], [1], [3]]
     """
+
+    __module__ = "rootward"
 
     def __init__(self, n: SupportsIndex = 0) -> None:
         self.__core__.start(index(n), NOTHING, False)
@@ -951,6 +959,8 @@ class Relations(Numbered, Relating[SupportsIndex, int]):
     -10
     """
 
+    __module__ = "rootward"
+
     def __init__(self, n: SupportsIndex = 0, group: Group = INT, *, record: bool = False) -> None:
         self.__core__.start(index(n), storage_of(group), bool(record))
 
@@ -1001,6 +1011,8 @@ class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
     >>> people.union("bo", "cy"), people.sets()
     (True, [['ann'], ['bo', 'cy']])
     """
+
+    __module__ = "rootward"
 
     def __init__(self, keys: Column = (), *, record: bool = False) -> None:
         self.__core__.start(0, NOTHING, bool(record))
@@ -1091,6 +1103,8 @@ class KeyedRelations(Keyed, Relating[Hashable, Any]):
     >>> levels.values()
     {'start': 0, 'gate': 5, 'tank': 10}
     """
+
+    __module__ = "rootward"
 
     def __init__(self, group: Group = INT, *, record: bool = False) -> None:
         self.__core__.start(0, storage_of(group), bool(record))

@@ -184,7 +184,7 @@ def test_estimates_where_there_is_no_factor(rw, monkeypatch):
 @pytest.mark.parametrize("sigmas", [(1,), (0.02, 1, 1, 1, 1)])
 def test_an_expander_is_fitted_without_a_factor_of_all_its_rows(rw, monkeypatch, sigmas):
     survey = measured(np.random.default_rng(0).integers(0, 100, (2, 900)), 0, 0, sigmas=sigmas)
-    exact, iteration = rw.adjust(*survey[:4], significance=0), rw._repair.least_squares
+    exact, iteration = rw.adjust(*survey[:4], significance=0), rw._graphs.least_squares
     factor, links = iteration.Factor, []
     monkeypatch.setattr(iteration, "Factor", lambda *x: links.append(len(x[1])) or factor(*x))
     monkeypatch.setattr(iteration, "_CHEAP_TO_FACTOR", 0)

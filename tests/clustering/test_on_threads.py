@@ -82,7 +82,7 @@ def test_labels_against_scipy(rw, threads, form, pairs, reach, n=50_000):
     b = (a + rng.integers(-reach, reach + 1, pairs)) % n
     graph = coo_array((np.ones(pairs), (a, b)), (n, n)).asformat(form)
     count, labels = connected_components(graph)
-    for _ in each_count(rw, threads, can_share=rw._clustering.connected.USES_THREADS):
+    for _ in each_count(rw, threads, can_share=rw._connected.connected.USES_THREADS):
         found = rw.compat.scipy.connected_components(graph)
         assert found[0] == count and np.array_equal(found[1], labels)
 
@@ -135,7 +135,7 @@ def test_small_calls_and_dasks_tasks_use_one_thread(rw, threads):
     keys = pa.array(np.random.default_rng(0).integers(0, 900, 9000))
     rw.components(keys[:30], keys[30:60])
     pairs = pa.table({"a": keys[:4500], "b": keys[4500:]}).to_pandas()
-    rw._dask.steps.first_round(pairs, pa.int64(), None, {"number": 0})
+    rw.dask._steps.first_round(pairs, pa.int64(), None, {"number": 0})
     assert threads == []
 
 

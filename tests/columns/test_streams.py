@@ -45,7 +45,7 @@ def reader(table, rows):
 @pytest.mark.parametrize("rows", [1, 7, 300])
 @pytest.mark.parametrize("most_rows", [5, 1000])
 def test_components_against_scipy(rw, monkeypatch, rows, most_rows):
-    monkeypatch.setattr(rw._keys.known, "_MOST_ROWS", most_rows)
+    monkeypatch.setattr(rw._tables.known, "_MOST_ROWS", most_rows)
     table = pairs(150)
     numbers, keys = pd.factorize(np.stack([table["a"], table["b"]], axis=1).ravel())
     graph = coo_array((np.ones(150), numbers.reshape(-1, 2).T), (len(keys),) * 2)
@@ -119,7 +119,7 @@ def test_rows_count_from_the_start_of_the_table(rw, monkeypatch):
     for name in "components", "link_rows":
         with pytest.raises(ValueError, match=r"row 130: .* UTF-8"):
             CALLS[name](rw, reader(pa.table({"a": text, "b": text}), 64))
-    monkeypatch.setattr(rw._keys.known, "_MOST_ROWS", 64)
+    monkeypatch.setattr(rw._tables.known, "_MOST_ROWS", 64)
     with pytest.raises(TypeError, match="row 130: the key is missing"):
         rw.components("a", "b", data=spoilt(pairs(), b=130))
 

@@ -7,7 +7,7 @@ import pytest
 @pytest.fixture(autouse=True)
 def small_partitions(rw, monkeypatch, tmp_path):
     """A few hundred rows then take as many rounds as billions would."""
-    monkeypatch.setattr(rw._dask.rounds, "FEWEST_ROWS", 1)
+    monkeypatch.setattr(rw.dask._rounds, "FEWEST_ROWS", 1)
     with dask.config.set(temporary_directory=str(tmp_path)):
         yield
 

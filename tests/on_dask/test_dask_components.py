@@ -157,9 +157,9 @@ except ImportError as error:
 @pytest.mark.parametrize("shape", ["random", "chain", "shuffled chain", "hub"])
 def test_one_giant_set_takes_few_rounds_and_no_large_task(rw, monkeypatch, rounds, shape):
     partitions, rows, sizes = 24, 500, []
-    opened = rw._dask.steps._opened  # Every step after the first reads its parcels through this.
+    opened = rw.dask._steps._opened  # Every step after the first reads its parcels through this.
     monkeypatch.setattr(
-        rw._dask.steps,
+        rw.dask._steps,
         "_opened",
         lambda parcels, **types: sizes.append(parcels["rows"].sum()) or opened(parcels, **types),
     )
@@ -172,9 +172,9 @@ def test_one_giant_set_takes_few_rounds_and_no_large_task(rw, monkeypatch, round
 @pytest.mark.parametrize(("partitions", "senders"), [(1, 3), (4, 1), (257, 2)])
 def test_parcels_go_where_they_are_addressed(rw, partitions, senders):
     rows = pd.DataFrame({"key": range(900), "to": np.arange(900, dtype="u4") ** 2 // 7})
-    steps = rw._dask.steps
+    steps = rw.dask._steps
     packed = split(rows, 3).map_partitions(steps.packed, partitions, meta=steps.packed(rows[:0], 1))
-    sent = rw._dask.rounds._delivered(packed, partitions, senders)
+    sent = rw.dask._rounds._delivered(packed, partitions, senders)
     for place, parcels in enumerate(dask.compute(*sent.to_delayed())):
         keys = steps._opened(parcels, key=pa.int64())["key"].to_pylist()
         assert sorted(keys) == rows["key"][rows["to"] % partitions == place].tolist()

@@ -67,7 +67,7 @@ def test_docstring_examples(rw):
     that name another module as theirs."""
     runner, written = doctest.DocTestRunner(), 0
     for name, module in list(sys.modules.items()):
-        if name.startswith("rootward.") and module.__file__.endswith(".py"):
+        if name.startswith("rootward.") and vars(module).get("__file__", "").endswith(".py"):
             source = inspect.getsource(module)
             written += len(re.findall(r"(?m)^ *>>> ", source))
             for node in ast.walk(ast.parse(source)):

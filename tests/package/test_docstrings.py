@@ -26,7 +26,7 @@ def public_calls(rw):
 def test_arguments_and_examples(rw):
     # Users are handed these, and never make one.
     results = rw.Solution, rw.Repair, rw.Adjustment, rw.Components, rw.Clustering, rw.Unrelated
-    results += rw.Verdict, rw.food_chain.Lie
+    results += rw.Verdict, rw.food_chain.Lie, rw.ResultTable
     faults, calls = [], dict(public_calls(rw))
     for name, call in calls.items():
         text = inspect.getdoc(call) or ""

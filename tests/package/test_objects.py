@@ -41,6 +41,8 @@ def used_objects(rw):
         solution,
         solution.repair(),
         lie,
+        clustering.by_row,
+        rw.ExactTime("time", 1),
     ]
 
 

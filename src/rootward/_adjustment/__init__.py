@@ -1,4 +1,4 @@
-"""Blunders among noisy measurements. Start at adjusting.py; docs/design.md has the method."""
+"""`adjust`, which finds blunders among noisy measurements. docs/design.md has the method."""
 
 from typing import TYPE_CHECKING
 

@@ -7,7 +7,7 @@ import math
 
 from .._base.lazy import Array, np
 from .._base.progress import Progress
-from .._repair.rivals import Votes
+from .._graphs.rivals import Votes
 from . import criterion
 from .criterion import Noise
 from .fit import Fit

@@ -6,15 +6,16 @@ from functools import partial
 from numbers import Number
 from typing import Any, NamedTuple
 
+from .._base.arrays import first_places, object_array
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._base.missing import is_missing
 from .._base.numbers import is_float, ratio
+from .._base.protocols import ColumnValues
 from .._base.threads import cached_property
-from .._clustering.labelling import labels_from_pairs
 from .._columns import reading
-from .._columns.arrays import first_places, object_array
-from .._keys.known import KnownKeys, read_pairs
+from .._connected import labels_from_pairs
+from .._tables.known import KnownKeys, read_pairs
 
 # Weights are the inverse squares, and one of 1e-14 is about the least that shows beside 1 in a
 # float.
@@ -175,7 +176,7 @@ def _read_rows(d: Any, sigma: Any, *, has_names: bool) -> tuple[Numbers, bool, A
     return numbers, is_vector, None if sigma is None else _read_sigmas(sigma)
 
 
-def _coordinates(cells: reading.Cells) -> tuple[list[Any], bool]:
+def _coordinates(cells: ColumnValues) -> tuple[list[Any], bool]:
     if isinstance(cells, list) and cells and isinstance(cells[0], list | tuple | np.ndarray):
         for row, cell in enumerate(cells):
             if is_missing(cell):

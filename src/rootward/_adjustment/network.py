@@ -13,10 +13,10 @@ from itertools import pairwise
 
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._clustering.key_order import key_ranks
-from .._clustering.labelling import labels_from_pairs
-from .._repair.forests import RootedForest, on_loops
-from .._repair.reproducible import scramble
+from .._connected import labels_from_pairs
+from .._graphs.forests import RootedForest, on_loops
+from .._graphs.reproducible import scramble
+from .._tables.key_order import key_ranks
 from .measurements import Measurements, to_exact
 
 SMALL = 4096  # rows. Smaller sets share a network, and can afford exact variances in every round.

@@ -11,10 +11,10 @@ import math
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from .._base.arrays import first_places
 from .._base.lazy import Array, LazyModule, np
-from .._clustering.labelling import labels_from_pairs
-from .._columns.arrays import first_places
-from .._repair.least_squares import Laplacian
+from .._connected import labels_from_pairs
+from .._graphs.least_squares import Laplacian
 from . import Elimination
 from .network import SMALL, Network
 

@@ -9,9 +9,9 @@ from .._base.errors import unrelated
 from .._base.lazy import Array, np
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._base.threads import cached_property
-from .._keys.known import KnownKeys
-from .._repair.rivals import Rivals, Votes
-from .._results.table import Keys, ResultTable
+from .._graphs.rivals import Rivals, Votes
+from .._tables.known import KnownKeys
+from .._tables.result_table import Keys, ResultTable
 from . import criterion
 from .fit import within_period
 from .measurements import Measurements, plain_numbers

@@ -12,8 +12,8 @@ import math
 
 from .._base.lazy import Array, np
 from .._base.progress import Progress
-from .._repair.forests import Bridges, RootedForest, confirmed_first, on_loops, spanning_rows
-from .._repair.rivals import Votes, count_votes
+from .._graphs.forests import Bridges, RootedForest, confirmed_first, on_loops, spanning_rows
+from .._graphs.rivals import Votes, count_votes
 from . import criterion
 from .criterion import Drops, Noise, Point
 from .fit import Fit

@@ -1,13 +1,14 @@
-"""NumPy and pyarrow, imported by the first call that uses them.
+"""Modules that are imported by the first call that uses them.
 
-Each takes longer to import than all of rootward, and single calls need neither. A module that such
-calls load writes `from .._base.lazy import np`, and uses it only inside its functions.
+NumPy, pyarrow and our own general reader of columns each take longer to import than the whole
+core, and single calls need none of them. A module that such calls load writes, say,
+`from .._base.lazy import np, reading`, and uses those names only inside its functions.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-__all__ = ["Array", "LazyModule", "np", "pa", "pc"]
+__all__ = ["Array", "LazyModule", "np", "pa", "pc", "queries", "reading"]
 
 
 class LazyModule:
@@ -30,7 +31,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from .._columns import queries, reading
+
     Array: TypeAlias = NDArray[Any]
 else:
     np = LazyModule("numpy")
+    queries = LazyModule("rootward._columns.queries")
+    reading = LazyModule("rootward._columns.reading")
     Array = Any

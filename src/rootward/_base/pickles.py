@@ -13,7 +13,7 @@ from typing import Any
 
 from .errors import brief
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Stored:

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Protocol, TypeAlias
 
+from .lazy import Array
+
 
 class _OffersArray(Protocol):
     def __array__(self) -> Any: ...
@@ -30,6 +32,9 @@ _Arrays: TypeAlias = _OffersArray | _OffersArrowArray | _OffersArrowStream
 
 # A value for each row: a list, an array, a series, or a frame whose rows are the values.
 Column: TypeAlias = Iterable[Any] | _Arrays
+
+# A column once it has been read into memory.
+ColumnValues: TypeAlias = "list[Any] | Array"
 
 # What `data=` takes: a frame, a query, a reader of record batches or a mapping of columns.
 Table: TypeAlias = Mapping[Any, Column] | _Arrays | _OffersColumns | _OffersSchema

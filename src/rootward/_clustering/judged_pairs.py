@@ -3,17 +3,18 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple, SupportsIndex
 
+from .._base.arrays import flag_array
 from .._base.errors import Unrelated, brief, checked_row
 from .._base.lazy import Array, np
 from .._base.pickles import expect, export_links, pack, stored_links, unpack
 from .._base.threads import cached_property
-from .._columns.arrays import flag_array
+from .._connected import connected
 from .._forest import Core, Engine, calls, explanations
 from .._forest.explanations import Step
-from .._keys.known import KnownKeys
-from .._results.table import Choices, Keys, ResultTable
+from .._tables import sorting
+from .._tables.known import KnownKeys
+from .._tables.result_table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
-from . import connected, trust
 from .labelling import ByLabel, Labelling
 from .rules import Cause
 from .scored_pairs import ScoredPairs
@@ -142,7 +143,7 @@ class JudgedPairs(Labelling):
         pairs, says_same = self.pairs, self.pairs.says_same()
         component = pairs.labels(says_same)
         of_row = np.where(says_same, component[pairs.a], np.int32(-1))
-        rows, sizes = trust.grouped(of_row, np.ones(component.max(initial=-1) + 1, np.bool_))
+        rows, sizes = sorting.grouped(of_row, np.ones(component.max(initial=-1) + 1, np.bool_))
         pairs.sort_by_trust(rows, sizes, says_same, pairs.ranks(component, sizes > 1))
         merges = self._merges_among(rows).rows
         is_decisive = self._mask(merges[merges != _CONFIRMED]) | self._mask(self.overruled)

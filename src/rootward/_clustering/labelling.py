@@ -3,23 +3,17 @@
 from operator import index
 from typing import Any, SupportsIndex
 
+from .._base.arrays import first_places
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
 from .._columns import reading
-from .._columns.arrays import first_places
 from .._columns.queries import refuse_queries
-from .._keys.known import KnownKeys
 from .._keys.numbering import check_can_match, numbers
-from .._results.table import Keys, ResultTable
-from . import connected
+from .._tables.known import KnownKeys
+from .._tables.result_table import Keys, ResultTable
 
 _INT64 = range(-(2**63), 2**63)
-
-
-def labels_from_pairs(count: int, a: Array, b: Array) -> Array:
-    """The set of each of the elements `0..count-1`. Sets are numbered by their lowest element."""
-    return connected.of_pairs(count, a, b).astype(np.int64)
 
 
 class ByLabel:

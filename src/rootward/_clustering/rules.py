@@ -9,8 +9,8 @@ from .._base.errors import MAX_ELEMENTS, at_row, brief, in_column
 from .._base.lazy import Array, np
 from .._columns import reading
 from .._columns.queries import refuse_queries
-from .._keys.known import KnownKeys
 from .._keys.numbering import check_can_match, codes, key_column
+from .._tables.known import KnownKeys
 
 
 class Rules(NamedTuple):

@@ -13,9 +13,10 @@ from typing import Any
 
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
-from .._keys.known import KnownKeys
-from . import connected, trust
-from .key_order import key_ranks, words_of_doubles
+from .._connected import connected
+from .._tables import sorting
+from .._tables.key_order import key_ranks, words_of_doubles
+from .._tables.known import KnownKeys
 
 EVEN_ODDS = 0.5
 _ROUNDING = 1e-6  # A cosine that was computed in float32 may pass 1 by a few times 1e-7.
@@ -71,7 +72,7 @@ class ScoredPairs:
             for start in range(0, len(rows), _BLOCK):
                 block = slice(start, start + _BLOCK)
                 words[block] = words_of_doubles(-self.confidence(rows[block]))
-            trust.sort_rows(rows, sizes, words, says_same, self.a, self.b, ranks)
+            sorting.sort_rows(rows, sizes, words, says_same, self.a, self.b, ranks)
 
     def confidence(self, rows: Array) -> Array:
         """As float64. With no scores, it is the same for every row."""

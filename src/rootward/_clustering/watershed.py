@@ -11,7 +11,8 @@ components hold nothing to object to, and only the rows of the others are sorted
 from .._base.errors import at_row, brief, in_column
 from .._base.lazy import Array, np
 from .._base.threads import in_threads, threads_for
-from . import believing, trust
+from .._tables import sorting
+from . import believing
 from .rules import Cause, Rules
 from .scored_pairs import ScoredPairs
 
@@ -44,7 +45,7 @@ def _check_together(pairs: ScoredPairs, rules: Rules) -> None:
 def _objections_of_each_thread(pairs: ScoredPairs, rules: Rules) -> list[Array]:
     count, says_same = len(pairs.keys), pairs.says_same()
     component = pairs.labels(says_same)
-    rows, sizes = trust.grouped(*_contested_components(pairs, says_same, component, rules))
+    rows, sizes = sorting.grouped(*_contested_components(pairs, says_same, component, rules))
     ranks = pairs.ranks(component, sizes > 0)
 
     def judge(rows: Array, sizes: Array) -> Array:

@@ -10,9 +10,9 @@ from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from .._base.arrays import object_array
 from .._base.lazy import Array, np, pa
-from .._times import DAY, NANOSECONDS, NOT_A_TIME, TimeType
-from .arrays import object_array
+from .._base.times import DAY, NANOSECONDS, NOT_A_TIME, TimeType
 from .chunks import (
     ArrayChunk,
     Categories,

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 from uuid import UUID
 from weakref import WeakValueDictionary
 
+from .._base.arrays import object_array, too_wide
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._times import TimeType, numpy_time_type
-from .arrays import object_array, too_wide
+from .._base.times import TimeType, numpy_time_type
 
 
 class KeyBuffers(NamedTuple):

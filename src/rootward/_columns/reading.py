@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from operator import index
-from typing import Any, TypeAlias
+from typing import Any
 
+from .._base.arrays import integer_array, too_wide
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._base.missing import MISSING_TYPES, is_missing
 from .._base.numbers import integer
-from .._times import TimeType
+from .._base.protocols import ColumnValues
+from .._base.times import TimeType
 from . import arrow, queries
-from .arrays import integer_array, too_wide
 from .chunks import (
     ArrayChunk,
     Chunk,
@@ -26,10 +27,8 @@ from .chunks import (
     side_by_side,
 )
 
-Cells: TypeAlias = list[Any] | Array
 
-
-def cells(column: Any, *, as_table: bool = False) -> Cells:
+def cells(column: Any, *, as_table: bool = False) -> ColumnValues:
     """An array of numbers with nothing missing, or else a list. A table's array is 2-D.
 
     A table of one column stands for that column, unless it is wanted `as_table`.
@@ -112,7 +111,7 @@ def decimals(column: Any) -> tuple[Array, int] | None:
     return np.require(words[:, :2], requirements=["C", "A"]), exact[0].scale
 
 
-def integers(column: Cells, read: Callable[[Any], int] = integer) -> Array:
+def integers(column: ColumnValues, read: Callable[[Any], int] = integer) -> Array:
     """One column of int32 or int64; of object if some value needs more."""
     if isinstance(column, list):
         plain = set(map(type, column)) <= {int}
@@ -150,14 +149,14 @@ def checked_floats(column: Any, noun: str, *, keep_narrow: bool = False) -> Arra
     return floats
 
 
-def _one_column(column: Any, noun: str) -> Cells:
+def _one_column(column: Any, noun: str) -> ColumnValues:
     values = cells(read_column(column))
     if not isinstance(values, list) and values.ndim != 1:
         raise TypeError(f"expected one {noun} a row, not a table of shape {values.shape}")
     return values
 
 
-def _check_each(values: Cells, noun: str, convert: Callable[[Any], Any]) -> list[Any]:
+def _check_each(values: ColumnValues, noun: str, convert: Callable[[Any], Any]) -> list[Any]:
     converted = []
     for row, value in enumerate(as_list(values)):
         try:
@@ -182,7 +181,7 @@ def _real(value: Any) -> float:
         raise ValueError(f"{brief(value)} is too large for a float") from None
 
 
-def integer_table(table: Any, width: int) -> Cells:
+def integer_table(table: Any, width: int) -> ColumnValues:
     """A (rows, width) array that the kernels can read, or else a list of the rows."""
     rows = cells(table, as_table=True)
     if isinstance(rows, list):
@@ -196,7 +195,7 @@ def integer_table(table: Any, width: int) -> Cells:
     return as_list(rows) if too_wide(rows) else _native(rows)
 
 
-def doubles(column: Cells) -> Array | None:
+def doubles(column: ColumnValues) -> Array | None:
     """The column as float64, or None if it holds anything that this might round."""
     if isinstance(column, list):
         return np.array(column, np.float64) if set(map(type, column)) <= {float} else None
@@ -207,7 +206,7 @@ def doubles(column: Cells) -> Array | None:
     return np.require(column, np.dtype("=f8"), "A")
 
 
-def as_list(column: Cells) -> list[Any]:
+def as_list(column: ColumnValues) -> list[Any]:
     values: list[Any] = column if isinstance(column, list) else column.tolist()
     return values
 

@@ -6,10 +6,10 @@ from functools import cache
 from operator import index
 from typing import Any
 
+from .._base import arrays
 from .._base.errors import at_row
-from .._base.lazy import Array, np
+from .._base.lazy import Array, np, reading
 from .._base.numbers import ratio, zero_denominator
-from .._columns import arrays, reading
 from . import ascent
 
 _WORD = 2**63 - 1

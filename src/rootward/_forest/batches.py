@@ -9,11 +9,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from .._base.arrays import first_places
 from .._base.errors import BAD_INPUT, at_row, check_elements
 from .._base.lazy import Array, np
-from .._columns.arrays import first_places
+from .._base.protocols import ColumnValues
 from .._columns.queries import refuse_queries
-from .._columns.reading import Cells, cells, check_lengths, check_present, integers, strict_index
+from .._columns.reading import (
+    cells,
+    check_lengths,
+    check_present,
+    integers,
+    strict_index,
+)
 from .._keys import KeyIndex
 from .._keys.numbering import key_collection, key_column, numbers
 from .._values.storage import Storage
@@ -160,14 +167,14 @@ def _raise_earlier(fault: Exception, check_other_columns: Callable[[], object]) 
             raise other from None
 
 
-def _elements(column: Cells) -> Array:
+def _elements(column: ColumnValues) -> Array:
     elements = integers(column, strict_index)
     if elements.dtype == object:
         raise IndexError("an element is out of range")
     return elements
 
 
-def _check_rows(count: int, columns: list[Cells]) -> None:
+def _check_rows(count: int, columns: list[ColumnValues]) -> None:
     for row, values in enumerate(zip(*columns, strict=True)):
         for value in values:
             try:

@@ -9,7 +9,7 @@ from itertools import chain
 from operator import attrgetter, is_
 from typing import Any
 
-from .._times import ExactTime, from_numpy, measure
+from .._base.times import ExactTime, from_numpy, measure
 
 PLAIN = frozenset({int, str, float, bool, bytes, date, timedelta, ExactTime})
 _TIMES = datetime, timedelta

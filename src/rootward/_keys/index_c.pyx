@@ -40,7 +40,7 @@ from os import urandom
 from rootward._base.errors import check_growth, reentered
 from rootward._base.threads import even_shares, in_threads, threads_for
 from rootward._keys.identity import identity, shown
-from rootward._times import KINDS, ExactTime, TimeType, measure
+from rootward._base.times import KINDS, ExactTime, TimeType, measure
 
 import_datetime()
 

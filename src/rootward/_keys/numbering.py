@@ -10,6 +10,7 @@ from uuid import UUID
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
 from .._base.missing import is_missing, may_be_missing
+from .._base.times import measure
 from .._columns.chunks import (
     ArrayChunk,
     Categories,
@@ -22,7 +23,6 @@ from .._columns.chunks import (
     only_field,
 )
 from .._columns.reading import check_lengths, read_column
-from .._times import measure
 from . import KeyIndex
 from .identity import identity
 

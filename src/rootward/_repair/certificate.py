@@ -16,7 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from .._base.lazy import Array, np
-from . import Chains, adjacency
+from .._graphs import Chains, adjacency
 from .problem import Assignment, Problem
 
 # The arcs that the searches may look at, which keeps them near-linear. 64 for each row find 99.9%

@@ -14,13 +14,14 @@ from functools import singledispatch
 from typing import Any
 
 from .._base.lazy import Array, np
-from .._forest.statements import Statements
+from .._graphs import reproducible
 from .._values.doubles import SLACK, as_printed
 from .._values.ratios import FineQuotients, Pairs
 from .._values.reals import FixedPoint
 from .._values.storage import Storage
 from .._values.vectors import MeasuredVectors
-from . import fingerprints, reproducible
+from . import fingerprints
+from .statements import Statements
 
 Bounds = tuple[float, float]  # how far below and above 0 an error may be
 

@@ -15,10 +15,10 @@ import math
 from itertools import count
 
 from .._base.lazy import Array, np
+from .._graphs.reproducible import scramble
 from . import Slack
 from .certificate import certify
 from .problem import Assignment, misfits
-from .reproducible import scramble
 
 _LARGEST_SET = 500  # rows. In a larger set, the budget would reach too few of them.
 _LARGEST_MISFIT = 2.0**12  # Shifts of this size still resolve an error model's slack.

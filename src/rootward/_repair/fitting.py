@@ -18,9 +18,10 @@ import math
 from dataclasses import replace
 
 from .._base.lazy import Array, np
-from . import adjacency, lower
+from .._graphs import adjacency
+from .._graphs.least_squares import least_squares
+from . import lower
 from .error_models import Bounds, check_finite
-from .least_squares import least_squares
 from .problem import Assignment, misfits, within
 
 # The misfits up to which rows are admitted in bulk, in turn. The smaller ones let honest rows in

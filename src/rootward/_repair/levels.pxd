@@ -9,7 +9,7 @@ from libc.string cimport memcpy, memset
 
 from rootward._base.interrupts cimport count_steps
 from rootward._base.portable cimport prefetch, prefetch_outer
-from rootward._repair.arcs cimport scramble
+from rootward._graphs.arcs cimport scramble
 
 cdef enum:
     AHEAD = 16  # arcs between a prefetch and its use

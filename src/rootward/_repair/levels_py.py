@@ -17,9 +17,9 @@ from math import frexp
 from operator import eq, xor
 from typing import Any
 
+from .._base.arrays import object_array
 from .._base.lazy import Array, np
-from .._columns.arrays import object_array
-from .reproducible import scramble
+from .._graphs.reproducible import scramble
 
 # The first two bound the work at a hub, and change nothing for an element of up to 16 arcs.
 CANDIDATES = 32  # proposals that are counted at once for one element

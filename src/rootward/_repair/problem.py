@@ -15,11 +15,12 @@ from .._base.errors import BAD_INPUT, Verdict, at_row, brief
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
 from .._columns import reading
-from .._forest.statements import Statements
+from .._graphs import adjacency
+from .._graphs.forests import RootedForest
 from .._values.doubles import measurement
-from . import Slack, adjacency
+from . import Slack
 from .error_models import FAR, Bounds, ErrorModel, check_finite, error_model
-from .forests import RootedForest
+from .statements import Statements
 
 _MOST_ROWS = 500_000_000  # The kernels count arcs, some of them twice, in 32 bits.
 _LIGHTEST = 2.0**-500  # of the heaviest weight, so that no product in the search underflows

@@ -12,22 +12,23 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, SupportsIndex
 
+from .._base.arrays import first_places
 from .._base.errors import unrelated
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._columns.arrays import first_places
 from .._forest.explanations import Step
-from .._forest.statements import Statements, taken
-from .._results.exporting import from_array
-from .._results.table import Column, Keys, ResultTable
+from .._graphs.rivals import Rivals, Votes
+from .._tables.exporting import from_array
+from .._tables.result_table import Column, Keys, ResultTable, html_of
 from . import Slack
 from .certificate import Certificate, Closures, certify, provable
 from .exchange import exchange_rows
 from .fitting import admit_rows, final_fit, refit_while_it_gains
 from .problem import Assignment, Problem, misfits, read_weights
-from .rivals import Rivals, Votes, settle_exactly, settle_within_tolerance, votes_in
 from .search import cheaper_start, search_exactly, search_within_tolerance
 from .shortest_chains import ShortestChains, borrowed
+from .statements import Statements, taken
+from .ties import settle_exactly, settle_within_tolerance, votes_in
 
 
 def _repaired(problem: Problem) -> Assignment:
@@ -177,7 +178,7 @@ class RepairCore:
         }
         if weights is not None:
             columns["weight"] = weights[rows]
-        return ResultTable(columns).html(f"Repair: {self.summary()}", np.arange(len(rows)))
+        return html_of(ResultTable(columns), f"Repair: {self.summary()}", np.arange(len(rows)))
 
     def _keys(self, elements: Array) -> Column:
         known = self.given.keys

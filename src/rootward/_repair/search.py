@@ -22,13 +22,13 @@ from typing import Any
 
 from .._base.errors import Verdict
 from .._base.lazy import Array, np
-from .._forest.statements import taken
+from .._graphs.reproducible import scramble
 from . import WordLevel, levels_py
 from .certificate import count_off_short_loops
 from .fingerprints import fingerprints
 from .levels_py import Level
 from .problem import Assignment, Problem, misfits, within
-from .reproducible import scramble
+from .statements import taken
 
 # Two honest proposals for one value may each be off by the tolerance, so within two they agree.
 _REACH = 2

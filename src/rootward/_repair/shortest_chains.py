@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from .._base.lazy import Array, np
-from . import Chains, adjacency
+from .._graphs import Chains, adjacency
 
 _Kernel = TypeVar("_Kernel")
 

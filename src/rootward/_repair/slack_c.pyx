@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from rootward._base.interrupts cimport count_steps
 from rootward._base.portable cimport prefetch
-from rootward._repair.arcs cimport Arc, row_of
+from rootward._graphs.arcs cimport Arc, row_of
 
 from rootward._base.lazy import np
 

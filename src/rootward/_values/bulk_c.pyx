@@ -14,9 +14,8 @@ from rootward._values.marshalling cimport (
     from_decimal, from_double, from_integer, read_plain, read_stored, to_double,
 )
 
-from rootward._base.lazy import np
+from rootward._base.lazy import np, reading
 
-from rootward._columns.reading import as_list
 from rootward._values import bulk_py
 
 cdef enum:
@@ -32,7 +31,7 @@ def encoded(storage, values):
             words = blank(8 * math.width * len(values))
             if read_numbers(&math, values, <uint64_t*>start_of(words)):
                 return storage.table(typed(words, "Q"))
-        return read_objects(storage, &math, tuple(as_list(values)))
+        return read_objects(storage, &math, tuple(reading.as_list(values)))
     return bulk_py.encoded(storage, values)
 
 

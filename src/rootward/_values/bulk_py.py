@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from .._base.lazy import Array, np
-from .._columns.reading import Cells, as_list
+from .._base.lazy import Array, np, reading
+from .._base.protocols import ColumnValues
 
 
 class AnyStorage(Protocol):
@@ -22,8 +22,8 @@ class AnyStorage(Protocol):
     def unpack(self, column: Any) -> list[Any]: ...
 
 
-def encoded(storage: AnyStorage, values: Cells) -> Any:
-    return list(map(storage.encode, as_list(values)))
+def encoded(storage: AnyStorage, values: ColumnValues) -> Any:
+    return list(map(storage.encode, reading.as_list(values)))
 
 
 def scaled(storage: AnyStorage, unscaled: Array, zeros: int) -> Any:

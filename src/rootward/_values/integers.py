@@ -6,12 +6,12 @@ from decimal import Decimal
 from operator import pos, sub, xor
 from typing import Any
 
+from .._base import arrays
 from .._base.errors import brief
-from .._base.lazy import Array, np
+from .._base.lazy import Array, np, reading
 from .._base.numbers import exact, integer, is_float
 from .._base.pickles import pack, unpack
-from .._columns import arrays, reading
-from .._columns.reading import Cells
+from .._base.protocols import ColumnValues
 from .storage import Layout, Storage
 
 WORD = 1 << 64
@@ -36,7 +36,7 @@ class Integers(Storage):
     def to_words(self, stored: int) -> list[int] | None:
         return [stored % WORD] if -SIGN <= stored < SIGN else None
 
-    def encode_column(self, values: Cells) -> Any:
+    def encode_column(self, values: ColumnValues) -> Any:
         try:
             numbers = reading.integers(values)
         except TypeError:

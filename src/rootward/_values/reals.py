@@ -10,9 +10,8 @@ import sys
 from fractions import Fraction
 from typing import Any
 
-from .._base.lazy import Array
+from .._base.lazy import Array, reading
 from .._base.numbers import exact, is_float
-from .._columns import reading
 from . import bulk
 from .doubles import SLACK, as_printed, as_written, measurement, written_error
 from .integers import SIGN, WORD, Integers

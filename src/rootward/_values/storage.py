@@ -11,10 +11,10 @@ from collections.abc import Callable
 from operator import add, eq, neg
 from typing import Any
 
+from .._base import arrays
 from .._base.errors import BAD_INPUT, at_row
-from .._base.lazy import Array, np
-from .._columns import arrays, reading
-from .._columns.reading import Cells
+from .._base.lazy import Array, np, reading
+from .._base.protocols import ColumnValues
 from . import bulk
 
 
@@ -103,7 +103,7 @@ class Storage:
         """The leanest storage for a column that holds all the values, and the column for it."""
         return self, column
 
-    def encode_column(self, values: Cells) -> Any:
+    def encode_column(self, values: ColumnValues) -> Any:
         return bulk.encoded(self, values)
 
     def encode_decimals(self, unscaled: Array, places: int) -> Any:
@@ -192,7 +192,7 @@ class Objects(Storage):
     def encode(self, value: Any) -> Any:
         return self.base.checked(value) if self.base else value
 
-    def encode_column(self, values: Cells) -> Any:
+    def encode_column(self, values: ColumnValues) -> Any:
         if not isinstance(values, list) and values.ndim > 1:
             values = list(values.copy())  # The values may be arrays themselves.
         claims = []

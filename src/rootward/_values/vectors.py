@@ -8,7 +8,7 @@ from operator import add, neg
 from typing import Any
 
 from .._base.lazy import Array, np
-from .._columns.reading import Cells
+from .._base.protocols import ColumnValues
 from .integers import INTEGERS, SIGN, WORD
 from .reals import FixedPoint
 from .storage import Layout, Storage
@@ -44,7 +44,7 @@ class Vectors(Storage):
     def from_words(self, words: list[int]) -> tuple[int, ...]:
         return tuple((word + SIGN) % WORD - SIGN for word in words)
 
-    def encode_column(self, values: Cells) -> Any:
+    def encode_column(self, values: ColumnValues) -> Any:
         if isinstance(values, list) or values.shape[1:] != (self.k,):
             return super().encode_column(values)
         lanes = self.lane.encode_column(values.reshape(-1))

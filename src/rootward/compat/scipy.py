@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from .._base.lazy import Array, LazyModule, np
-from .._clustering import connected
+from .._connected import connected
 from . import SciPyHandle, hot
 from ._keyed import KeyedDropIn, sets_of
 

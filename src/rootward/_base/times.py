@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from typing import Any
 
-from ._base.lazy import np
+from .lazy import np
 
 NOT_A_TIME = -(2**63)  # the count that NumPy and pandas keep for NaT
 DAY = 86_400 * 10**9
@@ -24,12 +24,25 @@ _ZEROS: dict[str, Any] = {
 
 
 class ExactTime:
-    """A time too fine or too far off for Python's own types. Pickles name this class.
+    """A time too fine or too far off for Python's own types.
 
     `kind` is "date", "datetime", "instant" (a zoned datetime), "duration" or "time" (of day).
-    `nanoseconds` count from 1970, or from midnight.
+    `nanoseconds` count from 1970, or from midnight. A column of times gives such keys where
+    `datetime` could not hold them.
+
+    Parameters
+    ----------
+    kind : str
+    nanoseconds : int
+        Both are attributes too.
+
+    Examples
+    --------
+    >>> ExactTime("duration", 1).nanoseconds
+    1
     """
 
+    __module__ = "rootward"
     __slots__ = ("__core__",)
 
     def __init__(self, kind: str, nanoseconds: int) -> None:

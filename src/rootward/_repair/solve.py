@@ -7,17 +7,17 @@ from math import gcd
 from operator import index
 from typing import Any, SupportsIndex, overload
 
-from ._base.errors import Verdict, brief
-from ._base.lazy import Array, np
-from ._base.pickles import Stored, loading, state_of
-from ._base.protocols import Column, ColumnNames, Table
-from ._base.threads import cached_property
-from ._forest.explanations import Step
-from ._forest.statements import Statements
-from ._repair.forests import RootedForest
-from ._repair.repairing import RepairCore
-from .groups import INT, Group, Int, Vector, is_plain, storage_of
+from .._base.errors import Verdict, brief
+from .._base.lazy import Array, np
+from .._base.pickles import Stored, loading, state_of
+from .._base.protocols import Column, ColumnNames, Table
+from .._base.threads import cached_property
+from .._forest.explanations import Step
+from .._graphs.forests import RootedForest
+from ..groups import INT, Group, Int, Vector, is_plain, storage_of
 from .repair import Repair
+from .repairing import RepairCore
+from .statements import Statements
 
 
 def solve(
@@ -143,6 +143,8 @@ class Solution(Stored):
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11])
     <Solution: 3 statements, 1 conflicts, 3 elements, 1 sets>
     """
+
+    __module__ = "rootward"
 
     def __init__(self, statements: Statements) -> None:
         self.__core__ = _SolutionCore(statements)

@@ -9,8 +9,8 @@ except ImportError as error:
         "rootward.dask needs Dask's DataFrames: pip install 'rootward[dask]'", name=error.name
     ) from error
 
-from ._columns.queries import places_of
-from ._dask.rounds import representatives
+from .._columns.queries import places_of
+from ._rounds import representatives
 
 __all__ = ["components"]
 

@@ -6,16 +6,16 @@ from collections.abc import Hashable, Mapping
 from importlib.util import find_spec
 from typing import Any, SupportsFloat, SupportsIndex, overload
 
-from ._adjustment.adjusting import adjusted
-from ._adjustment.measurements import one_number, read_measurements
-from ._adjustment.plots import plot
-from ._adjustment.results import AdjustmentCore
-from ._base.errors import brief, checked_row
-from ._base.lazy import Array
-from ._base.pickles import Stored, loading, state_of
-from ._base.protocols import Column, ColumnNames, Table
-from ._base.threads import cached_property
-from ._results.table import ResultTable
+from .._base.errors import brief, checked_row
+from .._base.lazy import Array
+from .._base.pickles import Stored, loading, state_of
+from .._base.protocols import Column, ColumnNames, Table
+from .._base.threads import cached_property
+from .._tables.result_table import ResultTable, html_of
+from .adjusting import adjusted
+from .measurements import one_number, read_measurements
+from .plots import plot
+from .results import AdjustmentCore
 
 
 @overload
@@ -137,6 +137,8 @@ class Adjustment(Stored):
     <Adjustment: 1 of 3 rows wrong, scale 1.41>
     """
 
+    __module__ = "rootward"
+
     def __init__(self, core: AdjustmentCore) -> None:
         self.__core__ = core
 
@@ -145,7 +147,9 @@ class Adjustment(Stored):
 
     def _repr_html_(self) -> str:
         core = self.__core__
-        return core.by_row().html(f"{type(self).__name__}: {core.summary()}", core.worst_first())
+        return html_of(
+            core.by_row(), f"{type(self).__name__}: {core.summary()}", core.worst_first()
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(self, self.__core__.export(), derived=vars(Adjustment))

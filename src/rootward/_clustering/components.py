@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, SupportsIndex, TypeVar, overload
 
-from ._base.lazy import Array, np
-from ._base.protocols import Column, ColumnNames, Table
-from ._clustering import connected
-from ._clustering.labelling import Labelling, stable_ids
-from ._keys.known import KnownKeys, PairReader, from_list
-from ._keys.numbering import FieldNames
+from .._base.lazy import Array, np
+from .._base.protocols import Column, ColumnNames, Table
+from .._connected import connected
+from .._keys import KeyIndex
+from .._keys.numbering import FieldNames
+from .._tables.known import KnownKeys, PairReader, from_list
+from .labelling import Labelling, stable_ids
 
 _Result = TypeVar("_Result")
 
@@ -85,6 +86,7 @@ class Components:
     {'key': [5, 7, 3], 'set': [0, 1, 1], 'representative': [5, 7, 7]}
     """
 
+    __module__ = "rootward"
     __slots__ = ("__core__", "__weakref__")
     __core__: Labelling
 
@@ -252,6 +254,11 @@ class Components:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.__core__.table().__arrow_c_stream__()
+
+
+def of_labelled_keys(keys: KeyIndex, labels: Array) -> Components:
+    """Make the result of a keyed class's `components`, from a copy of its index."""
+    return Components(KnownKeys(keys), labels)
 
 
 def handed_out(result: Components, name: str, make: Callable[[], _Result]) -> _Result:

@@ -22,11 +22,11 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from .._base.lazy import Array
 from .._base.threads import one_thread
-from .._clustering import connected
-from .._clustering.key_order import Strings
+from .._connected import connected
 from .._keys import KeyIndex
 from .._keys.numbering import key_column, numbers
-from .key_types import Keys, as_arrow, as_pandas, read_keys
+from .._tables.key_order import Strings
+from ._key_types import Keys, as_arrow, as_pandas, read_keys
 
 Rows: TypeAlias = Any  # a pandas frame of `key`, `other`, `role` and the address `to`
 

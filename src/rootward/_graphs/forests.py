@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from .._base.arrays import flag_array, integer_array
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._columns.arrays import flag_array, integer_array
 from .._forest import Engine
 from .._values.storage import NOTHING
 from . import bridges, root_forest

@@ -1,8 +1,6 @@
 """Rivals: the kept rows that could be at fault in place of a wrong one. There are two kinds.
 
-A *bridge* is a kept row on no loop of kept rows, and is a rival of each wrong row across it. Of
-such rivals the lightest is dropped, and among equals the later one. So the rows that a loop
-confirms are taken first, and then the others from the most trusted down (Kruskal's method).
+A *bridge* is a kept row on no loop of kept rows, and is a rival of each wrong row across it.
 
 In a *vote*, some wrong rows agree on a move: of one element, or of all that lies beyond a pair of
 elements that was measured several times. If they weigh as much as the kept rows which that move
@@ -12,22 +10,14 @@ would break, those are their rivals.
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
-from operator import eq
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._results.table import Choices
+from .._tables.result_table import Choices
 from . import adjacency
-from .error_models import FAR
-from .fitting import admit_rows
-from .forests import Bridges, confirmed_first, spanning_rows
-from .problem import Assignment, Problem, within
+from .forests import Bridges
 
-_MOST_ROUNDS = 4  # A row that is admitted may be in a new tie. A second round is already rare.
-_ROUNDING = 2.0**-20  # of the tolerance: far more than growing another forest can add to an error
 _AS_HEAVY = 1 - 2.0**-40  # Sums of the same weights may differ in their last bits.
 _STATUSES = ["confirmed", "unchecked", "rival", "wrong"]
 
@@ -241,82 +231,3 @@ def _overlapping(groups: Array, lows: Array, highs: Array) -> tuple[Array, Array
         boxes, groups = boxes[is_deepest], runs[opens][is_deepest]
     order = groups.argsort(kind="stable")
     return boxes[order], groups[order]
-
-
-def votes_in(found: Assignment, unchecked: Array) -> Votes:
-    """For a repair. What hangs from an element by an unchecked row can move along with it."""
-    problem, given = found.problem, found.base
-    weights = np.ones(len(given.a)) if problem.weights is None else problem.weights.copy()
-    weights[unchecked] = 0
-    shifts = (_bounded_shifts if problem.has_tolerance else _exact_shifts)(found)
-    ends = given.n, given.a, given.b
-    return count_votes(*ends, found.kept, weights, shifts, are_bounds=problem.has_tolerance)
-
-
-def _bounded_shifts(found: Assignment) -> Shifts:
-    errors, (below, above) = found.errors(), found.problem.bounds
-    # One number stands for all errors beyond some size, but they need not agree.
-    errors = np.where(
-        np.abs(errors) < FAR / 2, errors, FAR * np.arange(1, len(errors) + 1)[:, None]
-    )
-
-    def shifts(rows: Array, moves_b: Array) -> tuple[Array, Array]:
-        lows, highs, is_b = -below - errors[rows], above - errors[rows], moves_b[:, None]
-        return np.where(is_b, lows, -highs), np.where(is_b, highs, -lows)
-
-    return shifts
-
-
-def _exact_shifts(found: Assignment) -> Shifts:
-    """A number stands for each value that a row implies for its element."""
-    given, storage = found.base, found.base.storage
-
-    numbers: dict[Any, int] = {}
-    met: dict[int, list[Any]] = {}  # per element, where values may have no hash
-
-    def number(row: int, is_b: bool) -> int:
-        here, there = (given.b[row], given.a[row]) if is_b else (given.a[row], given.b[row])
-        d = storage.at(given.d, row)
-        step = d if is_b else storage.invert(d)
-        value = storage.canonical(storage.combine(storage.at(given.values, there), step))
-        if storage.agree is eq:
-            return numbers.setdefault(value, len(numbers))
-        others = met.setdefault(here, [])
-        for place, other in enumerate(others):
-            if storage.agree(value, other):
-                return place
-        others.append(value)
-        return len(others) - 1
-
-    def shifts(rows: Array, moves_b: Array) -> tuple[Array, Array]:
-        points = np.fromiter(map(number, rows.tolist(), moves_b.tolist()), np.float64)[:, None]
-        return points, points
-
-    return shifts
-
-
-def settle_exactly(problem: Problem, kept: Array) -> Assignment:
-    """With no tolerance. The rows are judged again, so `kept` need not be right."""
-    _, order = _confirmed_first(problem, kept)
-    return Assignment.of(problem, problem.given.rejudged(order))
-
-
-def settle_within_tolerance(found: Assignment) -> Assignment:
-    problem, given = found.problem, found.base
-    with suppress(OverflowError):  # Another forest may take a value beyond the range of floats.
-        for _ in range(0 if found.kept.all() else _MOST_ROUNDS):
-            confirmed, order = _confirmed_first(problem, found.kept)
-            forest = spanning_rows(given.n, given.a, given.b, order)
-            if found.kept[forest].all():
-                break
-            regrown = Assignment.with_errors(problem, order, found.errors() * confirmed[:, None])
-            # This fails where a ratio of the wrong sign was kept, and the new forest turns a sign.
-            if not within(regrown.errors()[confirmed], problem.model.bounds(_ROUNDING)).all():
-                break
-            found = admit_rows(replace(regrown, kept=regrown.kept | confirmed))
-    return found
-
-
-def _confirmed_first(problem: Problem, kept: Array) -> tuple[Array, Array]:
-    given = problem.given
-    return confirmed_first(given.n, given.a, given.b, kept, problem.ranked)

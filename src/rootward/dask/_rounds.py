@@ -20,8 +20,8 @@ from dask.base import get_scheduler
 from dask.callbacks import Callback
 from partd.core import Interface  # type: ignore[import-untyped]
 
-from . import steps
-from .key_types import key_type_of, own_type_of
+from . import _steps as steps
+from ._key_types import key_type_of, own_type_of
 
 _log = logging.getLogger("rootward.dask")
 

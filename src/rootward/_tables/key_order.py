@@ -10,22 +10,22 @@ from operator import lt
 from typing import Any
 
 from .._base.lazy import Array, np
+from .._base.times import TimeType, measure
 from .._keys.identity import identity
-from .._keys.known import KnownKeys
-from .._times import TimeType, measure
-from . import trust
+from . import sorting
+from .known import KnownKeys
 
 _SIGN_BIT = 1 << 63
 
 
 def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
     """Per key, an int32 that orders it within its component. Those in component -1 are skipped."""
-    members, sizes = trust.grouped(component, np.ones(n_components, np.bool_))
+    members, sizes = sorting.grouped(component, np.ones(n_components, np.bool_))
     sizes = sizes[sizes > 0]
     ranks = np.zeros(len(keys), np.int32)
-    packed, sorting = keys.packed(members), _SortByWords(sizes)
-    if packed is not None and _sort_packed(sorting, *packed):
-        ranks[members[sorting.order]] = np.arange(len(members), dtype=np.int32)
+    packed, sorter = keys.packed(members), _SortByWords(sizes)
+    if packed is not None and _sort_packed(sorter, *packed):
+        ranks[members[sorter.order]] = np.arange(len(members), dtype=np.int32)
     else:
         ranks[members] = _ranks_of_objects(keys.tolist(members), sizes)
     return ranks
@@ -49,7 +49,7 @@ class _SortByWords:
 
     def sort_by(self, words: Array) -> None:
         """Take a uint64 for each of `tied`."""
-        trust.sort_groups(self.tied, self._sizes, words)
+        sorting.sort_groups(self.tied, self._sizes, words)
         self.order[self._places] = self.tied
         starts_a_run = np.ones(len(words), np.bool_)
         starts_a_run[1:] = words[1:] != words[:-1]
@@ -60,37 +60,37 @@ class _SortByWords:
         self._sizes = sizes[sizes > 1]
 
 
-def _sort_packed(sorting: _SortByWords, form: Any, contents: list[Any]) -> bool:
+def _sort_packed(sorter: _SortByWords, form: Any, contents: list[Any]) -> bool:
     """Sort keys as `KnownKeys.packed` gives them. False for a form that only Python can order."""
     if form == "+s":
-        return all(_sort_packed(sorting, *field) for field in contents)
+        return all(_sort_packed(sorter, *field) for field in contents)
     if form in ("l", "L") or isinstance(form, TimeType):
-        words = np.frombuffer(contents[0], np.uint64)[sorting.tied]
-        sorting.sort_by(words ^ np.uint64(0 if form == "L" else _SIGN_BIT))
+        words = np.frombuffer(contents[0], np.uint64)[sorter.tied]
+        sorter.sort_by(words ^ np.uint64(0 if form == "L" else _SIGN_BIT))
     elif form == "g":
-        sorting.sort_by(words_of_doubles(np.frombuffer(contents[0], np.float64)[sorting.tied]))
+        sorter.sort_by(words_of_doubles(np.frombuffer(contents[0], np.float64)[sorter.tied]))
     elif form == "uuid":
         for half in np.frombuffer(contents[0], ">u8").reshape(-1, 2).T:
-            sorting.sort_by(half[sorting.tied].astype(np.uint64))
+            sorter.sort_by(half[sorter.tied].astype(np.uint64))
     elif form in ("U", "Z"):
-        _sort_strings(sorting, np.frombuffer(contents[0], np.int64), contents[1], form == "U")
+        _sort_strings(sorter, np.frombuffer(contents[0], np.int64), contents[1], form == "U")
     else:
         return False
     return True
 
 
-def _sort_strings(sorting: _SortByWords, offsets: Array, data: bytes, is_text: bool) -> None:
+def _sort_strings(sorter: _SortByWords, offsets: Array, data: bytes, is_text: bool) -> None:
     """By length, and then eight bytes at a time. UTF-8 orders as its code points do."""
     lengths = np.diff(offsets)
     if is_text and not data.isascii():
         continuation_bytes = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 0b10)
         lengths -= np.diff(continuation_bytes.searchsorted(offsets))
-    sorting.sort_by(lengths[sorting.tied].astype(np.uint64))
+    sorter.sort_by(lengths[sorter.tied].astype(np.uint64))
     strings = Strings(offsets, data)
     for done in count(0, 8):
-        if strings.sizes[sorting.tied].max(initial=0) <= done:
+        if strings.sizes[sorter.tied].max(initial=0) <= done:
             return
-        sorting.sort_by(strings.words(sorting.tied, done))
+        sorter.sort_by(strings.words(sorter.tied, done))
 
 
 class Strings:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, SupportsIndex
 
-from ._base.errors import checked_row
-from ._base.lazy import Array, np
-from ._base.pickles import Stored, loading, state_of
-from ._base.threads import cached_property
-from ._forest.explanations import Step
-from ._forest.statements import Statements
-from ._repair.repairing import RepairCore
-from ._results.table import ResultTable
-from .groups import storage_of
+from .._base.errors import checked_row
+from .._base.lazy import Array, np
+from .._base.pickles import Stored, loading, state_of
+from .._base.threads import cached_property
+from .._forest.explanations import Step
+from .._tables.result_table import ResultTable
+from ..groups import storage_of
+from .repairing import RepairCore
+from .statements import Statements
 
 
 class Repair(Stored):
@@ -40,6 +40,8 @@ class Repair(Stored):
     >>> repair.wrong.tolist(), repair.corrections.tolist(), repair.cost, repair.at_least
     ([0], [5], 1, 1)
     """
+
+    __module__ = "rootward"
 
     def __init__(self, core: RepairCore) -> None:
         self.__core__ = core

@@ -9,18 +9,18 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any, SupportsIndex
 
+from .._base.arrays import integer_array, verdict_array
 from .._base.errors import Verdict, check_elements, checked_row
 from .._base.lazy import Array, np
 from .._base.pickles import export_links, stored_links
 from .._base.threads import cached_property
 from .._columns import reading
-from .._columns.arrays import integer_array, verdict_array
-from .._keys.known import KnownKeys, read_pairs
+from .._forest import Core, batches, calls
+from .._forest.explanations import Step
+from .._forest.snapshots import stored_keys
+from .._tables.known import KnownKeys, read_pairs
 from .._values import bulk
 from .._values.storage import Storage
-from . import Core, batches, calls
-from .explanations import Step
-from .snapshots import stored_keys
 
 _BLOCK = 1 << 16  # rows put in order at a time, so that no column is copied whole
 

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import Any, SupportsIndex
 
-from ._base.errors import in_column
-from ._base.lazy import Array, np
-from ._base.progress import Progress
-from ._base.protocols import ColumnNames, Table
-from ._clustering import connected
-from ._clustering.rules import checked_size
-from ._columns.arrays import first_places
-from ._columns.reading import check_lengths
-from ._columns.streaming import GrowingArray, batches_of
-from ._keys import KeyIndex
-from ._keys.numbering import KeyColumn, codes, key_column
+from .._base.arrays import first_places
+from .._base.errors import in_column
+from .._base.lazy import Array, np
+from .._base.progress import Progress
+from .._base.protocols import ColumnNames, Table
+from .._columns.reading import check_lengths
+from .._columns.streaming import GrowingArray, batches_of
+from .._connected import connected
+from .._keys import KeyIndex
+from .._keys.numbering import KeyColumn, codes, key_column
+from .rules import checked_size
 
 
 def link_rows(

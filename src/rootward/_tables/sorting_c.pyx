@@ -1,4 +1,4 @@
-"""The sorts behind the order of trust. Twin of trust_py.
+"""The sorts behind the order of trust. Twin of sorting_py.
 
 A counting sort brings each group's items together. Each group then gets a quicksort of its own,
 which for most groups stays in the cache, and needs no room beside the items even for a giant one.

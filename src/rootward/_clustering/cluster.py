@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, SupportsFloat, SupportsIndex, overload
 
-from ._base.errors import MAX_ELEMENTS
-from ._base.lazy import Array, np
-from ._base.pickles import Stored, loading, state_of
-from ._base.protocols import Column, ColumnNames, Table
-from ._clustering import rules, watershed
-from ._clustering.judged_pairs import JudgedPairs
-from ._clustering.scored_pairs import ScoredPairs, checked_threshold
-from ._columns.reading import check_lengths, checked_floats
-from ._forest.explanations import Step
-from ._keys.known import read_pairs
-from ._results.table import ResultTable
-from .clusters import Components, handed_out
+from .._base.errors import MAX_ELEMENTS
+from .._base.lazy import Array, np
+from .._base.pickles import Stored, loading, state_of
+from .._base.protocols import Column, ColumnNames, Table
+from .._columns.reading import check_lengths, checked_floats
+from .._forest.explanations import Step
+from .._tables.known import read_pairs
+from .._tables.result_table import ResultTable, html_of
+from . import rules, watershed
+from .components import Components, handed_out
+from .judged_pairs import JudgedPairs
+from .scored_pairs import ScoredPairs, checked_threshold
 
 
 @overload
@@ -171,6 +171,7 @@ class Clustering(Stored, Components):
     <Clustering: 3 keys, 2 sets, 1 of 3 rows overruled>
     """
 
+    __module__ = "rootward"
     __slots__ = ()
     __core__: JudgedPairs
 
@@ -183,7 +184,7 @@ class Clustering(Stored, Components):
     def _repr_html_(self) -> str:
         core = self.__core__
         worst = core.most_confident_overruled()
-        return core.by_row().html(f"{type(self).__name__}: {_summary(core)}", worst)
+        return html_of(core.by_row(), f"{type(self).__name__}: {_summary(core)}", worst)
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(self, self.__core__.export())

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
 
 from rootward._base.interrupts cimport count_steps
-from rootward._repair.arcs cimport scramble
+from rootward._graphs.arcs cimport scramble
 
 from rootward._base.lazy import np
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from .._base.lazy import Array, np
+from .lazy import Array, np
 
 _INT64_MAX = 2**63 - 1
 

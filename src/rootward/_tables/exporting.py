@@ -5,10 +5,10 @@ from typing import Any
 from uuid import UUID
 
 from .._base.lazy import Array, np, pa
+from .._base.times import NANOSECONDS, TimeType, measure
 from .._keys.identity import identity
-from .._keys.known import KnownKeys
 from .._keys.numbering import FieldNames
-from .._times import NANOSECONDS, TimeType, measure
+from .known import KnownKeys
 
 
 def stream_of(columns: dict[str, Any]) -> object:

@@ -1,4 +1,4 @@
-"""The sorts behind the order of trust, in NumPy. Twin of trust_c.
+"""The sorts behind the order of trust, in NumPy. Twin of sorting_c.
 
 A *group* is a run of consecutive items that is sorted on its own, and `sizes` gives each one's
 length. Items are int32, and each has a uint64 *word* beside it to be sorted by.

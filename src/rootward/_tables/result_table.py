@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .._base.errors import brief
 from .._base.lazy import Array, np
-from .._keys.known import KnownKeys
 from . import exporting
+from .known import KnownKeys
 
 _SHOWN_ROWS = 10  # as many as pandas and polars show of a long table
 
@@ -30,27 +30,36 @@ Column: TypeAlias = Array | Keys | Choices
 
 
 class ResultTable:
-    """A table of results, such as `by_row`. Pickles name this class.
+    """A table of results, such as `by_row`.
 
     Hand it to `polars.DataFrame`, `pyarrow.table` or `pandas.DataFrame.from_arrow`, or name it in
     a DuckDB query. Each of them gets memory of its own, through the Arrow PyCapsule interface.
+
+    Examples
+    --------
+    >>> import pyarrow, rootward
+    >>> table = rootward.solve_keyed(["a"], ["b"], [5]).repair().by_key
+    >>> pyarrow.table(table).to_pydict()
+    {'key': ['a', 'b'], 'set': [0, 0], 'value': [0, 5]}
     """
 
+    __module__ = "rootward"
+
     def __init__(self, columns: dict[str, Column]) -> None:
-        self._columns = columns
+        self.__core__ = columns
 
     def __len__(self) -> int:
-        return _length(next(iter(self._columns.values())))
+        return _length(next(iter(self.__core__.values())))
 
     def __repr__(self) -> str:
-        return f"<table of {len(self)} rows: {', '.join(self._columns)}>"
+        return f"<table of {len(self)} rows: {', '.join(self.__core__)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ResultTable, (self._columns,)
+        return ResultTable, (self.__core__,)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         fields = {}
-        for name, column in self._columns.items():
+        for name, column in self.__core__.items():
             if isinstance(column, Keys):
                 fields[name] = exporting.from_keys(column.known, column.numbers)
             elif isinstance(column, Choices):
@@ -60,13 +69,14 @@ class ResultTable:
         return exporting.stream_of(fields)
 
     def _repr_html_(self) -> str:
-        return self.html(f"{len(self):,} rows", np.arange(len(self)))
+        return html_of(self, f"{len(self):,} rows", np.arange(len(self)))
 
-    def html(self, summary: str, rows: Array) -> str:
-        """The summary, over the first few of these rows. All text is escaped."""
-        shown = rows[:_SHOWN_ROWS]
-        cells = {name: _cells(column, shown) for name, column in self._columns.items()}
-        return _html_table(summary, cells, left_out=len(rows) - len(shown))
+
+def html_of(table: ResultTable, summary: str, rows: Array) -> str:
+    """Show the summary over the first few of these rows. All text is escaped."""
+    shown = rows[:_SHOWN_ROWS]
+    cells = {name: _cells(column, shown) for name, column in table.__core__.items()}
+    return _html_table(summary, cells, left_out=len(rows) - len(shown))
 
 
 def _length(column: Column) -> int:

@@ -5,17 +5,17 @@ from contextlib import closing
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
+from .._base.arrays import integer_array, object_array
 from .._base.errors import BAD_INPUT, brief, in_column
 from .._base.lazy import Array, np
 from .._base.progress import Progress
 from .._base.threads import watch_forks
 from .._columns import queries
-from .._columns.arrays import integer_array, object_array
 from .._columns.chunks import aligned
 from .._columns.reading import check_lengths
 from .._columns.streaming import GrowingArray, GrowingColumn, batches_of, checked_names
-from . import KeyIndex
-from .numbering import (
+from .._keys import KeyIndex
+from .._keys.numbering import (
     FieldNames,
     KeyColumn,
     check_can_match,

@@ -1,1 +1,0 @@
-"""Components on Dask: the steps inside a partition, and the rounds that Dask runs them in."""

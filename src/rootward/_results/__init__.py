@@ -1,1 +1,0 @@
-"""Results as tables: for Arrow's readers, and as HTML for notebooks."""
