@@ -1,0 +1,37 @@
+"""Columns that must hold positive floats, such as weights and standard deviations."""
+
+import math
+from typing import Any
+
+from .._base.errors import BAD_INPUT, at_row
+from .._base.lazy import Array, np
+from .._columns import reading
+
+
+def positive_floats(column: Any, noun: str, *, limit: float = math.inf) -> Array:
+    """Read a user's column as a new float64 array of numbers between `1 / limit` and `limit`.
+
+    Of the rows that are missing, hold no number or lie out of range, the error names the earliest.
+    `noun` is what its message calls a cell.
+    """
+    read = reading.read_column(column)
+    try:
+        floats = reading.checked_floats(read, noun)
+    except BAD_INPUT as fault:
+        if row := getattr(fault, "row", 0):  # An earlier row may be out of range.
+            try:
+                positive_floats(reading.cells(read)[:row], noun, limit=limit)
+            except BAD_INPUT as earlier:
+                raise earlier from None
+        raise
+    if (is_bad := are_out_of_range(floats, limit)).any():
+        row = int(is_bad.argmax())
+        span = f", and between {1 / limit:g} and {limit:g}" if limit < math.inf else ""
+        rule = f"the {noun} must be positive and finite{span}"
+        raise at_row(row, ValueError(f"{rule}, not {floats[row]:g}"))
+    return floats
+
+
+def are_out_of_range(floats: Array, limit: float = math.inf) -> Array:
+    """Flag the floats that `positive_floats` refuses, for a caller that words its own error."""
+    return np.asarray(~((floats > 1 / limit) & (floats < limit)))
