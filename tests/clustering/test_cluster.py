@@ -66,7 +66,7 @@ def test_against_the_naive_oracle(rw):
             reason, steps = found.why(row)
             check_why(case, row, reason, steps, overruled, met)
             reasons.add(reason)
-            same_reason, rows = found.__core__.rows_against(row)
+            same_reason, rows = rw._clustering.cluster.rows_against(found, row)
             assert same_reason == reason
             assert rows.tolist() == sorted(step.row for step in steps if step.row is not None)
     assert reasons == {"same", "differ", "apart", "one_per", "agree", "max_size"}
@@ -98,9 +98,26 @@ def test_a_high_threshold_does_not_make_a_likely_match_a_strong_objection(rw):
     assert (found.n_sets, found.overruled.tolist()) == (1, [2])
 
 
-def test_subtracting_the_threshold_orders_by_the_distance_from_it(rw):
-    scores = np.array([1, 0.9999, 0.79]) - 0.9
-    assert rw.cluster(list("aba"), list("bcc"), scores, threshold=0).overruled.tolist() == [1]
+def test_with_the_threshold_as_neutral_rows_go_by_their_distance_from_it(rw):
+    found = rw.cluster(list("aba"), list("bcc"), [1, 0.9999, 0.79], threshold=0.9, neutral=0.9)
+    assert found.overruled.tolist() == [1]
+
+
+@pytest.mark.parametrize("stray", [-0.0001, -1, 1.5, 1e9, -np.inf, np.inf])
+def test_a_stray_score_changes_no_other_set(rw, stray):
+    found = rw.cluster(list("ABAX"), list("BCCY"), [0.9, 0.85, 0.55, stray], threshold=0.8)
+    assert found.members("A") == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(("threshold", "neutral"), [(0, 0), (0.01, 0.5), (1, 0.5), (1.01, 1.01)])
+def test_the_default_neutral_score(rw, threshold, neutral):
+    scores = np.random.default_rng(0).uniform(-1, 2, 600)
+    a, b = np.random.default_rng(1).integers(0, 100, (2, 600))
+
+    def overruled(**options):
+        return rw.cluster(a, b, scores, threshold=threshold, **options).overruled.tolist()
+
+    assert overruled() == overruled(neutral=neutral) != overruled(neutral=neutral + 0.4)
 
 
 def test_a_tie_goes_to_the_lesser_keys_in_every_order(rw):
@@ -181,8 +198,18 @@ def test_decimals_that_mirror_each_other_tie_and_their_neighbours_do_not(
     a = np.repeat(np.arange(len(gaps)), 2)
     for lead, believed in (0, 0), (unit, 1):  # The match wins only if it leads.
         scores = [kind(x) for gap in gaps for x in (threshold + gap + lead, threshold - gap)]
-        found = rw.cluster(a, ~a, np.array(scores), threshold=float(threshold))
+        found = rw.cluster(a, ~a, np.array(scores), threshold=threshold, neutral=threshold)
         assert found.overruled.tolist() == list(range(believed, len(a), 2))
+
+
+@pytest.mark.parametrize("factor", [100, 3, 0.1, 1 / 7, 1e-30, np.pi * 1e200])
+def test_scores_that_mirror_each_other_tie_in_any_unit(rw, factor):
+    gaps = np.arange(1, 5000)
+    a = np.repeat(gaps, 2)
+    for neutral in 5000, 8300, -170_000:
+        scores = np.stack([neutral + gaps, neutral - gaps], axis=1).ravel() / 10_000 * factor
+        options = dict.fromkeys(["threshold", "neutral"], neutral / 10_000 * factor)
+        assert rw.cluster(a, ~a, scores, **options).n_sets == len(a)
 
 
 def test_matches_that_differ_in_their_last_bit_do_not_tie(rw):
@@ -230,6 +257,15 @@ def test_the_threshold_matters_little_on_historical(rw, data, threshold, f1):
     records, pairs = public_pairs(data, "historical")
     found = rw.cluster("a", "b", "score", data=pairs, keys=records["id"], threshold=threshold)
     assert round(f1_of(found, records), 2) == f1
+
+
+def test_match_weights_do_as_well_as_their_probabilities(rw, data):
+    records, pairs = public_pairs(data, "historical")
+    a, b, p = map(np.asarray, pairs.columns)
+    with np.errstate(divide="ignore"):
+        weights = np.log2(p) - np.log2(1 - p)
+    found = rw.cluster(a, b, weights, threshold=np.log2(99), neutral=0, keys=records["id"])
+    assert round(f1_of(found, records), 3) == 0.888
 
 
 def test_historical_shuffled_and_turned_keeps_its_sets_and_ids(rw, data):

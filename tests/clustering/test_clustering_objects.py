@@ -59,6 +59,10 @@ def test_labels_from_a_reviewer(rw):
         ({"score": SCORES, "threshold": np.nan}, ValueError, "must be finite"),
         ({"score": SCORES, "threshold": "0.5"}, TypeError, "real number"),
         ({"threshold": 0.9}, ValueError, "needs a column of scores"),
+        ({"neutral": 0}, ValueError, "`neutral` needs a column of scores"),
+        ({"score": SCORES, "neutral": np.inf}, ValueError, "`neutral` must be finite"),
+        ({"score": SCORES, "neutral": "0"}, TypeError, "real number"),
+        ({"score": [1, -3, 1, 1], "neutral": 0}, ValueError, "row 1: .* a threshold must be"),
         ({"apart": (["ann", "zed"], ["bo", "bo"])}, KeyError, "row 1: unknown key 'zed'"),
         ({"apart": (["ann", "bo"], ["bo", "bo"])}, ValueError, "row 1: .* apart from itself"),
         ({"apart": (["ann"], [None])}, TypeError, "row 0: the key is missing"),
@@ -187,6 +191,35 @@ def test_nothing(rw):
         assert (found.overruled.size, pa.table(found.by_row).shape) == (0, (0, 7))
         assert pa.table(found.by_row)["a"].type == pa.int64()
         assert "0 of 0 rows overruled" in found._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "remark"),
+    [
+        ({"score": SCORES}, ""),
+        ({"score": SCORES, "threshold": 0.1}, 'no row says "differ", so this is single linkage'),
+        ({}, 'no row says "differ", so this is single linkage'),
+        ({"max_size": 3}, 'no row says "differ", so this is single linkage'),
+        ({"max_size": 2}, ""),
+        ({"together": (["ann"], ["bo"])}, ""),
+        ({"score": SCORES, "threshold": 95}, 'no row says "same"'),
+    ],
+)
+def test_the_repr_says_if_all_rows_say_one_thing(rw, options, remark):
+    found = rw.cluster(A, B, **options)
+    for same in found, pickle.loads(pickle.dumps(found)):
+        assert repr(same)[:-1].partition("; ")[2] == remark
+        assert ("single linkage" in same._repr_html_()) == ("single linkage" in remark)
+    assert repr(rw.cluster([], [], [])) == "<Clustering: 0 keys, 0 sets, 0 of 0 rows overruled>"
+
+
+def test_a_pickle_keeps_its_order_of_confidence(rw):
+    """A state with no `neutral` was judged about its threshold, if a score lay outside 0..1."""
+    found = rw.cluster([1, 2, 3], [1, 4, 5], [0.3, 0.9, -1], threshold=0.8, max_size=1)
+    in_order = rw._clustering.cluster.most_confident_overruled
+    assert in_order(pickle.loads(pickle.dumps(found))).tolist() == [1, 0]
+    found.__setstate__({k: v for k, v in found.__getstate__().items() if k != "neutral"})
+    assert in_order(pickle.loads(pickle.dumps(found))).tolist() == [0, 1]
 
 
 def test_why_is_only_for_overruled_rows(found):

@@ -1,5 +1,7 @@
 """Representatives, members, stable ids, and `link_rows`."""
 
+from itertools import permutations
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -42,6 +44,30 @@ def test_stable_ids_against_the_naive_oracle(rw, pairs, old):
     assert (ids.dtype, type(next_id)) == (np.int64, int)
     again, same_next = found.stable_ids(found.keys, ids, next_id)
     assert (again.tolist(), same_next) == (ids.tolist(), next_id)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["a", "b", "c", "d"],
+        ["9", "zz", "10", "11"],
+        [-5, 9, 0, 1],
+        [("x", 1), ("z", 0), ("x", 2), ("y", 0)],
+        [7, "z", "a", "b"],
+    ],
+)
+def test_ids_follow_the_least_keys_in_any_order_of_the_rows(rw, keys):
+    """`keys[0]` is the least. It is paired with `keys[1]`."""
+    for rows in permutations([keys[1::-1], keys[2:]]):
+        found = rw.components(*zip(*rows, strict=True))
+        for old_keys, old_ids in ([], []), (keys, [5] * 4):
+            ids, _ = found.stable_ids(old_keys, old_ids, 5 + bool(old_keys))
+            assert list(map(dict(zip(found.keys, ids, strict=True)).get, keys)) == [5, 5, 6, 6]
+
+
+def test_keys_with_no_order_get_ids_as_they_appear(rw):
+    found = rw.components([], [], keys=[frozenset("b"), frozenset("a"), 2, 1])
+    assert found.stable_ids([], [], 0)[0].tolist() == [2, 3, 1, 0]
 
 
 def test_an_old_key_that_is_listed_twice_counts_once(rw):

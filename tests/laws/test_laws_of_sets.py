@@ -12,6 +12,7 @@ from laws import (
     MachineLaw,
     OrderLaw,
     TableLaw,
+    UnitLaw,
     partition,
 )
 
@@ -26,7 +27,29 @@ class Sets(OrderLaw, DirectionLaw, IndependenceLaw, MachineLaw):
         return partition(found.keys, found.labels.tolist())
 
 
-class TestComponents(Sets, TableLaw):
+class SetsOfKeys(Sets):
+    """For those that also take `keys`."""
+
+    def ids(self, found):
+        """Each key's stable id on a first day, and after a day whose sets were quite different."""
+        old_keys = sorted(found.keys)[::2]
+        first, _ = found.stable_ids([], [], 0)
+        later, _ = found.stable_ids(old_keys, [place // 3 for place in range(len(old_keys))], 50)
+        return set(zip(found.keys, first.tolist(), later.tolist(), strict=True))
+
+    def test_order_of_rows_and_keys_changes_no_set_and_no_id(self, rw):
+        for rows, options, draws in self.cases():
+            expected = self.result(rw, rows, options)
+            order = draws.sample(range(count := len(options.get("keys", ()))), count)
+            beside = options.keys() & {"keys", "one_per", "agree"}
+            options |= {name: [options[name][place] for place in order] for name in beside}
+            rows = [self.turned(row, options) for row in draws.sample(rows, len(rows))]
+            found = self.result(rw, rows, options)
+            assert self.facts(found, rows) == self.facts(expected, rows)
+            assert self.ids(found) == self.ids(expected)
+
+
+class TestComponents(SetsOfKeys, TableLaw):
     def options(self, draws, rows, keys):
         return draws.choice([{}, {"keys": draws.sample(keys, 3)}])
 
@@ -34,10 +57,12 @@ class TestComponents(Sets, TableLaw):
         return rw.components(**arguments)
 
 
-class TestCluster(Sets, TableLaw):
+class TestCluster(SetsOfKeys, TableLaw, UnitLaw):
     n_tables = 60
     scores = (0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.8, 0.9, 0.9, 1.0)
     thresholds = (None, 0.2, 0.75, 0.9)
+    neutrals = (None, None, 0.5, 0.75)
+    factors = (100, 0.1, 3, 2.0**-70, 1e30 / 7)
 
     def rows(self, draws, keys):
         return [
@@ -59,7 +84,8 @@ class TestCluster(Sets, TableLaw):
         chosen = {name: rules[name] for name in draws.sample(list(rules), draws.randrange(6))}
         if chosen.keys() & {"apart", "one_per", "agree"}:
             chosen["keys"] = keys
-        return {**chosen, "threshold": draws.choice(self.thresholds)}
+        chosen["threshold"] = draws.choice(self.thresholds)
+        return {**chosen, "neutral": draws.choice(self.neutrals)}
 
     def call(self, rw, **arguments):
         return rw.cluster(**arguments)
@@ -76,6 +102,27 @@ class TestCluster(Sets, TableLaw):
             (frozenset([row["a"], row["b"]]), row["score"], row["overruled"], row["merged"])
             for row in table
         }
+
+    def verdicts(self, found):
+        return found.labels.tolist(), found.overruled.tolist()
+
+    def in_unit(self, rows, options, factor):
+        threshold = 0.5 if options["threshold"] is None else options["threshold"]
+        usual = 0.5 if 0 < threshold <= 1 else threshold
+        neutral = usual if options["neutral"] is None else options["neutral"]
+        scaled = {"threshold": threshold * factor, "neutral": neutral * factor}
+        return [{**row, "score": row["score"] * factor} for row in rows], options | scaled
+
+    def test_independence_whatever_the_other_scores(self, rw):
+        for rows, options, draws in self.cases():
+            if options["threshold"] is not None:
+                own = {row["line"] for row in rows}
+                mixed = [
+                    row if row["line"] in own else {**row, "score": draws.uniform(-20, 20)}
+                    for row in self.beside_others(rows, draws)
+                ]
+                alone = self.facts(self.result(rw, rows, options), rows)
+                assert alone <= self.facts(self.result(rw, mixed, options), mixed)
 
     def test_ids_order_alike_as_numbers_and_as_digits(self, rw):
         for rows, options, _ in self.cases():
@@ -102,13 +149,14 @@ class TestCluster(Sets, TableLaw):
 class TestClusterOfMatchWeights(TestCluster):
     scores = (-9.5, -1.3, -0.1, 0.3, 1.9, 2.3, 3.5, 3.5, 11.7)
     thresholds = (0, 1.1, -0.7)
+    neutrals = (None, 0)
 
 
 class TestClusterWithNoScores(TableLaw, DirectionLaw, IndependenceLaw, MachineLaw):
     """Here the order of the rows is part of the question."""
 
     options, call, everything = TestCluster.options, TestCluster.call, Sets.everything
-    facts, thresholds = Sets.facts, [None]
+    facts, thresholds, neutrals = Sets.facts, [None], [None]
 
 
 class TestKeyedUnionFind(Sets, ContainerLaw):

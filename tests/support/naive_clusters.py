@@ -14,15 +14,16 @@ def key_order(key):
     return (len(key), key) if isinstance(key, str | bytes) else key
 
 
-def in_order_of_trust(pairs, scores, threshold):
+def in_order_of_trust(pairs, scores, threshold, neutral):
     """In exact arithmetic, on the decimals that the numbers print as."""
-    *scores, threshold = (Fraction(str(number)) for number in [*scores, threshold])
-    half, are_probabilities = Fraction(1, 2), all(0 <= x <= 1 for x in [*scores, threshold])
+    if neutral is None:
+        neutral = 0.5 if 0 < threshold <= 1 else threshold
+    *scores, threshold, neutral = (Fraction(str(x)) for x in [*scores, threshold, neutral])
 
     def rank(row):
         score = scores[row]
-        is_last = are_probabilities and min(half, threshold) <= score < max(half, threshold)
-        distance = abs(score - (half if are_probabilities and not is_last else threshold))
+        is_last = min(neutral, threshold) <= score < max(neutral, threshold)
+        distance = abs(score - (threshold if is_last else neutral))
         return is_last, -distance, score >= threshold, sorted(map(key_order, pairs[row])), row
 
     return sorted(range(len(scores)), key=rank)
@@ -38,7 +39,9 @@ def breaks_a_rule(keys, apart, one_per, agree, max_size):
     )
 
 
-def naive_cluster(keys, pairs, scores, threshold, together, apart, one_per, agree, max_size):
+def naive_cluster(
+    keys, pairs, scores, threshold, together, apart, one_per, agree, max_size, neutral=None
+):
     """The sets, the overruled rows, and for each row the sets of its two keys at its turn."""
     everyone = [*keys, *(key for pair in [*pairs, *together] for key in pair)]
     set_of = {key: frozenset([key]) for key in everyone}
@@ -48,7 +51,7 @@ def naive_cluster(keys, pairs, scores, threshold, together, apart, one_per, agre
             raise ValueError("cannot be together")
         set_of.update(dict.fromkeys(joined, joined))
     apart, overruled, met = list(apart), [], {}
-    for row in in_order_of_trust(pairs, scores, threshold):
+    for row in in_order_of_trust(pairs, scores, threshold, neutral):
         x, y = pairs[row]
         met[row], joined = (set_of[x], set_of[y]), set_of[x] | set_of[y]
         if scores[row] < threshold:
@@ -63,11 +66,12 @@ def naive_cluster(keys, pairs, scores, threshold, together, apart, one_per, agre
 def naive_stable_ids(keys, labels, old, next_id):
     label_of = dict(zip(keys, labels, strict=True))
     shared = Counter((old[key], label_of[key]) for key in old if key in label_of)
+    in_order = list(dict.fromkeys(label_of[key] for key in sorted(keys, key=key_order)))
     id_of = {}
-    for old_id, label in sorted(shared, key=lambda pair: (-shared[pair], pair)):
+    for old_id, label in sorted(shared, key=lambda x: (-shared[x], x[0], in_order.index(x[1]))):
         if label not in id_of and old_id not in id_of.values():
             id_of[label] = old_id
-    for label in sorted(set(labels) - set(id_of)):
+    for label in [label for label in in_order if label not in id_of]:
         id_of[label], next_id = next_id, next_id + 1
     return [id_of[label] for label in labels], next_id
 
@@ -128,6 +132,7 @@ class Case:
                 naive_cluster(self.keys, [], [], self.threshold, *self.rules())
             except ValueError:
                 self.together.pop()
+        self.neutral = draw.choice([None, None, 0, 0.6, self.threshold])
 
     def rules(self):
         return self.together, self.apart, self.one_per, self.agree, self.max_size
@@ -140,6 +145,7 @@ class Case:
             *columns(self.pairs),
             self.scores,
             threshold=self.threshold,
+            neutral=self.neutral,
             keys=self.keys,
             together=columns(self.together),
             apart=columns(self.apart) if self.apart else None,
@@ -149,4 +155,5 @@ class Case:
         )
 
     def expected(self):
-        return naive_cluster(self.keys, self.pairs, self.scores, self.threshold, *self.rules())
+        rows = self.pairs, self.scores
+        return naive_cluster(self.keys, *rows, self.threshold, *self.rules(), self.neutral)

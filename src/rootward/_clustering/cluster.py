@@ -16,7 +16,7 @@ from .._tables.result_table import ResultTable, html_of
 from . import rules, watershed
 from .components import Components, handed_out
 from .judged_pairs import JudgedPairs
-from .scored_pairs import ScoredPairs, checked_threshold
+from .scored_pairs import ScoredPairs, checked_neutral, checked_threshold
 
 
 @overload
@@ -26,6 +26,7 @@ def cluster(
     score: Column | None = None,
     *,
     threshold: SupportsFloat | None = None,
+    neutral: SupportsFloat | None = None,
     keys: Column | None = None,
     together: tuple[Column, Column] | None = None,
     apart: tuple[Column, Column] | None = None,
@@ -41,6 +42,7 @@ def cluster(
     score: ColumnNames | None = None,
     *,
     threshold: SupportsFloat | None = None,
+    neutral: SupportsFloat | None = None,
     keys: Column | None = None,
     together: tuple[Column, Column] | None = None,
     apart: tuple[Column, Column] | None = None,
@@ -55,6 +57,7 @@ def cluster(
     score: Column | ColumnNames | None = None,
     *,
     threshold: SupportsFloat | None = None,
+    neutral: SupportsFloat | None = None,
     keys: Column | None = None,
     together: tuple[Column, Column] | None = None,
     apart: tuple[Column, Column] | None = None,
@@ -81,6 +84,11 @@ def cluster(
     threshold : float, optional
         The least score of a match, 0.5 by default. It must be given if any score lies outside
         0..1. A narrow float that prints as the threshold, such as ``float32(0.7)``, reaches it.
+    neutral : float, optional
+        The score that says nothing either way. Rows are trusted by their distance from it. By
+        default it is 0.5 if `threshold` is above 0 and at most 1, which suits probabilities, and
+        otherwise `threshold`. Give 0 for log-odds, such as match weights, and the threshold for
+        similarities, such as cosines.
     keys : column, optional
         Keys that come first, so that those in no pair get a set too. This is a column even with
         `data`; for composite keys, a table with a column for each field.
@@ -118,10 +126,12 @@ def cluster(
 
     Notes
     -----
-    If every score and the threshold lie in 0..1, rows are taken by descending distance from 0.5.
-    The rows between 0.5 and the threshold come after all the others, the furthest from the
-    threshold first. Other scores, such as match weights, go by their distance from the threshold.
-    Scores that mirror each other as decimals, such as 0.8 and 0.2, tie.
+    Rows are taken by descending distance from `neutral`. Those between it and the threshold come
+    after all the others, the furthest from the threshold first. Scores that mirror each other but
+    for rounding, such as 0.8 and 0.2 about 0.5, tie.
+
+    If no row says "differ" and no rule applies, the result is that of single linkage, and its
+    ``repr`` says so. It also says if no row says "same".
 
     On a tie "differ" goes first, and then the row with the lesser keys, each pair being read lesser
     key first. Text and bytes are ordered by their length and then as in Python, so that ids order
@@ -151,8 +161,9 @@ def cluster(
         check_lengths([a, b, scores])
     if len(a) > MAX_ELEMENTS:
         raise ValueError(f"at most {MAX_ELEMENTS:,} pairs fit, not {len(a):,}")
+    neutral = checked_neutral(neutral, threshold, scores)
     a, b = np.stack([a, b], axis=1).T  # Rows are fetched at random, now with one cache miss each.
-    pairs = ScoredPairs(known, a, b, scores, cut, rules.read_together(known, together))
+    pairs = ScoredPairs(known, a, b, scores, cut, neutral, rules.read_together(known, together))
     given = rules.Rules(
         apart=rules.read_apart(known, apart),
         one_per=rules.read_values(known, listed, "one_per", one_per),
@@ -179,12 +190,12 @@ class Clustering(Stored, Components):
         self.__core__ = judged
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {_summary(self.__core__)}>"
+        return f"<{type(self).__name__}: {_summary(self)}>"
 
     def _repr_html_(self) -> str:
         core = self.__core__
         worst = core.most_confident_overruled()
-        return html_of(core.by_row(), f"{type(self).__name__}: {_summary(core)}", worst)
+        return html_of(core.by_row(), f"{type(self).__name__}: {_summary(self)}", worst)
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(self, self.__core__.export())
@@ -209,7 +220,7 @@ class Clustering(Stored, Components):
         return self.__core__.by_row()
 
     def explain(self, x: Hashable, y: Hashable) -> list[Step]:
-        """Why two keys are in one set: the believed matches that lead from one to the other.
+        """List the believed matches that lead from one key to another in its set.
 
         No other chain of believed matches has a stronger weakest step. The first call sorts the
         matches. Later ones cost about their number of steps.
@@ -240,7 +251,7 @@ class Clustering(Stored, Components):
         return self.__core__.explain(x, y)
 
     def why(self, i: SupportsIndex) -> tuple[str, list[Step]]:
-        """The case against an overruled row, from rows that were believed before it.
+        """Give the case against an overruled row, from rows that were believed before it.
 
         The first call sorts the matches. Later ones cost about their number of steps.
 
@@ -278,8 +289,35 @@ class Clustering(Stored, Components):
         return self.__core__.why(i)
 
 
-def _summary(core: JudgedPairs) -> str:
-    return (
+def is_single_linkage(found: Clustering) -> bool:
+    """Tell whether there are rows, all say "same", and no rule changed their components."""
+    pairs = found.__core__.pairs
+    is_ruled = len(found.__core__.overruled) or len(pairs.together)
+    return bool(len(pairs.a) and not is_ruled and pairs.says_same().all())
+
+
+def has_no_match(found: Clustering) -> bool:
+    """Tell whether there are rows, and all say "differ"."""
+    pairs = found.__core__.pairs
+    return bool(len(pairs.a) and not pairs.says_same().any())
+
+
+def most_confident_overruled(found: Clustering) -> Array:
+    """List the overruled rows by descending confidence, and then ascending."""
+    return found.__core__.most_confident_overruled()
+
+
+def rows_against(found: Clustering, i: SupportsIndex) -> tuple[str, Array]:
+    """Give the reason and the ascending rows of `why`, without making a `Step` for each."""
+    return found.__core__.rows_against(i)
+
+
+def _summary(found: Clustering) -> str:
+    core = found.__core__
+    counts = (
         f"{len(core.labels)} keys, {core.n_sets} sets, "
         f"{len(core.overruled)} of {len(core.pairs.a)} rows overruled"
     )
+    if is_single_linkage(found):
+        return f'{counts}; no row says "differ", so this is single linkage'
+    return f'{counts}; no row says "same"' if has_no_match(found) else counts

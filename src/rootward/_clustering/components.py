@@ -214,11 +214,15 @@ class Components:
     def stable_ids(
         self, old_keys: Column, old_ids: Column, next_id: SupportsIndex
     ) -> tuple[Array, int]:
-        """An id for each set, which is the one that it had in an earlier run wherever it can be.
+        """Give each set an id, which is the one that it had in an earlier run wherever it can be.
 
         Pairs of an old id and a set are matched by the most keys in common, then the lower id, then
-        the lower label. Each id and each set is matched at most once. The other sets get new ids in
-        the order of their labels, so an id that has gone is never used again. It takes O(n log n).
+        the set's least key. Each id and each set is matched at most once. The other sets get new
+        ids in the order of their least keys, and an id that has gone is never used again. So the
+        order of the rows and of `keys` changes no id. It takes O(n log n).
+
+        Keys are ordered as for the ties of `cluster`, and those of different kinds, such as numbers
+        and text, kind by kind. Only keys that have no order go by their first appearance.
 
         Parameters
         ----------

@@ -17,7 +17,7 @@ from .._tables.result_table import Choices, Keys, ResultTable
 from .._values.storage import NOTHING
 from .labelling import ByLabel, Labelling
 from .rules import Cause
-from .scored_pairs import ScoredPairs
+from .scored_pairs import EVEN_ODDS, ScoredPairs, lie_in_0_to_1
 
 _CONFIRMED = -1  # in place of a row, for a pair of `together`
 _Link = tuple[int, int, int]  # a row, and its two elements in the order of a chain
@@ -48,6 +48,7 @@ class JudgedPairs(Labelling):
             **self.keys.export(),
             "scores": None if pairs.scores is None else pack("d", pairs.scores.astype(np.float64)),
             "threshold": pairs.threshold,
+            "neutral": pairs.neutral,
             "together": pack("i", pairs.together.ravel()),
             "objections": pack("i", self.objections.ravel()),
             "turns": pack("i", self._turns),
@@ -72,7 +73,9 @@ class JudgedPairs(Labelling):
         expect((np.diff(rows, prepend=-1, append=len(a)) > 0).all(), "the rows are out of order")
         expect(((causes >= min(Cause)) & (causes < len(a))).all(), "a cause is unknown")
         expect(((turns >= 0) & (turns < len(a))).all(), "a row is out of range")
-        pairs = ScoredPairs(keys, a, b, scores, float(state["threshold"]), together)
+        threshold = float(state["threshold"])
+        neutral = float(state["neutral"]) if "neutral" in state else _neutral_of(scores, threshold)
+        pairs = ScoredPairs(keys, a, b, scores, threshold, neutral, together)
         judged = cls(pairs, objections)
         judged._turns = turns
         return judged
@@ -220,6 +223,12 @@ class JudgedPairs(Labelling):
         if row == _CONFIRMED:
             return Step(None, a, b, None)
         return Step(row, a, b, None if self.pairs.scores is None else float(self.pairs.scores[row]))
+
+
+def _neutral_of(scores: Array | None, threshold: float) -> float:
+    """Find the neutral score of a state that holds none: formats 1 and 2 went by the range."""
+    are_probabilities = scores is not None and 0 <= threshold <= 1 and lie_in_0_to_1(scores)
+    return EVEN_ODDS if are_probabilities else threshold
 
 
 def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from .._base.threads import cached_property
 from .._columns import reading
 from .._columns.queries import refuse_queries
 from .._keys.numbering import check_can_match, numbers
+from .._tables.key_order import overall_ranks
 from .._tables.known import KnownKeys
 from .._tables.result_table import Keys, ResultTable
 
@@ -61,19 +62,29 @@ class Labelling:
 def stable_ids(
     sets: Labelling, old_keys: Any, old_ids: Any, next_id: SupportsIndex
 ) -> tuple[Array, int]:
-    """By a greedy matching of old ids and sets, on the keys that they share."""
+    """Give each key its set's id, by a greedy matching of old ids and sets on shared keys."""
     refuse_queries((old_keys, old_ids))
     next_id = index(next_id)
     if next_id not in _INT64 or next_id + sets.n_sets not in _INT64:
         raise ValueError(f"next_id must leave room for new ids within int64: {brief(next_id)}")
-    labels, ids = _surviving_keys(sets, old_keys, _checked_ids(old_ids, next_id))
-    matched_labels, matched_ids = _matching(*_overlaps(labels, ids, sets.n_sets))
+    surviving = _surviving_keys(sets, old_keys, _checked_ids(old_ids, next_id))
+    labels, ids, counts = _overlaps(*surviving, sets.n_sets)
 
-    is_new = np.ones(sets.n_sets, np.bool_)
-    is_new[matched_labels] = False
-    id_of_set = next_id - 1 + np.cumsum(is_new, dtype=np.int64)
-    id_of_set[matched_labels] = matched_ids
-    return id_of_set[sets.labels], next_id + int(is_new.sum())
+    # Most pairs of a set and an id compete with no other, and their keys need no sorting.
+    is_taken = _occurs_once(labels) & _occurs_once(ids)
+    is_open = np.ones(sets.n_sets, np.bool_)
+    is_open[labels[is_taken]] = False
+    least_key = _least_ranks(sets, is_open)
+    rest = np.flatnonzero(~is_taken)
+    rest = rest[np.lexsort((labels[rest], least_key[labels[rest]], ids[rest], -counts[rest]))]
+    is_taken[rest] = _greedy_matching(labels[rest], ids[rest])
+
+    is_open[labels[is_taken]] = False
+    new = np.flatnonzero(is_open)
+    id_of_set = np.empty(sets.n_sets, np.int64)
+    id_of_set[labels[is_taken]] = ids[is_taken]
+    id_of_set[new[np.argsort(least_key[new], kind="stable")]] = next_id + np.arange(len(new))
+    return id_of_set[sets.labels], next_id + len(new)
 
 
 def _checked_ids(column: Any, next_id: int) -> Array:
@@ -125,20 +136,23 @@ def _overlaps(labels: Array, ids: Array, n_sets: int) -> tuple[Array, Array, Arr
     )
 
 
-def _matching(labels: Array, ids: Array, counts: Array) -> tuple[Array, Array]:
-    """Take the pairs by most keys, lower id and lower label, unless the set or the id is taken."""
-    is_taken = _occurs_once(labels) & _occurs_once(ids)  # These compete with no other pair.
-    competing = np.flatnonzero(~is_taken)
-    competing = competing[np.lexsort((labels[competing], ids[competing], -counts[competing]))]
-    taken_labels, taken_ids = set(), set()
-    for pair, label, old_id in zip(
-        competing.tolist(), labels[competing].tolist(), ids[competing].tolist(), strict=True
-    ):
-        if label not in taken_labels and old_id not in taken_ids:
-            is_taken[pair] = True
+def _least_ranks(sets: Labelling, is_wanted: Array) -> Array:
+    """Find the rank of each wanted set's least key, among the keys of all the wanted sets."""
+    members = np.flatnonzero(is_wanted[sets.labels])
+    least = np.full(sets.n_sets, _INT64.stop - 1, np.int64)
+    np.minimum.at(least, sets.labels[members], overall_ranks(sets.keys, members))
+    return least
+
+
+def _greedy_matching(labels: Array, ids: Array) -> list[bool]:
+    """Take the pairs of a set and an id in turn, unless either is taken, and flag those taken."""
+    is_taken, taken_labels, taken_ids = [], set(), set()
+    for label, old_id in zip(labels.tolist(), ids.tolist(), strict=True):
+        is_taken.append(label not in taken_labels and old_id not in taken_ids)
+        if is_taken[-1]:
             taken_labels.add(label)
             taken_ids.add(old_id)
-    return labels[is_taken], ids[is_taken]
+    return is_taken
 
 
 def _occurs_once(values: Array) -> Array:

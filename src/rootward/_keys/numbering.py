@@ -258,7 +258,7 @@ def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
 
     `key` is one of its keys, and `others` are keys of the pairs.
     """
-    held, kinds = _kind(key), list(map(_kind, others))
+    held, kinds = kind_of(key), list(map(kind_of, others))
     may_equal_anything = any("objects" in kind for kind in (held, *kinds))  # even in one field
     if held not in kinds and not may_equal_anything:
         raise TypeError(
@@ -267,10 +267,10 @@ def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
         )
 
 
-def _kind(key: Any) -> str:
-    """Keys of different kinds are never equal, except that "objects" may equal anything."""
+def kind_of(key: Any) -> str:
+    """Name a key's kind. Two kinds have no key in common, but "objects" may equal anything."""
     if isinstance(key, tuple):
-        return f"({', '.join(map(_kind, key))})"
+        return f"({', '.join(map(kind_of, key))})"
     if time := measure(identity(key)):
         return _TIMES[time[0]]
     return next((kind for base, kind in _KINDS.items() if isinstance(key, base)), "objects")

@@ -12,6 +12,7 @@ from typing import Any
 from .._base.lazy import Array, np
 from .._base.times import TimeType, measure
 from .._keys.identity import identity
+from .._keys.numbering import kind_of
 from . import sorting
 from .known import KnownKeys
 
@@ -29,6 +30,18 @@ def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
     else:
         ranks[members] = _ranks_of_objects(keys.tolist(members), sizes)
     return ranks
+
+
+def overall_ranks(keys: KnownKeys, chosen: Array) -> Array:
+    """Rank the keys with these numbers, as int64. If they have no total order, go kind by kind."""
+    group = np.full(len(keys), -1, np.int32)
+    group[chosen] = 0
+    ranks = key_ranks(keys, group, 1)[chosen]
+    if len(chosen) > 1 and not ranks.any():
+        kind_of_key = list(map(kind_of, keys.tolist(chosen)))
+        kinds, group[chosen] = np.unique(kind_of_key, return_inverse=True)
+        ranks = key_ranks(keys, group, len(kinds))[chosen]
+    return group[chosen].astype(np.int64) * len(keys) + ranks
 
 
 def words_of_doubles(numbers: Array) -> Array:
