@@ -77,3 +77,17 @@ def test_a_repair_of_format_1_keeps_its_rivals(rw):
     old = object.__new__(rw.Repair)
     old.__setstate__(state)
     assert [x.rivals(2).tolist() for x in (repair, old, copy.copy(old))] == [[0, 1], [], []]
+
+
+def test_the_rivals_across_long_and_short_loops(rw):
+    """A line with a branch at every element, and loops that share no row."""
+    a, b = [*range(299), *range(300)], [*range(1, 300), *range(300, 600)]
+    loops = [(300, 500), (204, 201), (510, 590)]
+    a, b = a + [x for x, _ in loops], b + [y for _, y in loops]
+    repair = rw.solve(600, a, b, [0] * 599 + [1] * 3).repair()
+    assert rivals_of(repair) == {
+        599: [*range(200), 299, 499],
+        600: [201, 202, 203],
+        601: [*range(210, 290), 509, 589],
+    }
+    assert [step.row for step in repair.explain(601)] == [509, *range(210, 290), 589]

@@ -58,36 +58,45 @@ class Rivals:
 
     @cached_property
     def bridges(self) -> Bridges:
+        """The kept rows that lie on no loop of kept rows."""
         return Bridges(self.n, self.a, self.b, self.kept)
 
-    @cached_property
-    def all(self) -> Array:
-        """The kept rows that are a rival of some wrong row, ascending."""
-        # A bridge of the kept rows lies on a loop only if a wrong row spans it.
-        rows = np.setdiff1d(np.append(self.bridges.rows, self._votes.kept), self.unchecked)
-        return np.asarray(rows[self.kept[rows]])
-
     def of(self, row: int) -> Array:
+        """List the rivals of one row, ascending. A kept row has none."""
         if self.kept[row]:
             return np.empty(0, np.int64)
-        rows = set(self.bridges.between(int(self.a[row]), int(self.b[row])))
+        rows, votes = self.bridges.between(int(self.a[row]), int(self.b[row])), self._votes
         # A vote may have been counted while one of those rows was dropped in this one's place.
-        for move in {move for each in (row, *rows) for move in self._moves_of.get(each, ())}:
-            start, stop = self._votes.kept_in.searchsorted([move, move + 1])
-            rows.update(x for x in self._votes.kept[start:stop].tolist() if self.kept[x])
-        return np.array(sorted(rows), np.int64)
+        voters = [row, *self._moves_of.keys() & rows.tolist()] if self._moves_of else []
+        if not (moves := {move for voter in voters for move in self._moves_of.get(voter, ())}):
+            return rows
+        spans = (slice(*votes.kept_in.searchsorted([move, move + 1])) for move in moves)
+        rows = np.unique(np.concatenate([rows, *(votes.kept[span] for span in spans)]))
+        return np.asarray(rows[self.kept[rows]])
 
-    def has_any(self, wrong: Array) -> Array:
-        """Per row of these wrong ones, whether it has a rival."""
-        tops = self.bridges.tops
+    def tied_rows(self) -> Array:
+        """List the wrong rows that have a rival, and all their rivals, ascending."""
+        wrong, tops, is_tied = np.flatnonzero(~self.kept), self.bridges.tops, self._is_rival.copy()
         spans_a_bridge = tops[self.a[wrong]] != tops[self.b[wrong]]
-        return np.asarray(spans_a_bridge | np.isin(wrong, self._votes.wrong))
+        is_tied[wrong] = spans_a_bridge | np.isin(wrong, self._votes.wrong)
+        return np.flatnonzero(is_tied)
 
     def statuses(self) -> Choices:
+        """Give each row its word from `_STATUSES`."""
         places = np.zeros(len(self.kept), np.int8)
-        for place, rows in enumerate([self.unchecked, self.all, ~self.kept], 1):
+        for place, rows in enumerate([self.unchecked, self._is_rival, ~self.kept], 1):
             places[rows] = place
         return Choices(_STATUSES, places)
+
+    @cached_property
+    def _is_rival(self) -> Array:
+        """Per row, whether it is a rival of some wrong row."""
+        flags = np.zeros(len(self.kept), np.bool_)
+        flags[self.bridges.rows] = flags[self._votes.kept] = True
+        flags[self.unchecked] = (
+            False  # Any other bridge of the kept rows has a wrong row across it.
+        )
+        return np.asarray(flags & self.kept)
 
     @cached_property
     def _votes(self) -> Votes:
@@ -95,10 +104,9 @@ class Rivals:
 
     @cached_property
     def _moves_of(self) -> dict[int, list[int]]:
-        moves: dict[int, list[int]] = {}
-        for row, move in zip(
-            self._votes.wrong.tolist(), self._votes.wrong_in.tolist(), strict=True
-        ):
+        """Per row that voted, the moves that it is for."""
+        votes, moves = self._votes, dict[int, list[int]]()
+        for row, move in zip(votes.wrong.tolist(), votes.wrong_in.tolist(), strict=True):
             moves.setdefault(row, []).append(move)
         return moves
 
@@ -154,7 +162,7 @@ def _votes_across_links(
     broken, broken_in = [], []
     for move, support in enumerate(np.bincount(moves, weights[rows]).tolist()):
         row = rows[firsts[move]]
-        for link in bridges.between(int(a[row]), int(b[row])):
+        for link in bridges.between(int(a[row]), int(b[row])).tolist():
             if link_weights[link] <= support:
                 broken += holding[starts[link] : starts[link] + rows_in_link[link]].tolist()
                 broken_in += [move] * rows_in_link[link]

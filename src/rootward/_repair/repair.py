@@ -221,7 +221,8 @@ class Repair(Stored):
         >>> solve(2, [0, 0, 0], [1, 1, 1], [9, 5, 5]).repair().explain(0)
         [Step(row=1, a=0, b=1, d=5)]
         """
-        return self.__core__.explain(i)
+        row, a, _ = self.__core__.given.statement(i)
+        return self.__core__.given.steps(a, self.__core__.chain(row))
 
     def rivals(self, i: SupportsIndex) -> Array:
         """The kept rows that could be at fault in place of a wrong one.
@@ -254,3 +255,13 @@ class Repair(Stored):
         [0, 1]
         """
         return self.__core__.rivals.of(checked_row(i, len(self.__core__.kept), "statement"))
+
+
+def chain_rows(repair: Repair, row: int) -> list[int]:
+    """List the rows of `repair.explain(row)`, without making a `Step` of each."""
+    return repair.__core__.chain(row)
+
+
+def tied_rows(repair: Repair) -> Array:
+    """List the wrong rows that have a rival, and all their rivals, ascending, in one pass."""
+    return repair.__core__.tied_rows()

@@ -10,13 +10,12 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, SupportsIndex
+from typing import Any
 
 from .._base.arrays import first_places
 from .._base.errors import unrelated
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._forest.explanations import Step
 from .._graphs.rivals import Rivals, Votes
 from .._tables.exporting import from_array
 from .._tables.result_table import Column, Keys, ResultTable, html_of
@@ -107,17 +106,18 @@ class RepairCore:
             return implied
         return self.problem.model.shifted(implied, shifts[base.b[rows]] - shifts[base.a[rows]])
 
-    def explain(self, i: SupportsIndex) -> list[Step]:
-        row, a, b = self.given.statement(i)
+    def chain(self, row: int) -> list[int]:
+        """Find the kept rows that `Repair.explain` shows, in order from the row's `a`."""
+        a, b = int(self.given.a[row]), int(self.given.b[row])
         chain = self._chains.between(a, b, row)
         if chain is None:
-            raise unrelated(self.given.name(a), self.given.name(b))
-        rows = [max(step, ~step) for step in chain]
+            raise unrelated(*self.given.names([a, b]))
+        rows = [step if step >= 0 else ~step for step in chain]
         may_have_room = self.problem.has_tolerance and not self.kept[row]
         if may_have_room and not self._closures.contradicts(row, chain):
             with borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
                 rows = slack.refute(row) or rows
-        return self.given.steps(a, rows)
+        return rows
 
     @cached_property
     def rivals(self) -> Rivals:
@@ -130,12 +130,14 @@ class RepairCore:
             rows = rows[(-misfits(self._fitted.errors()[rows])).argsort(kind="stable")]
         return rows if weights is None else rows[(-weights[rows]).argsort(kind="stable")]
 
+    def tied_rows(self) -> Array:
+        """List the wrong rows that have a rival, and all their rivals, ascending."""
+        return self.rivals.tied_rows() if len(self.wrong) else self.wrong.copy()
+
     def suspects(self) -> list[tuple[int, int]]:
-        if not len(wrong := self.wrong):
-            return []
-        has_rivals = self.rivals.has_any(wrong)
-        doubtful = np.sort(np.concatenate([wrong[has_rivals], self.rivals.all])).tolist()
-        return [(row, 2) for row in wrong[~has_rivals].tolist()] + [(row, 1) for row in doubtful]
+        """Score the rows as `Solution.suspects` says."""
+        certain = np.setdiff1d(self.wrong, tied := self.tied_rows(), assume_unique=True)
+        return [(row, 2) for row in certain.tolist()] + [(row, 1) for row in tied.tolist()]
 
     def summary(self) -> str:
         found = f"{len(self.wrong)} of {len(self.kept)} statements wrong"

@@ -97,27 +97,26 @@ class Statements:
     def key_list(self) -> list[Hashable] | None:
         return None if self.keys is None else self.keys.tolist()
 
-    def name(self, element: int) -> Hashable:
-        return element if self.keys is None else self.keys.tolist(np.array([element]))[0]
+    def names(self, elements: list[int]) -> list[Any]:
+        """Return these elements as users know them: by their keys, if they have any."""
+        return elements if self.keys is None else self.keys.tolist(np.array(elements))
 
     def statement(self, i: SupportsIndex) -> tuple[int, int, int]:
         """A row that a user named, and its two elements."""
         row = checked_row(i, len(self.a), "statement")
         return row, int(self.a[row]), int(self.b[row])
 
-    def steps(self, here: int, rows: list[int]) -> list[Step]:
-        """A chain of rows that starts at the element `here`, as users get it."""
-        steps = []
-        for row, a, b in zip(rows, self.a[rows].tolist(), self.b[rows].tolist(), strict=True):
-            there, d = b if a == here else a, self.claim(row, turned=a != here)
-            steps.append(Step(row, self.name(here), self.name(there), d))
-            here = there
-        return steps
-
-    def claim(self, row: int, *, turned: bool = False) -> Any:
-        """A statement's `d` as users get it, or its inverse."""
-        storage, d = self.storage, self.storage.at(self.d, row)
-        return storage.decode(storage.canonical(storage.invert(d)) if turned else d)
+    def steps(self, start: int, rows: list[int]) -> list[Step]:
+        """Turn a chain of rows from the element `start` into the steps that users get."""
+        storage, places = self.storage, np.array(rows, np.int64)
+        path, claims = [start], []
+        columns = self.a[places].tolist(), self.b[places].tolist()
+        for a, b, d in zip(*columns, storage.unpack(taken(self.d, places)), strict=True):
+            is_forward = a == path[-1]
+            path.append(b if is_forward else a)
+            claims.append(storage.decode(d if is_forward else storage.canonical(storage.invert(d))))
+        names = self.names(path)
+        return list(map(Step, rows, names, names[1:], claims))
 
     @cached_property
     def residuals(self) -> Any:
