@@ -4,6 +4,7 @@ pyarrow imports the column. Its buffers are read here, since pyarrow's own conve
 nanoseconds or load pandas.
 """
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
@@ -25,6 +26,7 @@ from .chunks import (
     Times,
     Uuids,
     categorical,
+    forget_categories,
     native,
     shared_categories,
     side_by_side,
@@ -40,6 +42,9 @@ _STRINGS = {
     "binary_view": ("views", "bytes", "V16"),
 }
 
+# Comparing this many bytes of a dictionary costs less than looking one row's key up again.
+_BYTES_A_ROW = 256
+
 
 class NotUtf8:
     """Stands for a cell that cannot be decoded, so that the error comes in its row's turn."""
@@ -51,7 +56,7 @@ class NotUtf8:
         return "text that is not valid UTF-8"
 
 
-class Strings(Chunk):
+class StringChunk(Chunk):
     """Text or bytes of any length. `values` is the Arrow array."""
 
     def __init__(self, values: Any) -> None:
@@ -68,6 +73,12 @@ class Strings(Chunk):
         count = len(self) and len(self) + (self._name == "offsets")
         cells = _view(self._cells, self._cell_type, self.values.offset, count)
         return KeyBuffers(self._name, self._holds, native(cells), self._data)
+
+    def _copied(self) -> Chunk:
+        values = self.values
+        if self._name == "views":  # A copy of the views would still point at the same text.
+            values = values.cast(pa.large_string() if self._holds == "text" else pa.large_binary())
+        return StringChunk(pa.concat_arrays([values]))
 
     def _objects(self) -> list[Any]:
         if (self._name, self._holds) == ("offsets", "text") and len(self):
@@ -96,6 +107,28 @@ def chunks_of(column: Any) -> list[Chunk]:
             raise
         return _wide_polars_chunks(column)
     return [_read(array) for array in whole.chunks if len(array)] or [_empty(whole.type)]
+
+
+def record_batch(batch: Any) -> Any:
+    """View any library's record batch as pyarrow's."""
+    return batch if isinstance(batch, pa.RecordBatch) else pa.record_batch(batch)
+
+
+def watched(batches: Iterable[Any]) -> Iterator[Any]:
+    """Yield pyarrow's batches, and forget what is known of dictionaries that may have changed.
+
+    Dictionaries are known by their address, and a producer may fill the same memory again. So they
+    are compared with a copy, unless they are nested, or too large for that to pay.
+    """
+    copies: dict[int, Any] = {}
+    for batch in batches:
+        encoded = [x.dictionary for x in batch.columns if pa.types.is_dictionary(x.type)]
+        buffers = {part.address: part for x in encoded for part in x.buffers() if part}
+        if buffers != copies or any(kind.num_fields for kind in batch.schema.types):
+            forget_categories()
+            pays = sum(map(len, buffers.values())) <= _BYTES_A_ROW * len(batch)
+            copies = {x: pa.py_buffer(bytes(part)) for x, part in buffers.items() if pays}
+        yield batch
 
 
 def _wide_polars_chunks(column: Any) -> list[Chunk]:
@@ -139,7 +172,7 @@ def _values(array: Any) -> Chunk:
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return ArrayChunk(_numbers(array))
     if str(kind) in _STRINGS:
-        return Strings(array)
+        return StringChunk(array)
     if pa.types.is_boolean(kind):
         return ArrayChunk(_bits(array, 1))
     if pa.types.is_decimal(kind):
@@ -150,6 +183,10 @@ def _values(array: Any) -> Chunk:
         return FixedBytes(_cells(array, f"V{kind.byte_width}"))
     if getattr(kind, "extension_name", None) == "arrow.uuid":
         return Uuids(_cells(array, "V16"))
+    if getattr(kind, "vendor_name", None) == "DuckDB":  # an opaque type, in its own encoding
+        if kind.type_name != "hugeint":
+            raise altered_by_duckdb("a column", kind.type_name)
+        return DecimalChunk(_words(array.storage), 0)
     if pa.types.is_struct(kind):
         parts = [_read(array.field(place)) for place in range(kind.num_fields)]
         return Fields(parts, len(array), [field.name for field in kind])
@@ -161,6 +198,14 @@ def _values(array: Any) -> Chunk:
         listed = items.tolist()
         return Fields([ListChunk(listed[place::width]) for place in range(width)], rows)
     return ListChunk(array.to_pylist())
+
+
+def altered_by_duckdb(column: str, kind: object) -> TypeError:
+    """Make the error for a type whose values do not survive the way from DuckDB to Arrow."""
+    return TypeError(
+        f"DuckDB cannot hand over {column} unaltered, since its type is {kind}: "
+        "cast it to VARCHAR in the query"
+    )
 
 
 def _categories(dictionary: Any) -> Categories:

@@ -54,6 +54,10 @@ class Chunk:
             chunk.missing = missing if missing.any() else None
         return chunk
 
+    def detached(self) -> "Chunk":
+        """Copy the rows into memory of their own, so that their batch can go, or be refilled."""
+        return self._copied().without(self.missing)
+
     def tolist(self) -> list[Any]:
         """The rows as Python objects, with None for a missing one. Not to be changed."""
         values = self._objects()
@@ -74,6 +78,11 @@ class Chunk:
         if self.missing is not None:
             return None
         return self.key_buffers() or KeyBuffers("objects", "", self.tolist())
+
+    def _copied(self) -> "Chunk":
+        chunk = copy(self)
+        chunk.values = self.values.copy()
+        return chunk
 
     def _narrow(self, start: int, stop: int) -> None:
         self.values = self.values[start:stop]
@@ -241,6 +250,11 @@ def shared_categories(owner: Any, address: Hashable, read: Callable[[Any], Chunk
     return categories
 
 
+def forget_categories() -> None:
+    """Have all categories read again, since the memory at some address may have changed."""
+    _in_use.clear()
+
+
 class Coded(Chunk):
     """A categorical: each row is a place among its categories."""
 
@@ -263,6 +277,9 @@ class Coded(Chunk):
         chunk.values, chunk.missing = chunk.values[self.values], None
         return chunk
 
+    def _copied(self) -> Chunk:
+        return self.gathered() or ListChunk(self.tolist())
+
     def _objects(self) -> list[Any]:
         if not self._uses_few:
             return list(self.categories.objects[self.values].tolist())
@@ -282,6 +299,9 @@ class Fields(Chunk):
 
     def __init__(self, parts: list[Chunk], rows: int, names: Sequence[Any] | None = None) -> None:
         self.values, self.parts, self.names = range(rows), parts, names
+
+    def _copied(self) -> Chunk:
+        return Fields([part.detached() for part in self.parts], len(self), self.names)
 
     def _narrow(self, start: int, stop: int) -> None:
         self.values = range(stop - start)

@@ -12,16 +12,20 @@ from typing import Any
 from .._base.errors import brief
 from .._base.lazy import LazyModule, pa
 from .._base.threads import get_threads
+from . import arrow
+from .chunks import forget_categories
 
 dask = LazyModule("dask")
 dask_core = LazyModule("dask.core")
 polars = LazyModule("polars")
 
-# What runs a query whole, in Dask, polars, Arrow's data sets, Parquet's readers and Ibis.
-_WAYS_TO_RUN = "compute", "collect", "to_table", "read", "to_pyarrow"
+# What runs a query whole, in Dask, Ibis, polars, Arrow's data sets and Parquet's readers. The first
+# that it offers counts, since `collect` is an aggregate in Ibis.
+_WAYS_TO_RUN = "compute", "to_pyarrow", "collect", "to_table", "read"
 
 # On their way to Arrow these wrap at 2¹²⁷, turn into bytes, or lose their offset.
-_ALTERED_BY_DUCKDB = "UHUGEINT", "BIGNUM", "VARINT", "TIME WITH TIME ZONE"
+_ALTERED_BY_DUCKDB = "uhugeint", "bignum", "varint", "time with time zone"
+_NESTED_IN_DUCKDB = "struct", "union", "array", "list", "map"
 
 _FILES_A_SCAN = 4  # Starting a scan costs a third as much as reading a tiny file.
 
@@ -46,14 +50,19 @@ def is_query(source: Any) -> bool:
     members = _members(type(source))  # type: ignore[arg-type]
     if "to_native" in members:
         return is_query(source.to_native())
-    if "__dask_graph__" in members:  # A labelled array may or may not wrap a graph.
-        return "dims" not in members or source.__dask_graph__() is not None
+    if "__dask_graph__" in members:  # A wrapper of arrays may or may not hold a graph.
+        return "dask" in members or source.__dask_graph__() is not None
     if ("explain" in members and "columns" in members) or "to_pyarrow_batches" in members:
         return True  # These may have a length, which takes a run to find.
     if "__len__" in members or "__arrow_c_array__" in members:
         return False
     can_be_run = "schema" in members and not members.isdisjoint(_WAYS_TO_RUN)
     return can_be_run or "__arrow_c_stream__" in members or "to_batches" in members
+
+
+def is_streamed(table: Any) -> bool:
+    """Tell whether a table comes in batches, as a query or an iterator of tables does."""
+    return is_query(table) or isinstance(table, Iterator)
 
 
 def refuse_queries(columns: Iterable[Any]) -> None:
@@ -69,6 +78,8 @@ def refuse_queries(columns: Iterable[Any]) -> None:
 
 def result_of(query: Any) -> Any:
     """All of a query's columns, in memory or as an Arrow stream."""
+    if offers(query, "project", "columns"):
+        _check_duckdb_types(zip(query.columns, query.types, strict=True))
     if offers(query, "__arrow_c_stream__"):
         return query
     method = next((name for name in _WAYS_TO_RUN if offers(query, name)), None)
@@ -89,7 +100,8 @@ def places_of(names: Sequence[Hashable], known: list[Any]) -> list[int]:
 
 def needs_the_connection(query: Any) -> bool:
     """Whether it cannot run while another result is being read, as a DuckDB relation cannot."""
-    return offers(unwrapped(query), "project", "columns")
+    query = unwrapped(query)
+    return offers(query, "project", "columns") or offers(query, "to_pyarrow_batches")
 
 
 def run_in_batches(query: Any, names: list[Hashable]) -> Generator[Any, None, None]:
@@ -113,13 +125,42 @@ def run_in_batches(query: Any, names: list[Hashable]) -> Generator[Any, None, No
         yield from _data_set_batches(query, names, None)
     elif offers(query, "to_batches", "projected_schema"):  # a data set's scanner
         yield from _arrow_batches(query.projected_schema, query.to_batches(), names)
+    elif offers(query, "to_pyarrow_batches", "select"):
+        places_of(names, list(query.columns))
+        with _ibis_reader(query.select(names)) as reader:
+            yield from _arrow_batches(reader.schema, reader, names)
     elif offers(query, "__next__", "schema"):  # The user's own reader is theirs to close.
-        yield from _arrow_batches(query.schema, query, names)
+        yield from _arrow_batches(pa.schema(query.schema), query, names)
+    elif not is_query(query):
+        yield from _iterated_tables(query, names)
     elif offers(query, "__arrow_c_stream__"):
-        with _opened(_projected(query, names) if needs_the_connection(query) else query) as reader:
+        with _opened(_projected(query, names)) as reader:
             yield from _arrow_batches(reader.schema, reader, names)
     else:
         yield result_of(query)
+
+
+def peeked(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
+    """Give the first item, or None if there is none, and an iterator that still has them all."""
+    first = list(islice(items, 1))
+    return first[0] if first else None, chain(iter(first), items)
+
+
+def is_record_batch(item: Any) -> bool:
+    return offers(item, "__arrow_c_array__", "schema")
+
+
+def _iterated_tables(tables: Iterator[Any], names: list[Hashable]) -> Iterator[Any]:
+    """Yield the tables of a plain iterator, such as a generator of record batches."""
+    first, tables = peeked(tables)
+    if is_record_batch(first):
+        return _arrow_batches(pa.schema(first.schema), tables, names)
+    return iter([{name: [] for name in names}]) if first is None else map(_read_afresh, tables)
+
+
+def _read_afresh(table: Any) -> Any:
+    forget_categories()
+    return table
 
 
 def _opened(stream: Any) -> Any:
@@ -129,14 +170,31 @@ def _opened(stream: Any) -> Any:
         raise TypeError(f"data must be a table that Arrow can read: {error}") from None
 
 
+def _ibis_reader(table: Any) -> Any:
+    """Run an Ibis table as a stream, or whole where Ibis cannot stream it.
+
+    It streams from DuckDB by a method that DuckDB 2 lacks, and trying would block the connection.
+    """
+    connection = getattr(table.get_backend(), "con", None) if offers(table, "get_backend") else None
+    is_broken = offers(connection, "from_arrow") and not offers(connection, "fetch_record_batch")
+    return _opened(table) if is_broken else table.to_pyarrow_batches()
+
+
+def _check_duckdb_types(fields: Iterable[tuple[str, Any]], column: str | None = None) -> None:
+    """Refuse a relation's named types if any would be altered, at any depth."""
+    for name, kind in fields:
+        if getattr(kind, "id", None) in _ALTERED_BY_DUCKDB:
+            raise arrow.altered_by_duckdb(f"the column {brief(column or name)}", kind)
+        if getattr(kind, "id", None) in _NESTED_IN_DUCKDB:
+            _check_duckdb_types(kind.children, column or name)
+
+
 def _projected(relation: Any, names: list[Any]) -> Any:
+    """Narrow a DuckDB relation to the named columns. Any other stream stays as it is."""
+    if not offers(relation, "project", "columns"):
+        return relation
     places = places_of(names, list(relation.columns))
-    for name, place in zip(names, places, strict=True):
-        if (kind := str(relation.types[place])) in _ALTERED_BY_DUCKDB:
-            raise TypeError(
-                f"DuckDB cannot hand over the column {brief(name)} unaltered, since its type is "
-                f"{kind}: cast it to VARCHAR in the query"
-            )
+    _check_duckdb_types((relation.columns[place], relation.types[place]) for place in places)
     quoted = [name.replace('"', '""') for name in names]
     chosen = [f'#{place + 1} as "{name}"' for place, name in zip(places, quoted, strict=True)]
     # On a join itself, positions count a shared column twice.
@@ -166,11 +224,13 @@ def _few_files_at_a_time(data_set: Any, condition: Any) -> Iterator[Any]:
 
 
 def _arrow_batches(schema: Any, batches: Iterable[Any], names: list[Hashable]) -> Iterator[Any]:
+    """Yield the named columns of record batches, or an empty table of this schema."""
     places = places_of(names, schema.names)
+    filled = filter(len, map(arrow.record_batch, batches))
     is_empty = True
-    for batch in filter(len, batches):
+    for batch in arrow.watched(x.select(places_of(names, x.schema.names)) for x in filled):
         is_empty = False
-        yield batch.select(places)
+        yield batch
     if is_empty:  # It still tells the types.
         yield pa.Table.from_batches([], schema).select(places)
 

@@ -1,6 +1,6 @@
 """One column or table from any library, as an array or a list, with no value altered."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence, Set
 from operator import index
 from typing import Any
 
@@ -51,6 +51,10 @@ def read_column(column: Any) -> ReadColumn:
         return column
     if type(column) is list:
         return ReadColumn([ListChunk(column.copy())])
+    if isinstance(column, Iterator) and not (is_arrow(column) or hasattr(column, "__array__")):
+        first, column = queries.peeked(column)
+        if queries.is_record_batch(first):
+            return ReadColumn(_copied_batches(column), is_table=True)
     column = _in_memory(column)
     has_columns = queries.offers(column, "columns") or queries.offers(column, "schema")
     return ReadColumn(_chunks_in_memory(column), has_columns or getattr(column, "ndim", 1) == 2)
@@ -70,8 +74,15 @@ def _chunks_in_memory(column: Any) -> list[Chunk]:
             return [ArrayChunk(np.arange(*ends))]
     if is_pandas(column):
         return _pandas_chunks(column)
+    if queries.offers(column, "__next__", "schema", "__arrow_c_stream__"):
+        return _copied_batches(column) or arrow.chunks_of(column)  # Even spent, it tells its type.
     if is_arrow(column):
         return _polars_objects(column) if _holds_objects(column) else arrow.chunks_of(column)
+    if queries.offers(column, "magnitude", "units"):
+        raise TypeError(
+            f"a {type(column).__name__} has a unit, which would be lost: "
+            "convert it to the unit that you mean, and give its magnitude"
+        )
     if hasattr(column, "__array__") or hasattr(column, "itemsize"):
         return [_numpy_chunk(np.asanyarray(column))]
     if isinstance(column, str):
@@ -79,9 +90,16 @@ def _chunks_in_memory(column: Any) -> list[Chunk]:
             f"expected a column, such as a list or array, not the text {brief(column)}; "
             "a name serves only with a table as data=, and only for the cells of its rows"
         )
-    if isinstance(column, Set | Mapping) or not isinstance(column, Iterable):
+    has_no_order = isinstance(column, Set) and not isinstance(column, MappingView)
+    if has_no_order or isinstance(column, Mapping) or not isinstance(column, Iterable):
         raise TypeError(f"expected a column, such as a list or array, not {type(column).__name__}")
     return [ListChunk(list(column))]
+
+
+def _copied_batches(batches: Iterator[Any]) -> list[Chunk]:
+    """Read record batches into memory of their own, since their producer may refill its buffers."""
+    imported = arrow.watched(map(arrow.record_batch, batches))
+    return [chunk.detached() for batch in imported for chunk in arrow.chunks_of(batch)]
 
 
 def _in_memory(column: Any) -> Any:
@@ -136,17 +154,33 @@ def checked_integers(column: Any, noun: str) -> Array:
 def checked_floats(column: Any, noun: str, *, keep_narrow: bool = False) -> Array:
     """A user's column of real numbers, as a new float64 array. NaN counts as missing.
 
-    With `keep_narrow`, a column of float16 or float32 keeps that type.
+    With `keep_narrow`, a column of float16 or float32 keeps that type. Where such floats stand
+    among other numbers, each becomes the decimal that it prints as.
     """
+    column = read_column(column)
     values = _one_column(column, noun)
+    if keep_narrow and isinstance(values, list) and len(column.chunks) > 1:
+        values = _typed_cells(column)
     kinds = set(map(type, values)) if isinstance(values, list) else {values.dtype.type}
-    is_narrow = kinds in ({np.float16}, {np.float32})
+    narrow = kinds & {np.float16, np.float32} if keep_narrow else set()
+    if narrow and len(kinds) > 1:
+        values, narrow = [float(str(x)) if type(x) in narrow else x for x in values], set()
     if isinstance(values, list) and not kinds <= {float}:
         values = _check_each(values, noun, _real)
-    floats: Array = np.array(values, kinds.pop() if keep_narrow and is_narrow else np.float64)
+    floats: Array = np.array(values, narrow.pop() if narrow else np.float64)
     if (is_nan := np.isnan(floats)).any():
         raise at_row(int(is_nan.argmax()), TypeError(f"the {noun} is missing"))
     return floats
+
+
+def _typed_cells(column: ReadColumn) -> list[Any]:
+    """List the cells of chunks that differ in type. Narrow floats stay NumPy's scalars."""
+    values: list[Any] = []
+    for chunk in map(only_field, column.chunks) if column.is_table else column.chunks:
+        array = chunk.array()
+        is_narrow = array is not None and array.dtype.kind == "f" and array.itemsize < 8
+        values.extend(array if is_narrow else chunk.tolist())  # type: ignore[arg-type]
+    return values
 
 
 def _one_column(column: Any, noun: str) -> ColumnValues:
@@ -257,7 +291,9 @@ def _numpy_chunk(array: Array) -> Chunk:
         return Fields(fields, len(array), array.dtype.names)
     masked = type(array) is not np.ndarray and np.ma.is_masked(array)
     if array.ndim == 2 and (masked or array.dtype.kind not in "iubf"):
-        return Fields(list(map(_numpy_chunk, array.T)), len(array))
+        plain = np.asarray(array)  # The rows of a matrix would be matrices again.
+        plain = np.ma.array(plain, mask=np.ma.getmaskarray(array)) if masked else plain
+        return Fields(list(map(_numpy_chunk, plain.T)), len(array))
     if masked:
         missing = np.asarray(np.ma.getmaskarray(array).reshape(len(array), -1).any(axis=1))
         return _numpy_chunk(np.asarray(array)).without(missing)

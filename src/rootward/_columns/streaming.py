@@ -10,7 +10,7 @@ from typing import Any
 
 from .._base.lazy import Array, np, pa
 from . import arrow, queries
-from .chunks import ArrayChunk, Chunk, DecimalChunk, Fields, ListChunk, ReadColumn, side_by_side
+from .chunks import ArrayChunk, Chunk, ReadColumn, side_by_side
 from .queries import offers, places_of
 from .reading import check_lengths, is_arrow, is_pandas, read_column
 
@@ -24,7 +24,7 @@ def batches_of(data: Any, wanted: Sequence[Any]) -> Generator[list[Any], None, N
     given = [names for names in wanted if names is not None]
     distinct = list(dict.fromkeys(name for names in given for name in checked_names(names)))
     data = queries.unwrapped(data)
-    if not queries.is_query(data):
+    if not queries.is_streamed(data):
         yield _arranged(_columns_named(data, distinct), wanted)
         return
     with closing(queries.run_in_batches(data, distinct)) as tables:
@@ -75,8 +75,8 @@ def _columns_named(table: Any, names: list[Hashable]) -> dict[Hashable, Any]:
         columns = [ReadColumn(arrow.chunks_of(x)) for x in _arrow_columns(table, names)]
     else:
         raise TypeError(
-            "data must be a table, such as a frame, a query, a reader of record batches or a dict "
-            f"of columns, not {type(table).__name__}"
+            "data must be a table, such as a frame, a query, an iterator of record batches or a "
+            f"dict of columns, not {type(table).__name__}"
         )
     return dict(zip(names, columns, strict=True))
 
@@ -115,7 +115,7 @@ class GrowingColumn:
     def extend(self, column: Any) -> None:
         batch = read_column(column)
         if not self._empty.chunks:
-            self._empty = ReadColumn([_detached(x.cut(0, 0)) for x in batch.chunks], batch.is_table)
+            self._empty = ReadColumn([x.cut(0, 0).detached() for x in batch.chunks], batch.is_table)
         for chunk in filter(len, batch.chunks):
             array = chunk.array() if isinstance(chunk, ArrayChunk) else None
             if array is not None and array.ndim == 1 and not self._chunks:
@@ -123,21 +123,8 @@ class GrowingColumn:
                 if array.dtype == self._numbers.dtype:
                     self._numbers.extend(array)
                     continue
-            self._chunks.append(_detached(chunk))
+            self._chunks.append(chunk.detached())
 
     def finished(self) -> ReadColumn:
         first = [] if self._numbers is None else [ArrayChunk(self._numbers.finished())]
         return ReadColumn([*first, *self._chunks] or self._empty.chunks, self._empty.is_table)
-
-
-def _detached(chunk: Chunk) -> Chunk:
-    """The same values in memory of their own, so that the batch that they came in can go."""
-    if isinstance(chunk, Fields):
-        copied: Chunk = Fields(list(map(_detached, chunk.parts)), len(chunk), chunk.names)
-    elif isinstance(chunk, DecimalChunk):
-        copied = DecimalChunk(chunk.values.copy(), chunk.scale)
-    elif (array := chunk.array()) is not None:
-        copied = ArrayChunk(array.copy())
-    else:
-        copied = ListChunk(chunk.tolist())
-    return copied.without(chunk.missing)

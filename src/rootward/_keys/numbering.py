@@ -261,9 +261,11 @@ def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
     held, kinds = kind_of(key), list(map(kind_of, others))
     may_equal_anything = any("objects" in kind for kind in (held, *kinds))  # even in one field
     if held not in kinds and not may_equal_anything:
+        is_row = held == f"({kinds[0]})"
+        advice = "take the key out of each row" if is_row else "convert one to the other's type"
         raise TypeError(
-            f"`{name}` holds {held} where the pairs hold {kinds[0]}, "
-            "so none of its keys could be in a pair: convert one to the other's type"
+            f"`{name}` holds {'tuples of one field' if is_row else held} where the pairs hold "
+            f"{kinds[0]}, so none of its keys could be in a pair: {advice}"
         )
 
 

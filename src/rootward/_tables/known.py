@@ -142,7 +142,7 @@ class PairReader:
 
     def __init__(self, data: Any, a: Any, b: Any, *beside: Any, keys: Any = None) -> None:
         self._data, self._wanted, self._keys = data, [a, b, *beside], keys
-        self._is_streamed = queries.is_query(data)
+        self._is_streamed = queries.is_streamed(data)
         self._beside: list[Any] = []
         if data is None:
             queries.refuse_queries(self._wanted)
@@ -189,9 +189,8 @@ class PairReader:
                 take(len(index), a, b)
                 row += len(a)
                 progress.report("read %d rows, with %d keys", row, len(index))
-        is_typed = not isinstance(self._keys, list | tuple | Set | Mapping | Iterator)
-        if is_typed and first_pair and not has_listed_key:
-            check_can_match("keys", index.key(0), list(map(index.key, first_pair)))
+        if first_pair and not has_listed_key:
+            _check_type_of_keys(self._keys, index.key(0), list(map(index.key, first_pair)))
         assert known is not None
         return known, listed
 
@@ -207,6 +206,14 @@ class PairReader:
     def beside(self) -> list[Any]:
         """Those columns, as far as they have been read. It is empty before the first batch."""
         return [x.finished() if isinstance(x, GrowingColumn) else x for x in self._beside]
+
+
+def _check_type_of_keys(keys: Any, first: Any, pair: list[Any]) -> None:
+    """Refuse a user's `keys`, of which none is in a pair, if it has one type and that is why."""
+    if queries.offers(keys, "__next__", "fetchone"):  # A cursor's rows may be of its own class.
+        check_can_match("keys", tuple(first), pair)
+    elif queries.is_query(keys) or not isinstance(keys, list | tuple | Set | Mapping | Iterator):
+        check_can_match("keys", first, pair)
 
 
 def _typed_by(index: KeyIndex, listed: KeyColumn, ends: list[KeyColumn]) -> KnownKeys:
