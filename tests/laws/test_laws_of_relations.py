@@ -14,6 +14,7 @@ from laws import (
     OriginLaw,
     TableLaw,
     UnitLaw,
+    noting,
 )
 
 
@@ -86,6 +87,24 @@ class InUnits(Statements, UnitLaw):
         rows = [{**row, "d": self.scaled(row["d"], factor)} for row in rows]
         return rows, {**options, "group": group}
 
+    def blamed(self, result):
+        """The wrong rows and their rivals, or None if the repair is not proved."""
+        solution, weights = result
+        repair = solution.repair(weights)
+        rows = {*repair.wrong, *(x for row in repair.wrong for x in repair.rivals(row))}
+        return rows if repair.at_least == repair.cost else None
+
+    def test_unit_of_what_is_blamed(self, rw):
+        compared = 0
+        for rows, options, _ in self.cases():
+            expected = self.blamed(self.result(rw, rows, options))
+            for factor in self.factors if expected else ():
+                if found := self.blamed(self.result(rw, *self.in_unit(rows, options, factor))):
+                    with noting(f"multiplied by {factor}"):
+                        assert found == expected
+                    compared += 1
+        assert compared
+
 
 class TestInt(InUnits):
     factors = (-1, 1000, 2**64)
@@ -116,8 +135,13 @@ class TestXor(Statements):
         return d ^ abs(by)
 
 
-class TestVector(Statements):
-    group = "Vector", 2
+class TestVector(InUnits):
+    group, factors = ("Vector", 2), (-1, 1000)
+
+    def in_unit(self, rows, options, factor):
+        name, length, *tolerance = options["group"]
+        rows = [{**row, "d": tuple(x * factor for x in row["d"])} for row in rows]
+        return rows, {**options, "group": (name, length, *(x * factor for x in tolerance))}
 
     def value(self, number):
         return number, -2 * number
@@ -127,6 +151,10 @@ class TestVector(Statements):
 
     def moved(self, d, by, options):
         return d[0] + by, d[1]
+
+
+class TestVectorWithATolerance(TestVector):
+    group, errors, factors = ("Vector", 2, 2), (1, -1, 2, -3), (3, 1000)
 
 
 class TestExactReal(InUnits):
@@ -161,6 +189,21 @@ class TestFloatsWithATolerance(InUnits):
 
     def scaled(self, number, factor):
         return float(Decimal(str(number)) * Decimal(factor))
+
+
+class TestTiesUnderATolerance(UnitLaw):
+    """Tables so small and loose that many have several least repairs, and the unit picks one."""
+
+    pytestmark = pytest.mark.slow
+    n_tables, group, factors = 120, ("Real", 2), (10, 3, 7)
+    options, call, solved = InUnits.options, InUnits.call, InUnits.solved
+    scaled, in_unit = InUnits.scaled, InUnits.in_unit
+    blamed, test_unit_of_what_is_blamed = InUnits.blamed, InUnits.test_unit_of_what_is_blamed
+    test_unit = None  # The classes above check the verdicts.
+
+    def rows(self, draws, keys):
+        ends = (draws.sample(keys[:4], 2) for _ in range(7))
+        return [{"a": a, "b": b, "d": draws.randint(-9, 9)} for a, b in ends]
 
 
 class TestExactRatio(Statements):

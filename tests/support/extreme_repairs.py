@@ -1,6 +1,7 @@
 """Small tables of extreme values and tolerances, for the tests and the fuzzer."""
 
 import math
+import pickle
 import sys
 import warnings
 from contextlib import suppress
@@ -53,13 +54,20 @@ def exercise(rw, below):
         if getattr(group, "tolerance", 0):
             with suppress(OverflowError):
                 _check_kept_rows(repair, a, b, group.tolerance, isinstance(group, rw.Ratio))
-        members = [name for name in dir(repair) if name[0] != "_"]
-        members = [name for name in members if not callable(getattr(rw.Repair, name, None))]
-        results = [_outcome(rw, getattr, repair, name) for name in members]
-        results.append(_outcome(rw, repair._repr_html_))
-        for row in range(rows):
-            results += _outcome(rw, repair.explain, row), _outcome(rw, repair.rivals, row)
-        return results, _outcome(rw, solution.suspects), repr(repair)
+        results = everything_in(rw, repair)
+        assert everything_in(rw, pickle.loads(pickle.dumps(repair))) == results
+        return results, _outcome(rw, solution.suspects)
+
+
+def everything_in(rw, repair):
+    """Every answer of a repair, in a form that `==` compares."""
+    members = [name for name in dir(repair) if name[0] != "_"]
+    members = [name for name in members if not callable(getattr(rw.Repair, name, None))]
+    results = [_outcome(rw, getattr, repair, name) for name in members]
+    results.append(_outcome(rw, repair._repr_html_))
+    for row in range(len(repair.kept)):
+        results += _outcome(rw, repair.explain, row), _outcome(rw, repair.rivals, row)
+    return results, repr(repair)
 
 
 def _check_kept_rows(repair, a, b, tolerance, are_ratios):

@@ -1,4 +1,7 @@
-"""Small tables, and the least weight that any repair of them drops, by integer programming."""
+"""Small tables, and their least repairs, by integer programming or brute force."""
+
+from collections import defaultdict
+from itertools import combinations
 
 import numpy as np
 import planted
@@ -51,3 +54,28 @@ def least_cost(n, a, b, d, weights=None, modulus=None, tolerance=0):
         options={"mip_rel_gap": 0},
     )
     return weights[found.x[-rows:] > 0.5].sum()
+
+
+def can_all_hold(rows, tolerance, dropped=()):
+    """By Bellman and Ford's method, for rows `(a, b, coordinates)` of exact numbers."""
+    kept = [row for place, row in enumerate(rows) if place not in dropped]
+    for coordinate in range(len(rows[0][2])):
+        arcs = [(a, b, tolerance + d[coordinate]) for a, b, d in kept]
+        arcs += [(b, a, tolerance - d[coordinate]) for a, b, d in kept]
+        values = {x: 0 for x, _, _ in arcs}
+        for _ in values:
+            for x, y, length in arcs:
+                values[y] = min(values[y], values[x] + length)
+        if any(values[y] > values[x] + length for x, y, length in arcs):
+            return False
+    return True
+
+
+def least_repairs(rows, tolerance, weights):
+    """Every set of rows of the least weight without which the rest hold, by trying them all."""
+    by_cost = defaultdict(list)
+    for size in range(len(rows) + 1):
+        for dropped in combinations(range(len(rows)), size):
+            by_cost[sum(weights[row] for row in dropped)].append(set(dropped))
+    repairs = ([x for x in by_cost[c] if can_all_hold(rows, tolerance, x)] for c in sorted(by_cost))
+    return next(filter(None, repairs))

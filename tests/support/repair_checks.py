@@ -110,7 +110,7 @@ def check_costs(repair, solution, weights, holds_at_identity):
 
 
 def check_chains(rw, repair, solution, rows, weights, invert, holding, cannot_close=None):
-    """For tables of up to 60 rows. Under a tolerance, votes are only checked to be at one key."""
+    """For tables of up to 60 rows. Under a tolerance, test_replacements.py checks the rivals."""
     if len(rows) > 60:
         return
     everything = set(range(len(rows)))
@@ -125,9 +125,6 @@ def check_chains(rw, repair, solution, rows, weights, invert, holding, cannot_cl
         """The kept rows that a move of one of the row's keys would break, for no loss of weight."""
         for key in set(rows[i][:2]) if rows[i][0] != rows[i][1] else ():
             voters = {j for j in everything - set(repair.unchecked) if rows[j][:2].count(key) == 1}
-            if holding is None:
-                yield from voters & set(repair.rivals(i).tolist())
-                continue
             gained, lost = holding(i, key, voters) - kept, kept & voters
             gain, loss = (
                 fsum(1 if weights is None else weights[j] for j in x) for x in (gained, lost)
@@ -158,7 +155,8 @@ def check_chains(rw, repair, solution, rows, weights, invert, holding, cannot_cl
             if i not in kept:
                 bridges = {s.row for s in steps if distance(i, kept - {s.row}) is None}
                 assert weights is None or all(weights[i] <= weights[row] for row in bridges)
-                rivals = sorted({*bridges, *outvoted(i)})
+                others = outvoted(i) if holding else kept & set(repair.rivals(i).tolist())
+                rivals = sorted({*bridges, *others})
                 scores |= {i: 1 if rivals else 2} | dict.fromkeys(rivals, 1)
         assert repair.rivals(i).tolist() == rivals
     if weights is None:

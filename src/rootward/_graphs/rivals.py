@@ -18,7 +18,7 @@ from .._tables.result_table import Choices
 from . import adjacency
 from .forests import Bridges
 
-_AS_HEAVY = 1 - 2.0**-40  # Sums of the same weights may differ in their last bits.
+AS_HEAVY = 1 - 2.0**-40  # Sums of the same weights may differ in their last bits.
 _STATUSES = ["confirmed", "unchecked", "rival", "wrong"]
 
 # For rows, and whether it is their `b` that moves: the least and greatest shifts under which each
@@ -139,7 +139,7 @@ def _votes_across_links(
     """
     pairs = np.minimum(a, b).astype(np.int64) * n + np.maximum(a, b)
     _, pair_of_row = np.unique(pairs[rows], return_inverse=True)
-    lightest_link = 2 * weights[weights > 0].min() * _AS_HEAVY  # A link of one row is a bridge.
+    lightest_link = 2 * weights[weights > 0].min() * AS_HEAVY  # A link of one row is a bridge.
     rows = rows[np.bincount(pair_of_row, weights[rows])[pair_of_row] >= lightest_link]
     if not len(rows):
         return Votes.none()
@@ -152,7 +152,7 @@ def _votes_across_links(
     # A link of one row is listed twice, so that it is no bridge here.
     links = holding[np.append(starts, starts[rows_in_link == 1])]
     bridges = Bridges(n, a[links], b[links], np.ones(len(links), np.bool_))
-    link_weights = np.add.reduceat(weights[holding], starts) * _AS_HEAVY
+    link_weights = np.add.reduceat(weights[holding], starts) * AS_HEAVY
 
     rows = rows[bridges.tops[a[rows]] != bridges.tops[b[rows]]]
     if not len(rows):
@@ -186,7 +186,7 @@ def _votes_at_elements(
     as it can be, and the rows that have room for it still hold.
     """
     ends = np.append(a[holding], b[holding])
-    against = np.bincount(ends, np.tile(weights[holding], 2), n) * _AS_HEAVY
+    against = np.bincount(ends, np.tile(weights[holding], 2), n) * AS_HEAVY
     elements, moves_b = np.append(a[rows], b[rows]), np.arange(2 * len(rows)) >= len(rows)
     rows = np.append(rows, rows)
     if not are_bounds:
@@ -216,7 +216,7 @@ def _votes_at_elements(
         breaks = ((shortest[broken_in] < lows) | (shortest[broken_in] > highs)).any(axis=1)
         broken, broken_in = broken[breaks], broken_in[breaks]
     lost = np.bincount(broken_in, weights[broken], len(moved))
-    is_tied = (lost > 0) & (support >= lost * _AS_HEAVY)
+    is_tied = (lost > 0) & (support >= lost * AS_HEAVY)
     wrong, rival = is_tied[moves], is_tied[broken_in]
     return Votes(rows[wrong], moves[wrong], broken[rival], broken_in[rival])
 

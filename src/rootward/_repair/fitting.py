@@ -22,7 +22,7 @@ from .._graphs import adjacency
 from .._graphs.least_squares import least_squares
 from . import lower
 from .error_models import Bounds, check_finite
-from .problem import Assignment, misfits, within
+from .problem import ROUNDING, Assignment, misfits, within
 
 # The misfits up to which rows are admitted in bulk, in turn. The smaller ones let honest rows in
 # before a modest blunder spoils the attempt.
@@ -35,7 +35,6 @@ _ARCS_ANYWAY = 2**20
 _FAIR_SHARES = 8  # One row may use so many times its even share of what is left,
 _LEAST_ARCS = 64  # and always enough for a loop among its neighbours.
 
-_INSIDE = -(2.0**-20)  # a margin that keeps the rounding of `values` from undoing a row
 _NEAR_MISS = 4  # A crack opens gradually, so some row of it is off by less than this misfit.
 _MOST_REFITS = 4
 _REFIT_PRECISION = 1e-3  # enough to choose rows by
@@ -100,10 +99,14 @@ def _admit_singly(found: Assignment, candidates: Array) -> Assignment:
     slack = found.slack(found.kept | candidates)
     budget = _ARCS_ANYWAY + _ARCS_PER_ROW * len(candidates)
     for tried, row in enumerate(rows):
-        share = _FAIR_SHARES * max(budget, 0) // (len(rows) - tried + _FAIR_SHARES)
-        slack.admit(row, _LEAST_ARCS + share)
+        slack.admit(row, fair_share(budget, len(rows) - tried))
         budget -= slack.work
     return found
+
+
+def fair_share(budget: int, rows_left: int) -> int:
+    """Work out how many arcs of what is left of a budget the next row may use."""
+    return _LEAST_ARCS + _FAIR_SHARES * max(budget, 0) // (rows_left + _FAIR_SHARES)
 
 
 def _most_promising_first(found: Assignment, candidates: Array) -> list[int]:
@@ -142,7 +145,8 @@ def final_fit(found: Assignment) -> Assignment:
     model = found.problem.model
     best = replace(found, shifts=_fit(found, found.base_errors, _FINAL_PRECISION))
     pending = np.ones(len(found.problem.set_sizes), np.bool_)
-    for margin in _INSIDE, model.slack / 16, model.slack:
+    # The first margin lies inside the bounds, so that rounding `values` undoes no row.
+    for margin in -ROUNDING, model.slack / 16, model.slack:
         held, is_feasible = make_hold(best, best.kept, model.bounds(margin))
         found = found.with_sets_of(held, pending & is_feasible)
         pending &= ~is_feasible

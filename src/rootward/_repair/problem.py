@@ -22,6 +22,7 @@ from .error_models import FAR, Bounds, ErrorModel, check_finite, error_model
 from .statements import Statements
 
 _MOST_ROWS = 500_000_000  # The kernels count arcs, some of them twice, in 32 bits.
+ROUNDING = 2.0**-20  # of the tolerance: far more than rounding can add to an error
 _LIGHTEST = 2.0**-500  # of the heaviest weight, so that no product in the search underflows
 
 
@@ -118,6 +119,7 @@ class Assignment:
     kept: Array
     base_errors: Array  # per row and lane; with no tolerance there are no lanes
     shifts: Array  # per element and lane
+    order: Array | None = None  # int32: in which `base` was judged; None for `cheaper_start`'s
 
     @classmethod
     def of(cls, problem: Problem, judged: Statements) -> Assignment:
@@ -127,12 +129,17 @@ class Assignment:
         return cls(problem, judged, judged.verdicts != Verdict.CONFLICT.value, errors, shifts)
 
     @classmethod
+    def judged_in(cls, problem: Problem, order: Array) -> Assignment:
+        """Judge the rows in this order, and take the values and verdicts that this gives."""
+        return replace(cls.of(problem, problem.given.rejudged(order)), order=order.astype(np.int32))
+
+    @classmethod
     def with_errors(cls, problem: Problem, order: Array, errors: Array) -> Assignment:
         """The values under which the spanning forest that `order` grows has these small errors."""
-        base = problem.given.rejudged(order)
+        base = (found := cls.judged_in(problem, order)).base
         forest = RootedForest(base.n, base.a, base.b, np.flatnonzero(~base.closes_loop))
         shifts = np.stack([forest.heights(lane) for lane in errors.T], axis=1)
-        return cls.of(problem, base).shifted_to(shifts)
+        return found.shifted_to(shifts)
 
     @property
     def cost(self) -> float:

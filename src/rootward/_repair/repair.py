@@ -54,19 +54,12 @@ class Repair(Stored):
         return self.__core__.html()
 
     def __getstate__(self) -> dict[str, Any]:
-        fields, weights = self.__core__.given.export(), self.__core__.problem.weights
-        fields["counts_votes"] = self.__core__.counts_votes
-        if weights is not None:
-            fields["weights"] = weights.tolist()
-        return state_of(self, fields, derived=["wrong", *vars(Repair)])
+        return state_of(self, self.__core__.export(), derived=["wrong", *vars(Repair)])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with loading(self, state):
             given = Statements.restored(state, storage_of(state["group"]))
-            counts_votes = state["format"] > 1 and state["counts_votes"]
-            Repair.__init__(
-                self, RepairCore(given, state.get("weights"), counts_votes=counts_votes)
-            )
+            Repair.__init__(self, RepairCore(given, state.get("weights"), state))
 
     @cached_property
     def kept(self) -> Array:
@@ -230,6 +223,10 @@ class Repair(Stored):
         Either every chain of kept rows between the wrong row's ends passes through them, or they
         won a tied vote: moving one element, or all that lies beyond a pair that was measured
         several times, would break them and satisfy wrong rows that weigh as much.
+
+        Under a tolerance, so is any row without which the wrong one could hold. If the repair is
+        proved, its wrong rows and their rivals include every row of every repair that costs as
+        little. That search is bounded, and may miss some along loops of thousands of rows.
 
         The first call takes near-linear time; later ones cost their number.
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -19,11 +18,12 @@ from .._base.threads import cached_property
 from .._graphs.rivals import Rivals, Votes
 from .._tables.exporting import from_array
 from .._tables.result_table import Column, Keys, ResultTable, html_of
-from . import Slack
+from . import Slack, stored
 from .certificate import Certificate, Closures, certify, provable
 from .exchange import exchange_rows
 from .fitting import admit_rows, final_fit, refit_while_it_gains
 from .problem import Assignment, Problem, misfits, read_weights
+from .replacements import Replacements
 from .search import cheaper_start, search_exactly, search_within_tolerance
 from .shortest_chains import ShortestChains, borrowed
 from .statements import Statements, taken
@@ -54,17 +54,40 @@ def _within_tolerance(start: Assignment) -> Assignment:
 
 
 class RepairCore:
-    """What a `Repair` holds."""
+    """What a `Repair` holds.
 
-    def __init__(self, given: Statements, weights: Any, *, counts_votes: bool = True) -> None:
-        """`weights` is the user's column, or None. Pickles of format 1 count no votes."""
-        self.given, self.counts_votes = given, counts_votes
-        checked = None if weights is None else read_weights(weights, len(self.given.a))
-        self.problem = Problem(self.given, checked)
-        is_consistent = self.given.verdicts.all()
-        self.kept = np.ones(len(self.given.a), np.bool_) if is_consistent else self._found.kept
+    A repair keeps the rivals that it was first stored with. One of pickle format 1 does not
+    `count_votes`, and none before format 3 `seeks_replacements`.
+    """
+
+    counts_votes = seeks_replacements = True
+
+    def __init__(
+        self, given: Statements, weights: Any, state: dict[str, Any] | None = None
+    ) -> None:
+        """`weights` is the user's column, or None. `state` is a pickle's."""
+        self.given = given
+        checked = None if weights is None else read_weights(weights, len(given.a))
+        self.problem = Problem(given, checked)
+        if state is not None:
+            self.counts_votes = state["format"] > 1 and state["counts_votes"]
+            self.seeks_replacements = state.get("seeks_replacements", False)
+            if "wrong" in state:
+                self._found = stored.restored(self.problem, state)
+        self.kept = np.ones(len(given.a), np.bool_) if given.verdicts.all() else self._found.kept
         self.wrong = np.flatnonzero(~self.kept)
         self._idle_slacks: list[Slack] = []
+
+    def export(self) -> dict[str, Any]:
+        """Give the fields of the pickle."""
+        weights = self.problem.weights
+        return {
+            **self.given.export(),
+            **stored.export(self._found),
+            "weights": None if weights is None else weights.tolist(),
+            "counts_votes": self.counts_votes,
+            "seeks_replacements": self.seeks_replacements,
+        }
 
     @cached_property
     def certificate(self) -> Certificate:
@@ -210,7 +233,11 @@ class RepairCore:
         found = self._found
         with suppress(OverflowError):  # The fit may lie beyond the range of floats.
             found = self._fitted
-        return votes_in(replace(found, kept=self.kept), self.rivals.unchecked)
+        votes = votes_in(found, self.rivals.unchecked)
+        if not (self.problem.has_tolerance and self.seeks_replacements):
+            return votes
+        search = Replacements(self._found, self.certificate, self.rivals.bridges.rows)
+        return votes.followed_by(search.votes())
 
     @cached_property
     def _chains(self) -> ShortestChains:

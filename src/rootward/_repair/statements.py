@@ -69,7 +69,7 @@ class Statements:
         cls, core: Core, a: Array, b: Array, d: Any, order: Any, keys: KnownKeys | None
     ) -> Statements:
         storage = core.engine.storage
-        d, order = storage.owned_copy(d), _permutation(order, len(a))
+        d, order = storage.owned_copy(d), None if order is None else permutation(order, len(a))
         verdicts, values = judge(core, a, b, d, order)
         labels = integer_array(core.engine.labels())
         return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
@@ -184,9 +184,8 @@ def taken(column: Any, order: Array | None) -> Any:
     return [column[row] for row in order.tolist()] if isinstance(column, list) else column[order]
 
 
-def _permutation(order: Any, rows: int) -> Array | None:
-    if order is None:
-        return None
+def permutation(order: Any, rows: int) -> Array:
+    """Read a column that must hold each row's number once, as a new array."""
     places = reading.integers(reading.cells(order), reading.strict_index).copy()
     seen = np.zeros(rows, np.bool_)
     if len(places) == rows and (not rows or 0 <= places.min() <= places.max() < rows):

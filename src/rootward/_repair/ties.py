@@ -17,10 +17,9 @@ from .._graphs.forests import confirmed_first, spanning_rows
 from .._graphs.rivals import Shifts, Votes, count_votes
 from .error_models import FAR
 from .fitting import admit_rows
-from .problem import Assignment, Problem, within
+from .problem import ROUNDING, Assignment, Problem, within
 
 _MOST_ROUNDS = 4  # A row that is admitted may be in a new tie. A second round is already rare.
-_ROUNDING = 2.0**-20  # of the tolerance: far more than growing another forest can add to an error
 
 
 def votes_in(found: Assignment, unchecked: Array) -> Votes:
@@ -78,7 +77,7 @@ def _exact_shifts(found: Assignment) -> Shifts:
 def settle_exactly(problem: Problem, kept: Array) -> Assignment:
     """With no tolerance. The rows are judged again, so `kept` need not be right."""
     _, order = _confirmed_first(problem, kept)
-    return Assignment.of(problem, problem.given.rejudged(order))
+    return Assignment.judged_in(problem, order)
 
 
 def settle_within_tolerance(found: Assignment) -> Assignment:
@@ -91,7 +90,7 @@ def settle_within_tolerance(found: Assignment) -> Assignment:
                 break
             regrown = Assignment.with_errors(problem, order, found.errors() * confirmed[:, None])
             # This fails where a ratio of the wrong sign was kept, and the new forest turns a sign.
-            if not within(regrown.errors()[confirmed], problem.model.bounds(_ROUNDING)).all():
+            if not within(regrown.errors()[confirmed], problem.model.bounds(ROUNDING)).all():
                 break
             found = admit_rows(replace(regrown, kept=regrown.kept | confirmed))
     return found
