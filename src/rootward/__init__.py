@@ -96,7 +96,8 @@ if _typing.TYPE_CHECKING:
     from ._repair.repair import Repair
     from ._repair.solve import Solution, solve, solve_keyed
     from ._tables.result_table import ResultTable
-    from .groups import Group, Int, Mod, Ratio, Real, Vector, Xor
+    from ._values.groups import Group, Int, Mod, Xor
+    from .groups import Ratio, Real, Vector
     from .union_find import KeyedRelations, KeyedUnionFind, Merges, Relations, UnionFind
 else:
     # Names load on first use, so that a command starts without the modules it does not need.
@@ -105,7 +106,8 @@ else:
         "_base.threads": ("get_threads", "set_threads"),
         "_base.times": ("ExactTime",),
         "_forest.explanations": ("Step",),
-        "groups": ("Group", "Int", "Mod", "Ratio", "Real", "Vector", "Xor"),
+        "_values.groups": ("Group", "Int", "Mod", "Xor"),
+        "groups": ("Ratio", "Real", "Vector"),
         "union_find": ("KeyedRelations", "KeyedUnionFind", "Merges", "Relations", "UnionFind"),
         # The jobs on tables
         "_adjustment.adjust": ("Adjustment", "adjust"),

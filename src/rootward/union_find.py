@@ -7,7 +7,7 @@
 Each has the methods of its row and of its column, and all have those of `Partition`. An object is a
 *handle*: its state is in its `__core__`, which leaves every private name to subclasses.
 
-The body of a method marked `_hot` runs on the pure backend, and its compiled twin is in
+The body of a method marked `hot` runs on the pure backend, and its compiled twin is in
 _forest/single_calls_c.pyx. Either leaves the uncommon cases to _forest/calls.py.
 """
 
@@ -19,16 +19,16 @@ from operator import index
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, SupportsIndex, TypeVar
 
 from ._base.arrays import flag_array, integer_array, object_array, verdict_array
-from ._base.backend import compiled_in
+from ._base.backend import compiled_in, hot
 from ._base.errors import NO_DEFAULT, Verdict, check_elements, no_such_element, reentered
 from ._base.lazy import Array, LazyModule
 from ._base.pickles import Stored, loading, state_of
 from ._base.protocols import Column
 from ._forest import Core, Handle, KeyedHandle, Transaction, batches, calls, exact, snapshots
 from ._forest.explanations import Step, explain
+from ._values.groups import INT, Group, storage_of
 from ._values.integers import INTEGERS
 from ._values.storage import NOTHING
-from .groups import INT, Group, storage_of
 
 if TYPE_CHECKING:
     from ._clustering import components as _components
@@ -37,11 +37,17 @@ else:  # The one way from the core into a job on tables
 
 __all__ = ["KeyedRelations", "KeyedUnionFind", "Merges", "Relations", "UnionFind"]
 
-_hot = compiled_in("rootward._forest.single_calls_c")
+_with_twins = compiled_in("rootward._forest.single_calls_c")
 
 # What a class takes as an element, and what it gives back as one.
 _Element = TypeVar("_Element", bound=Any)
 _Member = TypeVar("_Member")
+if TYPE_CHECKING:  # With a default, a plain `KeyedUnionFind()` needs no annotation.
+    import typing_extensions
+
+    _Key = typing_extensions.TypeVar("_Key", bound=Hashable, default=Any)
+else:
+    _Key = TypeVar("_Key", bound=Hashable)
 
 _LONGEST_RUN = 4096  # keys fetched at once while iterating
 
@@ -56,19 +62,15 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         return f"<{type(self).__name__}: {len(self)} {noun}, {self.n_sets} sets>"
 
     def __getstate__(self) -> dict[str, Any]:
-        fields = self.__core__.run(snapshots.export)
-        return state_of(
-            self, {**fields, "group": self.group} if isinstance(self, Relating) else fields
-        )
+        return state_of(self, self.__core__.run(snapshots.export))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with loading(self, state):
-            storage = storage_of(state["group"]) if isinstance(self, Relating) else NOTHING
-            self.__core__.run(snapshots.restore, storage, state)
+            self.__core__.run(snapshots.restore, NOTHING, state)
 
-    @_hot
+    @hot
     def find(self, a: _Element) -> _Member:
-        """The root of `a`'s set, which any union may change.
+        """Find the root of `a`'s set, which any union may change.
 
         Parameters
         ----------
@@ -102,9 +104,9 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
                 raise no_such_element(x, engine.count)
             return engine.find(x)  # type: ignore[return-value]
 
-    @_hot
+    @hot
     def connected(self, a: _Element, b: _Element) -> bool:
-        """Whether `a` and `b` are in one set.
+        """Tell whether `a` and `b` are in one set.
 
         Parameters
         ----------
@@ -138,9 +140,9 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
                 check_elements(engine.count, x, y)
             return engine.find(x) == engine.find(y)
 
-    @_hot
+    @hot
     def size(self, a: _Element) -> int:
-        """The size of `a`'s set.
+        """Count the members of `a`'s set.
 
         Parameters
         ----------
@@ -175,7 +177,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
             return engine.size(engine.find(x))
 
     def find_many(self, a: Column) -> Array:
-        """`find` for each element of a column.
+        """Find the root of each element of a column.
 
         Parameters
         ----------
@@ -204,12 +206,12 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
             found = core.engine.find_rows(elements)
             if core.keys is None:
                 return integer_array(found)
-            return object_array(list(map(core.keys.key, found)))
+            return object_array(calls.names(core, found))
 
         return batches.ask(self.__core__, roots, a)
 
     def connected_many(self, a: Column, b: Column) -> Array:
-        """`connected` for each row of two columns.
+        """Tell for each row of two columns whether its elements are in one set.
 
         Parameters
         ----------
@@ -239,7 +241,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         )
 
     def sets(self) -> list[list[_Member]]:
-        """All the sets, in linear time.
+        """List all the sets, in linear time.
 
         Returns
         -------
@@ -256,8 +258,55 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         return self.__core__.run(calls.sets)
 
+    def roots(self) -> list[_Member]:
+        """List the root of each set, in linear time.
+
+        Returns
+        -------
+        list
+            In the order of `sets()`.
+
+        Examples
+        --------
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.roots()
+        [0, 2]
+        """
+        return self.__core__.run(calls.roots)
+
+    def members(self, a: _Element) -> list[_Member]:
+        """List the members of `a`'s set.
+
+        The first call takes linear time, and from then on an element takes 4 bytes more. Later
+        calls cost a sort of the set's members, whatever unions and rollbacks came between.
+
+        Parameters
+        ----------
+        a : int or key
+
+        Returns
+        -------
+        list
+            In the order that `sets()` has them.
+
+        Raises
+        ------
+        IndexError, KeyError
+            If an element is outside `0..len-1`, or a key is unknown.
+
+        Examples
+        --------
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.members(2)
+        [1, 2]
+        """
+        core = self.__core__
+        return core.run(calls.members, index(a) if core.keys is None else a)
+
     def copy(self) -> Self:
-        """An independent object with the current state, and no checkpoint. It takes linear time.
+        """Make an independent object with the current state and no checkpoint, in linear time.
 
         Returns
         -------
@@ -270,9 +319,16 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         >>> sets.copy().union(0, 1), sets.n_sets
         (True, 2)
         """
-        return copy.copy(self)
+        kind = type(self)
+        if kind.__module__ != "rootward":  # A subclass may have its own way of being copied.
+            return copy.copy(self)
+        twin = kind.__new__(kind)
+        self.__core__.run(Core.copy_into, twin.__core__)
+        if attributes := self.__dict__:
+            twin.__dict__.update(attributes)
+        return twin
 
-    @_hot
+    @hot
     def checkpoint(self) -> None:
         """Open a checkpoint, which `rollback` can go back to. Checkpoints nest.
 
@@ -295,7 +351,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         self.__core__.run(Core.open, None)
 
-    @_hot
+    @hot
     def rollback(self) -> None:
         """Undo all since the newest checkpoint, and close it. It costs what it undoes.
 
@@ -316,7 +372,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         self.__core__.run(Core.close_newest, False)
 
-    @_hot
+    @hot
     def commit(self) -> None:
         """Keep all since the newest checkpoint, and close it.
 
@@ -337,9 +393,9 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         self.__core__.run(Core.close_newest, True)
 
-    @_hot
+    @hot
     def transaction(self) -> Transaction[Self]:
-        """A `with` block that commits at its end, or rolls back on an exception.
+        """Make a `with` block that commits at its end, or rolls back on an exception.
 
         Checkpoints that the block leaves open end as the block's own does.
 
@@ -367,11 +423,12 @@ class Joining(Partition[_Element, _Member]):
     __slots__ = ()
     __storage__ = NOTHING
 
-    @_hot
+    @hot
     def union(self, a: _Element, b: _Element) -> bool:
-        """Join the sets of `a` and `b`, in nearly constant time. New keys are added.
+        """Join the sets of `a` and `b`, in nearly constant time.
 
-        The larger set's root stays root; on a tie, `a`'s.
+        The larger set's root stays root; on a tie, `a`'s. A keyed class first adds a key that is
+        new, where a numbered one refuses an element that it does not have.
 
         Parameters
         ----------
@@ -408,12 +465,47 @@ class Joining(Partition[_Element, _Member]):
             try:
                 if core.checkpoints:
                     core.check_may_change()
-                return engine.union(x, y)
+                return engine.join(x, y) >= 0
             finally:
                 core.busy = False
 
+    @hot
+    def merge(self, a: _Element, b: _Element) -> tuple[_Member, _Member] | None:
+        """Join the sets of `a` and `b` as `union` does, and give their two roots.
+
+        Data that is kept for each root can then be merged with no further `find`.
+
+        Parameters
+        ----------
+        a, b : int or key
+
+        Returns
+        -------
+        (kept, absorbed) or None
+            The root of the joined set, and the one that is no longer a root. None if `a` and `b`
+            were in one set.
+
+        Raises
+        ------
+        IndexError
+            If an element is outside `0..len-1`.
+        TypeError
+            If a key is missing, such as None or NaN, or has no hash.
+
+        Examples
+        --------
+        >>> sets = UnionFind(3)
+        >>> _ = sets.union(2, 1)
+        >>> sets.merge(0, 1), sets.merge(0, 2)
+        ((2, 0), None)
+        """
+        core = self.__core__
+        if core.keys is not None:
+            return core.run(calls.merge, a, b)
+        return core.run(calls.merge, index(a), index(b))
+
     def union_many(self, a: Column, b: Column) -> Array:
-        """`union` for each row of two columns, in order.
+        """Join the sets of each row of two columns, in order.
 
         Parameters
         ----------
@@ -449,6 +541,13 @@ class Relating(Partition[_Element, _Member]):
     __slots__ = ()
     __storage__ = INTEGERS
 
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, {**self.__core__.run(snapshots.export), "group": self.group})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with loading(self, state):
+            self.__core__.run(snapshots.restore, storage_of(state["group"]), state)
+
     @property
     def group(self) -> Group:
         """The group that the statements are in."""
@@ -460,9 +559,11 @@ class Relating(Partition[_Element, _Member]):
         """Whether the arithmetic runs in C. It stops once a value too big for C is stored."""
         return self.__core__.engine.compiled
 
-    @_hot
+    @hot
     def relate(self, a: _Element, b: _Element, d: Any) -> Verdict:
-        """State that `value[b] = value[a] + d`, in nearly constant time. New keys are added.
+        """State that `value[b] = value[a] + d`, in nearly constant time.
+
+        A keyed class first adds a key that is new.
 
         Parameters
         ----------
@@ -491,9 +592,9 @@ class Relating(Partition[_Element, _Member]):
         """
         return _state(self.__core__, a, b, d, False)
 
-    @_hot
+    @hot
     def require(self, a: _Element, b: _Element, d: Any) -> Verdict:
-        """As `relate`, but a conflict is an error.
+        """State that `value[b] = value[a] + d` as `relate` does, but raise on a conflict.
 
         Parameters
         ----------
@@ -524,9 +625,9 @@ class Relating(Partition[_Element, _Member]):
         """
         return _state(self.__core__, a, b, d, True)
 
-    @_hot
+    @hot
     def check(self, a: _Element, b: _Element, d: Any) -> Verdict:
-        """The verdict that `relate` would give on `value[b] = value[a] + d`. Nothing changes.
+        """Give the verdict that `relate` would on `value[b] = value[a] + d`, and change nothing.
 
         Parameters
         ----------
@@ -557,9 +658,9 @@ class Relating(Partition[_Element, _Member]):
         ends = (index(a), index(b)) if core.keys is None else (a, b)
         return core.run(calls.check, *ends, storage, storage.encode(d))
 
-    @_hot
+    @hot
     def diff(self, a: _Element, b: _Element, default: Any = NO_DEFAULT) -> Any:
-        """The `d` for which the statements imply `value[b] = value[a] + d`.
+        """Find the `d` for which the statements imply `value[b] = value[a] + d`.
 
         Parameters
         ----------
@@ -623,7 +724,7 @@ class Relating(Partition[_Element, _Member]):
         return verdict_array(batches.relate(self.__core__, a, b, d))
 
     def diff_many(self, a: Column, b: Column) -> tuple[Array, Array]:
-        """`diff` for each row of two columns.
+        """Find the implied `d` for each row of two columns.
 
         Parameters
         ----------
@@ -657,7 +758,7 @@ class Relating(Partition[_Element, _Member]):
         return batches.ask(self.__core__, diffs, a, b)
 
     def explain(self, a: _Element, b: _Element) -> list[Step]:
-        """The accepted statements that chain `a` to `b`. Each takes O(log n), amortised.
+        """List the accepted statements that chain `a` to `b`. Each takes O(log n), amortised.
 
         A step's `row` counts the statements given so far, from 0. It skips calls that raised, and
         rewinds on rollback. The first call builds an index of 4 bytes an element.
@@ -696,7 +797,7 @@ class Numbered(Partition[SupportsIndex, int]):
 
     __slots__ = ()
 
-    @_hot
+    @hot
     def add(self, count: SupportsIndex = 1) -> int:
         """Append elements, each in a set of its own.
 
@@ -725,7 +826,7 @@ class Numbered(Partition[SupportsIndex, int]):
         return self.__core__.run(calls.add, index(count))
 
     def labels(self) -> Array:
-        """Each element's set, in linear time.
+        """Number each element's set, in linear time.
 
         Returns
         -------
@@ -742,7 +843,7 @@ class Numbered(Partition[SupportsIndex, int]):
         return integer_array(self.__core__.run(lambda core: core.engine.labels()))
 
 
-class Keyed(KeyedHandle, Partition[Hashable, Any]):
+class Keyed(KeyedHandle, Partition[_Key, _Key]):
     """Sets of keys, which `in` looks for.
 
     It comes first among a class's bases, since Python allocates an object as its first base does.
@@ -750,12 +851,12 @@ class Keyed(KeyedHandle, Partition[Hashable, Any]):
 
     __slots__ = ()
 
-    def __iter__(self) -> Iterator[Any]:
-        """The keys that are there now, in order of insertion."""
+    def __iter__(self) -> Iterator[_Key]:
+        """Iterate over the keys that are there now, in order of insertion."""
         return _keys_below(self.__core__, len(self))
 
-    @_hot
-    def add(self, key: Hashable) -> None:
+    @hot
+    def add(self, key: _Key) -> None:
         """Add a key as a set of its own, unless it is there already.
 
         Parameters
@@ -798,8 +899,8 @@ class Keyed(KeyedHandle, Partition[Hashable, Any]):
         """
         batches.add_keys(self.__core__, keys)
 
-    def labels(self) -> dict[Any, int]:
-        """Each key's set, in linear time.
+    def labels(self) -> dict[_Key, int]:
+        """Number each key's set, in linear time.
 
         Returns
         -------
@@ -817,7 +918,7 @@ class Keyed(KeyedHandle, Partition[Hashable, Any]):
         return dict(zip(keys, labels, strict=True))
 
     def components(self) -> _components.Components:
-        """The keys and their sets at this moment, which later changes leave alone.
+        """Take a snapshot of the keys and their sets, which later changes leave alone.
 
         Returns
         -------
@@ -860,6 +961,7 @@ class Merges(NamedTuple):
 Merges.__module__ = "rootward"  # A named tuple's body cannot set it.
 
 
+@_with_twins
 class UnionFind(Numbered, Joining[SupportsIndex, int]):
     """Disjoint sets of the elements `0..n-1`, which `len` counts.
 
@@ -898,7 +1000,7 @@ class UnionFind(Numbered, Joining[SupportsIndex, int]):
         self.__core__.start(index(n), NOTHING, False)
 
     def merge_many(self, a: Column, b: Column) -> Merges:
-        """As `union_many`, but says what each row that merged two sets did.
+        """Join the sets of each row as `union_many` does, and report each merge.
 
         Each row takes O(log n).
 
@@ -924,6 +1026,7 @@ class UnionFind(Numbered, Joining[SupportsIndex, int]):
         return Merges(*batches.change(self.__core__, batches.merges, a, b))
 
 
+@_with_twins
 class Relations(Numbered, Relating[SupportsIndex, int]):
     """Statements `value[b] = value[a] + d` about the elements `0..n-1`, as they arrive.
 
@@ -965,7 +1068,7 @@ class Relations(Numbered, Relating[SupportsIndex, int]):
         self.__core__.start(index(n), storage_of(group), bool(record))
 
     def values(self) -> Array:
-        """One solution of the accepted statements, in linear time.
+        """Give one solution of the accepted statements, in linear time.
 
         Returns
         -------
@@ -986,12 +1089,14 @@ class Relations(Numbered, Relating[SupportsIndex, int]):
         return self.__core__.run(values)
 
 
-class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
+@_with_twins
+class KeyedUnionFind(Keyed[_Key], Joining[_Key, _Key]):
     """Disjoint sets of hashable keys, which are equal as in a dict.
 
     It has the costs, checkpoints and errors of `UnionFind`. It supports `len` and `in`, and
     iterates over its keys in order of insertion. The calls that add or join keys create those that
-    are new. In any other, an unknown key is a `KeyError`.
+    are new. In any other, an unknown key is a `KeyError`. It is generic in the key, as in
+    `KeyedUnionFind[str]`.
 
     Parameters
     ----------
@@ -1016,7 +1121,7 @@ class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
 
     def __init__(self, keys: Column = (), *, record: bool = False) -> None:
         self.__core__.start(0, NOTHING, bool(record))
-        if type(keys) is not tuple or keys:  # With no keys, NumPy need not be imported.
+        if type(keys) is not tuple or keys:
             batches.add_keys(self.__core__, keys)
 
     def union_by(self, keys: Column, buckets: Column) -> Array:
@@ -1047,8 +1152,8 @@ class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
         """
         return flag_array(batches.union_by(self.__core__, keys, buckets))
 
-    def explain(self, a: Hashable, b: Hashable) -> list[Step]:
-        """The pairs that chain `a` to `b`, of those that merged two sets.
+    def explain(self, a: _Key, b: _Key) -> list[Step]:
+        """List the pairs that chain `a` to `b`, of those that merged two sets.
 
         Parameters
         ----------
@@ -1077,11 +1182,13 @@ class KeyedUnionFind(Keyed, Joining[Hashable, Any]):
         return self.__core__.run(explain, a, b)
 
 
-class KeyedRelations(Keyed, Relating[Hashable, Any]):
+@_with_twins
+class KeyedRelations(Keyed[_Key], Relating[_Key, _Key]):
     """Statements `value[b] = value[a] + d` about hashable keys, as they arrive.
 
     It has the costs, checkpoints and errors of `Relations`. It supports `len` and `in`, and
-    iterates over its keys in order of insertion. A statement creates the keys that are new.
+    iterates over its keys in order of insertion. A statement creates the keys that are new. It is
+    generic in the key, as in `KeyedRelations[str]`.
 
     Parameters
     ----------
@@ -1109,8 +1216,8 @@ class KeyedRelations(Keyed, Relating[Hashable, Any]):
     def __init__(self, group: Group = INT, *, record: bool = False) -> None:
         self.__core__.start(0, storage_of(group), bool(record))
 
-    def values(self) -> dict[Any, Any]:
-        """One solution of the accepted statements, in linear time.
+    def values(self) -> dict[_Key, Any]:
+        """Give one solution of the accepted statements, in linear time.
 
         Returns
         -------
@@ -1131,7 +1238,7 @@ class KeyedRelations(Keyed, Relating[Hashable, Any]):
 
 
 def _state(core: Core, a: Any, b: Any, d: Any, required: bool) -> Verdict:
-    """The pure backend's `relate` and `require`."""
+    """Apply a statement, for the pure backend's `relate` and `require`."""
     storage = core.engine.storage
     if core.keys is not None:
         return core.run(calls.relate, a, b, storage, storage.encode(d), required)
@@ -1153,7 +1260,7 @@ def _state(core: Core, a: Any, b: Any, d: Any, required: bool) -> Verdict:
 
 def _keys_below(core: Core, count: int) -> Iterator[Any]:
     def fetch(core: Core, start: int, stop: int) -> list[Any]:
-        return [calls.name(core, x) for x in range(start, min(stop, core.engine.count))]
+        return calls.names(core, range(start, min(stop, core.engine.count)))
 
     # Runs double, so a loop that stops early fetches few keys, and a long one seldom takes the
     # lock.

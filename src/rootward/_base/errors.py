@@ -1,5 +1,6 @@
 """Verdicts, errors and their messages, shared by the twins so that both say the same."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from operator import index
 from typing import Any, SupportsIndex
@@ -92,6 +93,20 @@ def at_row(row: int, error: Exception) -> Exception:
         error.add_note(f"in row {row}")
     vars(error)["row"] = row
     return error
+
+
+def raise_earlier(fault: Exception, check: Callable[[], object], *, wins_ties: bool) -> None:
+    """Run a check of other columns, and raise its error if that names an earlier row than `fault`.
+
+    With `wins_ties` the same row will do, as it should if those columns come first in a row. An
+    error that names no row is about a whole column, and so comes before any row.
+    """
+    try:
+        check()
+    except BAD_INPUT as other:
+        other_row, row = getattr(other, "row", -1), getattr(fault, "row", -1)
+        if other_row < row or (wins_ties and other_row == row):
+            raise other from None
 
 
 class in_column:

@@ -34,6 +34,10 @@ def integer(value: object) -> int:
         raise
 
 
+def is_decimal(value: object) -> bool:
+    return isinstance(value, Decimal)
+
+
 def is_float(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, Rational)
 

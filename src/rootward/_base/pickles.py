@@ -27,18 +27,19 @@ class Stored:
 
 
 def state_of(target: object, fields: dict[str, Any], derived: Iterable[str] = ()) -> dict[str, Any]:
-    """The fields, the format, and any attributes but those `derived` from the fields."""
+    """Make a state of the format, the fields, and any attributes but those `derived` from the fields."""
     state: Any = object.__getstate__(target)
     attributes, slots = state if isinstance(state, tuple) else (state, {})
     added = {**(attributes or {}), **slots}
-    for name in ("__core__", *derived):
+    # `KeyedUnionFind[str]()` notes its own type, which would only weigh a pickle down.
+    for name in ("__core__", "__orig_class__", *derived):
         added.pop(name, None)
     return {"format": FORMAT, **fields, "attributes": added}
 
 
 @contextmanager
 def loading(target: object, state: dict[str, Any]) -> Iterator[None]:
-    """Around the code that restores the fields, from this format or an older one.
+    """Check a state's format, and restore its attributes once the block has restored its fields.
 
     Whatever that code trips over becomes a ValueError.
     """
@@ -64,7 +65,7 @@ def expect(condition: object, problem: str) -> None:
 
 
 def pack(code: str, numbers: Any) -> bytes:
-    """Little-endian bytes, from a list or from a buffer of the same type."""
+    """Pack a list, or a buffer of the type `code`, into little-endian bytes."""
     packed = array(code, numbers if isinstance(numbers, list) else memoryview(numbers).tobytes())
     if sys.byteorder == "big":
         packed.byteswap()

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import index
 from typing import Any, Protocol, Self, SupportsIndex, TypeVar, overload
-from weakref import WeakSet
+from weakref import ref
 
 from .backend import BACKEND
 from .errors import brief
@@ -230,7 +230,8 @@ class _Lockable(Protocol):
     def after_fork(self) -> None: ...
 
 
-_lockables: WeakSet[_Lockable] = WeakSet()
+# Weak references that remove themselves. A `WeakSet` would double the cost of a small object.
+_lockables: set[ref[_Lockable]] = set()
 
 
 def watch_forks(owner: _Lockable) -> None:
@@ -238,11 +239,13 @@ def watch_forks(owner: _Lockable) -> None:
 
     If that is the owner's, the child gives it a new one, and then calls its `after_fork`.
     """
-    _lockables.add(owner)
+    _lockables.add(ref(owner, _lockables.discard))
 
 
 def _replace_lost_locks() -> None:
-    for owner in _lockables:
+    for owner in [reference() for reference in list(_lockables)]:
+        if owner is None:
+            continue
         if owner.lock.acquire(blocking=False):
             owner.lock.release()
         else:

@@ -1,10 +1,9 @@
 """Times as counts of nanoseconds, and as Python's own types wherever those can hold them."""
 
 import sys
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from .lazy import np
 
@@ -71,8 +70,7 @@ class ExactTime:
         return self.__core__ == other.__core__
 
 
-@dataclass(frozen=True)
-class TimeType:
+class TimeType(NamedTuple):
     """A column's type of time. Called with nanoseconds, it gives such a column's value."""
 
     library: str  # "arrow", "numpy" or "pandas"

@@ -1,92 +1,88 @@
 """Calls on whole columns, numbered or keyed.
 
-Columns are read before the lock is taken, since that runs user code. They are converted whole, and
-walked row by row only when that fails, to name the first bad row.
+Columns are read before the lock is taken, since that runs user code. Lists, tuples and plain arrays
+go straight to the engine or the index of keys. Anything else, and any bad value among those, is left
+to the general reader of columns. That converts a column whole, and walks it row by row only when
+that fails, to name the first bad row.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from .._base.arrays import first_places
-from .._base.errors import BAD_INPUT, at_row, check_elements
-from .._base.lazy import Array, np
+from .._base.errors import BAD_INPUT, at_row, check_elements, raise_earlier
+from .._base.lazy import Array, np, numbering, queries, reading
 from .._base.protocols import ColumnValues
-from .._columns.queries import refuse_queries
-from .._columns.reading import (
-    cells,
-    check_lengths,
-    check_present,
-    integers,
-    strict_index,
-)
 from .._keys import KeyIndex
-from .._keys.numbering import key_collection, key_column, numbers
 from .._values.storage import Storage
-from . import Core, calls
+from . import Core, calls, plain_integers
 
 _Result = TypeVar("_Result")
 
+# Up to so many rows of keys are numbered one by one. Beyond that, the general reader's fixed cost
+# is repaid by its looking up many keys at once.
+_FEW_KEYS = 2048
+
 
 def ask(core: Core, question: Callable[..., _Result], *columns: Any) -> _Result:
-    """`question(core, *elements)`, for a user's columns of elements or of known keys."""
+    """Call `question(core, *elements)`, for a user's columns of elements or of known keys."""
     ends = read_ends(core, *columns)
-
-    def asking(core: Core) -> _Result:
-        elements = ends if core.keys is None else numbers(core.keys, ends, add=False)
-        return question(core, *elements)
-
-    return core.run(asking)
+    if core.keys is None:
+        return core.run(question, *ends)
+    return core.run(lambda core: question(core, *_numbers(core.keys, ends, add=False)))
 
 
 def change(core: Core, action: Callable[..., _Result], *columns: Any) -> _Result:
-    """As `ask`, but new keys are added."""
-    return _change(core, action, read_ends(core, *columns))
+    """Call `action(core, *elements)`, for a user's columns of elements or of keys, new or not."""
+    return core.run(_change, action, read_ends(core, *columns))
 
 
 def add_keys(core: Core, keys: Any) -> None:
-    ends = [key_collection(keys)]
-    core.run(calls.changing, lambda: with_new_keys(core, ends))
+    ends = _few_keys(keys) or [numbering.key_collection(keys)]
+    core.run(_change, lambda core, elements: None, ends)
 
 
 def relate(core: Core, a: Any, b: Any, d: Any) -> bytearray:
-    """The verdicts on a user's statements."""
+    """Apply a user's statements, and give their verdicts."""
     storage = core.engine.storage
-    ends, claims = read_statements(core, storage, a, b, d)
+    ends, claims = _plain_statements(core, storage, a, b, d) or _any_statements(
+        core, storage, a, b, d
+    )
 
     def judge(core: Core, a: Array, b: Array) -> bytearray:
         calls.check_storage(core, storage)
         # In C, only a product can leave the range of floats.
-        stays_in_range = (
+        if not storage.fallible or (
             core.engine.compiled and storage.is_associative and not isinstance(claims, list)
-        )
-        if not storage.fallible or stays_in_range:
+        ):
             return calls.judge_rows(core, a, b, claims)
         return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))
 
-    return _change(core, judge, ends)
+    return core.run(_change, judge, ends)
 
 
 def union_by(core: Core, keys: Any, buckets: Any) -> bytearray:
     """Join each row's key to that of its bucket's first row."""
     ends = read_ends(core, keys, buckets)
-    check_lengths(ends)
+    reading.check_lengths(ends)
     try:
-        (numbered,) = numbers(KeyIndex(), ends[1:], add=True, noun="bucket")
+        (numbered,) = _numbers(KeyIndex(), ends[1:], add=True, noun="bucket")
     except TypeError as fault:
-        _raise_earlier(fault, lambda: numbers(KeyIndex(), ends[:1], add=True))
+        raise_earlier(fault, lambda: _numbers(KeyIndex(), ends[:1], add=True), wins_ties=True)
         raise
-    leaders = first_places(numbered)[numbered]
+    numbered = np.asarray(numbered)
+    first_rows = first_places(numbered)[numbered]
 
-    def join(core: Core, elements: Array) -> bytearray:
-        return core.engine.union_rows(elements[leaders], elements)
+    def join(core: Core, elements: Any) -> bytearray:
+        return core.engine.union_rows(np.asarray(elements)[first_rows], elements)
 
-    return _change(core, join, ends[:1])
+    return core.run(_change, join, ends[:1])
 
 
 def merges(core: Core, a: Array, b: Array) -> list[Array]:
-    """For each row that merges two sets: the row, both roots and the new size."""
+    """Join each row's elements. For those that merge, give the row, both roots and the new size."""
 
     def merge(mark: tuple[int, ...]) -> list[Array]:
         core.engine.union_rows(a, b)
@@ -99,13 +95,15 @@ def merges(core: Core, a: Array, b: Array) -> list[Array]:
 
 
 def read_ends(core: Core, *columns: Any) -> list[Any]:
-    """A user's columns of elements or of keys, checked as far as they can be without the lock."""
+    """Read a user's columns of elements or of keys, and check what can be without the lock."""
+    if plain := plain_integers(*columns) if core.keys is None else _few_keys(*columns):
+        return plain
     if len(columns) > 1:
-        refuse_queries(columns)
+        queries.refuse_queries(columns)
     if core.keys is not None:
-        return list(map(key_column, columns))
-    ends = list(map(cells, columns))
-    check_lengths(ends)
+        return list(map(numbering.key_column, columns))
+    ends = list(map(reading.cells, columns))
+    reading.check_lengths(ends)
     try:
         return list(map(_elements, ends))
     except BAD_INPUT:
@@ -114,35 +112,80 @@ def read_ends(core: Core, *columns: Any) -> list[Any]:
 
 
 def read_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tuple[list[Any], Any]:
-    """As `read_ends`, and the column `d` in stored form."""
-    refuse_queries((a, b, d))
+    """Read a user's statements about numbered elements: two arrays, and `d` in stored form."""
+    if plain := _plain_statements(core, storage, a, b, d):
+        return list(map(np.asarray, plain[0])), np.asarray(plain[1])
+    ends, claims = _any_statements(core, storage, a, b, d)
+    return list(map(np.asarray, ends)), claims
+
+
+def _plain_statements(
+    core: Core, storage: Storage, a: Any, b: Any, d: Any
+) -> tuple[list[Any], Any] | None:
+    """Read statements if all three columns are plain, and so need no reader. Else give None."""
+    if not storage.takes_words:
+        return None
+    if core.keys is None:
+        columns = plain_integers(a, b, d)
+        return (columns[:2], columns[2]) if columns else None
+    ends = _few_keys(a, b)
+    claims = ends and plain_integers(d)
+    return (ends, claims[0]) if ends and claims and len(ends[0]) == len(claims[0]) else None
+
+
+def _any_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tuple[list[Any], Any]:
+    """Read statements from any columns. Of several errors, that of the earliest row is raised."""
+
+    def check_ends() -> None:
+        if core.keys is None:
+            _check_rows(core.engine.count, read_ends(core, a, b))
+        else:
+            _numbers(KeyIndex(), read_ends(core, a, b), add=True)
+
+    queries.refuse_queries((a, b, d))
     try:
         claims = storage.claims(d)
     except BAD_INPUT as fault:
-        if core.keys is None:
-            _raise_earlier(fault, lambda: _check_rows(core.engine.count, read_ends(core, a, b)))
-        else:
-            strangers = KeyIndex()
-            _raise_earlier(fault, lambda: numbers(strangers, read_ends(core, a, b), add=True))
+        raise_earlier(fault, check_ends, wins_ties=True)
         raise
-    ends = list(map(cells if core.keys is None else key_column, (a, b)))
-    check_lengths([*ends, claims])
+    ends = list(map(reading.cells, (a, b))) if core.keys is None else read_ends(core, a, b)
+    reading.check_lengths([*ends, claims])
     return read_ends(core, *ends) if core.keys is None else ends, claims
 
 
-def with_new_keys(core: Core, ends: list[Any]) -> list[Array]:
-    if core.keys is None:
-        return ends
-    elements = numbers(core.keys, ends, add=True)
-    core.engine.grow(len(core.keys) - core.engine.count)
-    return elements
+def _few_keys(*columns: Any) -> list[tuple[Any, ...]] | None:
+    """Copy short lists, tuples or plain arrays of integers into tuples. Else give None."""
+    ends = []
+    for column in columns:
+        is_listed = type(column) is list or type(column) is tuple
+        views = [column] if is_listed else plain_integers(column)
+        if views is None or len(views[0]) > _FEW_KEYS:
+            return None
+        ends.append(tuple(views[0]))
+    return ends
+
+
+def _numbers(index: KeyIndex, ends: Sequence[Any], *, add: bool, noun: str = "key") -> list[Any]:
+    """Number the keys in columns that `read_ends` gave."""
+    if type(ends[0]) is tuple:
+        if found := index.number_plain(*ends, add=add):
+            return found
+        ends = list(map(numbering.key_column, ends))
+    return numbering.numbers(index, ends, add=add, noun=noun)
 
 
 def _change(core: Core, action: Callable[..., _Result], ends: list[Any]) -> _Result:
-    def changing(core: Core) -> _Result:
-        return calls.changing(core, lambda: action(core, *with_new_keys(core, ends)))
+    """Add any new keys, and call `action(core, *elements)`. It is for `Core.run`."""
+    if (keys := core.keys) is None:
+        core.check_may_change()
+        return action(core, *ends)
 
-    return core.run(changing)
+    def with_new_keys() -> _Result:
+        elements = _numbers(keys, ends, add=True)
+        core.engine.grow(len(keys) - core.engine.count)
+        return action(core, *elements)
+
+    return calls.changing(core, with_new_keys)
 
 
 def _logged(core: Core, action: Callable[[Any], _Result]) -> _Result:
@@ -159,16 +202,8 @@ def _logged(core: Core, action: Callable[[Any], _Result]) -> _Result:
         core.engine.release()
 
 
-def _raise_earlier(fault: Exception, check_other_columns: Callable[[], object]) -> None:
-    try:
-        check_other_columns()
-    except BAD_INPUT as other:
-        if getattr(other, "row", -1) <= getattr(fault, "row", -1):
-            raise other from None
-
-
 def _elements(column: ColumnValues) -> Array:
-    elements = integers(column, strict_index)
+    elements = reading.integers(column, reading.strict_index)
     if elements.dtype == object:
         raise IndexError("an element is out of range")
     return elements
@@ -178,7 +213,7 @@ def _check_rows(count: int, columns: list[ColumnValues]) -> None:
     for row, values in enumerate(zip(*columns, strict=True)):
         for value in values:
             try:
-                check_present(value)
-                check_elements(count, strict_index(value), strict_index(value))
+                reading.check_present(value)
+                check_elements(count, reading.strict_index(value), reading.strict_index(value))
             except BAD_INPUT as error:
                 raise at_row(row, error) from None

@@ -18,7 +18,7 @@ _Result = TypeVar("_Result")
 
 
 def new_core(n: int, storage: Storage, record: bool = False, keys: KeyIndex | None = None) -> Core:
-    """One that no handle holds."""
+    """Make a core that no public object holds."""
     core = Core(NOTHING, keys)
     core.start(n, storage, record)
     return core
@@ -44,12 +44,34 @@ def size(core: Core, a: Any) -> int:
 
 
 def sets(core: Core) -> list[list[Any]]:
-    labels = core.engine.labels()
-    return grouped(labels, range(len(labels)) if core.keys is None else core.keys.keys())
+    return core.engine.sets(None if core.keys is None else core.keys.keys())
+
+
+def roots(core: Core) -> list[Any]:
+    return names(core, core.engine.roots())
+
+
+def members(core: Core, a: Any) -> list[Any]:
+    found = core.engine.members(elements(core, a, a)[0])
+    found.sort()
+    return names(core, found)
 
 
 def union(core: Core, a: Any, b: Any) -> bool:
     return changing(core, lambda: core.engine.union(*_elements_or_new(core, a, b)))
+
+
+def merge(core: Core, a: Any, b: Any) -> tuple[Any, Any] | None:
+    def merging() -> tuple[Any, Any] | None:
+        engine, (x, y) = core.engine, _elements_or_new(core, a, b)
+        kept, absorbed = engine.find(x), engine.find(y)
+        if not engine.union(x, y):
+            return None
+        if engine.parent(kept) != kept:
+            kept, absorbed = absorbed, kept
+        return name(core, kept), name(core, absorbed)
+
+    return changing(core, merging)
 
 
 def relate(core: Core, a: Any, b: Any, storage: Storage, d: Any, required: bool) -> Verdict:
@@ -58,16 +80,17 @@ def relate(core: Core, a: Any, b: Any, storage: Storage, d: Any, required: bool)
 
 
 def judge(core: Core, x: int, y: int, d: Any, required: bool) -> Verdict:
-    """Only a link that is too big for C costs the object its compiled engine."""
+    """Apply one statement. If its link is too big for C, a pure engine takes over."""
     while (verdict := core.engine.relate(x, y, d, required)) is None:
         core.engine = engine_py.successor(core.engine)
     return VERDICTS[verdict]
 
 
 def judge_rows(core: Core, a: Any, b: Any, claims: Any, *, rows: Any = None) -> bytearray:
-    """The verdicts. An error from the group's arithmetic leaves the rows before it applied.
+    """Apply statements, and give their verdicts.
 
-    `rows` are the numbers by which the user knows them, if those are not their places.
+    An error from the group's arithmetic leaves the rows before it applied. `rows` are the numbers
+    by which the user knows them, if those are not their places.
     """
     verdicts, done, first_row = bytearray(len(a)), 0, core.engine.rows
     try:
@@ -87,8 +110,8 @@ def check(core: Core, a: Any, b: Any, storage: Storage, d: Any) -> Verdict:
         x, y = elements(core, a, b)
         implied = exact.implied(core.engine, x, y)
     else:
-        strangers = KeyIndex()
-        implied = storage.identity if strangers.number(a) == strangers.number(b) else NO_DEFAULT
+        new_keys = KeyIndex()
+        implied = storage.identity if new_keys.number(a) == new_keys.number(b) else NO_DEFAULT
     if implied is NO_DEFAULT:
         return Verdict.NEW
     return Verdict.REDUNDANT if storage.agree(d, implied) else Verdict.CONFLICT
@@ -111,6 +134,7 @@ def add_key(core: Core, key: Any) -> None:
 
 
 def elements(core: Core, a: Any, b: Any) -> tuple[int, int]:
+    """Check two elements, or look up two known keys."""
     if core.keys is None:
         count = core.engine.count
         if not (0 <= a < count and 0 <= b < count):
@@ -124,18 +148,12 @@ def elements(core: Core, a: Any, b: Any) -> tuple[int, int]:
 
 
 def name(core: Core, element: int) -> Any:
+    """Give an element as users know it: its key, if it has one."""
     return element if core.keys is None else core.keys.key(element)
 
 
-def grouped(labels: Iterable[int], members: Iterable[Any]) -> list[list[Any]]:
-    """Members that share a label, in order of first appearance."""
-    groups: dict[int, list[Any]] = {}
-    for label, member in zip(labels, members, strict=True):
-        if label in groups:
-            groups[label].append(member)
-        else:
-            groups[label] = [member]
-    return list(groups.values())
+def names(core: Core, elements: Iterable[int]) -> list[Any]:
+    return list(elements if core.keys is None else map(core.keys.key, elements))
 
 
 def changing(core: Core, change: Callable[[], _Result]) -> _Result:

@@ -14,14 +14,18 @@ cdef class Checkpoint:
     cdef bint is_block, is_orphan
 
 
+cdef unsigned int forks  # how many lie between the first process and this one
+
+
 cdef class Core:
     cdef Forest* forest  # the engine's, if that is compiled
     cdef unsigned long holder  # the thread that is in the middle of a call, or 0
+    cdef unsigned int holder_forks  # the value of `forks` when that thread took the core
     cdef object current_engine  # or None, until it is started or asked for
     cdef object first_storage
     cdef readonly KeyIndex keys
     cdef object __weakref__
-    cdef public object lock  # or None, until a call needs it
+    cdef public object lock  # or None, until two threads have met
     cdef list checkpoints
     cdef Stamp stamp  # While it is current, the next two hold without a look.
     cdef object caller
@@ -53,7 +57,7 @@ cdef inline Forest* readable(Core core) noexcept:
 
 
 cdef inline Forest* writable(Core core) except? NULL:
-    """The forest, with room in its log for one statement."""
+    """Give the forest, with room in its log for one statement, if this thread may change it."""
     cdef Forest* forest = readable(core)
     if forest != NULL and unlikely(forest.logging):
         if core.checkpoints and not (
@@ -66,9 +70,11 @@ cdef inline Forest* writable(Core core) except? NULL:
 
 
 cdef inline void set_holder(Core core, bint is_busy) noexcept:
-    """`claim` or `unclaim`, for a call that has a forest. Python 3.13 would let go of its critical
-    section to enter another."""
-    core.holder = PyThread_get_thread_ident() if is_busy else 0
+    """Mark the core as held by this thread, or as free, from inside its critical section.
+
+    `claim` and `unclaim` would enter that section again, and Python 3.13 then lets go of it.
+    """
+    core.holder, core.holder_forks = PyThread_get_thread_ident() if is_busy else 0, forks
 
 
 cdef inline Checkpoint newest(Core core):

@@ -1,7 +1,8 @@
 """What a public object holds: an engine, its keys, a lock and checkpoints. Twin of core_py.
 
 A short call runs under the GIL, or in the core's critical section where there is none. One that
-may run Python code sets `holder`, and one that may take long also takes `lock`, to be waited on.
+may run Python code or take long sets `holder`. The first thread that finds another there makes the
+`lock`, which long calls take from then on, to be waited on. So one thread alone never pays for it.
 """
 
 cimport cython
@@ -11,6 +12,7 @@ from rootward._forest.engine_c cimport Engine, Mark
 from rootward._keys.index_c cimport KeyIndex
 from rootward._base.portable cimport current_stamp, is_current
 
+import os
 import sys
 from threading import RLock
 from time import sleep
@@ -19,8 +21,17 @@ from rootward._base import errors
 from rootward._base.threads import watch_forks
 from rootward._forest import engine_py, owners
 
-cdef enum:
-    VANISHED = 1  # as a core's holder: a thread that a fork left behind. No thread has this number.
+# Seconds between two looks at a core whose holder took no lock. Each wait doubles the last.
+cdef double SHORTEST_WAIT = 1e-5, LONGEST_WAIT = 1e-3
+
+
+def _count_fork():
+    global forks
+    forks += 1
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_count_fork)
 
 
 @cython.final
@@ -50,12 +61,14 @@ cdef class Core:
         self.switch(engine)
 
     def after_fork(self):
-        if self.holder:
-            self.holder = VANISHED  # A new thread may get the number that the old one had.
+        pass
 
     def run(self, function, *args):
-        lock = self.get_lock()
-        lock.acquire()
+        with cython.critical_section(self):
+            # A holder that comes back must get its error, not queue behind those who wait for it.
+            lock = None if self.holder == PyThread_get_thread_ident() else self.lock
+        if lock is not None:
+            lock.acquire()
         try:
             self.claim()
             try:
@@ -63,7 +76,8 @@ cdef class Core:
             finally:
                 self.unclaim()
         finally:
-            lock.release()
+            if lock is not None:
+                lock.release()
 
     cpdef check_may_change(self):
         while self.checkpoints:
@@ -94,6 +108,9 @@ cdef class Core:
         self.keys = keys
         del self.checkpoints[:]
 
+    def copy_into(self, Core empty not None):
+        empty.adopt(self.engine.copy(), None if self.keys is None else self.keys.copy())
+
     cdef object get_lock(self):
         with cython.critical_section(self):
             if self.lock is None:
@@ -110,18 +127,25 @@ cdef class Core:
         return old
 
     cdef int claim(self) except -1:
+        """Make this thread the holder, once any other has finished its call."""
         cdef unsigned long me = PyThread_get_thread_ident(), holder
+        cdef double wait = SHORTEST_WAIT
+        cdef bint was_forked_away
         while True:
             with cython.critical_section(self):
                 holder = self.holder
                 if not holder:
-                    self.holder = me
+                    self.holder, self.holder_forks = me, forks
                     return 0
-            if holder == me or (holder not in sys._current_frames() and self.holder == holder):
+                was_forked_away = self.holder_forks != forks
+            # Waiting would never end for this very thread, or for one that is gone.
+            has_ended = holder not in sys._current_frames() and self.holder == holder
+            if holder == me or was_forked_away or has_ended:
                 raise errors.reentered()
             with self.get_lock():
-                if self.holder:  # A short call, which is running a key's own code.
-                    sleep(1e-5)
+                if self.holder:  # Its call took no lock.
+                    sleep(wait)
+                    wait = min(2 * wait, LONGEST_WAIT)
 
     cdef void unclaim(self) noexcept:
         with cython.critical_section(self):

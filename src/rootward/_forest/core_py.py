@@ -27,17 +27,20 @@ Checkpoint: TypeAlias = "tuple[Mark, owners.Owner, ref[Any] | None]"
 
 @cache
 def _empty(storage: Storage) -> Engine:
-    """Shared by all cores until they are started or changed."""
+    """Give the engine that all cores share until they are started or changed."""
     return Engine(0, storage, False)
 
 
 class Core:
-    """All but `run` and `start` is for functions that `run` has called."""
+    """An engine, its keys and its checkpoints, behind a lock.
+
+    Apart from `start`, its methods are only for the functions that `run` calls.
+    """
 
     __slots__ = ("__weakref__", "busy", "checkpoints", "engine", "is_started", "keys", "lock")
 
     def __init__(self, storage: Storage, keys: KeyIndex | None) -> None:
-        """Empty, with the storage that it has unless `start` names another."""
+        """Make an empty core, which has this storage unless `start` names another."""
         self.engine, self.keys = _empty(storage), keys
         self.lock = RLock()
         self.busy = self.is_started = False
@@ -45,10 +48,10 @@ class Core:
         watch_forks(self)
 
     def after_fork(self) -> None:
-        """If the vanished thread was changing the core, it stays `busy`, and refuses every call."""
+        """Do nothing: a core that a lost thread was changing stays `busy`, and refuses all calls."""
 
     def run(self, function: Callable[..., _Result], *args: Any) -> _Result:
-        """`function(core, *args)`: one thread at a time, and one call at a time in that thread."""
+        """Call `function(core, *args)`: one thread at a time, and one call at a time in it."""
         with self.lock:
             if self.busy:
                 raise errors.reentered()
@@ -59,7 +62,7 @@ class Core:
                 self.busy = False
 
     def check_may_change(self) -> None:
-        """Comes before any change. Raises if a checkpoint is someone else's."""
+        """Prepare for a change: raise if a checkpoint is another thread's or task's."""
         if not self.is_started:
             self.engine, self.is_started = Engine(0, self.engine.storage, False), True
         while checkpoints := self.checkpoints:
@@ -75,11 +78,17 @@ class Core:
         self.run(Core.adopt, Engine(n, storage, record), None if self.keys is None else KeyIndex())
 
     def adopt(self, engine: Engine, keys: KeyIndex | None) -> None:
+        """Replace the engine and the keys, and forget all checkpoints."""
         if self.checkpoints:
             self.check_may_change()
         self.engine, self.keys, self.checkpoints, self.is_started = engine, keys, [], True
 
+    def copy_into(self, empty: Core) -> None:
+        """Give a new core the state of this one, but none of its checkpoints."""
+        empty.adopt(self.engine.copy(), None if self.keys is None else self.keys.copy())
+
     def open(self, block: ref[Any] | None) -> Checkpoint:
+        """Open a checkpoint, for a `with` block if there is one."""
         if self.checkpoints or not self.is_started:
             self.check_may_change()
         checkpoint = self.engine.mark(), owners.caller(), block
@@ -94,7 +103,7 @@ class Core:
         self.close(self.checkpoints[-1], keep)
 
     def close(self, checkpoint: Checkpoint, keep: bool) -> bool:
-        """Close it, and those that its block left open. False if it was closed already."""
+        """Close a checkpoint, and those left open inside it. False if it was closed already."""
         checkpoints = self.checkpoints
         place = end = len(checkpoints)
         while (place := place - 1) >= 0 and checkpoints[place] is not checkpoint:
@@ -125,7 +134,7 @@ class Core:
 
 
 class Transaction(Generic[_Handle]):
-    """Only leaving the block rolls back: collecting this object never does."""
+    """A `with` block around a checkpoint. Collecting this object never rolls back."""
 
     __slots__ = ("__weakref__", "_checkpoints", "_target")
 

@@ -19,12 +19,14 @@ cdef class Engine:
     cdef int32_t* places  # per former root, the entry that gave it a parent
     cdef Py_ssize_t placed, places_capacity
 
+    cpdef list members(self, Py_ssize_t x)
     cpdef grow(self, extra)
     cpdef release(self)
     cpdef shrink(self, Py_ssize_t least)
     cdef void rewind(self, Mark mark) noexcept
     cdef void set_undoable(self, bint undoable) noexcept
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1
+    cdef int make_ring(self) except -1
     cdef int reserve_log(self, Py_ssize_t extra) except -1
     cdef int check(self, Py_ssize_t x) except -1
     cdef LogEntry* logged_entry(self, Py_ssize_t place) except NULL

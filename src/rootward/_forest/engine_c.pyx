@@ -8,24 +8,28 @@ has no lock: its core lets one call in at a time. engine_py says what each metho
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree, PyMem_RawRealloc
+from cpython.object cimport Py_TYPE
+from cpython.sequence cimport PySequence_Fast_GET_ITEM, PySequence_Fast_GET_SIZE
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset, strcmp
 
 from rootward._forest.links cimport (
     CONFLICT, FIRST, OVERFLOW, SCRATCH_VALUES, LogEntry, find, join, link, link_of, locate,
-    node_size, offset_in, parent_or_self, relate_one, size_of, unlink,
+    next_in_ring, node_size, offset_in, parent_or_self, relate_one, size_of, splice, unlink,
 )
 from rootward._forest.passes cimport (
     BAD_ELEMENT, FINE, OVERFLOWED, Batch, Pass, Status, check_rows, connected_rows, diff_rows,
     find_rows, flatten_rows, label_rows, relate_rows, value_rows,
 )
 from rootward._base.buffers cimport (
-    Column, blank, cell, clamped_index, open_column, open_like, open_words, start_of, typed,
+    Column, blank, cell, clamped_index, open_column, open_like, open_words, read_int64, start_of,
+    typed,
 )
 from rootward._base.portable cimport prefault
 from rootward._values.arithmetic cimport RATIO, SETS, VECTOR, AnyKind, describe
 from rootward._values.marshalling cimport as_stored, read_stored
 
+from rootward._base.arrays import plain_view
 from rootward._base.errors import check_elements, check_growth
 from rootward._forest import exact
 
@@ -33,7 +37,12 @@ from rootward._forest import exact
 cdef Py_ssize_t SLICE = 1 << 20
 cdef Py_ssize_t DENSE = 64  # A row for so many nodes touches nearly every page of them.
 cdef Py_ssize_t SMALL_LOG = 256  # entries that stay allocated, for the next checkpoint
+cdef Py_ssize_t SHORT = 1 << 10  # Up to so many rows, letting go of the GIL costs a large share.
+cdef Py_ssize_t LARGE_SHARE = 8  # A set with an eighth of the elements is found faster by a scan.
 cdef AnyKind* ANY = NULL
+
+cdef enum:
+    PAGE = 1 << 12  # bytes: the least that any system maps at once
 
 
 # The storage breaks any cycle, so the field can stay set until the end.
@@ -55,6 +64,7 @@ cdef class Engine:
         PyMem_RawFree(self.forest.log)
         PyMem_RawFree(self.forest.log_claims)
         PyMem_RawFree(self.forest.scratch)
+        PyMem_RawFree(self.forest.ring)
         PyMem_RawFree(self.places)
 
     @property
@@ -80,6 +90,20 @@ cdef class Engine:
     @undoable.setter
     def undoable(self, bint undoable):
         self.set_undoable(undoable)
+
+    def copy(self):
+        cdef const Forest* forest = &self.forest
+        cdef Engine twin = Engine.__new__(Engine, forest.count, self.storage, self.record)
+        copy_used(forest, twin.forest.nodes, forest.nodes, forest.node_size)
+        twin.forest.n_sets, twin.forest.rows = forest.n_sets, forest.rows
+        if self.record and forest.log_length:
+            twin.reserve_log(forest.log_length)
+            twin.forest.log_length = forest.log_length
+            memcpy(twin.forest.log, forest.log, forest.log_length * sizeof(LogEntry))
+            memcpy(
+                twin.forest.log_claims, forest.log_claims, 8 * forest.log_length * forest.math.width
+            )
+        return twin
 
     cpdef grow(self, extra):
         cdef Py_ssize_t more = clamped_index(extra)
@@ -242,6 +266,45 @@ cdef class Engine:
         self.run(label_rows, &batch)
         return typed(labels, "q")
 
+    def sets(self, list keys):
+        cdef list sets = []
+        cdef Column labels
+        cdef Py_ssize_t x, label
+        _view = open_column(self.labels(), &labels)
+        if keys is not None and len(keys) < labels.rows:
+            raise ValueError("there must be a key for each element")
+        for x in range(labels.rows):
+            label, member = cell(&labels, x), x if keys is None else keys[x]
+            if label == len(sets):
+                sets.append([member])
+            else:
+                (<list>sets[label]).append(member)
+        return sets
+
+    def roots(self):
+        cdef list roots = []
+        cdef Py_ssize_t x, root
+        seen = bytearray(self.forest.count)
+        for x in range(self.forest.count):
+            root = find(&self.forest, x)
+            if not seen[root]:
+                seen[root] = True
+                roots.append(root)
+        return roots
+
+    cpdef list members(self, Py_ssize_t x):
+        self.check(x)
+        cdef Py_ssize_t y, root = find(&self.forest, x), size = size_of(&self.forest, root)
+        if size > self.forest.count // LARGE_SHARE:
+            return [y for y in range(self.forest.count) if find(&self.forest, y) == root]
+        cdef list members = [x]
+        if self.forest.ring == NULL:
+            self.make_ring()
+        for _ in range(size - 1):
+            x = next_in_ring(&self.forest, x)
+            members.append(x)
+        return members
+
     def values(self):
         cdef Batch batch
         batch.rows = self.forest.count
@@ -327,17 +390,31 @@ cdef class Engine:
         self.forest.logging = undoable or self.record
         self.forest.frozen_paths = undoable or self.forest.math.kind == RATIO
 
+    cdef int make_ring(self) except -1:
+        cdef const Forest* forest = &self.forest
+        cdef Py_ssize_t x, place
+        is_logged = bytearray(forest.count if forest.log_length else 0)
+        self.forest.ring = <int32_t*>zeroed(forest.capacity, sizeof(int32_t))
+        for place in range(forest.log_length):
+            is_logged[forest.log[place].child] = True
+        for x in range(forest.count):
+            if link_of(forest, x)[0] > 0 and not (forest.log_length and is_logged[x]):
+                splice(forest, x, link_of(forest, x)[0] - 1)
+        for place in range(forest.log_length):
+            splice(forest, forest.log[place].root, forest.log[place].child)
+        return 0
+
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1:
-        """Slots past `count` are always zero, which is a single element."""
+        """Make room for more elements. Slots past `count` are always zero, which is a single element."""
         if extra <= self.forest.capacity - self.forest.count:
             return 0
         cdef Py_ssize_t growth = min(self.forest.count // 2 + 8, INT32_MAX - self.forest.count)
         cdef Py_ssize_t capacity = self.forest.count + max(extra, growth)
-        cdef char* nodes = <char*>zeroed(capacity, self.forest.node_size)
-        if self.forest.n_sets < self.forest.count:
-            memcpy(nodes, self.forest.nodes, self.forest.count * self.forest.node_size)
-        PyMem_RawFree(self.forest.nodes)
-        self.forest.nodes, self.forest.capacity = nodes, capacity
+        cdef Forest* forest = &self.forest
+        if forest.ring != NULL:
+            forest.ring = <int32_t*>enlarged(forest, forest.ring, capacity, sizeof(int32_t))
+        forest.nodes = <char*>enlarged(forest, forest.nodes, capacity, forest.node_size)
+        forest.capacity = capacity
         return 0
 
     cdef int reserve_log(self, Py_ssize_t extra) except -1:
@@ -366,7 +443,8 @@ cdef class Engine:
         """Relate the rows up to one that is too big. A bad element anywhere changes nothing."""
         cdef Batch rest
         cdef size_t size = self.forest.count * self.forest.node_size
-        if self.forest.rows or batch.rows <= self.forest.count // DENSE:
+        cdef bint is_new = not self.forest.rows and self.forest.ring == NULL
+        if not is_new or batch.rows <= max(self.forest.count // DENSE, SHORT):
             self.run(check_rows, batch, start)
             return self.run(relate_rows, batch, start)
         # With no statement yet, all that a bad batch did can be wiped, so it is read only once.
@@ -393,8 +471,11 @@ cdef class Engine:
             stop = batch.done + min(rows, batch.rows - batch.done)
             if step == relate_rows:
                 self.reserve_log(min(stop - batch.done, self.forest.n_sets))
-            with nogil:
+            if batch.rows <= SHORT:
                 status = step(&self.forest, batch, stop)
+            else:
+                with nogil:
+                    status = step(&self.forest, batch, stop)
         if status == BAD_ELEMENT:
             a, b = cell(&batch.a, batch.done), cell(&batch.b, batch.done)
             check_elements(self.forest.count, a, b, batch.done)
@@ -403,6 +484,59 @@ cdef class Engine:
 
     cdef object as_column(self, bytearray words):
         return None if self.forest.math.kind == SETS else typed(words, self.storage.code)
+
+
+def plain_integers(*columns):
+    cdef list buffers = []
+    for column in columns:
+        if type(column) is list or type(column) is tuple:
+            buffer = read_words(column)
+        elif strcmp(Py_TYPE(column).tp_name, "numpy.ndarray") == 0:
+            buffer = plain_view(column)
+        else:
+            return None
+        if buffer is None or (buffers and len(buffer) != len(buffers[0])):
+            return None
+        buffers.append(buffer)
+    return buffers
+
+
+cdef object read_words(object column):
+    """Copy a list or tuple into a buffer. Gives None unless it holds plain ints that fit."""
+    cdef Py_ssize_t row, rows = len(column)
+    words = blank(8 * rows)
+    cdef int64_t* cells = <int64_t*>start_of(words)
+    with cython.critical_section(column):
+        if PySequence_Fast_GET_SIZE(column) != rows:  # Another thread has changed it.
+            return None
+        for row in range(rows):
+            if not read_int64(<object>PySequence_Fast_GET_ITEM(column, row), cells + row):
+                return None
+    return typed(words, "q")
+
+
+cdef void copy_used(const Forest* forest, void* zeros, const void* block, size_t size) noexcept:
+    """Copy a block that has `size` bytes for each element into zeroed memory.
+
+    If few elements are joined, most pages are zero. Those are left alone, and so take no memory.
+    """
+    cdef size_t start, length, total = forest.count * size
+    cdef Py_ssize_t joined = forest.count - forest.n_sets
+    if <size_t>joined > total // PAGE:
+        memcpy(zeros, block, total)
+    elif joined:
+        for start in range(0, total, PAGE):
+            length = min(<size_t>PAGE, total - start)
+            if memcmp(<char*>zeros + start, <const char*>block + start, length):
+                memcpy(<char*>zeros + start, <const char*>block + start, length)
+
+
+cdef void* enlarged(const Forest* forest, void* block, size_t capacity, size_t size) except NULL:
+    """Move a block that has `size` bytes for each element into a larger one, filled with zeros."""
+    cdef void* larger = zeroed(capacity, size)
+    copy_used(forest, larger, block, size)
+    PyMem_RawFree(block)
+    return larger
 
 
 cdef tuple open_pair(object a, object b, Batch* batch):

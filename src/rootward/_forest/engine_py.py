@@ -12,10 +12,11 @@ from __future__ import annotations
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count, islice, repeat
+from itertools import count, repeat
 from operator import eq
 from typing import Any
 
+from .._base.arrays import plain_view
 from .._base.errors import check_elements, check_growth
 from .._values.integers import Integers
 from .._values.storage import NOTHING, Storage
@@ -25,12 +26,13 @@ Mark = tuple[int, int, int]  # the log's length, the count of elements, and the 
 
 # Beyond this many elements at once, only those in use are stored, as with the twin's calloc.
 _DENSE_LIMIT = 1 << 24
+_JUST_INT = frozenset({int})
 
 
 class Engine:
     __slots__ = (
         *("count", "undoable", "n_sets", "record", "rows", "storage"),
-        *("links", "log", "offsets", "placed", "places"),  # which the twin keeps to itself
+        *("links", "log", "offsets", "placed", "places", "ring"),  # which the twin keeps to itself
     )
     compiled = False
 
@@ -45,16 +47,31 @@ class Engine:
         self.log: list[tuple[Any, ...]] = []
         self.places: Any = None  # per former root, the entry that gave it a parent
         self.placed = 0  # how much of the log `places` covers
+        self.ring: Any = None  # per element, the next in its set; None until it is asked for
         if n:
             self.grow(n)
 
+    def copy(self) -> Engine:
+        """Make an independent engine in the same state, but with nothing to undo."""
+        twin = Engine(0, self.storage, self.record)
+        twin.count, twin.n_sets, twin.rows = self.count, self.n_sets, self.rows
+        twin.links, twin.offsets = self.links.copy(), self.offsets.copy()
+        twin.log = self.log.copy() if self.record else []
+        return twin
+
     def grow(self, extra: int) -> None:
+        """Append single elements."""
         check_growth(self.count, extra)
         total = self.count + extra
         # Slots past `count` are single elements already, left by a rollback.
         if self.storage is not NOTHING:
             self.offsets = _extended(self.offsets, total, self.storage.identity)
         self.links = _extended(self.links, total, -1)
+        if isinstance(self.ring, list):
+            if isinstance(self.links, dict):
+                self.ring = _SparseRing(enumerate(self.ring))
+            else:
+                self.ring += range(len(self.ring), total)
         self.count, self.n_sets = total, self.n_sets + extra
 
     def shrink(self, least: int) -> None:
@@ -75,6 +92,8 @@ class Engine:
             _, _, _, root, child, child_size, size, _ = log[-1]
             root_link, child_link, n_sets = child_size - size, -child_size, self.n_sets + 1
             links[root], links[child], self.n_sets = root_link, child_link, n_sets
+            if ring := self.ring:
+                ring[root], ring[child] = ring[child], ring[root]
             del log[-1]
         self.count, self.n_sets, self.rows = count, self.n_sets - self.count + count, rows
 
@@ -133,44 +152,81 @@ class Engine:
         merged, n_sets = links[root] + links[child], self.n_sets - 1
         if self.undoable or self.record:
             self.log += ((self.rows, a, b, root, child, -links[child], -merged, d),)
+        if ring := self.ring:
+            ring[root], ring[child] = ring[child], ring[root]
         links[root] = merged
         links[child] = root
         self.n_sets, self.rows = n_sets, rows
         return True
 
-    def union(self, a: int, b: int) -> bool:
-        links, rows = self.links, self.rows + 1
-        root = a if links[a] < 0 else self.find(a)
-        child = b if links[b] < 0 else self.find(b)
+    def join(self, a: int, b: int) -> int:
+        """Join two elements' sets, and give the root. If they were one already, give `~root`."""
+        links, root, child = self.links, a, b
+        # Most elements are roots or their children, and those need no call.
+        if (parent := links[a]) >= 0:
+            root = parent if links[parent] < 0 else self.find(a)
+        if (parent := links[b]) >= 0:
+            child = parent if links[parent] < 0 else self.find(b)
         if root == child:
-            self.rows = rows
-            return False
+            self.rows += 1
+            return ~root
         if links[child] < links[root]:
             root, child = child, root
-        merged, n_sets = links[root] + links[child], self.n_sets - 1
+        merged, n_sets, rows = links[root] + links[child], self.n_sets - 1, self.rows + 1
         if self.undoable or self.record:
             self.log += ((self.rows, a, b, root, child, -links[child], -merged, None),)
+        if ring := self.ring:
+            ring[root], ring[child] = ring[child], ring[root]
         links[root] = merged
         links[child] = root
         self.n_sets, self.rows = n_sets, rows
-        return True
+        return root
+
+    def union(self, a: int, b: int) -> bool:
+        return self.join(a, b) >= 0
 
     def relate(self, a: int, b: int, d: Any, required: bool) -> int | None:
         """The verdict; or None, with nothing changed, if the link is too big to store."""
         return exact.relate(self, a, b, d, required)
 
     def union_rows(self, a: Any, b: Any) -> bytearray:
-        return bytearray(map(self.union, *self._checked(a, b)))
+        """Join each row's two elements, and flag the rows that merged two sets."""
+        a, b = self._checked(a, b)
+        if self.undoable or self.record or self.ring:
+            return bytearray(map(self.union, a, b))
+        links, merged, merges, row = self.links, bytearray(len(a)), 0, -1
+        try:  # `join` in a loop, with its calls written out
+            for row, x, y in zip(count(), a, b):
+                while (parent := links[x]) >= 0:
+                    if (grandparent := links[parent]) < 0:
+                        x = parent
+                        break
+                    links[x] = x = grandparent
+                while (parent := links[y]) >= 0:
+                    if (grandparent := links[parent]) < 0:
+                        y = parent
+                        break
+                    links[y] = y = grandparent
+                if x != y:
+                    if links[y] < links[x]:
+                        x, y = y, x
+                    links[x] += links[y]
+                    links[y], merged[row] = x, True
+                    merges += 1
+        finally:
+            self.n_sets, self.rows = self.n_sets - merges, self.rows + row + 1
+        return merged
 
     def relate_rows(self, a: Any, b: Any, d: Any, verdicts: bytearray, start: int) -> int:
         """Judge the rows from `start` on. Returns the first whose link is too big, or the end."""
-        a, b = (islice(column, start, None) for column in self._checked(a, b))
-        claims = islice(self.storage.unpack(d), start, None)
+        columns = [*self._checked(a, b), self.storage.unpack(d)]
+        if start:
+            columns = [column[start:] for column in columns]
         if isinstance(self.storage, Integers):
-            judged: Any = self._relate_integers(self.storage, a, b, claims)
+            self._relate_integers(self.storage, zip(count(start), *columns), verdicts, start)
         else:
-            judged = map(exact.relate, repeat(self), a, b, claims)
-        verdicts[start:] = bytearray(judged)
+            judged: Any = map(exact.relate, repeat(self), *columns)
+            verdicts[start:] = bytearray(judged)
         return len(verdicts)
 
     def find_rows(self, a: Any) -> Sequence[int]:
@@ -184,9 +240,27 @@ class Engine:
         return exact.diffs(self, *self._checked(a, b))
 
     def labels(self) -> Sequence[int]:
-        places: dict[int, int] = {}
-        roots = map(self.find, range(self.count))
-        return array("q", [places.setdefault(root, len(places)) for root in roots])
+        """Number each element's set. Sets are numbered by their lowest element."""
+        label_of: dict[int, int] = {}
+        return array("q", [label_of.setdefault(x, len(label_of)) for x in self._all_roots()])
+
+    def sets(self, keys: list[Any] | None) -> list[list[Any]]:
+        """List the elements of each set, or their keys, in the order of the labels."""
+        sets: defaultdict[int, list[Any]] = defaultdict(list)
+        for root, member in zip(self._all_roots(), keys or count(), strict=False):
+            sets[root].append(member)
+        return list(sets.values())
+
+    def roots(self) -> list[int]:
+        """List each set's root, in the order of the labels."""
+        return list(dict.fromkeys(self._all_roots()))
+
+    def members(self, x: int) -> list[int]:
+        """List the elements of `x`'s set, in any order. The first call makes the ring."""
+        ring, members = self.ring or self._make_ring(), [x]
+        while (x := ring[x]) != members[0]:
+            members.append(x)
+        return members
 
     def values(self) -> Any:
         return exact.values(self)
@@ -234,49 +308,102 @@ class Engine:
         place = self.places[x]
         return place, log[place][3]
 
-    def _checked(self, a: Any, b: Any) -> tuple[Sequence[int], Sequence[int]]:
-        a, b = _frozen(a), _frozen(b)
-        if a and (min(min(a), min(b)) < 0 or max(max(a), max(b)) >= self.count):
+    def _all_roots(self) -> list[int]:
+        links, find = self.links, self.find
+        return [
+            x if (parent := links[x]) < 0 else parent if links[parent] < 0 else find(x)
+            for x in range(self.count)
+        ]
+
+    def _make_ring(self) -> Any:
+        """Put each set's members in a circular list, which every link and undo then keeps up.
+
+        Exchanging two members' successors joins their rings, and doing it again parts them. So the
+        logged links are made last and in order, which lets `undo` take them back.
+        """
+        ring = _SparseRing({0: 0}) if isinstance(self.links, dict) else list(range(len(self.links)))
+        logged = {child: root for _, _, _, root, child, *_ in self.log}
+        earlier = [(x, self.links[x]) for x in self.joined() if x not in logged]
+        for x, y in [*earlier, *logged.items()]:
+            ring[x], ring[y] = ring[y], ring[x]
+        self.ring = ring
+        return ring
+
+    def _checked(self, a: Any, b: Any) -> tuple[list[int], list[int]]:
+        """Copy two buffers of elements, so that no other thread can rewrite them, and check them."""
+        a, b = a.tolist(), b.tolist()
+        if a and (min(a) < 0 or min(b) < 0 or max(a) >= self.count or max(b) >= self.count):
             for row, pair in enumerate(zip(a, b, strict=True)):
                 check_elements(self.count, *pair, row)
         return a, b
 
     def _relate_integers(
-        self, storage: Integers, a: Iterator[int], b: Iterator[int], claims: Iterator[int]
-    ) -> Iterator[int]:
+        self, storage: Integers, rows: Iterator[tuple[int, ...]], verdicts: bytearray, start: int
+    ) -> None:
         """`relate` in a loop, with the calls that Python would spend most time on written out."""
-        links, offsets, log, locate = self.links, self.offsets, self.log, self.locate
+        links, offsets, log, ring = self.links, self.offsets, self.log, self.ring
         modulus, plus, minus = storage.modulus, storage.combine, storage.subtract
-        logging = self.undoable or self.record
-        for rows, x, y, d in zip(count(self.rows + 1), a, b, claims):
-            if (root := links[x]) < 0:
-                root, offset = x, d
-            elif links[root] < 0:
-                offset = plus(d, offsets[x])
-            else:
-                root, offset = locate(x)
-                offset = plus(d, offset)
-            if (child := links[y]) < 0:
-                child = y
-            elif links[child] < 0:
-                offset = minus(offset, offsets[y])
-            else:
-                child, offset_y = locate(y)
-                offset = minus(offset, offset_y)
-            if root == child:
-                self.rows = rows
-                yield 0 if (offset % modulus if modulus else offset) else 2
-                continue
-            if links[child] < links[root]:
-                root, child, offset = child, root, minus(0, offset)
-            offsets[child] = offset % modulus if modulus else offset
-            merged, n_sets = links[root] + links[child], self.n_sets - 1
-            if logging:
-                log += ((self.rows, x, y, root, child, -links[child], -merged, d),)
-            links[root] = merged
-            links[child] = root
-            self.n_sets, self.rows = n_sets, rows
-            yield 1
+        logging, shortens = self.undoable or self.record, not self.undoable
+        first_row, merges, done = self.rows - start, 0, start
+        try:
+            for place, a, b, d in rows:
+                root, child, offset = a, b, d  # At the end, `offset` leads from root to child.
+                while (parent := links[root]) >= 0:
+                    if links[parent] >= 0 and shortens:
+                        offsets[root] = plus(offsets[root], offsets[parent])
+                        links[root] = parent = links[parent]
+                    offset, root = plus(offset, offsets[root]), parent
+                while (parent := links[child]) >= 0:
+                    if links[parent] >= 0 and shortens:
+                        offsets[child] = plus(offsets[child], offsets[parent])
+                        links[child] = parent = links[parent]
+                    offset, child = minus(offset, offsets[child]), parent
+                if root == child:
+                    verdicts[place] = 0 if (offset % modulus if modulus else offset) else 2
+                else:
+                    if links[child] < links[root]:
+                        root, child, offset = child, root, minus(0, offset)
+                    offsets[child] = offset % modulus if modulus else offset
+                    merged = links[root] + links[child]
+                    if logging:
+                        log += ((first_row + place, a, b, root, child, -links[child], -merged, d),)
+                    if ring:
+                        ring[root], ring[child] = ring[child], ring[root]
+                    links[root], links[child], verdicts[place] = merged, root, 1
+                    merges += 1
+                done = place + 1
+        finally:
+            self.n_sets, self.rows = self.n_sets - merges, first_row + done
+
+
+class _SparseRing(dict[int, int]):
+    """The ring of a huge forest, in which an element that is not listed follows itself."""
+
+    def __missing__(self, x: int) -> int:
+        return x
+
+
+def plain_integers(*columns: Any) -> list[Any] | None:
+    """Give equally long lists, tuples or plain arrays of integers as buffers for an engine.
+
+    Gives None for anything else, such as a bool, an integer beyond int64 or another container.
+    """
+    buffers: list[Any] = []
+    for column in columns:
+        kind = type(column)
+        buffer: Any = None
+        if kind is list or kind is tuple:
+            if _JUST_INT.issuperset(map(type, column)):
+                try:
+                    buffer = array("q", column)
+                except OverflowError:
+                    return None
+        elif kind.__name__ == "ndarray" and kind.__module__ == "numpy":
+            buffer = plain_view(column)
+        if buffer is None or (buffers and len(buffer) != len(buffers[0])):
+            return None
+        buffers.append(buffer)
+    return buffers
 
 
 def successor(engine: Engine) -> Engine:
@@ -302,9 +429,3 @@ def _extended(store: list[Any], length: int, blank: Any) -> Any:
         return [blank] * length
     store.extend(repeat(blank, length - len(store)))
     return store
-
-
-def _frozen(column: Any) -> Sequence[int]:
-    """A private copy of a buffer of integers, which no other thread can rewrite."""
-    view = memoryview(column)
-    return array("i" if view.itemsize == 4 else "q", view.tobytes())

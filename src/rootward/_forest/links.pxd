@@ -49,6 +49,7 @@ cdef struct Forest:
     uint64_t* log_claims
     Py_ssize_t log_length, log_capacity
     uint64_t* scratch
+    int32_t* ring  # See `next_in_ring`. NULL until the members of a set are asked for.
 
 
 cdef inline Py_ssize_t node_size(Kind kind, Py_ssize_t width) noexcept nogil:
@@ -130,6 +131,20 @@ cdef inline Py_ssize_t locate(
     return parent
 
 
+cdef inline Py_ssize_t next_in_ring(const Forest* forest, Py_ssize_t x) noexcept nogil:
+    """Give the member after x in the circular list of its set.
+
+    The ring holds that member xor x, so that here too zeroed memory means single elements.
+    """
+    return forest.ring[x] ^ x
+
+
+cdef inline void splice(const Forest* forest, Py_ssize_t x, Py_ssize_t y) noexcept nogil:
+    """Exchange two members' successors. That joins their rings, and doing it again parts them."""
+    cdef Py_ssize_t after_x = next_in_ring(forest, x), after_y = next_in_ring(forest, y)
+    forest.ring[x], forest.ring[y] = <int32_t>(after_y ^ x), <int32_t>(after_x ^ y)
+
+
 cdef inline void link(
     Tag* tag, Forest* forest, Py_ssize_t a, Py_ssize_t b, const uint64_t* d,
     Py_ssize_t root, Py_ssize_t child, const uint64_t* offset,
@@ -148,6 +163,8 @@ cdef inline void link(
             forest.log_claims + forest.log_length * width_of(tag, &forest.math),
         )
         forest.log_length += 1
+    if unlikely(forest.ring != NULL):
+        splice(forest, root, child)
     upper[0], lower[0] = merged, <int32_t>root + 1
     set_offset(tag, forest, lower, offset)
     forest.n_sets -= 1
@@ -256,7 +273,10 @@ cdef inline Py_ssize_t size_of(const Forest* forest, Py_ssize_t root) noexcept n
 
 
 cdef inline void unlink(Forest* forest, const LogEntry* entry) noexcept nogil:
+    """Undo the newest link that has not been undone."""
     memset(link_of(forest, entry.child), 0, forest.node_size)
     link_of(forest, entry.child)[0] = 1 - entry.child_size
     link_of(forest, entry.root)[0] += entry.child_size
     forest.n_sets += 1
+    if forest.ring != NULL:
+        splice(forest, entry.root, entry.child)

@@ -172,9 +172,9 @@ cdef inline Status relate_cached(
     """`relate_in` for groups that cannot overflow, with a leaner loop if the nodes fit the cache.
 
     There, a row costs little but its branches and its bookkeeping. So this loop has no prefetching
-    and no log, and takes whole blocks of scattered rows. It leaves the rest to `relate_in`.
+    and no log or ring, and takes whole blocks of scattered rows. The rest go to `relate_in`.
     """
-    if shared.logging or shared.count * shared.node_size > CACHED:
+    if shared.logging or shared.ring != NULL or shared.count * shared.node_size > CACHED:
         return relate_in(tag, shared, batch, stop)
     cdef Forest forest = shared[0]
     cdef uint64_t spare[3][BLOCK]
@@ -183,6 +183,7 @@ cdef inline Status relate_cached(
     cdef Py_ssize_t i, start, done = BLOCK
     cdef int verdict
     forest.logging = forest.frozen_paths = False  # They are, but now the compiler knows it.
+    forest.ring = NULL
     while done == BLOCK and stop - batch.done >= BLOCK:
         start = batch.done
         a = as_words(&batch.a, start, BLOCK, spare[0])

@@ -1,3 +1,4 @@
+# cython: binding=False
 """The compiled twins of the hot methods in union_find.py, under the same classes and names.
 
 Each turns its arguments into elements, and answers from the forest in the core's critical section.
@@ -13,6 +14,7 @@ from libc.stdint cimport INT32_MAX, uint64_t
 from libc.string cimport strcmp
 
 from rootward._base.buffers cimport clamped_index
+from rootward._base.methods cimport rebound
 from rootward._forest.core_c cimport Core, Handle, readable, set_holder, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport (
@@ -34,6 +36,7 @@ cdef tuple VERDICTS = errors.VERDICTS
 cdef enum Change:
     ADD
     UNION
+    MERGE
     RELATE
     REQUIRE
 
@@ -48,8 +51,14 @@ cdef enum:
     SLOW_PATH = -1  # in place of an outcome: make the call in its general form
 
 
-class Partition:
-    def find(Handle self not None, a):
+def _rebound(method, owner, bytes doc):
+    return rebound(method, owner, doc)
+
+
+# These classes have no objects: `compiled_in` moves their methods to the public classes.
+
+cdef class Partition(Handle):
+    def find(self, a):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, FIND, a, a, None)
@@ -57,7 +66,7 @@ class Partition:
         cdef Py_ssize_t x = clamped_index(a), root = ask_elements(core, FIND, x, x, None)
         return core.run(calls.find, number(a, x)) if root == SLOW_PATH else root
 
-    def connected(Handle self not None, a, b):
+    def connected(self, a, b):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, CONNECTED, a, b, None)
@@ -68,7 +77,7 @@ class Partition:
             return core.run(calls.connected, number(a, x), number(b, y))
         return <bint>connected
 
-    def size(Handle self not None, a):
+    def size(self, a):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, SIZE, a, a, None)
@@ -76,45 +85,59 @@ class Partition:
         cdef Py_ssize_t x = clamped_index(a), size = ask_elements(core, SIZE, x, x, None)
         return core.run(calls.size, number(a, x)) if size == SLOW_PATH else size
 
-    def checkpoint(Handle self not None):
+    def checkpoint(self):
         self.__core__.claim()
         try:
             self.__core__.open(False)
         finally:
             self.__core__.unclaim()
 
-    def rollback(Handle self not None):
+    def rollback(self):
         self.__core__.close_newest(False)
 
-    def commit(Handle self not None):
+    def commit(self):
         self.__core__.close_newest(True)
 
-    def transaction(Handle self not None):
+    def transaction(self):
         return Transaction(self)
 
 
-class Joining:
-    def union(Handle self not None, a, b):
+cdef class Joining(Handle):
+    def union(self, a, b):
         cdef Core core = self.__core__
         cdef int merged
         if core.keys is not None:
-            merged = change_keys(core, UNION, a, b, None)
-            return core.run(calls.union, a, b) if merged == SLOW_PATH else <bint>merged
+            answer = change_keys(core, UNION, a, b, None)
+            return core.run(calls.union, a, b) if answer is NO_DEFAULT else answer
         cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
         merged = change_elements(core, UNION, x, y, None)
         if merged == SLOW_PATH:
             return core.run(calls.union, number(a, x), number(b, y))
         return <bint>merged
 
+    def merge(self, a, b):
+        cdef Core core = self.__core__
+        cdef Py_ssize_t absorbed, kept = 0
+        if core.keys is not None:
+            answer = change_keys(core, MERGE, a, b, None)
+            return core.run(calls.merge, a, b) if answer is NO_DEFAULT else answer
+        cdef Py_ssize_t x = clamped_index(a), y = clamped_index(b)
+        with cython.critical_section(core):
+            forest = writable(core)
+            if holds(forest, x, y):
+                absorbed = merge_sets(forest, x, y, &kept)
+                return None if absorbed == kept else (kept, absorbed)
+        return core.run(calls.merge, number(a, x), number(b, y))
 
-class Relating:
-    def relate(Handle self not None, a, b, d):
+
+cdef class Relating(Handle):
+    def relate(self, a, b, d):
         return state(self.__core__, RELATE, a, b, d)
 
-    def require(Handle self not None, a, b, d):
+    def require(self, a, b, d):
         return state(self.__core__, REQUIRE, a, b, d)
 
-    def check(Handle self not None, a, b, d):
+    def check(self, a, b, d):
         cdef Core core = self.__core__
         cdef Py_ssize_t x, y, verdict
         if core.keys is not None:
@@ -132,7 +155,7 @@ class Relating:
         storage = core.engine.storage
         return core.run(calls.check, a, b, storage, storage.encode(d))
 
-    def diff(Handle self not None, a, b, default=NO_DEFAULT):
+    def diff(self, a, b, default=NO_DEFAULT):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, DIFF, a, b, default)
@@ -155,8 +178,8 @@ class Relating:
         return core.run(calls.diff, number(a, x), number(b, y), default)
 
 
-class Numbered:
-    def add(Handle self not None, count=1):
+cdef class Numbered(Handle):
+    def add(self, count=1):
         cdef Py_ssize_t extra = clamped_index(count)
         with cython.critical_section(self.__core__):
             forest = writable(self.__core__)
@@ -167,27 +190,28 @@ class Numbered:
         return self.__core__.run(calls.add, number(count, extra))
 
 
-class Keyed:
-    def add(Handle self not None, key):
-        if change_keys(self.__core__, ADD, key, key, None) == SLOW_PATH:
+cdef class Keyed(Handle):
+    def add(self, key):
+        if change_keys(self.__core__, ADD, key, key, None) is NO_DEFAULT:
             self.__core__.run(calls.add_key, key)
 
 
 cdef inline object state(Core core, Change kind, object a, object b, object d):
-    """`relate` or `require`."""
+    """Apply a statement, for `relate` or `require`."""
     cdef Py_ssize_t x, y
     cdef int verdict
     if core.keys is not None:
         d = plain_form(core, d)
-        verdict = change_keys(core, kind, a, b, d)
+        answer = change_keys(core, kind, a, b, d)
+        if answer is not NO_DEFAULT:
+            return answer
     else:
         x, y = clamped_index(a), clamped_index(b)
         d = plain_form(core, d)
         verdict = change_elements(core, kind, x, y, d)
-        if verdict == SLOW_PATH:
-            a, b = number(a, x), number(b, y)
-    if verdict != SLOW_PATH:
-        return VERDICTS[verdict]
+        if verdict != SLOW_PATH:
+            return VERDICTS[verdict]
+        a, b = number(a, x), number(b, y)
     storage = core.engine.storage
     return core.run(calls.relate, a, b, storage, storage.encode(d), kind == REQUIRE)
 
@@ -219,26 +243,26 @@ cdef inline bint holds(const Forest* forest, Py_ssize_t x, Py_ssize_t y) noexcep
 
 
 cdef inline object number(object given, Py_ssize_t clamped):
-    """The argument as an int. It is asked again only if C could not hold it."""
+    """Give an argument as an int. Its `__index__` is called again only if C could not hold it."""
     return clamped if -INT32_MAX <= clamped <= INT32_MAX else PyNumber_Index(given)
 
 
 # ---- Keys. A call holds the core throughout: a key's code may use the object, or let a thread in.
 
-cdef int change_keys(Core core, Change kind, object a, object b, object d) except -2:
-    """The verdict; or SLOW_PATH, with nothing changed, to leave the call to its general form."""
+cdef object change_keys(Core core, Change kind, object a, object b, object d):
+    """Make a change, and give its answer. NO_DEFAULT leaves it, unmade, to the general form."""
     cdef int verdict = SLOW_PATH
-    cdef Py_ssize_t x, y, count
+    cdef Py_ssize_t x, y, count, absorbed, kept = 0
     if not (is_surely_present(a) and is_surely_present(b)):
         check_key(a)
         check_key(b)
     with cython.critical_section(core):
         forest = writable(core)
         if not forest or (kind >= RELATE and not read_claim(forest, d)):
-            return SLOW_PATH
+            return NO_DEFAULT
         count = forest.count
         if count > INT32_MAX - 2 or count != core.keys.count:
-            return SLOW_PATH
+            return NO_DEFAULT
         if forest.capacity - count < 2:
             (<Engine>core.current_engine).reserve_nodes(2)
         set_holder(core, True)
@@ -246,8 +270,15 @@ cdef int change_keys(Core core, Change kind, object a, object b, object d) excep
             x = core.keys.insert(a)
             y = x if kind == ADD else core.keys.insert(b)
             add_reserved(forest, core.keys.count - count)
+            if kind == MERGE:
+                absorbed, verdict = merge_sets(forest, x, y, &kept), NEW
+                if absorbed == kept:
+                    return None
+                return core.keys.key_at(kept), core.keys.key_at(absorbed)
             verdict = make_change(forest, kind, x, y)
-            return verdict
+            if kind < RELATE:
+                return <bint>verdict
+            return NO_DEFAULT if verdict == SLOW_PATH else VERDICTS[verdict]
         finally:
             if verdict == SLOW_PATH:
                 add_reserved(forest, count - forest.count)
@@ -256,7 +287,7 @@ cdef int change_keys(Core core, Change kind, object a, object b, object d) excep
 
 
 cdef object ask_keys(Core core, Question question, object a, object b, object extra):
-    """The answer, or NO_DEFAULT to leave the call to its general form.
+    """Answer a question about keys, or give NO_DEFAULT to leave it to the general form.
 
     `extra` is the claim to check, or the default of a difference.
     """
@@ -288,7 +319,7 @@ cdef object ask_keys(Core core, Question question, object a, object b, object ex
 
 
 cdef inline bint is_surely_present(object key) except -1:
-    """Spares the common keys a call of `check_key`."""
+    """Tell whether a key is of a kind that cannot be missing, and so needs no `check_key`."""
     if type(key) is not tuple:
         return is_present_value(key)
     for field in <tuple>key:
@@ -313,7 +344,7 @@ cdef inline bint read_claim(Forest* forest, object d) except -1:
 
 
 cdef inline int make_change(Forest* forest, Change change, Py_ssize_t x, Py_ssize_t y) noexcept:
-    """Whether a union merged; or the verdict on the claim in scratch; or SLOW_PATH."""
+    """Join two elements, or apply the claim in scratch. Gives the verdict, or SLOW_PATH."""
     if change == ADD or change == UNION:
         return change == UNION and join(forest, x, y)
     cdef int verdict = relate_one(forest, x, y)
@@ -323,12 +354,23 @@ cdef inline int make_change(Forest* forest, Change change, Py_ssize_t x, Py_ssiz
     return SLOW_PATH if verdict == OVERFLOW else verdict
 
 
+cdef inline Py_ssize_t merge_sets(
+    Forest* forest, Py_ssize_t x, Py_ssize_t y, Py_ssize_t* kept
+) noexcept:
+    """Join two elements' sets. Gives the root that was absorbed, which is `kept` if none was."""
+    cdef Py_ssize_t root_x = find(forest, x), root_y = find(forest, y)
+    join(forest, x, y)
+    kept[0] = find(forest, root_x)
+    return root_y if kept[0] == root_x else root_x
+
+
 cdef inline Py_ssize_t find_answer(
     Forest* forest, Question question, Py_ssize_t x, Py_ssize_t y
 ) noexcept:
-    """The root, the size, whether connected, or the verdict on the claim in scratch; or SLOW_PATH.
+    """Find a root, a size, whether two are connected, or the verdict on the claim in scratch.
 
-    For DIFF it is whether the two are related, and `found_difference` then gives their `d`.
+    For DIFF it is whether the two are related, and `found_difference` then gives their `d`. Gives
+    SLOW_PATH if a value is too big for C.
     """
     if question == FIND:
         return find(forest, x)
@@ -357,7 +399,7 @@ cdef inline bint gives_numbers(const Forest* forest) noexcept:
 
 
 cdef inline object found_difference(Core core):
-    """As users get it. Unless the forest `gives_numbers`, the caller must hold the core."""
+    """Decode the difference in scratch. Unless the forest `gives_numbers`, hold the core first."""
     cdef const Forest* forest = core.forest
     cdef const uint64_t* words = forest.scratch + SECOND * forest.math.width
     cdef Py_ssize_t i
@@ -376,7 +418,7 @@ cdef inline bint is_a(object value, const char* type_name) noexcept:
 
 
 cdef inline object plain_form(Core core, object d):
-    """`d` as `read_plain` takes it, if it is a list, or a NumPy integer or row. Runs user code."""
+    """Convert a list, or a NumPy integer or row, to what `read_plain` takes. Runs user code."""
     cdef bint is_vector
     if type(d) is int or type(d) is tuple or PyFloat_Check(d):
         return d

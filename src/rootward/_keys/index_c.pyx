@@ -83,6 +83,15 @@ cdef bint may_hold_time(object key, int depth) noexcept:
     return False
 
 
+cdef bint are_plain(tuple keys, bint may_be_tuples) noexcept:
+    """Tell whether each key is an int, a str or, if that is allowed, a tuple of those."""
+    for key in keys:
+        if type(key) is not int and type(key) is not str:
+            if not (may_be_tuples and type(key) is tuple and are_plain(key, False)):
+                return False
+    return True
+
+
 cdef inline object identity_of(KeyIndex index, object key):
     if index.verbatim or is_str(<PyObject*>key) or is_int(<PyObject*>key):
         return key
@@ -143,6 +152,25 @@ cdef class KeyIndex:
         for place, key in enumerate(fixed):
             (<int*>start_of(numbers))[place] = self.insert(key) if add else self.find(key)
         return typed(numbers, "i")
+
+    def number_plain(self, *columns, bint add=True):
+        cdef Py_ssize_t row, place, number, width = len(columns), rows = len(columns[0])
+        cdef list fixed = []  # Another thread may change a list.
+        for column in columns:
+            if type(column) is not list and type(column) is not tuple:
+                return None
+            fixed.append(tuple(column))
+            if len(fixed[len(fixed) - 1]) != rows or not are_plain(fixed[len(fixed) - 1], True):
+                return None
+        cdef list found = [blank(sizeof(int) * rows) for _ in columns]
+        for row in range(rows):
+            for place in range(width):
+                key = (<tuple>fixed[place])[row]
+                number = self.insert(key) if add else self.find(key)
+                if number == UNKNOWN:
+                    return None
+                (<int*>start_of(found[place]))[row] = number
+        return [typed(numbers, "i") for numbers in found]
 
     def number_in_place(self, pieces, int[::1] out, bint add):
         cdef Py_ssize_t width = len(pieces), count = out.shape[0] // width, column

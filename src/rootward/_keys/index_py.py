@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
-from itertools import islice, repeat, starmap
+from itertools import chain, islice, repeat, starmap
 from typing import Any
 
 from .._base.errors import MAX_ELEMENTS, check_growth, reentered
 from .._base.lazy import Array
+from .._base.missing import NEVER_MISSING
 from .identity import PLAIN, are_plain, identity, shown
 
 
@@ -83,9 +85,31 @@ class KeyIndex:
 
     def number_objects(self, keys: list[Any], add: bool) -> Sequence[int]:
         """`number` or `get` for each key. After an error, the caller truncates."""
-        if not are_plain(keys):
+        if not (self.verbatim or are_plain(keys)):
             return list(map(self.number if add else self.get, keys))
-        return self._number_plain(keys) if add else list(map(self.numbers.get, keys, repeat(-1)))
+        return self._add_all(keys) if add else list(map(self.numbers.get, keys, repeat(-1)))
+
+    def number_plain(self, *columns: Sequence[Any], add: bool = True) -> list[Any] | None:
+        """Number the keys of equally long lists or tuples, row by row, with no call of user code.
+
+        Gives a buffer of int32 for each column. Gives None, with nothing changed, if a key is not
+        an int, a str or a tuple of those, or if it is unknown and not to be added. After an error,
+        the caller truncates.
+        """
+        width, rows = len(columns), len(columns[0])
+        keys: list[Any] = [None] * (width * rows)
+        for place, column in enumerate(columns):
+            if type(column) not in (list, tuple) or len(column) != rows:
+                return None
+            keys[place::width] = column
+        if not NEVER_MISSING.issuperset(map(type, keys)):
+            fields = chain.from_iterable(key if type(key) is tuple else (key,) for key in keys)
+            if not NEVER_MISSING.issuperset(map(type, fields)):
+                return None
+        found = self._add_all(keys) if add else list(map(self.numbers.get, keys, repeat(-1)))
+        if not add and -1 in found:
+            return None
+        return [array("i", found[place::width]) for place in range(width)]
 
     def number_in_place(self, pieces: Sequence[Any], out: Array, add: bool) -> bool:
         """Number equally long chunks row by row, with no Python object, wherever `out` has -1.
@@ -102,7 +126,8 @@ class KeyIndex:
         """
         return None
 
-    def _number_plain(self, keys: list[Any]) -> list[int]:
+    def _add_all(self, keys: list[Any]) -> list[int]:
+        """Number keys that are each their own identity, adding the new ones."""
         if self.inserting:
             raise reentered()
         numbers, count = self.numbers, len(self.listed)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
 from operator import pos, sub, xor
 from typing import Any
 
 from .._base import arrays
 from .._base.errors import brief
-from .._base.lazy import Array, np, reading
-from .._base.numbers import exact, integer, is_float
+from .._base.lazy import Array, np, numbers, reading
 from .._base.pickles import pack, unpack
 from .._base.protocols import ColumnValues
 from .storage import Layout, Storage
@@ -22,6 +20,7 @@ class Integers(Storage):
     layout: Layout | None = Layout("int")
     modulus = 0
     code = "q"
+    takes_words = True
 
     def __init__(self, group: Any) -> None:
         super().__init__(group)
@@ -29,7 +28,7 @@ class Integers(Storage):
 
     def encode(self, value: Any) -> int:
         try:
-            return value if type(value) is int else integer(value)
+            return value if type(value) is int else numbers.integer(value)
         except TypeError:
             return _whole_decimal(value)
 
@@ -38,18 +37,18 @@ class Integers(Storage):
 
     def encode_column(self, values: ColumnValues) -> Any:
         try:
-            numbers = reading.integers(values)
+            given = reading.integers(values)
         except TypeError:
             if not isinstance(values, list):
                 raise
-            numbers = reading.integers(values, INTEGERS.encode)  # which takes decimals too
-        return self.fitted(numbers)
+            given = reading.integers(values, INTEGERS.encode)  # which takes decimals too
+        return self.fitted(given)
 
-    def fitted(self, numbers: Array) -> Any:
+    def fitted(self, given: Array) -> Any:
         """A checked array of integers as a column. 32-bit ones are read in place."""
-        if numbers.dtype != object:
-            return numbers
-        stored = list(map(self.encode, numbers.tolist()))
+        if given.dtype != object:
+            return given
+        stored = list(map(self.encode, given.tolist()))
         words = self.pack(stored)
         return stored if words is None else words
 
@@ -104,7 +103,7 @@ class Residues(Integers):
 
     def encode(self, value: Any) -> int:
         try:
-            return (value if type(value) is int else integer(value)) % self.modulus
+            return (value if type(value) is int else numbers.integer(value)) % self.modulus
         except TypeError:
             return _whole_decimal(value) % self.modulus
 
@@ -126,6 +125,7 @@ class Residues(Integers):
 class Bits(Integers):
     layout = Layout("xor")
     code = "Q"
+    takes_words = False  # A negative one is an error.
 
     def __init__(self, group: Any) -> None:
         super().__init__(group)
@@ -133,7 +133,7 @@ class Bits(Integers):
 
     def encode(self, value: Any) -> int:
         try:
-            bits = integer(value)
+            bits = value if type(value) is int else numbers.integer(value)
         except TypeError:
             bits = _whole_decimal(value)
         if bits < 0:
@@ -143,18 +143,18 @@ class Bits(Integers):
     def to_words(self, stored: int) -> list[int] | None:
         return [stored] if stored < WORD else None
 
-    def fitted(self, numbers: Array) -> Any:
-        self.encode(numbers.min(initial=0))
-        return super().fitted(numbers)
+    def fitted(self, given: Array) -> Any:
+        self.encode(given.min(initial=0))
+        return super().fitted(given)
 
 
 def _whole_decimal(value: Any) -> int:
     """A Decimal with no places, as a database's `SUM` gives. Anything else is refused."""
-    if not isinstance(value, Decimal):
+    if not numbers.is_decimal(value):
         advice = "; for decimals, choose a group such as Real(tolerance=0.001)"
-        shown = f"{type(value).__name__} {brief(value)}{advice * is_float(value)}"
+        shown = f"{type(value).__name__} {brief(value)}{advice * numbers.is_float(value)}"
         raise TypeError(f"the group takes integers, not the {shown}") from None
-    number = exact(value)
+    number = numbers.exact(value)
     if int(value.as_tuple().exponent) < 0:
         raise TypeError(f"expected an integer, but {brief(value)} has decimal places") from None
     return number.numerator

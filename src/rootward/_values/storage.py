@@ -43,6 +43,7 @@ class Storage:
     is_associative = True  # False where results are rounded: no path may then be shortened.
     fallible = False  # whether the arithmetic can raise
     takes_tables = False  # whether a value may be a row of several numbers
+    takes_words = False  # whether any buffer of signed integers is a column of claims as it is
     takes_decimals = False  # whether a column of decimals is read whole
 
     # The arithmetic, on stored values. A subclass replaces these by methods or by attributes.

@@ -4,15 +4,17 @@ Keys become numbers first, because a key's own code may use the object or let an
 """
 
 cimport cython
-from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
-from libc.stdint cimport INT32_MAX, int32_t
+from libc.stdint cimport INT32_MAX
 
 from rootward._forest.core_c cimport Core, readable, set_holder
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport Forest, find, join, size_of
 from rootward._keys.index_c cimport KeyIndex
 from rootward._base.buffers cimport clamped_index
+from rootward._base.methods cimport rebound
 from rootward._base.portable cimport small_int
+
+from collections.abc import Mapping
 
 from rootward._base.errors import check_growth, failed_assertion, reentered
 from rootward._values.storage import NOTHING
@@ -21,14 +23,8 @@ from rootward._values.storage import NOTHING
 @cython.final
 @cython.no_gc_clear
 cdef class DropInCore(Core):
-    cdef int32_t* ring
-    cdef Py_ssize_t ring_capacity
-
     def __cinit__(self, storage, keys):
         self.switch(Engine(0, NOTHING, False))
-
-    def __dealloc__(self):
-        PyMem_RawFree(self.ring)
 
     def __len__(self):
         with cython.critical_section(self):
@@ -65,16 +61,25 @@ cdef class DropInCore(Core):
 
     def snapshot(self):
         cdef Py_ssize_t number
-        cdef list keys = [], roots = []
         with cython.critical_section(self):
-            for number in range(self.forest.count):
-                keys.append(self.keys.key_at(number))
-                roots.append(self.root(number))
-        return keys, roots
+            keys = self.keys.keys()
+            return keys, [self.root(number) for number in range(len(keys))]
+
+    def sets(self):
+        with cython.critical_section(self):
+            # Others may go on meanwhile, so the sets are listed from a copy.
+            engine, keys = self.current_engine.copy(), self.keys.keys()
+        return list(map(set, engine.sets(keys)))
+
+    def members(self, key):
+        with cython.critical_section(self):
+            number = self.root(self.known(key))
+            keys, members = self.keys, (<Engine>self.current_engine).members(number)
+            return {keys.key_at(number) for number in members}
 
     def merge_numbers(self, Py_ssize_t a, Py_ssize_t b):
         with cython.critical_section(self):
-            return self.splice(self.root(a), self.root(b))
+            return join(self.forest, self.root(a), self.root(b))
 
     cdef inline Py_ssize_t number(self, object key) except -2:
         cdef KeyIndex keys = self.keys  # Keeps it alive, should the key's code call __init__.
@@ -95,42 +100,23 @@ cdef class DropInCore(Core):
             raise reentered()
         return find(self.forest, number)
 
-    cdef inline bint splice(self, Py_ssize_t a, Py_ssize_t b) noexcept:
-        if a == b:
-            return False
-        join(self.forest, a, b)
-        self.ring[a], self.ring[b] = self.ring[b], self.ring[a]
-        return True
-
     cdef Py_ssize_t insert(self, object key) except -1:
-        """In the core's critical section."""
+        """Give a key's number, and add it if it is new. The caller is in the critical section."""
         while not readable(self):  # Wait for the other thread, or raise if it is this one.
             self.claim()
             self.unclaim()
         cdef Py_ssize_t count = self.forest.count, number
-        self.make_room()
+        if count == INT32_MAX:
+            check_growth(count, 1)
+        (<Engine>self.current_engine).reserve_nodes(1)
         set_holder(self, True)
         try:
             number = self.keys.insert(key)
         finally:
             set_holder(self, False)
         if number == count:
-            self.ring[count] = <int32_t>count
             add_reserved(self.forest, 1)
         return number
-
-    cdef int make_room(self) except -1:
-        if self.forest.count == INT32_MAX:
-            check_growth(INT32_MAX, 1)
-        (<Engine>self.current_engine).reserve_nodes(1)
-        cdef Py_ssize_t capacity = self.forest.capacity
-        cdef int32_t* ring
-        if self.ring_capacity < capacity:
-            ring = <int32_t*>PyMem_RawRealloc(self.ring, capacity * sizeof(int32_t))
-            if ring == NULL:
-                raise MemoryError
-            self.ring, self.ring_capacity = ring, capacity
-        return 0
 
     cdef int merge_all(self, list numbers) except -1:
         cdef Py_ssize_t number, root, heaviest = self.root(numbers[0])
@@ -139,8 +125,37 @@ cdef class DropInCore(Core):
             if size_of(self.forest, root) > size_of(self.forest, heaviest):
                 heaviest = root
         for number in numbers:
-            self.splice(heaviest, self.root(number))
+            join(self.forest, heaviest, self.root(number))
         return 0
+
+
+@cython.no_gc_clear
+cdef class _View:
+    cdef DropInCore sets
+    cdef bint gives_weights
+
+    def __cinit__(self, DropInCore sets not None, bint gives_weights):
+        self.sets, self.gives_weights = sets, gives_weights
+
+    def __getitem__(self, key):
+        return self.sets.weight(key) if self.gives_weights else self.sets.root_key(key)
+
+    def __contains__(self, key):
+        with cython.critical_section(self.sets):
+            return self.sets.number(key) >= 0
+
+    def __iter__(self):
+        return map(self.sets.key, range(len(self.sets)))
+
+    def __len__(self):
+        return len(self.sets)
+
+
+class View(_View, Mapping):
+    __slots__ = ()
+
+    def __repr__(self):
+        return repr(dict(self))
 
 
 @cython.no_gc_clear
@@ -171,6 +186,22 @@ cdef class SciPyHandle(DropInHandle):
 
 @cython.no_gc_clear
 cdef class NetworkXHandle(DropInHandle):
+    cdef object parents_view, weights_view
+
+    @property
+    def parents(self):
+        """A read-only view: each key's root."""
+        if self.parents_view is None:
+            self.parents_view = View(self.__core__, False)
+        return self.parents_view
+
+    @property
+    def weights(self):
+        """A read-only view: the size of each key's set."""
+        if self.weights_view is None:
+            self.weights_view = View(self.__core__, True)
+        return self.weights_view
+
     def __getitem__(self, object):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t root
@@ -187,74 +218,75 @@ cdef class AtCoderHandle:
         self.__core__ = Core.__new__(Core, NOTHING, None)
 
 
-class DisjointSet:
-    def add(DropInHandle self not None, x):
+def _rebound(method, owner, bytes doc):
+    return rebound(method, owner, doc)
+
+
+# These classes have no objects: `compiled_in` moves their methods to the public classes.
+
+@cython.binding(False)
+cdef class DisjointSet(DropInHandle):
+    def add(self, x):
         with cython.critical_section(self.__core__):
             self.__core__.insert(x)
 
-    def merge(DropInHandle self not None, x, y):
+    def merge(self, x, y):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             a, b = sets.known(x), sets.known(y)
             a, b = sets.root(a), sets.root(b)
-            return sets.splice(min(a, b), max(a, b))
+            return join(sets.forest, min(a, b), max(a, b))
 
-    def connected(DropInHandle self not None, x, y):
+    def connected(self, x, y):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             a, b = sets.known(x), sets.known(y)
             return sets.root(a) == sets.root(b)
 
-    def subset_size(DropInHandle self not None, x):
+    def subset_size(self, x):
         return self.__core__.weight(x)
 
-    def subset(DropInHandle self not None, x):
-        cdef DropInCore sets = self.__core__
-        cdef Py_ssize_t number, _step
-        cdef list members = []
-        with cython.critical_section(sets):
-            number = sets.root(sets.known(x))
-            for _step in range(size_of(sets.forest, number)):
-                members.append(sets.keys.key_at(number))
-                number = sets.ring[number]
-        return set(members)
+    def subset(self, x):
+        return self.__core__.members(x)
 
 
-class UnionFind:
-    def union(DropInHandle self not None, *objects):
+@cython.binding(False)
+cdef class UnionFind(DropInHandle):
+    def union(self, *objects):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             if len(objects) == 2:
                 a, b = sets.known_or_new(objects[0]), sets.known_or_new(objects[1])
-                sets.splice(sets.root(a), sets.root(b))
+                join(sets.forest, sets.root(a), sets.root(b))
             elif objects:
                 sets.merge_all([sets.known_or_new(key) for key in objects])
 
 
-class DSU:
-    def merge(AtCoderHandle self not None, a, b):
+@cython.binding(False)
+cdef class DSU(AtCoderHandle):
+    def merge(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, b, &x, &y)
             join(forest, x, y)
             return find(forest, x)
 
-    def same(AtCoderHandle self not None, a, b):
+    def same(self, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, b, &x, &y)
             return find(forest, x) == find(forest, y)
 
-    def leader(AtCoderHandle self not None, a):
+    def leader(self, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, a, &x, &x)
             return find(forest, x)
 
-    def size(AtCoderHandle self not None, a):
+    def size(self, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, a, &x, &x)

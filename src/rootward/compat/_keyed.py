@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._base.pickles import Stored, expect, loading, pack, state_of, unpack
-from .._forest.calls import grouped
 from . import DropInHandle
 
 
 class KeyedDropIn(Stored, DropInHandle):
-    """A drop-in lists its own handle first, since Python allocates as the first base does."""
+    """Iteration and pickling. It is listed after the handle: Python allocates as the first base."""
 
     __slots__ = ()
 
     def __iter__(self) -> Iterator[Any]:
-        """The keys that are there now, in order of insertion."""
+        """Iterate over the keys that are there now, in order of insertion."""
         return map(self.__core__.key, range(len(self.__core__)))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -30,8 +29,3 @@ class KeyedDropIn(Stored, DropInHandle):
             expect(len(self.__core__) == len(keys), "a key is there twice")
             for number, root in enumerate(roots):
                 self.__core__.merge_numbers(root, number)
-
-
-def sets_of(drop_in: KeyedDropIn) -> Iterator[set[Any]]:
-    keys, roots = drop_in.__core__.snapshot()
-    return map(set, grouped(roots, keys))

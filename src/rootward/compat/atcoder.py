@@ -1,18 +1,19 @@
 """A drop-in for `atcoder.dsu.DSU`."""
 
-from array import array
 from operator import index
 from typing import Any
 
 from .._base import errors
+from .._base.backend import hot
 from .._base.pickles import Stored, loading, state_of
-from .._forest import Core, Engine, snapshots
+from .._forest import Core, snapshots
 from .._values.storage import NOTHING
-from . import AtCoderHandle, hot
+from . import AtCoderHandle, with_twins
 
 __all__ = ["DSU"]
 
 
+@with_twins
 class DSU(Stored, AtCoderHandle):
     """Disjoint groups of the elements `0..n-1`, as in ac-library-python.
 
@@ -56,14 +57,17 @@ class DSU(Stored, AtCoderHandle):
         >>> dsu.merge(0, 1)
         2
         """
-        with self.__core__.lock:
-            engine, a, b = _checked(self.__core__, a, b)
-            engine.union(a, b)
-            return engine.find(a)
+        core = self.__core__
+        with core.lock:
+            engine = core.engine
+            if core.busy or not (0 <= a < engine.count and 0 <= b < engine.count):
+                raise _refusal(core, a, b)
+            root = engine.join(index(a), index(b))
+            return root if root >= 0 else ~root
 
     @hot
     def same(self, a: int, b: int) -> bool:
-        """Whether `a` and `b` are in one group.
+        """Tell whether `a` and `b` are in one group.
 
         Parameters
         ----------
@@ -85,13 +89,16 @@ class DSU(Stored, AtCoderHandle):
         >>> dsu.same(1, 2)
         True
         """
-        with self.__core__.lock:
-            engine, a, b = _checked(self.__core__, a, b)
-            return engine.find(a) == engine.find(b)
+        core = self.__core__
+        with core.lock:
+            engine = core.engine
+            if core.busy or not (0 <= a < engine.count and 0 <= b < engine.count):
+                raise _refusal(core, a, b)
+            return engine.find(index(a)) == engine.find(index(b))
 
     @hot
     def leader(self, a: int) -> int:
-        """The leader of `a`'s group.
+        """Find the leader of `a`'s group.
 
         Parameters
         ----------
@@ -113,13 +120,16 @@ class DSU(Stored, AtCoderHandle):
         >>> dsu.leader(1)
         2
         """
-        with self.__core__.lock:
-            engine, a, _ = _checked(self.__core__, a, a)
-            return engine.find(a)
+        core = self.__core__
+        with core.lock:
+            engine = core.engine
+            if core.busy or not 0 <= a < engine.count:
+                raise _refusal(core, a, a)
+            return engine.find(index(a))
 
     @hot
     def size(self, a: int) -> int:
-        """The size of `a`'s group.
+        """Count the elements in `a`'s group.
 
         Parameters
         ----------
@@ -141,12 +151,15 @@ class DSU(Stored, AtCoderHandle):
         >>> dsu.size(1)
         2
         """
-        with self.__core__.lock:
-            engine, a, _ = _checked(self.__core__, a, a)
-            return engine.size(engine.find(a))
+        core = self.__core__
+        with core.lock:
+            engine = core.engine
+            if core.busy or not 0 <= a < engine.count:
+                raise _refusal(core, a, a)
+            return engine.size(engine.find(index(a)))
 
     def groups(self) -> list[list[int]]:
-        """All the groups, in linear time.
+        """List all the groups, in linear time.
 
         Returns
         -------
@@ -158,13 +171,10 @@ class DSU(Stored, AtCoderHandle):
         >>> DSU(2).groups()
         [[0], [1]]
         """
-        leaders = self.__core__.run(
-            lambda core: core.engine.find_rows(array("i", range(core.engine.count)))
+        leaders, groups = self.__core__.run(
+            lambda core: (core.engine.roots(), core.engine.sets(None))
         )
-        members: dict[int, list[int]] = {x: [] for x, leader in enumerate(leaders) if x == leader}
-        for x, leader in enumerate(leaders):
-            members[leader].append(x)
-        return list(members.values())
+        return [groups[place] for place in sorted(range(len(groups)), key=leaders.__getitem__)]
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(self, self.__core__.run(snapshots.export))
@@ -174,10 +184,11 @@ class DSU(Stored, AtCoderHandle):
             self.__core__.run(snapshots.restore, NOTHING, state)
 
 
-def _checked(core: Core, a: int, b: int) -> tuple[Engine, int, int]:
-    engine = core.engine
-    if core.busy:
-        raise errors.reentered()
-    if not (0 <= a < engine.count and 0 <= b < engine.count):
-        raise errors.failed_assertion(b if 0 <= a < engine.count else a, engine.count)
-    return engine, index(a), index(b)
+def _refusal(core: Core, a: int, b: int) -> Exception:
+    """Make the error for a call from inside another, or with an element out of range."""
+    count = core.engine.count
+    return (
+        errors.reentered()
+        if core.busy
+        else errors.failed_assertion(b if 0 <= a < count else a, count)
+    )

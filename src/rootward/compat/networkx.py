@@ -1,14 +1,17 @@
 """A drop-in for `networkx.utils.UnionFind`."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
-from . import NetworkXHandle, hot
-from ._keyed import KeyedDropIn, sets_of
+from .._base.backend import hot
+from .._base.errors import reentered
+from . import NetworkXHandle, with_twins
+from ._keyed import KeyedDropIn
 
 __all__ = ["UnionFind"]
 
 
+@with_twins
 class UnionFind(NetworkXHandle, KeyedDropIn):
     """Disjoint sets of hashable keys, as in NetworkX. `sets[x]` is x's root, and inserts a new x.
 
@@ -36,16 +39,6 @@ class UnionFind(NetworkXHandle, KeyedDropIn):
             return False
         return key in self.__core__
 
-    @property
-    def parents(self) -> Mapping[Any, Any]:
-        """A read-only view: each key's root."""
-        return _View(self, self.__core__.root_key)
-
-    @property
-    def weights(self) -> Mapping[Any, int]:
-        """A read-only view: the size of each key's set."""
-        return _View(self, self.__core__.weight)
-
     @hot
     def union(self, *objects: Hashable) -> None:
         """Merge the sets of some keys. The root of the heaviest stays root.
@@ -64,17 +57,22 @@ class UnionFind(NetworkXHandle, KeyedDropIn):
         """
         sets = self.__core__
         with sets.lock:
-            numbers = list(map(sets.known_or_new, objects))
-            roots = list(map(sets.root, numbers))
-            if len(roots) == 2:
-                sets.splice(*roots)
-            elif roots:
-                heaviest = max(roots, key=sets.engine.size)
-                for root in dict.fromkeys(roots):
-                    sets.splice(heaviest, root)
+            known, engine = sets.keys.numbers, sets.engine
+            if len(objects) == 2:
+                a, b = known.get(objects[0]), known.get(objects[1])
+                if a is not None and b is not None:
+                    engine.join(a, b)
+                    return
+            numbers = [known[key] if key in known else sets.insert(key) for key in objects]
+            if engine is not sets.engine:
+                raise reentered()
+            if roots := list(map(engine.find, numbers)):
+                heaviest = max(roots, key=engine.size)
+                for root in roots:
+                    engine.join(heaviest, root)
 
     def to_sets(self) -> Iterator[set[Any]]:
-        """The sets as they are when iteration starts, in linear time.
+        """Yield the sets as they are when iteration starts, in linear time.
 
         Yields
         ------
@@ -86,22 +84,4 @@ class UnionFind(NetworkXHandle, KeyedDropIn):
         >>> list(UnionFind([1, 2]).to_sets())
         [{1}, {2}]
         """
-        yield from sets_of(self)
-
-
-class _View(Mapping[Any, Any]):
-    def __init__(self, sets: UnionFind, look_up: Callable[[Any], Any]) -> None:
-        self._sets = sets
-        self._look_up = look_up
-
-    def __getitem__(self, key: Hashable) -> Any:
-        return self._look_up(key)
-
-    def __iter__(self) -> Iterator[Any]:
-        return KeyedDropIn.__iter__(self._sets)
-
-    def __len__(self) -> int:
-        return len(self._sets.__core__)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
+        yield from self.__core__.sets()

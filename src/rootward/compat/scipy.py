@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from .._base.backend import hot
 from .._base.lazy import Array, LazyModule, np
 from .._connected import connected
-from . import SciPyHandle, hot
-from ._keyed import KeyedDropIn, sets_of
+from . import SciPyHandle, with_twins
+from ._keyed import KeyedDropIn
 
 __all__ = ["DisjointSet", "connected_components"]
 
@@ -16,6 +17,7 @@ _original = LazyModule("scipy.sparse.csgraph")
 _NEGLIGIBLE = 1e-8
 
 
+@with_twins
 class DisjointSet(SciPyHandle, KeyedDropIn):
     """Disjoint subsets of hashable keys, as in SciPy. `subsets[x]` is the root of x's subset.
 
@@ -86,13 +88,14 @@ class DisjointSet(SciPyHandle, KeyedDropIn):
         """
         sets = self.__core__
         with sets.lock:
-            a, b = sets.keys.numbers[x], sets.keys.numbers[y]
-            a, b = sets.root(a), sets.root(b)
-            return sets.splice(a, b) if a < b else sets.splice(b, a)
+            numbers, engine = sets.keys.numbers, sets.engine
+            a, b = numbers[x], numbers[y]
+            a, b = engine.find(a), engine.find(b)
+            return a != b and (engine.join(a, b) if a < b else engine.join(b, a)) >= 0
 
     @hot
     def connected(self, x: Hashable, y: Hashable) -> bool:
-        """Whether `x` and `y` are in one subset.
+        """Tell whether `x` and `y` are in one subset.
 
         Parameters
         ----------
@@ -116,12 +119,13 @@ class DisjointSet(SciPyHandle, KeyedDropIn):
         """
         sets = self.__core__
         with sets.lock:
-            a, b = sets.keys.numbers[x], sets.keys.numbers[y]
-            return sets.root(a) == sets.root(b)
+            numbers, engine = sets.keys.numbers, sets.engine
+            a, b = numbers[x], numbers[y]
+            return engine.find(a) == engine.find(b)
 
     @hot
     def subset_size(self, x: Hashable) -> int:
-        """The size of `x`'s subset.
+        """Count the keys in `x`'s subset.
 
         Parameters
         ----------
@@ -147,7 +151,7 @@ class DisjointSet(SciPyHandle, KeyedDropIn):
 
     @hot
     def subset(self, x: Hashable) -> set[Any]:
-        """The subset that holds `x`. It costs that subset's size.
+        """Give the subset that holds `x`. After the first call, it costs about that subset's size.
 
         Parameters
         ----------
@@ -169,16 +173,10 @@ class DisjointSet(SciPyHandle, KeyedDropIn):
         >>> sorted(subsets.subset("c"))
         ['b', 'c']
         """
-        sets = self.__core__
-        with sets.lock:
-            first = number = sets.root(sets.keys.numbers[x])
-            members = [sets.key(first)]
-            while (number := sets.ring[number]) != first:
-                members.append(sets.key(number))
-        return set(members)
+        return self.__core__.members(x)
 
     def subsets(self) -> list[set[Any]]:
-        """All the subsets, in linear time.
+        """List all the subsets, in linear time.
 
         Returns
         -------
@@ -190,13 +188,13 @@ class DisjointSet(SciPyHandle, KeyedDropIn):
         >>> DisjointSet("ab").subsets()
         [{'a'}, {'b'}]
         """
-        return list(sets_of(self))
+        return self.__core__.sets()
 
 
 def connected_components(
     csgraph: Any, directed: bool = True, connection: str = "weak", return_labels: bool = True
 ) -> Any:
-    """The connected components of a graph, as `scipy.sparse.csgraph.connected_components` has them.
+    """Find a graph's connected components, as `scipy.sparse.csgraph.connected_components` does.
 
     CSR, CSC and COO matrices are read in place, on up to `rootward.get_threads()` threads.
 
@@ -240,7 +238,7 @@ def connected_components(
 
 
 def _in_a_plain_format(csgraph: Any) -> Any:
-    """A sparse graph as one of SciPy's matrices, in which every stored entry is an edge."""
+    """Convert a sparse graph to one of SciPy's matrices in which every stored entry is an edge."""
     if hasattr(csgraph, "to_scipy_sparse"):  # an array of the package `sparse`
         return csgraph.to_scipy_sparse(accept_fv=[0, np.inf, np.nan])
     if getattr(csgraph, "format", None) == "bsr":
@@ -269,7 +267,7 @@ def _of_sparse(csgraph: Any) -> Array:
 
 
 def _of_dense(csgraph: Any) -> Array:
-    """Zero, infinity and NaN are no edge. In a masked array, every entry that shows is one."""
+    """Label a dense graph. Zero, infinity and NaN are no edge, unless a mask leaves them in."""
     if np.ma.isMaskedArray(csgraph):
         is_edge = ~np.ma.getmaskarray(csgraph)
     else:
@@ -284,7 +282,7 @@ def _of_dense(csgraph: Any) -> Array:
 
 
 def _check_square(shape: tuple[int, ...], if_not_2d: str, if_not_square: str) -> None:
-    """The messages are SciPy's, which programs may match."""
+    """Refuse a matrix that is not square, in SciPy's words, which programs may match."""
     if len(shape) != 2:
         raise ValueError(if_not_2d)
     if shape[0] != shape[1]:
