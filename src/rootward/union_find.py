@@ -236,9 +236,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         >>> sets.connected_many([0, 1], [1, 2]).tolist()
         [False, True]
         """
-        return flag_array(
-            batches.ask(self.__core__, lambda core, *ab: core.engine.connected_rows(*ab), a, b)
-        )
+        return flag_array(batches.ask(self.__core__, batches.connected_rows, a, b))
 
     def sets(self) -> list[list[_Member]]:
         """List all the sets, in linear time.
@@ -305,6 +303,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         core = self.__core__
         return core.run(calls.members, index(a) if core.keys is None else a)
 
+    @hot
     def copy(self) -> Self:
         """Make an independent object with the current state and no checkpoint, in linear time.
 
@@ -323,7 +322,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         if kind.__module__ != "rootward":  # A subclass may have its own way of being copied.
             return copy.copy(self)
         twin = kind.__new__(kind)
-        self.__core__.run(Core.copy_into, twin.__core__)
+        self.__core__.copy_into(twin.__core__)
         if attributes := self.__dict__:
             twin.__dict__.update(attributes)
         return twin
@@ -530,9 +529,7 @@ class Joining(Partition[_Element, _Member]):
         >>> sets.union_many([0, 0], [1, 2]).tolist()
         [True, False]
         """
-        return flag_array(
-            batches.change(self.__core__, lambda core, *ab: core.engine.union_rows(*ab), a, b)
-        )
+        return flag_array(batches.change(self.__core__, batches.union_rows, a, b))
 
 
 class Relating(Partition[_Element, _Member]):

@@ -3,6 +3,7 @@ import random
 import re
 import subprocess
 import sys
+from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -121,3 +122,18 @@ def test_a_subclass_sees_the_first_elements_added(rw):
             super().add(x.lower())
 
     assert list(Lowered("AaB")) == ["a", "b"]
+
+
+def test_the_views_are_live_read_only_mappings(rw):
+    sets = rw.compat.networkx.UnionFind("ab")
+    parents, weights = sets.parents, sets.weights
+    assert "a" in parents and "c" not in parents and "c" not in weights
+    sets.union("a", "c")
+    assert isinstance(parents, Mapping) and parents == {"a": "a", "b": "b", "c": "a"}
+    assert (weights["c"], weights.get("z"), len(weights)) == (2, None, 3)
+    assert repr(weights) == "{'a': 2, 'b': 1, 'c': 2}"
+    with pytest.raises(KeyError):
+        weights["z"]
+    with pytest.raises(TypeError):
+        parents["a"] = "b"
+    assert list(sets) == ["a", "b", "c"]

@@ -79,6 +79,12 @@ class Sets(RuleBasedStateMachine):
         sets, labels = self.model.sets(), self.real.labels()
         assert self.real.sets() == sets
         assert all(labels[x] == place for place, members in enumerate(sets) for x in members)
+        assert self.real.roots() == [self.model.root[members[0]] for members in sets]
+
+    @rule(a=ELEMENT)
+    def members(self, a):
+        [a] = self.wrap(a)
+        assert self.real.members(a) == self.model.members(a)
 
     @invariant()
     def counts(self):
@@ -86,12 +92,21 @@ class Sets(RuleBasedStateMachine):
         assert self.real.n_sets == len(set(self.model.root))
 
 
-def test_union_find(rw):
+@pytest.mark.parametrize("keyed", [False, True])
+def test_union_find(rw, keyed):
     class Unions(Sets):
         @rule(a=ELEMENT, b=ELEMENT)
         def union(self, a, b):
             a, b = self.wrap(a, b)
             assert self.real.union(a, b) is (self.model.relate(a, b, 0) == 1)
+
+        @rule(a=ELEMENT, b=ELEMENT)
+        def merge(self, a, b):
+            a, b = self.wrap(a, b)
+            roots = {self.model.root[a], self.model.root[b]}
+            merged = self.model.relate(a, b, 0) == 1
+            kept = self.model.root[a]
+            assert self.real.merge(a, b) == ((kept, *roots - {kept}) if merged else None)
 
         @rule(pairs=st.lists(st.tuples(ELEMENT, ELEMENT), max_size=4))
         def union_many(self, pairs):
@@ -101,7 +116,8 @@ def test_union_find(rw):
 
     trivial = Arithmetic(0, max, abs)
     run_state_machine_as_test(
-        lambda: Unions(rw.UnionFind(), trivial), settings=settings(SETTINGS, max_examples=50)
+        lambda: Unions(rw.KeyedUnionFind() if keyed else rw.UnionFind(), trivial, keyed),
+        settings=settings(SETTINGS, max_examples=50),
     )
 
 

@@ -99,6 +99,28 @@ def test_a_group_that_calls_back_while_another_thread_waits(rw):
     assert ended in (["refused", [[0], [1]]], [[[0], [1]], "refused"])
 
 
+def test_a_key_that_calls_back_while_another_thread_waits_at_the_lock(rw):
+    class Nosy:
+        def __hash__(self):
+            for waiter in waiters:  # The first makes the lock, and the second waits with it.
+                waiter.start()
+                waiter.join(0.05)
+            return len(sets.sets())
+
+    def first():
+        with pytest.raises(RuntimeError, match="middle of one of its own calls"):
+            sets.add(Nosy())
+        ended.append("refused")
+
+    sets, ended = rw.KeyedUnionFind(["a"]), []
+    jobs = first, *[lambda: ended.append(sets.sets())] * 2
+    threads = _, *waiters = [threading.Thread(target=job, daemon=True) for job in jobs]
+    threads[0].start()
+    for thread in threads:
+        thread.join(30)
+    assert sorted(ended, key=str) == [[["a"]], [["a"]], "refused"]
+
+
 def test_a_column_rewritten_during_a_batch(rw, in_threads):
     n, finished = 50_000, threading.Event()
     a, sets = np.arange(n), rw.UnionFind(n)

@@ -1,4 +1,5 @@
 import inspect
+import pickle
 
 import numpy as np
 import pytest
@@ -127,3 +128,40 @@ def test_help_is_there_on_both_backends(rw):
     assert "value[b] = value[a] + d" in rw.Relations.relate.__doc__
     assert "tie" in rw.UnionFind.union.__doc__
     assert all(hasattr(rw, name) for name in dir(rw))
+
+
+def test_keyed_classes_are_generic(rw):
+    names, levels = rw.KeyedUnionFind[str](["a"]), rw.KeyedRelations[tuple[int, int]](rw.Mod(2))
+    assert names.union("a", "b") and levels.relate((0, 0), (0, 1), 1)
+    assert pickle.loads(pickle.dumps(names)).sets() == names.copy().sets() == [["a", "b"]]
+
+    class Names(rw.KeyedUnionFind[str]):
+        pass
+
+    assert Names(["x"]).roots() == ["x"]
+
+
+def test_a_copy_keeps_attributes_and_a_subclass_its_own_way_of_copying(rw):
+    class Counted(rw.UnionFind):
+        def __setstate__(self, state):
+            super().__setstate__(state)
+            self.generation += 1
+
+    sets, counted = rw.UnionFind(2), Counted(2)
+    sets.note, counted.generation = "kept", 0
+    twin = sets.copy()
+    assert twin.note == "kept"
+    twin.note = "changed"
+    assert (sets.note, counted.copy().generation) == ("kept", 1)
+
+
+def test_a_copy_made_in_a_checkpoint_has_none(rw):
+    levels = rw.KeyedRelations(record=True)
+    levels.checkpoint()
+    levels.relate("a", "b", 2)
+    twin = levels.copy()
+    levels.rollback()
+    with pytest.raises(RuntimeError, match="needs an open checkpoint"):
+        twin.rollback()
+    twin.relate("c", "b", 1)
+    assert (twin.explain("a", "c"), len(levels)) == ([(0, "a", "b", 2), (1, "b", "c", -1)], 0)

@@ -27,10 +27,8 @@ class LazyModule:
             package = self.__name__.partition(".")[0]
             if self.__extra__ is None or error.name != package:
                 raise
-            advice = (
-                f'this needs {package}: in a clone of rootward, pip install ".[{self.__extra__}]"'
-            )
-            raise ModuleNotFoundError(advice, name=package) from None
+            advice = f'in a clone of rootward, run pip install ".[{self.__extra__}]"'
+            raise ModuleNotFoundError(f"this needs {package}: {advice}", name=package) from None
         value = vars(self)[attribute] = getattr(module, attribute)
         return value
 

@@ -27,7 +27,7 @@ class Stored:
 
 
 def state_of(target: object, fields: dict[str, Any], derived: Iterable[str] = ()) -> dict[str, Any]:
-    """Make a state of the format, the fields, and any attributes but those `derived` from the fields."""
+    """Make a state: the format, the fields, and any attributes but the `derived` ones."""
     state: Any = object.__getstate__(target)
     attributes, slots = state if isinstance(state, tuple) else (state, {})
     added = {**(attributes or {}), **slots}

@@ -1,9 +1,9 @@
 """Calls on whole columns, numbered or keyed.
 
 Columns are read before the lock is taken, since that runs user code. Lists, tuples and plain arrays
-go straight to the engine or the index of keys. Anything else, and any bad value among those, is left
-to the general reader of columns. That converts a column whole, and walks it row by row only when
-that fails, to name the first bad row.
+go straight to the engine or the index of keys. Anything else, and any bad value among those, is
+left to the general reader of columns. That converts a column whole, and walks it row by row only
+when that fails, to name the first bad row.
 """
 
 from __future__ import annotations
@@ -29,14 +29,21 @@ _FEW_KEYS = 2048
 def ask(core: Core, question: Callable[..., _Result], *columns: Any) -> _Result:
     """Call `question(core, *elements)`, for a user's columns of elements or of known keys."""
     ends = read_ends(core, *columns)
-    if core.keys is None:
-        return core.run(question, *ends)
-    return core.run(lambda core: question(core, *_numbers(core.keys, ends, add=False)))
+    return core.run(question, *ends) if core.keys is None else core.run(_ask_keys, question, ends)
 
 
-def change(core: Core, action: Callable[..., _Result], *columns: Any) -> _Result:
-    """Call `action(core, *elements)`, for a user's columns of elements or of keys, new or not."""
-    return core.run(_change, action, read_ends(core, *columns))
+def change(core: Core, action: Callable[..., _Result], a: Any, b: Any) -> _Result:
+    """Call `action(core, a, b)`, for a user's columns of elements or of keys, new or not."""
+    result: _Result = core.run(_change, action, read_ends(core, a, b))
+    return result
+
+
+def union_rows(core: Core, a: Array, b: Array) -> bytearray:
+    return core.engine.union_rows(a, b)
+
+
+def connected_rows(core: Core, a: Array, b: Array) -> bytearray:
+    return core.engine.connected_rows(a, b)
 
 
 def add_keys(core: Core, keys: Any) -> None:
@@ -60,7 +67,8 @@ def relate(core: Core, a: Any, b: Any, d: Any) -> bytearray:
             return calls.judge_rows(core, a, b, claims)
         return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))
 
-    return core.run(_change, judge, ends)
+    verdicts: bytearray = core.run(_change, judge, ends)
+    return verdicts
 
 
 def union_by(core: Core, keys: Any, buckets: Any) -> bytearray:
@@ -78,7 +86,8 @@ def union_by(core: Core, keys: Any, buckets: Any) -> bytearray:
     def join(core: Core, elements: Any) -> bytearray:
         return core.engine.union_rows(np.asarray(elements)[first_rows], elements)
 
-    return core.run(_change, join, ends[:1])
+    merged: bytearray = core.run(_change, join, ends[:1])
+    return merged
 
 
 def merges(core: Core, a: Array, b: Array) -> list[Array]:
@@ -130,7 +139,7 @@ def _plain_statements(
         return (columns[:2], columns[2]) if columns else None
     ends = _few_keys(a, b)
     claims = ends and plain_integers(d)
-    return (ends, claims[0]) if ends and claims and len(ends[0]) == len(claims[0]) else None
+    return (ends, claims[0]) if ends and claims and len(a) == len(b) == len(d) else None
 
 
 def _any_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tuple[list[Any], Any]:
@@ -153,7 +162,7 @@ def _any_statements(core: Core, storage: Storage, a: Any, b: Any, d: Any) -> tup
     return read_ends(core, *ends) if core.keys is None else ends, claims
 
 
-def _few_keys(*columns: Any) -> list[tuple[Any, ...]] | None:
+def _few_keys(*columns: Any) -> list[Any] | None:
     """Copy short lists, tuples or plain arrays of integers into tuples. Else give None."""
     ends = []
     for column in columns:
@@ -172,6 +181,11 @@ def _numbers(index: KeyIndex, ends: Sequence[Any], *, add: bool, noun: str = "ke
             return found
         ends = list(map(numbering.key_column, ends))
     return numbering.numbers(index, ends, add=add, noun=noun)
+
+
+def _ask_keys(core: Core, question: Callable[..., _Result], ends: list[Any]) -> _Result:
+    assert core.keys is not None
+    return question(core, *_numbers(core.keys, ends, add=False))
 
 
 def _change(core: Core, action: Callable[..., _Result], ends: list[Any]) -> _Result:

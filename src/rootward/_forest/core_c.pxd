@@ -33,6 +33,7 @@ cdef class Core:
 
     cpdef check_may_change(self)
     cpdef adopt(self, engine, KeyIndex keys)
+    cpdef copy_into(self, Core empty)
     cdef object get_lock(self)
     cdef object switch(self, object engine)
     cdef int claim(self) except -1

@@ -108,8 +108,12 @@ cdef class Core:
         self.keys = keys
         del self.checkpoints[:]
 
-    def copy_into(self, Core empty not None):
-        empty.adopt(self.engine.copy(), None if self.keys is None else self.keys.copy())
+    cpdef copy_into(self, Core empty):
+        self.claim()
+        try:
+            empty.adopt(self.engine.copy(), None if self.keys is None else self.keys.copy())
+        finally:
+            self.unclaim()
 
     cdef object get_lock(self):
         with cython.critical_section(self):

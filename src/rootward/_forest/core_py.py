@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from _thread import RLock
 from collections.abc import Callable, Hashable
 from functools import cache
-from threading import RLock
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 from weakref import ref
 
@@ -34,7 +34,7 @@ def _empty(storage: Storage) -> Engine:
 class Core:
     """An engine, its keys and its checkpoints, behind a lock.
 
-    Apart from `start`, its methods are only for the functions that `run` calls.
+    Apart from `start` and `copy_into`, its methods are only for functions that `run` calls.
     """
 
     __slots__ = ("__weakref__", "busy", "checkpoints", "engine", "is_started", "keys", "lock")
@@ -48,7 +48,7 @@ class Core:
         watch_forks(self)
 
     def after_fork(self) -> None:
-        """Do nothing: a core that a lost thread was changing stays `busy`, and refuses all calls."""
+        """Do nothing: a core that a lost thread was changing stays `busy`, and refuses calls."""
 
     def run(self, function: Callable[..., _Result], *args: Any) -> _Result:
         """Call `function(core, *args)`: one thread at a time, and one call at a time in it."""
@@ -85,7 +85,10 @@ class Core:
 
     def copy_into(self, empty: Core) -> None:
         """Give a new core the state of this one, but none of its checkpoints."""
-        empty.adopt(self.engine.copy(), None if self.keys is None else self.keys.copy())
+        empty.adopt(*self.run(Core._copied))
+
+    def _copied(self) -> tuple[Engine, KeyIndex | None]:
+        return self.engine.copy(), None if self.keys is None else self.keys.copy()
 
     def open(self, block: ref[Any] | None) -> Checkpoint:
         """Open a checkpoint, for a `with` block if there is one."""

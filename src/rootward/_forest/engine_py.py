@@ -11,13 +11,13 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count, repeat
 from operator import eq
 from typing import Any
 
 from .._base.arrays import plain_view
-from .._base.errors import check_elements, check_growth
+from .._base.errors import MAX_ELEMENTS, check_elements, check_growth
 from .._values.integers import Integers
 from .._values.storage import NOTHING, Storage
 from . import exact
@@ -61,17 +61,11 @@ class Engine:
 
     def grow(self, extra: int) -> None:
         """Append single elements."""
-        check_growth(self.count, extra)
         total = self.count + extra
-        # Slots past `count` are single elements already, left by a rollback.
-        if self.storage is not NOTHING:
-            self.offsets = _extended(self.offsets, total, self.storage.identity)
-        self.links = _extended(self.links, total, -1)
-        if isinstance(self.ring, list):
-            if isinstance(self.links, dict):
-                self.ring = _SparseRing(enumerate(self.ring))
-            else:
-                self.ring += range(len(self.ring), total)
+        # Slots past `count` are single elements already, so most calls find room.
+        if extra < 0 or total > len(self.links):
+            check_growth(self.count, extra)
+            self._reserve(min(total + self.count // 8, MAX_ELEMENTS))
         self.count, self.n_sets = total, self.n_sets + extra
 
     def shrink(self, least: int) -> None:
@@ -186,7 +180,7 @@ class Engine:
         return self.join(a, b) >= 0
 
     def relate(self, a: int, b: int, d: Any, required: bool) -> int | None:
-        """The verdict; or None, with nothing changed, if the link is too big to store."""
+        """Apply a statement, and give its verdict. The twin gives None if the link is too big."""
         return exact.relate(self, a, b, d, required)
 
     def union_rows(self, a: Any, b: Any) -> bytearray:
@@ -223,7 +217,7 @@ class Engine:
         if start:
             columns = [column[start:] for column in columns]
         if isinstance(self.storage, Integers):
-            self._relate_integers(self.storage, zip(count(start), *columns), verdicts, start)
+            self._relate_integers(zip(count(start), *columns), verdicts, start)
         else:
             judged: Any = map(exact.relate, repeat(self), *columns)
             verdicts[start:] = bytearray(judged)
@@ -308,6 +302,13 @@ class Engine:
         place = self.places[x]
         return place, log[place][3]
 
+    def _reserve(self, capacity: int) -> None:
+        if self.storage is not NOTHING:
+            self.offsets = _extended(self.offsets, capacity, self.storage.identity)
+        if isinstance(self.ring, list):
+            self.ring = _extended_ring(self.ring, capacity)
+        self.links = _extended(self.links, capacity, -1)
+
     def _all_roots(self) -> list[int]:
         links, find = self.links, self.find
         return [
@@ -330,7 +331,7 @@ class Engine:
         return ring
 
     def _checked(self, a: Any, b: Any) -> tuple[list[int], list[int]]:
-        """Copy two buffers of elements, so that no other thread can rewrite them, and check them."""
+        """Check two buffers of elements, in copies that no other thread can rewrite."""
         a, b = a.tolist(), b.tolist()
         if a and (min(a) < 0 or min(b) < 0 or max(a) >= self.count or max(b) >= self.count):
             for row, pair in enumerate(zip(a, b, strict=True)):
@@ -338,9 +339,10 @@ class Engine:
         return a, b
 
     def _relate_integers(
-        self, storage: Integers, rows: Iterator[tuple[int, ...]], verdicts: bytearray, start: int
+        self, rows: Iterable[tuple[int, ...]], verdicts: bytearray, start: int
     ) -> None:
-        """`relate` in a loop, with the calls that Python would spend most time on written out."""
+        """Apply rows `(place, a, b, d)`, as `exact.relate` would but with its calls written out."""
+        storage: Any = self.storage
         links, offsets, log, ring = self.links, self.offsets, self.log, self.ring
         modulus, plus, minus = storage.modulus, storage.combine, storage.subtract
         logging, shortens = self.undoable or self.record, not self.undoable
@@ -419,8 +421,16 @@ def successor(engine: Engine) -> Engine:
     return pure
 
 
+def _extended_ring(ring: list[int], length: int) -> Any:
+    """Give a ring single elements up to `length`. A huge one is a dict, as in `_extended`."""
+    if length - len(ring) > _DENSE_LIMIT:
+        return _SparseRing(enumerate(ring))
+    ring += range(len(ring), length)
+    return ring
+
+
 def _extended(store: list[Any], length: int, blank: Any) -> Any:
-    """`store`, filled with blanks up to `length`. A huge one is a dict, indexed the same way."""
+    """Fill a list with blanks up to `length`. A huge one is a dict, indexed the same way."""
     if isinstance(store, dict):
         return store
     if length - len(store) > _DENSE_LIMIT:

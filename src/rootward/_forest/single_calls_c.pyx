@@ -24,6 +24,8 @@ from rootward._forest.links cimport (
 from rootward._values.arithmetic cimport FIXED, INT, AnyKind, IntKind, agree
 from rootward._values.marshalling cimport as_stored, read_plain, to_double
 
+import copy
+
 from rootward._base import errors
 from rootward._base.missing import check_key, may_be_missing
 from rootward._forest import calls
@@ -84,6 +86,16 @@ cdef class Partition(Handle):
             return core.run(calls.size, a) if answer is NO_DEFAULT else answer
         cdef Py_ssize_t x = clamped_index(a), size = ask_elements(core, SIZE, x, x, None)
         return core.run(calls.size, number(a, x)) if size == SLOW_PATH else size
+
+    def copy(self):
+        kind = type(self)
+        if kind.__module__ != "rootward":
+            return copy.copy(self)
+        cdef Handle twin = kind.__new__(kind)
+        self.__core__.copy_into(twin.__core__)
+        if attributes := (<object>self).__dict__:
+            (<object>twin).__dict__.update(attributes)
+        return twin
 
     def checkpoint(self):
         self.__core__.claim()

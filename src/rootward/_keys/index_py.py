@@ -17,7 +17,7 @@ class KeyIndex:
     """Keys under a dict's rules, with times known by `identity`. Its owner serialises access.
 
     With `verbatim`, it is a dict to the letter: it keeps the very objects, and times are as
-    Python compares them. Pure code may then read `numbers` and `listed` to save a call.
+    Python compares them. Pure code may then use `numbers` and `listed` to save a call.
     """
 
     truncations = 0  # While this stays the same, so does the number of every key.
@@ -85,7 +85,7 @@ class KeyIndex:
 
     def number_objects(self, keys: list[Any], add: bool) -> Sequence[int]:
         """`number` or `get` for each key. After an error, the caller truncates."""
-        if not (self.verbatim or are_plain(keys)):
+        if not are_plain(keys):
             return list(map(self.number if add else self.get, keys))
         return self._add_all(keys) if add else list(map(self.numbers.get, keys, repeat(-1)))
 

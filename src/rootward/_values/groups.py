@@ -6,7 +6,7 @@ does without them need not import those.
 
 from abc import ABC, abstractmethod
 from operator import index
-from typing import Any, SupportsIndex, cast
+from typing import Any, SupportsIndex
 
 from .._base.errors import brief
 from .integers import Bits, Integers, Residues
@@ -97,7 +97,7 @@ class Group(ABC):
 def storage_of(group: Group) -> Storage:
     """Check a user's group, and make the storage for its values."""
     if is_plain(group):
-        return cast("BuiltIn", group).__storage__()
+        return group.__storage__()  # type: ignore[attr-defined, no-any-return]
     if not isinstance(group, Group):
         raise TypeError(f"group must be a Group object, such as Int() or Mod(3): {brief(group)}")
     if not hasattr(group, "identity"):
@@ -113,10 +113,10 @@ def storage_of(group: Group) -> Storage:
 
 def is_plain(group: Group) -> bool:
     """Tell whether a group is built in, or a subclass that overrides none of the arithmetic."""
-    if not isinstance(group, BuiltIn):
-        return False
     if _is_built_in(type(group)):
         return True
+    if not isinstance(group, BuiltIn):
+        return False
     if not (hasattr(group, "__core__") and hasattr(group, "identity")):  # It skipped `__init__`.
         return False
     parent = next(filter(_is_built_in, type(group).__mro__))
@@ -214,7 +214,7 @@ class Mod(BuiltIn):
         self.__core__ = (positive("the modulus", m),)
 
     def __storage__(self) -> Storage:
-        return Residues(self, self.m)
+        return Residues(self, self.__core__[0])
 
     @property
     def m(self) -> int:
@@ -256,7 +256,7 @@ INT = Int()
 
 
 def _is_built_in(kind: type) -> bool:
-    return kind.__module__ == "rootward" and kind is not Group
+    return kind.__module__ == "rootward" and hasattr(kind, "__storage__")
 
 
 def positive(name: str, value: SupportsIndex) -> int:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import lru_cache
 from operator import pos, sub, xor
 from typing import Any
 
@@ -21,10 +23,7 @@ class Integers(Storage):
     modulus = 0
     code = "q"
     takes_words = True
-
-    def __init__(self, group: Any) -> None:
-        super().__init__(group)
-        self.subtract = sub
+    subtract: Callable[[Any, Any], Any] = sub
 
     def encode(self, value: Any) -> int:
         try:
@@ -45,7 +44,7 @@ class Integers(Storage):
         return self.fitted(given)
 
     def fitted(self, given: Array) -> Any:
-        """A checked array of integers as a column. 32-bit ones are read in place."""
+        """Turn a checked array of integers into a column. 32-bit ones are read in place."""
         if given.dtype != object:
             return given
         stored = list(map(self.encode, given.tolist()))
@@ -90,13 +89,17 @@ class Integers(Storage):
 INTEGERS = Integers(None)  # for an object whose `__init__` has not run
 
 
+@lru_cache
+def _residue_layout(modulus: int) -> Layout | None:
+    """Give a modulus's layout. It is cached, since it costs more than a small object."""
+    return Layout("mod", modulus=modulus) if modulus < SIGN else None
+
+
 class Residues(Integers):
-    """A buffer of claims may hold any integers: those who read it reduce them."""
+    """Integers modulo m. A buffer of claims may hold any integers: its readers reduce them."""
 
     def __init__(self, group: Any, modulus: int) -> None:
-        super().__init__(group)
-        self.modulus = modulus
-        self.layout = Layout("mod", modulus=modulus) if modulus < SIGN else None
+        self.group, self.modulus, self.layout = group, modulus, _residue_layout(modulus)
 
     def canonical(self, stored: int) -> int:
         return stored % self.modulus
@@ -149,7 +152,7 @@ class Bits(Integers):
 
 
 def _whole_decimal(value: Any) -> int:
-    """A Decimal with no places, as a database's `SUM` gives. Anything else is refused."""
+    """Convert a Decimal with no places, as a database's `SUM` gives. Refuse anything else."""
     if not numbers.is_decimal(value):
         advice = "; for decimals, choose a group such as Real(tolerance=0.001)"
         shown = f"{type(value).__name__} {brief(value)}{advice * numbers.is_float(value)}"

@@ -6,16 +6,14 @@ takes both before it hashes a key, and then works on those.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any, Self, TypeVar
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any, Self
 
 from .._base import errors
 from .._forest.core_py import Core
 from .._forest.engine_py import Engine
 from .._keys.index_py import KeyIndex
 from .._values.storage import NOTHING, Storage
-
-_Numbers = TypeVar("_Numbers")
 
 
 class DropInCore(Core):
@@ -44,7 +42,8 @@ class DropInCore(Core):
         with self.lock:
             if self.engine.count or self.busy:
                 self.run(Core.adopt, Engine(0, NOTHING, False), KeyIndex(verbatim=True))
-            self._add(self.keys.number_objects, keys, True)
+            for key in keys:
+                self.insert(key)
 
     def key(self, number: int) -> Any:
         return self.keys.listed[number]
@@ -85,20 +84,17 @@ class DropInCore(Core):
 
     def insert(self, key: Hashable) -> int:
         """Give a key's number, and add it if it is new. The caller has the lock."""
-        return self._add(self.keys.number, key)
-
-    def _add(self, number: Callable[..., _Numbers], *arguments: Any) -> _Numbers:
-        """Call a method of the index that may add keys, and give those their elements."""
         if self.busy:
             raise errors.reentered()
-        self.busy = True
+        keys, engine = self.keys, self.engine
         try:
-            numbers = number(*arguments)
-            if extra := len(self.keys.listed) - self.engine.count:
-                self.engine.grow(extra)
-            return numbers
+            self.busy = True
+            if (number := keys.numbers.setdefault(key, engine.count)) == engine.count:
+                keys.listed.append(key)
+                engine.grow(1)
+            return number
         except BaseException:  # Ctrl-C can come between the keys and the engine.
-            self.keys.truncate(self.engine.count)
+            keys.truncate(engine.count)
             raise
         finally:
             self.busy = False

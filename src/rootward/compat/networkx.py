@@ -57,16 +57,14 @@ class UnionFind(NetworkXHandle, KeyedDropIn):
         """
         sets = self.__core__
         with sets.lock:
-            known, engine = sets.keys.numbers, sets.engine
-            if len(objects) == 2:
-                a, b = known.get(objects[0]), known.get(objects[1])
-                if a is not None and b is not None:
-                    engine.join(a, b)
-                    return
-            numbers = [known[key] if key in known else sets.insert(key) for key in objects]
-            if engine is not sets.engine:
+            known, engine, numbers = sets.keys.numbers, sets.engine, []
+            for key in objects:
+                numbers.append(sets.insert(key) if (number := known.get(key)) is None else number)
+            if engine is not sets.engine:  # A key's own code has called `__init__`.
                 raise reentered()
-            if roots := list(map(engine.find, numbers)):
+            if len(numbers) == 2:
+                engine.join(numbers[0], numbers[1])
+            elif roots := list(map(engine.find, numbers)):
                 heaviest = max(roots, key=engine.size)
                 for root in roots:
                     engine.join(heaviest, root)
