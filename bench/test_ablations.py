@@ -57,7 +57,7 @@ ABLATIONS = {
     "Admission in bulk": (tables.one_modest_blunder, "fitting._BULK_MISFITS", [math.inf]),
     "Exchanges": (small, "exchange._LARGEST_SET", 0),
     "Exchanges that lose": (small, "exchange._TYPICAL_LOSS", 0),
-    "Blurred weights in exchanges": (small, "exchange._BLUR", 0),
+    "Jittered weights in exchanges": (small, "exchange._JITTER", 0),
     "Capacity scaling": (tables.uneven_weights, "certificate._MOST_PHASES", 1),
 }
 

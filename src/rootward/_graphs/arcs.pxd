@@ -1,4 +1,4 @@
-# What the repair's kernels share: the arcs of a graph, and chance as reproducible.py has it.
+# What the kernels on graphs share: arcs, and the hash of reproducible.py.
 
 from libc.stdint cimport int32_t, uint64_t
 
@@ -13,6 +13,6 @@ cdef inline int32_t row_of(Arc arc) noexcept nogil:
 
 
 cdef inline uint64_t scramble(uint64_t x) noexcept nogil:
-    """32 bits that look random."""
+    """Hash a word to 32 bits that look random."""
     x *= 0x9E3779B97F4A7C15ULL
     return ((x ^ (x >> 32)) * 0xD6E8FEB86659FD93ULL) >> 32

@@ -8,49 +8,51 @@ from rootward._graphs.arcs cimport scramble
 
 from rootward._base.lazy import np
 
-cdef struct Half:  # of a link; its other half is at `place ^ 1`
+cdef struct HalfLink:  # as one end lists it; its other half is at `place ^ 1`
     double weight  # 0 once the link is gone
     int32_t to, next
 
-cdef struct Ray:
+cdef struct Neighbour:  # of the element that is being eliminated
     double weight
     int32_t to, half
 
-cdef struct Share:  # A column is its pivot with the total weight, then its neighbours.
+cdef struct FactorEntry:  # A column is its pivot with the total weight, then its neighbours.
     double share
     int32_t element, neighbours
 
-ctypedef int (*Order)(const void*, const void*) noexcept nogil
+ctypedef int (*Comparison)(const void*, const void*) noexcept nogil
 
 
 cdef int by_weight(const void* first, const void* second) noexcept nogil:
-    cdef Ray x = (<const Ray*>first)[0], y = (<const Ray*>second)[0]
+    """Compare two neighbours by weight, and then by element."""
+    cdef Neighbour x = (<const Neighbour*>first)[0], y = (<const Neighbour*>second)[0]
     return (x.weight > y.weight) - (x.weight < y.weight) or (x.to > y.to) - (x.to < y.to)
 
 
 cdef int by_end(const void* first, const void* second) noexcept nogil:
-    cdef Ray x = (<const Ray*>first)[0], y = (<const Ray*>second)[0]
+    """Compare two neighbours by element, and then by weight."""
+    cdef Neighbour x = (<const Neighbour*>first)[0], y = (<const Neighbour*>second)[0]
     return (x.to > y.to) - (x.to < y.to) or by_weight(first, second)
 
 
-cdef inline void sort(Ray* rays, Py_ssize_t count, Order order) noexcept:
+cdef inline void sort(Neighbour* entries, Py_ssize_t count, Comparison order) noexcept:
     cdef Py_ssize_t i, place
-    cdef Ray ray
-    if count > 24:
-        qsort(rays, count, sizeof(Ray), order)
+    cdef Neighbour entry
+    if count > 24:  # Below about this, insertion beats the calls that qsort makes.
+        qsort(entries, count, sizeof(Neighbour), order)
         return
     for i in range(1, count):
-        ray, place = rays[i], i
-        while place and order(&ray, rays + place - 1) < 0:
-            rays[place], place = rays[place - 1], place - 1
-        rays[place] = ray
+        entry, place = entries[i], i
+        while place and order(&entry, entries + place - 1) < 0:
+            entries[place], place = entries[place - 1], place - 1
+        entries[place] = entry
 
 
 cdef class Factor:
     cdef int64_t[:, ::1] links, star, columns
     cdef int32_t[::1] head, degree
     cdef double[::1] sums
-    cdef Half* halves
+    cdef HalfLink* halves
     cdef Py_ssize_t filled
     cdef Py_ssize_t unchecked
 
@@ -61,14 +63,14 @@ cdef class Factor:
         self.links, self.star = np.empty((2, 2 * rows + 1, 2), np.int64)
         self.columns, self.sums = np.empty((n + rows + 1, 2), np.int64), np.empty(n + 1)
         self.head, self.degree = np.full(n, -1, np.int32), np.zeros(n, np.int32)
-        self.halves = <Half*>&self.links[0, 0]
+        self.halves = <HalfLink*>&self.links[0, 0]
         for i in range(rows):
             count_steps(&self.unchecked, 2)
             self.attach(2 * i, a[i], b[i], weights[i])
             self.attach(2 * i + 1, b[i], a[i], weights[i])
         cdef int32_t[::1] remaining = np.arange(n, dtype=np.int32)
         cdef int32_t[::1] pending = np.empty(3 * n + 1, np.int32)
-        cdef Ray* star = <Ray*>&self.star[0, 0]
+        cdef Neighbour* star = <Neighbour*>&self.star[0, 0]
         cdef int64_t degrees
         while True:
             count, left, degrees = left, 0, 0
@@ -88,25 +90,28 @@ cdef class Factor:
         self.links = self.star = None
 
     cdef inline void attach(self, int32_t half, int32_t x, int32_t to, double weight) noexcept:
-        self.halves[half] = Half(weight, to, self.head[x])
+        """Put half of a link at the head of the list of `x`."""
+        self.halves[half] = HalfLink(weight, to, self.head[x])
         self.head[x] = half
         self.degree[x] += 1
 
-    cdef Py_ssize_t eliminate(self, int32_t x, Ray* star) except -1:
+    cdef Py_ssize_t eliminate(self, int32_t x, Neighbour* star) except -1:
+        """Eliminate `x`, leave its neighbours in `star`, and return their number."""
         if not self.degree[x]:
             return 0
-        cdef Half* halves = self.halves
+        cdef HalfLink* halves = self.halves
         cdef Py_ssize_t i, low, high, middle, found = 0, count = 0
         cdef int32_t half = self.head[x]
         while half >= 0:
             if halves[half].weight:
-                star[found], found = Ray(halves[half].weight, halves[half].to, half), found + 1
+                star[found] = Neighbour(halves[half].weight, halves[half].to, half)
+                found += 1
                 halves[half ^ 1].weight = 0
                 self.degree[halves[half].to] -= 1
             half = halves[half].next
         self.degree[x] = 0
         count_steps(&self.unchecked, 8 * found)
-        sort(star, found, by_end)
+        sort(star, found, by_end)  # so that parallel links can be summed
         for i in range(found):
             if count and star[count - 1].to == star[i].to:
                 star[count - 1].weight += star[i].weight
@@ -114,6 +119,7 @@ cdef class Factor:
                 star[count], count = star[i], count + 1
         sort(star, count, by_weight)
 
+        # Link each neighbour to a later one, drawn by weight with a binary search.
         cdef double beyond, drawn, weight, total = 0
         for i in range(count):
             total = self.sums[i] = total + star[i].weight
@@ -133,24 +139,24 @@ cdef class Factor:
             self.degree[star[i].to] += 1
             self.attach(half, star[low].to, star[i].to, weight)
 
+        # Append the column.
         if self.filled + count + 1 > self.columns.shape[0]:
             larger = np.empty((2 * (self.filled + count + 1), 2), np.int64)
             larger[:self.filled] = self.columns[:self.filled]
             self.columns = larger
-        cdef Share* column = <Share*>&self.columns[self.filled, 0]
-        column[0] = Share(total, x, count)
+        cdef FactorEntry* column = <FactorEntry*>&self.columns[self.filled, 0]
+        column[0] = FactorEntry(total, x, count)
         for i in range(count):
-            column[i + 1] = Share(star[i].weight / total, star[i].to, count)
+            column[i + 1] = FactorEntry(star[i].weight / total, star[i].to, count)
         self.filled += count + 1
         return count
 
-    def solve(self, pulls):
-        result = np.zeros(len(pulls))
-        cdef double[::1] rest = pulls.copy(), x = result
-        cdef const Share* column = <const Share*>&self.columns[0, 0]
-        cdef const Share* start = column
-        cdef Py_ssize_t i
-        cdef Py_ssize_t work = 0
+    def solve(self, rhs):
+        result = np.zeros(len(rhs))
+        cdef double[::1] rest = rhs.copy(), x = result
+        cdef const FactorEntry* column = <const FactorEntry*>&self.columns[0, 0]
+        cdef const FactorEntry* start = column
+        cdef Py_ssize_t i, work = 0
         cdef double value
         with nogil:
             while column < start + self.filled:
@@ -169,18 +175,18 @@ cdef class Factor:
         return result
 
 
-def stretched(
+def laplacian_times(
     const int32_t[::1] a, const int32_t[::1] b, const double[::1] weights, const double[::1] values
 ):
     result = np.zeros(len(values))
     cdef double[::1] net = result
-    cdef double stretch, pull, energy = 0
+    cdef double difference, flow, energy = 0
     cdef Py_ssize_t i
     with nogil:
         for i in range(a.shape[0]):
-            stretch = values[b[i]] - values[a[i]]
-            pull = weights[i] * stretch
-            net[a[i]] -= pull
-            net[b[i]] += pull
-            energy += pull * stretch
+            difference = values[b[i]] - values[a[i]]
+            flow = weights[i] * difference
+            net[a[i]] -= flow
+            net[b[i]] += flow
+            energy += flow * difference
     return result, energy

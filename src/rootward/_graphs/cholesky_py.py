@@ -14,8 +14,13 @@ from .reproducible import scramble
 
 
 class Factor:
+    """The factor for links with positive weights, of which none is a self-loop.
+
+    Elements go in rounds, each of those with at most the mean degree. One that this leaves with up
+    to two links goes at once. A column is a pivot, its total weight, and each neighbour's share.
+    """
+
     def __init__(self, n: int, a: Array, b: Array, weights: Array) -> None:
-        """Every link has a positive weight, and none is a self-loop."""
         self.links: list[dict[int, list[float]]] = [{} for _ in range(n)]
         degree = self.degree = [0] * n
         for x, y, weight in zip(a.tolist(), b.tolist(), weights.tolist(), strict=True):
@@ -30,13 +35,13 @@ class Factor:
                     if degree[x := pending.pop()]:
                         pending += [y for y in self._eliminate(x) if degree[y] <= 2]
 
-    def solve(self, pulls: Array) -> Array:
-        """Roughly the `x` whose Laplacian is `pulls`, with 0 at one element of each set."""
-        rest, x = pulls.tolist(), [0.0] * len(pulls)
+    def solve(self, rhs: Array) -> Array:
+        """Solve `L x = rhs` roughly, by substitution forwards and back. Each set has one 0."""
+        rest, x = rhs.tolist(), [0.0] * len(rhs)
         for pivot, _, shares in self.columns:
-            pull = rest[pivot]
+            entry = rest[pivot]
             for neighbour, share in shares:
-                rest[neighbour] += share * pull
+                rest[neighbour] += share * entry
         for pivot, total, shares in reversed(self.columns):
             value = rest[pivot] / total
             for neighbour, share in shares:
@@ -51,6 +56,7 @@ class Factor:
         self.degree[y] += 1
 
     def _eliminate(self, x: int) -> list[int]:
+        """Replace an element's links by a sampled tree, add its column, and list its neighbours."""
         star = []
         for y, weights in self.links[x].items():
             self.degree[y] -= len(self.links[y].pop(x))
@@ -60,6 +66,8 @@ class Factor:
         sums = list(accumulate(weight for weight, _ in star))
         total, last = sums[-1], len(star) - 1
         for i, (weight, y) in enumerate(star[:last]):
+            # Each neighbour is linked to one later neighbour, drawn in proportion to its weight.
+            # On average the link from i to j then weighs w[i] w[j] / total, as it would exactly.
             beyond = total - sums[i]
             drawn = sums[i] + beyond * scramble(x << 32 | i) / 2**32
             _, partner = star[bisect_right(sums, drawn, i + 1, last)]
@@ -68,9 +76,10 @@ class Factor:
         return [y for _, y in star]
 
 
-def stretched(a: Array, b: Array, weights: Array, values: Array) -> tuple[Array, float]:
-    """The Laplacian times the values, and the weighted sum of the squares of their differences."""
-    stretches = values[b] - values[a]
-    pulls = weights * stretches
-    ends, both = np.column_stack([a, b]).ravel(), np.column_stack([-pulls, pulls]).ravel()
-    return np.bincount(ends, both, len(values)), float((pulls * stretches).cumsum()[-1])
+def laplacian_times(a: Array, b: Array, weights: Array, values: Array) -> tuple[Array, float]:
+    """Multiply the Laplacian `L` by the values `x`. Returns `L x` and `x · L x`."""
+    differences = values[b] - values[a]
+    flows = weights * differences
+    # The sums run in the order of the links, so that they round just as in C.
+    ends, both = np.column_stack([a, b]).ravel(), np.column_stack([-flows, flows]).ravel()
+    return np.bincount(ends, both, len(values)), float((flows * differences).cumsum()[-1])

@@ -9,12 +9,13 @@ from rootward._graphs.arcs cimport Arc, row_of
 from rootward._base.lazy import np
 
 cdef enum:
-    AHEAD = 16
+    AHEAD = 16  # rows between a prefetch and its use
+    TURN = 16  # as in graph_py.py
 
-cdef struct Node:  # together, so that an element costs one cache miss
+cdef struct Leaf:  # as each element is in turn; together, so that it costs one cache miss
     int32_t degree, parent, row, size
 
-cdef struct Span:
+cdef struct SubtreeReach:  # `low` and `high` are the places that its links reach
     int32_t place, low, high, parent
 
 
@@ -23,8 +24,7 @@ def adjacency(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const in
     cdef int64_t[::1] first = starts
     cdef int32_t[:, ::1] arcs = pairs
     cdef int64_t row
-    cdef Py_ssize_t work = 0
-    cdef Py_ssize_t i, x, y
+    cdef Py_ssize_t i, x, y, work = 0
     with nogil:
         for i in range(rows.shape[0]):
             x, y = a[rows[i]], b[rows[i]]
@@ -50,11 +50,10 @@ def adjacency(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const in
 def root_forest(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const int64_t[::1] rows):
     table, places = np.zeros((n + 1, 4), np.int32), np.empty(n, np.int32)
     cdef int32_t[:, ::1] cells = table
-    cdef Node* nodes = <Node*>&cells[0, 0]
+    cdef Leaf* nodes = <Leaf*>&cells[0, 0]
     cdef int32_t[::1] place = places, leaves = np.empty(n, np.int32)
-    cdef Py_ssize_t i, x, y, found = 0, taken = 0
-    cdef Py_ssize_t work = 0
-    cdef Node* up
+    cdef Py_ssize_t i, x, y, found = 0, taken = 0, work = 0
+    cdef Leaf* up
     with nogil:
         for i in range(rows.shape[0]):
             count_steps(&work, 2)
@@ -62,8 +61,8 @@ def root_forest(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const 
                 prefetch(nodes + a[rows[i + AHEAD]])
                 prefetch(nodes + b[rows[i + AHEAD]])
             x, y = a[rows[i]], b[rows[i]]
-            nodes[x] = Node(nodes[x].degree + 1, nodes[x].parent ^ y, nodes[x].row ^ rows[i], 0)
-            nodes[y] = Node(nodes[y].degree + 1, nodes[y].parent ^ x, nodes[y].row ^ rows[i], 0)
+            nodes[x] = Leaf(nodes[x].degree + 1, nodes[x].parent ^ y, nodes[x].row ^ rows[i], 0)
+            nodes[y] = Leaf(nodes[y].degree + 1, nodes[y].parent ^ x, nodes[y].row ^ rows[i], 0)
         for x in range(n):
             nodes[x].size = 1
             if nodes[x].degree <= 1:
@@ -80,7 +79,7 @@ def root_forest(Py_ssize_t n, const int32_t[::1] a, const int32_t[::1] b, const 
                 continue
             up = nodes + nodes[x].parent
             place[x] = up.size
-            up[0] = Node(
+            up[0] = Leaf(
                 up.degree - 1, up.parent ^ x, up.row ^ nodes[x].row, up.size + nodes[x].size
             )
             if up.degree == 1:
@@ -98,16 +97,15 @@ def bridges(
     const int32_t[::1] parent, const int32_t[::1] place, const int32_t[::1] size,
     const int32_t[::1] a, const int32_t[::1] b,
 ):
-    cdef Py_ssize_t i, x, n = parent.shape[0]
+    cdef Py_ssize_t i, x, n = parent.shape[0], work = 0
     cdef int32_t[:, ::1] cells = np.empty((n + 1, 4), np.int32)
-    cdef Span* spans = <Span*>&cells[0, 0]
+    cdef SubtreeReach* spans = <SubtreeReach*>&cells[0, 0]
     cdef int32_t[::1] at_place = np.empty(n, np.int32)
     flags = np.zeros(n, np.uint8)
     cdef uint8_t[::1] closed = flags
-    cdef Py_ssize_t work = 0
     with nogil:
         for x in range(n):
-            spans[x] = Span(place[x], place[x], place[x], parent[x])
+            spans[x] = SubtreeReach(place[x], place[x], place[x], parent[x])
             at_place[place[x]] = x
         for i in range(a.shape[0]):
             count_steps(&work, 2)
@@ -127,18 +125,16 @@ def bridges(
     return flags.view(np.bool_)
 
 
-cdef inline void widen(Span* span, int32_t low, int32_t high) noexcept nogil:
+cdef inline void widen(SubtreeReach* span, int32_t low, int32_t high) noexcept nogil:
+    """Make a reach include the places from `low` to `high`."""
     span.low, span.high = min(span.low, low), max(span.high, high)
 
 
-cdef enum:
-    TURN = 16
-
-cdef struct Visit:
+cdef struct BreadthVisit:
     int32_t mark  # the search's number, plus the side
     int32_t depth, source, row
 
-cdef struct Side:
+cdef struct BreadthSide:
     int32_t* queue
     Py_ssize_t head, tail
     int64_t cursor, spent, depth
@@ -181,19 +177,19 @@ cdef class Chains:
         if self.mark > INT32_MAX - 4:
             self.visits[...], self.mark = 0, 0
         self.mark += 2
-        cdef Visit* seen = <Visit*>&self.visits[0, 0]
+        cdef BreadthVisit* seen = <BreadthVisit*>&self.visits[0, 0]
         cdef Arc* arcs = <Arc*>&self.pairs[0, 0]
         cdef int64_t* start = &self.start[0]
-        cdef Side sides[2]
-        cdef Side* side
+        cdef BreadthSide sides[2]
+        cdef BreadthSide* side
         cdef Arc arc
         cdef int64_t at, end, length = 0
         cdef int32_t here, mark, near = 0, link = 0, far = 0
         cdef Py_ssize_t i
         for i in range(2):
             here = y if i else x
-            self.queues[i, 0], seen[here] = here, Visit(self.mark + i, 0, -1, 0)
-            sides[i] = Side(&self.queues[i, 0], 0, 1, start[here], 0, 0)
+            self.queues[i, 0], seen[here] = here, BreadthVisit(self.mark + i, 0, -1, 0)
+            sides[i] = BreadthSide(&self.queues[i, 0], 0, 1, start[here], 0, 0)
         while self.work < limit:
             if length and (without < 0 or length <= sides[0].depth + sides[1].depth + 1):
                 break
@@ -213,7 +209,7 @@ cdef class Chains:
                 elif row_of(arc) == without:
                     pass
                 elif seen[arc.to].mark < self.mark:
-                    seen[arc.to] = Visit(mark, side.depth + 1, here, arc.row)
+                    seen[arc.to] = BreadthVisit(mark, side.depth + 1, here, arc.row)
                     side.queue[side.tail] = arc.to
                     side.tail += 1
                     prefetch(start + arc.to)
@@ -243,7 +239,8 @@ cdef class Chains:
         return joined(seen, near, link, far) if length else None
 
 
-cdef list joined(const Visit* seen, int32_t x, int32_t row, int32_t y):
+cdef list joined(const BreadthVisit* seen, int32_t x, int32_t row, int32_t y):
+    """Join the ways back from `x` and from `y`, which `row` links, into one chain."""
     cdef list chain = [row]
     while seen[x].depth:
         chain.append(seen[x].row)

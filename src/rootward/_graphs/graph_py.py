@@ -2,15 +2,16 @@
 
 from .._base.lazy import Array, np
 
-TURN = 16  # arcs
+TURN = 16  # arcs that one end of a search reads at a time: two cache lines in C
 
-Visit = tuple[int, int, int, int]  # the side that came here, its depth, from where, by which row
+BreadthVisit = tuple[int, int, int, int]  # which side came, its depth, from where, by which row
 
 
 def adjacency(n: int, a: Array, b: Array, rows: Array) -> tuple[Array, Array]:
-    """`first` and `arcs`: element `x` has `arcs[first[x]:first[x + 1]]`, in the order of `rows`.
+    """List each element's arcs, in the order of `rows`. Returns `first` and `arcs`.
 
-    An arc is its far end and its row, complemented if it runs from `b` to `a`. No self-loops.
+    Element `x` has `arcs[first[x]:first[x + 1]]`. An arc is its far end and its row, complemented
+    if it runs from `b` to `a`. Self-loops are left out.
     """
     rows = rows[a[rows] != b[rows]]
     tails = np.stack([a[rows], b[rows]], axis=1).ravel()
@@ -20,9 +21,10 @@ def adjacency(n: int, a: Array, b: Array, rows: Array) -> tuple[Array, Array]:
 
 
 def root_forest(n: int, a: Array, b: Array, rows: Array) -> tuple[Array, Array, Array, Array]:
-    """For rows with no loop, per element: its parent, the row to it, its place, and its size.
+    """Root rows that have no loop, by peeling off leaves.
 
-    Roots have the parent and row -1. A subtree takes `size` places, starting with its top's.
+    Returns, per element: its parent and the row to it, or -1 for a root; its place in preorder; and
+    the size of its subtree.
     """
     # The XOR of an element's neighbours is its parent once its children are gone.
     degree, parent, row_up, size, place = [0] * n, [0] * n, [0] * n, [1] * n, [0] * n
@@ -54,7 +56,10 @@ def root_forest(n: int, a: Array, b: Array, rows: Array) -> tuple[Array, Array, 
 
 
 def bridges(parent: Array, place: Array, size: Array, a: Array, b: Array) -> Array:
-    """Per element, whether it has a parent and none of the links `a`, `b` leaves its subtree."""
+    """Flag the elements whose subtree none of the links `a`, `b` leaves, other than roots.
+
+    That is Tarjan's test: the lowest and highest places that the subtree reaches are its own.
+    """
     low, high = place.copy(), place.copy()
     for here, there in (a, b), (b, a):
         np.minimum.at(low, here, place[there])
@@ -86,26 +91,29 @@ class Chains:
         self.pieces = 0
 
     def shortest(self, x: int, y: int, without: int) -> list[int] | None:
-        """A shortest chain from `x` to `y` that avoids one row, if there is any."""
+        """Find a shortest chain from `x` to `y` that avoids one row, if there is any."""
         return self._search(x, y, without, 2**62)
 
     def first_found(self, x: int, y: int, limit: int) -> list[int] | None:
-        """A chain that is about the shortest, if one is found in `limit` arcs."""
+        """Find a chain that is about the shortest, or give up after `limit` arcs."""
         return self._search(x, y, -1, limit)
 
     def remove(self, rows: list[int]) -> None:
+        """Leave these rows out of all later searches."""
         for row in rows:
             self.removed[row] = True
 
     def _search(self, x: int, y: int, without: int, limit: int) -> list[int] | None:
+        """Search from both ends. If `without` is -1, the first chain that is found will do."""
         self.work = 0
         if x == y or self.piece[x] != self.piece[y]:
             return [] if x == y else None
         start, stop, ends, rows, removed = self.start, self.stop, self.ends, self.rows, self.removed
-        seen: dict[int, Visit] = {x: (0, 0, -1, 0), y: (1, 0, -1, 0)}
+        seen: dict[int, BreadthVisit] = {x: (0, 0, -1, 0), y: (1, 0, -1, 0)}
         queues, heads, cursors, spent = [[x], [y]], [0, 0], [start[x], start[y]], [0, 0]
         depths, length, meeting = [0, 0], 0, (0, 0, 0)
         while self.work < limit:
+            # A chain that is still unseen is longer than the two searches are deep.
             if length and (without < 0 or length <= depths[0] + depths[1] + 1):
                 break
             side = int(spent[1] < spent[0])
@@ -115,7 +123,7 @@ class Chains:
             for arc in turn:
                 there, row = ends[arc], rows[arc]
                 plain = row if row >= 0 else ~row
-                if removed[plain]:
+                if removed[plain]:  # Take the arc out of its element's range for good.
                     ends[arc], rows[arc] = ends[start[here]], rows[start[here]]
                     start[here] += 1
                 elif plain == without:
@@ -132,7 +140,7 @@ class Chains:
             if turn.stop == stop[here]:
                 heads[side] += 1
                 if heads[side] == len(queue):
-                    if not length and without < 0:
+                    if not length and without < 0:  # This side is cut off: remember that.
                         self.pieces += 1
                         for element in queue:
                             self.piece[element] = self.pieces
@@ -141,7 +149,8 @@ class Chains:
         return _joined(seen, *meeting) if length else None
 
 
-def _joined(seen: dict[int, Visit], x: int, row: int, y: int) -> list[int]:
+def _joined(seen: dict[int, BreadthVisit], x: int, row: int, y: int) -> list[int]:
+    """Join the ways back from `x` and from `y`, which `row` links, into one chain."""
     chain = [row]
     while seen[x][1]:
         _, _, x, row = seen[x]

@@ -22,7 +22,7 @@ AS_HEAVY = 1 - 2.0**-40  # Sums of the same weights may differ in their last bit
 _STATUSES = ["confirmed", "unchecked", "rival", "wrong"]
 
 # For rows, and whether it is their `b` that moves: the least and greatest shifts under which each
-# holds, with a column for each lane.
+# holds, with a column for each coordinate.
 Shifts = Callable[[Array, Array], tuple[Array, Array]]
 
 
@@ -39,7 +39,7 @@ class Votes(NamedTuple):
         return cls(*np.empty((4, 0), np.int64))
 
     def followed_by(self, more: Votes) -> Votes:
-        """The moves of both, with those of `more` numbered after these."""
+        """Join two lists of moves, with those of `more` numbered after these."""
         first = self.kept_in.max(initial=-1) + 1
         more = more._replace(wrong_in=more.wrong_in + first, kept_in=more.kept_in + first)
         return Votes(*map(np.append, self, more))
@@ -121,7 +121,7 @@ def count_votes(
     *,
     are_bounds: bool = False,
 ) -> Votes:
-    """The moves that would satisfy as much weight as they break. A row of weight 0 has no say."""
+    """Find the moves that would satisfy as much weight as they break. Weight 0 has no say."""
     has_a_say = (weights > 0) & (a != b)
     rows, holding = np.flatnonzero(has_a_say & ~kept), np.flatnonzero(has_a_say & kept)
     if not len(rows):
@@ -133,16 +133,20 @@ def count_votes(
 def _votes_across_links(
     n: int, a: Array, b: Array, rows: Array, kept: Array, weights: Array, shifts: Shifts
 ) -> Votes:
-    """The kept rows between two elements are one *link*, which may be a bridge among the links.
+    """Count the votes on moving all that lies beyond a pair that was measured several times.
 
-    Wrong `rows` that agree about one pair of elements then vote against each such link on the way.
+    The kept rows between two elements are one *link*, which may be a bridge among the links. Wrong
+    `rows` that agree about one pair of elements then vote against each such link on the way.
     """
     pairs = np.minimum(a, b).astype(np.int64) * n + np.maximum(a, b)
     _, pair_of_row = np.unique(pairs[rows], return_inverse=True)
-    lightest_link = 2 * weights[weights > 0].min() * AS_HEAVY  # A link of one row is a bridge.
+    # A link of one row is a plain bridge, so a vote must match the weight of two rows at least.
+    lightest_link = 2 * weights[weights > 0].min() * AS_HEAVY
     rows = rows[np.bincount(pair_of_row, weights[rows])[pair_of_row] >= lightest_link]
     if not len(rows):
         return Votes.none()
+
+    # Group the kept rows into links: link i is `holding[starts[i]:][:rows_in_link[i]]`.
     holding = np.flatnonzero(kept & (a != b))
     holding = holding[pairs[holding].argsort(kind="stable")]
     starts = np.flatnonzero(np.diff(pairs[holding], prepend=-1))
@@ -154,6 +158,7 @@ def _votes_across_links(
     bridges = Bridges(n, a[links], b[links], np.ones(len(links), np.bool_))
     link_weights = np.add.reduceat(weights[holding], starts) * AS_HEAVY
 
+    # Wrong rows across such a bridge that agree make a move, which breaks one link on its way.
     rows = rows[bridges.tops[a[rows]] != bridges.tops[b[rows]]]
     if not len(rows):
         return Votes.none()
@@ -180,11 +185,12 @@ def _votes_at_elements(
     shifts: Shifts,
     are_bounds: bool,
 ) -> Votes:
-    """The wrong `rows` against the `holding` ones, on the moves of one element.
+    """Count the wrong `rows` against the `holding` ones, on the moves of one element.
 
     A move breaks every kept row at its element, unless the shifts `are_bounds`: then it is as short
     as it can be, and the rows that have room for it still hold.
     """
+    # Each wrong row asks for a move of its `a`, and for one of its `b`.
     ends = np.append(a[holding], b[holding])
     against = np.bincount(ends, np.tile(weights[holding], 2), n) * AS_HEAVY
     elements, moves_b = np.append(a[rows], b[rows]), np.arange(2 * len(rows)) >= len(rows)
@@ -194,6 +200,8 @@ def _votes_at_elements(
         rows, elements, moves_b = rows[could_tie], elements[could_tie], moves_b[could_tie]
     if not len(rows):
         return Votes.none()
+
+    # Those that agree make one move, by the least shift that suits them all.
     lows, highs = shifts(rows, moves_b)
     members, moves = _overlapping(elements, lows, highs)
     rows, lows, highs = rows[members], lows[members], highs[members]
@@ -204,12 +212,12 @@ def _votes_at_elements(
     is_short = are_bounds & (np.abs(shortest) <= (highs - lows)[firsts]).all(axis=1)
     tried = np.flatnonzero(is_short | (support >= against[moved]))
 
+    # List the kept rows at each moved element, and weigh those that the move breaks.
     first, arcs = adjacency(n, a, b, holding)
-    counts = first[moved[tried] + 1] - first[moved[tried]]
-    arc = np.arange(counts.sum()) + np.repeat(
-        first[moved[tried]] - counts.cumsum() + counts, counts
-    )
-    steps, broken_in = arcs[arc, 1].astype(np.int64), np.repeat(tried, counts)
+    starts, counts = first[moved[tried]], np.diff(first)[moved[tried]]
+    place_in_list = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    steps = arcs[np.repeat(starts, counts) + place_in_list, 1].astype(np.int64)
+    broken_in = np.repeat(tried, counts)
     broken = np.maximum(steps, ~steps)
     if are_bounds:
         lows, highs = shifts(broken, steps < 0)
@@ -222,20 +230,25 @@ def _votes_at_elements(
 
 
 def _overlapping(groups: Array, lows: Array, highs: Array) -> tuple[Array, Array]:
-    """Split groups of boxes into ones that share a point. Gives boxes, and their ascending groups.
+    """Split groups of boxes into ones that share a point.
 
-    In each lane a sweep finds the runs of overlapping boxes, and keeps those at a run's deepest.
+    Box i spans `lows[i]` to `highs[i]`. In each coordinate in turn, a sweep along the axis finds
+    the runs of boxes that overlap, and keeps those that cover the point where a run is deepest.
+    Returns the boxes that are left, and their new groups, which ascend.
     """
     boxes = np.arange(len(groups))
-    for lane in range(lows.shape[1]):
-        # The sort is stable, so a box that opens where another closes overlaps it.
-        edges = np.append(lows[boxes, lane], highs[boxes, lane])
-        order = np.lexsort((edges, np.append(groups, groups)))
-        depths = np.where(order < len(boxes), 1, -1).cumsum()
+    for dim in range(lows.shape[1]):
+        # A box has two events: it opens at its low edge, and closes at its high one. They are
+        # sorted by group and edge. The sort is stable, so boxes that merely touch overlap.
+        edges = np.append(lows[boxes, dim], highs[boxes, dim])
+        events = np.lexsort((edges, np.append(groups, groups)))
+        opens_at, closes_at = np.argsort(events).reshape(2, -1)
+        # The depth is the number of boxes that are open after an event. A run ends at depth 0.
+        depths = np.where(events < len(boxes), 1, -1).cumsum()
         runs = np.append(0, (depths[:-1] == 0).cumsum())
-        deepest = np.lexsort((-depths, runs))[np.flatnonzero(np.diff(runs, prepend=-1))]
-        opens, closes = np.argsort(order).reshape(2, -1)
-        is_deepest = (opens <= deepest[runs[opens]]) & (deepest[runs[opens]] < closes)
-        boxes, groups = boxes[is_deepest], runs[opens][is_deepest]
+        run_starts = np.flatnonzero(np.diff(runs, prepend=-1))
+        deepest = np.lexsort((-depths, runs))[run_starts][runs[opens_at]]  # in each box's run
+        covers_it = (opens_at <= deepest) & (deepest < closes_at)
+        boxes, groups = boxes[covers_it], runs[opens_at][covers_it]
     order = groups.argsort(kind="stable")
     return boxes[order], groups[order]

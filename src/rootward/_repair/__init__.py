@@ -1,6 +1,9 @@
 """`solve` judges a table of statements, and `repair` finds the fewest that are wrong.
 
-The search starts in `repairing`. docs/design.md has the map.
+`solve` and `repair` have the public classes, and `statements` the table. `repairing` runs the
+stages: `search`, then under a tolerance `fitting` and `exchange`, and last `ties`. What they found
+is explained by `certificate`, `replacements` and `shortest_chains`, and pickled by `stored`.
+docs/design.md has a diagram.
 """
 
 from typing import TYPE_CHECKING

@@ -9,8 +9,6 @@ that have much left are searched first (capacity scaling), or light ones would u
 Invariant: the shares through a row, added exactly, are at most its weight.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -45,11 +43,11 @@ class Certificate:
 
 
 def certify(found: Assignment, wanted: Array) -> Certificate:
-    """For those of the dropped rows that are flagged in `wanted`."""
+    """Pack loops through those of the dropped rows that are flagged in `wanted`."""
     packing = _Packing(found.problem, found.kept, wanted)
     if found.problem.has_tolerance:
         found = provable(found)
-        packing.add_short_loops(Closures(found).contradicts)
+        packing.add_short_loops(Misclosures(found).contradicts)
         packing.add_tight_loops(found)
     elif found.problem.has_plain_equality:
         packing.add_short_loops(_always_contradicts)
@@ -57,7 +55,7 @@ def certify(found: Assignment, wanted: Array) -> Certificate:
 
 
 def count_off_short_loops(problem: Problem, kept: Array) -> int:
-    """How many of the dropped rows a packing of short loops leaves over.
+    """Count the dropped rows that a packing of short loops leaves over.
 
     This guides the search, and proves nothing: under a tolerance, a loop may not be contradictory.
     """
@@ -67,29 +65,31 @@ def count_off_short_loops(problem: Problem, kept: Array) -> int:
 
 
 def _always_contradicts(row: int, chain: list[int]) -> bool:
-    """With no tolerance, every chain of kept rows gives what the values imply."""
+    """Accept any chain: with no tolerance, each gives what the values imply."""
     return True
 
 
 def provable(found: Assignment) -> Assignment:
-    """With the errors that a proof may rest on."""
+    """Give an assignment the errors that a proof may rest on."""
     return replace(found, base_errors=found.problem.errors(found.base, provable=True))
 
 
-class Closures:
+class Misclosures:
     """Tells whether a loop is off by more than its rows' bounds add up to."""
 
     def __init__(self, found: Assignment) -> None:
-        self.lanes = [memoryview(lane) for lane in found.errors().T]
+        self.columns = [memoryview(column) for column in found.errors().T]
         self.low, self.high = found.problem.bounds
 
     def contradicts(self, row: int, chain: list[int]) -> bool:
-        """The chain's rows are complemented where it walks them backwards."""
+        """Tell whether a chain leaves a row no room. Rows walked backwards are complemented."""
         forwards = sum(step >= 0 for step in chain)
         backwards = len(chain) - forwards + 1  # The loop comes home along `row`.
+        # Around a true loop the errors cancel. Each may lie in -low..high, or in -high..low if its
+        # row is walked backwards, so the loop's misclosure must lie between the sums of those.
         least = -forwards * self.high - backwards * self.low
         most = forwards * self.low + backwards * self.high
-        for errors in self.lanes:
+        for errors in self.columns:
             steps = (errors[step] if step >= 0 else -errors[~step] for step in chain)
             if not least <= errors[row] - math.fsum(steps) <= most:
                 return True
@@ -97,6 +97,8 @@ class Closures:
 
 
 class _Packing:
+    """The loops so far with their shares, and the weight that is `left` on each row."""
+
     def __init__(self, problem: Problem, kept: Array, wanted: Array) -> None:
         self.given, self.kept, self.wanted = problem.given, kept, np.flatnonzero(wanted)
         self.is_weighted = problem.weights is not None
@@ -109,7 +111,7 @@ class _Packing:
         return Certificate(loops, shares, self._pending(0))
 
     def add_short_loops(self, contradicts: Callable[[int, list[int]], bool]) -> None:
-        """By breadth-first search, since a short loop uses up few rows."""
+        """Pack loops by breadth-first search, since a short loop uses up few rows."""
         given, tails, heads = self.given, self.given.a.data, self.given.b.data
 
         def search(row: int, limit: int) -> tuple[list[int] | None, int]:
@@ -126,7 +128,7 @@ class _Packing:
                 self._pack(pending, floor, search, chains.remove, _SHORT_ARCS_PER_ROW)
 
     def add_tight_loops(self, found: Assignment) -> None:
-        """By least slack, since a longer chain may leave less room than the shortest."""
+        """Pack loops by least slack, since a longer chain may leave less room than the shortest."""
         if not (pending := self._pending(0)):
             return
         usable = self.kept & (self.left > 0)
@@ -138,13 +140,14 @@ class _Packing:
         self._pack(pending, 0, search, lambda rows: usable.put(rows, False), _TIGHT_ARCS_PER_ROW)
 
     def _floors(self) -> list[float]:
-        """For each phase, the weight that a row must have more than, to take part."""
+        """List, for each phase, the weight that a row must have more than, to take part."""
         if not self.is_weighted:
             return [0]
         heaviest = float(self.left[self.wanted].max(initial=0))
         return [*(heaviest / _SCALING**phase for phase in range(1, _MOST_PHASES)), 0]
 
     def _pending(self, floor: float) -> list[int]:
+        """List the wanted rows that have more weight left than the floor."""
         return list(self.wanted[self.left[self.wanted] > floor].tolist())
 
     def _pack(

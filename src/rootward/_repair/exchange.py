@@ -9,8 +9,6 @@ Each dropped row remembers the chain that refused it, and is tried again only on
 Invariant: after each move the kept rows hold, and no dropped row could be admitted.
 """
 
-from __future__ import annotations
-
 import math
 from itertools import count
 
@@ -25,7 +23,7 @@ _LARGEST_MISFIT = 2.0**12  # Shifts of this size still resolve an error model's 
 # These three take random tables of 100 rows to their minimum in all but about one of 300.
 _IDLE_MOVES_PER_ROW = 30  # for each dropped row
 _TYPICAL_LOSS = 0.5  # that a move may make, in mean weights of a dropped row
-_BLUR = 4  # Chance multiplies a weight by up to 1 more than this, when rows are compared.
+_JITTER = 4  # When rows are compared, each weight gains a random share of itself, up to this.
 # The work in arcs: for all the sets, which is a fifth of a second in C; the least that is worth
 # giving one of them; and what a call costs beside its arcs.
 _MOST_ARCS = 2**20
@@ -36,6 +34,7 @@ _Snapshot = tuple[Array, Array, dict[int, list[int]]]
 
 
 def exchange_rows(found: Assignment) -> Assignment:
+    """Run the local search in each small set that is not proved, on a share of the budget."""
     if not (movable := _movable_rows(found)).any():
         return found
     found, budget, row_sets = found.copy(), _MOST_ARCS, found.problem.row_sets
@@ -52,7 +51,7 @@ def exchange_rows(found: Assignment) -> Assignment:
 
 
 def _movable_rows(found: Assignment) -> Array:
-    """Flags for the rows of the small sets whose repair is not proved the least."""
+    """Flag the rows of the small sets whose repair is not proved the least."""
     given, row_sets = found.base, found.problem.row_sets
     rows: Array = (np.bincount(row_sets) <= _LARGEST_SET)[row_sets] & (given.a != given.b)
     if rows.any():
@@ -75,6 +74,7 @@ class _Exchanges:
         self.draws, self.work = count(1), 0
 
     def run(self, budget: int) -> None:
+        """Make moves until they stop gaining or the budget is spent, and leave the best found."""
         for row in self.rows[~self.kept[self.rows]].tolist():
             self._admit(row)
         best, cost = self._snapshot(), self._cost()
@@ -83,13 +83,13 @@ class _Exchanges:
             if idle > _IDLE_MOVES_PER_ROW * len(self.obstacles):
                 break
             before, dropped = self._snapshot(), list(self.obstacles)
-            row = dropped[int(self._chance() * len(dropped))]
+            row = dropped[int(self._uniform() * len(dropped))]
             self._force(row)
             new_cost, idle = self._cost(), idle + 1
             if new_cost < least:
                 best, least, idle = self._snapshot(), new_cost, 0
-            chance = self._chance()
-            odds = chance / (1 - chance)  # Their long tail lets any loss through now and then.
+            uniform = self._uniform()
+            odds = uniform / (1 - uniform)  # Their long tail lets any loss through now and then.
             if new_cost <= cost + _TYPICAL_LOSS * cost / len(dropped) * odds:
                 cost = new_cost
             else:
@@ -100,14 +100,15 @@ class _Exchanges:
         """Admit the row at the cost of light ones, and then whatever fits again."""
         removed = []
         while not self._admit(row):
-            removed.append(victim := min(self.obstacles[row], key=self._blurred_weight))
-            self.kept[victim] = False
+            removed.append(lightest := min(self.obstacles[row], key=self._jittered_weight))
+            self.kept[lightest] = False
         broken = set(removed)
         freed = [each for each, chain in self.obstacles.items() if not broken.isdisjoint(chain)]
-        for each in sorted(freed + removed, key=self._blurred_weight, reverse=True):
+        for each in sorted(freed + removed, key=self._jittered_weight, reverse=True):
             self._admit(each)
 
     def _admit(self, row: int) -> bool:
+        """Try to admit a row, and remember the chain that refuses it."""
         is_admitted = self.slack.admit(row)
         self.work += self.slack.work + _ARCS_PER_CALL
         if is_admitted:
@@ -119,10 +120,12 @@ class _Exchanges:
     def _cost(self) -> float:
         return math.fsum(map(self.weights.__getitem__, self.obstacles))
 
-    def _blurred_weight(self, row: int) -> float:
-        return self.weights[row] * (1 + _BLUR * self._chance())
+    def _jittered_weight(self, row: int) -> float:
+        """Raise a row's weight at random, so that the same row is not always chosen."""
+        return self.weights[row] * (1 + _JITTER * self._uniform())
 
-    def _chance(self) -> float:
+    def _uniform(self) -> float:
+        """Draw the next number between 0 and 1, the same on every run."""
         return scramble(next(self.draws)) / 2**32
 
     def _snapshot(self) -> _Snapshot:

@@ -5,14 +5,12 @@ little slack (slack_py.py). Rows are first admitted in bulk, by Bellman and Ford
 settles any set that can be true. In the others, the rest are tried one at a time.
 
 The least-squares fit serves twice. It gives the values that users see. And it checks the search,
-whose values drift over long distances: a crack of good rows can open where two drifts meet. The fit
-closes it, so fitting and choosing the rows again mends it (the local optimisation of LO-RANSAC).
+whose values drift over long distances: a line of good rows is dropped where two drifts meet. The
+fit closes that seam, so fitting and choosing the rows again mends it, as LO-RANSAC does.
 
 Invariant: every kept row holds, no set costs more than it did, and a set in which some values
 satisfy every row loses none.
 """
-
-from __future__ import annotations
 
 import math
 from dataclasses import replace
@@ -28,38 +26,33 @@ from .problem import ROUNDING, Assignment, misfits, within
 # before a modest blunder spoils the attempt.
 _BULK_MISFITS = 1.5, 3, math.inf
 # The arcs that admitting rows singly may look at. One row of a sparse random graph can need the
-# square root of them all, so only a budget keeps the stage linear. Four times as much gained
-# nothing on such a graph of 10⁶ rows.
+# square root of them all, so only a budget keeps the stage linear. On such a graph of 10⁶ rows,
+# more gains nothing.
 _ARCS_PER_ROW = 2
 _ARCS_ANYWAY = 2**20
 _FAIR_SHARES = 8  # One row may use so many times its even share of what is left,
 _LEAST_ARCS = 64  # and always enough for a loop among its neighbours.
 
-_NEAR_MISS = 4  # A crack opens gradually, so some row of it is off by less than this misfit.
-_MOST_REFITS = 4
+_NEAR_MISS = 4  # A seam opens gradually, so some row of it is off by less than this misfit.
+_MOST_REFITS = 4  # a backstop: refitting ends once it gains nothing
 _REFIT_PRECISION = 1e-3  # enough to choose rows by
-_FINAL_PRECISION = 1e-10
+_FINAL_PRECISION = 1e-10  # of the first residual: far finer than any tolerance shows
 
 
 def admit_rows(found: Assignment) -> Assignment:
-    misfit = misfits(found.errors())
-    candidates = ~found.kept & could_hold(found, misfit)
+    """Keep those of the dropped rows that shifts can make hold beside the kept ones."""
+    problem, misfit = found.problem, misfits(found.errors())
+    # No loop is longer than its set, and each row of it has only so much slack.
+    most_slack = problem.set_sizes[problem.row_sets] * sum(problem.bounds)
+    candidates = ~found.kept & (misfit <= most_slack) & (found.base.a != found.base.b)
     if not candidates.any():
         return found
     found = _admit_in_bulk(found, candidates, misfit)
     return _admit_singly(found, candidates & ~found.kept)
 
 
-def could_hold(found: Assignment, misfit: Array) -> Array:
-    """False for the rows that no shifts could make hold beside the kept ones."""
-    problem, given = found.problem, found.base
-    # No loop is longer than its set, and each row of it has only so much slack.
-    most_slack = problem.set_sizes[problem.row_sets] * sum(problem.bounds)
-    return np.asarray((misfit <= most_slack) & (given.a != given.b))
-
-
-def make_hold(found: Assignment, rows: Array, bounds: Bounds) -> tuple[Assignment, Array]:
-    """Shifts under which the flagged rows hold, and per set, whether there are any.
+def _make_hold(found: Assignment, rows: Array, bounds: Bounds) -> tuple[Assignment, Array]:
+    """Find shifts under which the flagged rows hold, and flag the sets that have any.
 
     They lie midway between the highest solution below the present shifts and the lowest above.
     So an element moves only if it must, and the largest move is as small as it can be.
@@ -73,26 +66,28 @@ def make_hold(found: Assignment, rows: Array, bounds: Bounds) -> tuple[Assignmen
     graph = adjacency(given.n, given.a, given.b, np.flatnonzero(rows))
     starts = np.union1d(given.a[violated], given.b[violated]).astype(np.int64)
     shifts = np.empty_like(found.shifts)
-    for lane in range(shifts.shape[1]):
-        errors, below = found.base_errors[:, lane].copy(), found.shifts[:, lane].copy()
+    for dim in range(shifts.shape[1]):
+        errors, below = found.base_errors[:, dim].copy(), found.shifts[:, dim].copy()
         mirrored = -below  # Lowering the mirror image raises the original.
         lower(graph, errors, below, low, high, starts, given.labels, refuted)
         lower(graph, -errors, mirrored, high, low, starts, given.labels, refuted)
-        shifts[:, lane] = (below - mirrored) / 2
+        shifts[:, dim] = (below - mirrored) / 2
     return replace(found, kept=rows, shifts=shifts), ~refuted
 
 
 def _admit_in_bulk(found: Assignment, candidates: Array, misfit: Array) -> Assignment:
+    """Admit ever larger misfits all at once, in each set until that fails."""
     problem = found.problem
     for limit in _BULK_MISFITS:
         if (batch := candidates & (misfit <= limit)).any():
-            shifted, is_feasible = make_hold(found, found.kept | batch, problem.bounds)
+            shifted, is_feasible = _make_hold(found, found.kept | batch, problem.bounds)
             found = found.with_sets_of(shifted, is_feasible)
             candidates = candidates & ~batch & is_feasible[problem.row_sets]
     return found
 
 
 def _admit_singly(found: Assignment, candidates: Array) -> Assignment:
+    """Admit the candidates one at a time, each within its share of the budget."""
     if not candidates.any():
         return found
     rows, found = _most_promising_first(found, candidates), found.copy()
@@ -110,18 +105,20 @@ def fair_share(budget: int, rows_left: int) -> int:
 
 
 def _most_promising_first(found: Assignment, candidates: Array) -> list[int]:
-    """By misfit for each unit of weight, to within a 32nd.
+    """Sort the candidates by misfit for each unit of weight, to within a 32nd.
 
     Of rows that are about equal the worst comes first, since it makes room for the others.
     """
     ranked, weights = found.problem.ranked, found.problem.scaled_weights
     rows = ranked[candidates[ranked]]
     misfit = misfits(found.errors()[rows])
+    # The exponent and the first five bits of the mantissa are the rounded ratio.
     mantissa, exponent = np.frexp(misfit if weights is None else misfit / weights[rows])
     return list(rows[np.lexsort((-misfit, np.floor(32 * mantissa), exponent))].tolist())
 
 
 def refit_while_it_gains(found: Assignment) -> Assignment:
+    """Choose the rows again around their least-squares fit, in each set where that costs less."""
     problem = found.problem
     for _ in range(_MOST_REFITS):
         errors = found.errors()
@@ -137,7 +134,7 @@ def refit_while_it_gains(found: Assignment) -> Assignment:
 
 
 def final_fit(found: Assignment) -> Assignment:
-    """The least-squares fit to the kept rows, moved only where one of them would not hold.
+    """Fit the values to the kept rows, and move them only where one of those would not hold.
 
     Each set gets the tightest margin that its loops allow. One with no slack beyond what rounding
     takes keeps the values that it has.
@@ -147,7 +144,7 @@ def final_fit(found: Assignment) -> Assignment:
     pending = np.ones(len(found.problem.set_sizes), np.bool_)
     # The first margin lies inside the bounds, so that rounding `values` undoes no row.
     for margin in -ROUNDING, model.slack / 16, model.slack:
-        held, is_feasible = make_hold(best, best.kept, model.bounds(margin))
+        held, is_feasible = _make_hold(best, best.kept, model.bounds(margin))
         found = found.with_sets_of(held, pending & is_feasible)
         pending &= ~is_feasible
         if not pending.any():
@@ -156,6 +153,7 @@ def final_fit(found: Assignment) -> Assignment:
 
 
 def _fit(found: Assignment, errors: Array, precision: float) -> Array:
+    """Find the shifts that make the weighted squares of the kept `errors` least."""
     problem, given, kept = found.problem, found.base, found.kept
     weights = problem.scaled_weights
     if weights is not None:  # Sets do not affect each other, so each gets a scale of its own.

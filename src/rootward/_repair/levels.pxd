@@ -1,7 +1,7 @@
 # One level of the search in C: its arithmetic, its arcs, the moves of its elements, and how they
 # merge into a coarser level. levels_py.py has the method.
 #
-# Element x owns the arcs first[x] to first[x + 1]. Each is a Link and then the words of its claim.
+# Element x owns the arcs first[x] to first[x + 1]. Each is an ArcHead, then its claim's words.
 
 from libc.math cimport frexp
 from libc.stdint cimport int32_t, int64_t, uint64_t, uint8_t
@@ -13,68 +13,77 @@ from rootward._graphs.arcs cimport scramble
 
 cdef enum:
     AHEAD = 16  # arcs between a prefetch and its use
-    RANGES = 128  # of elements, whose arcs are sorted apart
-    LINK_WORDS = 2
+    RANGES = 128  # of elements, whose arcs are sorted apart: few enough to write to all in cache
+    LINK_WORDS = 2  # the size of an ArcHead
+    UNCACHED = 1 << 19  # arcs, beyond which waiting for them would clog the inner cache
+    # As in levels_py.py:
+    CANDIDATES = 32
+    BUNDLES = 16
+    GREEDY_SWEEPS = 32
+    LARGEST_AGGREGATE = 64
+    BASE_SCORE = 16
 
-cdef struct Link:
+cdef struct ArcHead:
     double weight
     int32_t to
     int32_t owner  # only while the arcs are sorted
 
 # Each loop is compiled once for each of these, so that it knows its arithmetic and its width.
-cdef struct Exact:
+cdef struct Residue:
     uint64_t modulus  # 0 for exclusive or
-cdef struct Number:  # one coordinate
+cdef struct Scalar:  # one coordinate
     uint64_t reach
-cdef struct Point:  # two
+cdef struct Planar:  # two
     uint64_t reach
 cdef struct AnyWidth:
     uint64_t reach
-    Py_ssize_t lanes
+    Py_ssize_t dims
 
 ctypedef fused Shape:
-    Exact
-    Number
-    Point
+    Residue
+    Scalar
+    Planar
     AnyWidth
 
 
-cdef inline Py_ssize_t lanes_of(Shape shape) noexcept nogil:
+cdef inline Py_ssize_t dims_of(Shape shape) noexcept nogil:
     if Shape is AnyWidth:
-        return shape.lanes
+        return shape.dims
     else:
-        return 2 if Shape is Point else 1
+        return 2 if Shape is Planar else 1
 
 
 cdef inline uint64_t minus(Shape shape, uint64_t x, uint64_t y) noexcept nogil:
-    if Shape is Exact:
+    # Of the two results, the one that has not wrapped around is the less.
+    if Shape is Residue:
         return min(x - y, x - y + shape.modulus) if shape.modulus else x ^ y
     else:
         return x - y
 
 
 cdef inline uint64_t plus(Shape shape, uint64_t x, uint64_t y) noexcept nogil:
-    if Shape is Exact:
+    if Shape is Residue:
         return min(x + y, x + y - shape.modulus) if shape.modulus else x ^ y
     else:
         return x + y
 
 
 cdef inline bint agree(Shape shape, const uint64_t* x, const uint64_t* y) noexcept nogil:
-    cdef Py_ssize_t lane
+    """Tell whether two values are equal or, for measurements, within reach of each other."""
+    cdef Py_ssize_t dim
     cdef bint close = True
-    if Shape is Exact:
+    if Shape is Residue:
         return x[0] == y[0]
     else:
-        for lane in range(lanes_of(shape)):
-            close &= x[lane] - y[lane] + shape.reach <= 2 * shape.reach
+        for dim in range(dims_of(shape)):
+            close &= x[dim] - y[dim] + shape.reach <= 2 * shape.reach
         return close
 
 
 cdef inline void copy(Shape shape, uint64_t* target, const uint64_t* source) noexcept nogil:
-    cdef Py_ssize_t lane
-    for lane in range(lanes_of(shape)):
-        target[lane] = source[lane]
+    cdef Py_ssize_t dim
+    for dim in range(dims_of(shape)):
+        target[dim] = source[dim]
 
 
 cdef struct Graph:
@@ -84,37 +93,38 @@ cdef struct Graph:
     uint64_t* values
 
 
-cdef inline Link* link_at(Shape shape, Graph graph, int64_t arc) noexcept nogil:
-    return <Link*>(graph.links + arc * (LINK_WORDS + lanes_of(shape)))
+cdef inline ArcHead* link_at(Shape shape, Graph graph, int64_t arc) noexcept nogil:
+    return <ArcHead*>(graph.links + arc * (LINK_WORDS + dims_of(shape)))
 
 
 cdef inline uint64_t* claim_at(Shape shape, Graph graph, int64_t arc) noexcept nogil:
-    return graph.links + arc * (LINK_WORDS + lanes_of(shape)) + LINK_WORDS
+    return graph.links + arc * (LINK_WORDS + dims_of(shape)) + LINK_WORDS
 
 
 cdef inline uint64_t* value_at(Shape shape, Graph graph, Py_ssize_t x) noexcept nogil:
-    return graph.values + x * lanes_of(shape)
+    return graph.values + x * dims_of(shape)
 
 
 cdef inline double propose(
     Shape shape, Graph graph, int64_t arc, uint64_t* proposal
 ) noexcept nogil:
-    """The value that an arc proposes to its element. Returns the arc's weight."""
-    cdef Link* link = link_at(shape, graph, arc)
+    """Write the value that an arc proposes to its element, and return the arc's weight."""
+    cdef ArcHead* link = link_at(shape, graph, arc)
     cdef uint64_t* value = value_at(shape, graph, link.to)
     cdef uint64_t* claim = claim_at(shape, graph, arc)
-    cdef Py_ssize_t lane
-    for lane in range(lanes_of(shape)):
-        proposal[lane] = plus(shape, value[lane], claim[lane])
+    cdef Py_ssize_t dim
+    for dim in range(dims_of(shape)):
+        proposal[dim] = plus(shape, value[dim], claim[dim])
     return link.weight
 
 
 cdef inline void look_ahead(Shape shape, Graph graph, int64_t arc) noexcept nogil:
+    """Prefetch the value at the far end of a later arc."""
     if arc + AHEAD < graph.first[graph.n]:
         prefetch(value_at(shape, graph, link_at(shape, graph, arc + AHEAD).to))
 
 
-cdef struct Rows:
+cdef struct RowView:
     const int32_t* a
     const int32_t* b
     const uint64_t* d
@@ -123,12 +133,11 @@ cdef struct Rows:
     uint64_t* spare  # as large as the links
 
 
-cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
+cdef inline int fill(Shape shape, Graph graph, RowView given) except -1 nogil:
     """Sort the arcs into ranges of elements, then each range alone: both stay in the cache."""
     cdef int64_t ends[RANGES + 1]
-    cdef Py_ssize_t row, x, y, lane, lanes = lanes_of(shape)
+    cdef Py_ssize_t row, x, y, dim, dims = dims_of(shape), work = 0
     cdef int64_t arc
-    cdef Py_ssize_t work = 0
     cdef double weight
     cdef int shift = 0
     while graph.n >> shift >= RANGES:
@@ -148,13 +157,13 @@ cdef inline int fill(Shape shape, Graph graph, Rows given) except -1 nogil:
         weight = given.weights[row] if given.weights else 1
         arc, ends[y >> shift] = ends[y >> shift], ends[y >> shift] + 1
         prefetch(link_at(shape, graph, min(arc + AHEAD // 2, ends[RANGES])))
-        link_at(shape, graph, arc)[0] = Link(weight, x, y)
-        copy(shape, claim_at(shape, graph, arc), given.d + row * lanes)
+        link_at(shape, graph, arc)[0] = ArcHead(weight, x, y)
+        copy(shape, claim_at(shape, graph, arc), given.d + row * dims)
         arc, ends[x >> shift] = ends[x >> shift], ends[x >> shift] + 1
         prefetch(link_at(shape, graph, min(arc + AHEAD // 2, ends[RANGES])))
-        link_at(shape, graph, arc)[0] = Link(weight, y, x)
-        for lane in range(lanes):
-            claim_at(shape, graph, arc)[lane] = minus(shape, 0, given.d[row * lanes + lane])
+        link_at(shape, graph, arc)[0] = ArcHead(weight, y, x)
+        for dim in range(dims):
+            claim_at(shape, graph, arc)[dim] = minus(shape, 0, given.d[row * dims + dim])
     for x in range((graph.n >> shift) + 1):
         count_steps(&work, ends[x] - (ends[x - 1] if x else 0))
         sort_range(
@@ -168,11 +177,12 @@ cdef inline void sort_range(
     Shape shape, Graph graph, Py_ssize_t low, Py_ssize_t high, int64_t start, int64_t end,
     uint64_t* spare,
 ) noexcept nogil:
+    """Sort the arcs `start` to `end` by their owners, `low` to `high`, with a counting sort."""
     cdef Graph unsorted = Graph(0, NULL, spare, NULL)
     cdef int64_t arc, place = start
     cdef Py_ssize_t x
-    cdef Link link
-    cdef Py_ssize_t arc_bytes = 8 * (LINK_WORDS + lanes_of(shape))
+    cdef ArcHead link
+    cdef Py_ssize_t arc_bytes = 8 * (LINK_WORDS + dims_of(shape))
     memcpy(spare, link_at(shape, graph, start), arc_bytes * (end - start))
     for arc in range(end - start):
         graph.first[link_at(shape, unsorted, arc).owner] += 1
@@ -193,6 +203,7 @@ cdef struct Tally:  # of one element's arcs, were it to have some value
 cdef inline Tally tally(
     Shape shape, Graph graph, Py_ssize_t x, const uint64_t* value, uint64_t* proposal
 ) noexcept nogil:
+    """Weigh the arcs of `x` that `value` would satisfy, and those that it would violate."""
     cdef Tally sums = Tally(0, 0, 0)
     cdef int64_t arc
     cdef double weight, held
@@ -208,29 +219,26 @@ cdef inline Tally tally(
     return sums
 
 
-cdef enum:  # as in levels_py.py
-    CANDIDATES = 32
-    GREEDY_SWEEPS = 32
-
 cdef struct Schedule:
     Py_ssize_t random_sweeps
     double temperature
     bint by_row_order
 
 
-cdef inline double exponential(uint64_t chance) noexcept nogil:
+cdef inline double exponential(uint64_t draw) noexcept nogil:
+    """Turn 32 random bits into an exponential variate."""
     cdef int exponent
-    cdef double mantissa = frexp(chance + 1, &exponent)
+    cdef double mantissa = frexp(draw + 1, &exponent)
     return 34 - exponent - 2 * mantissa
 
 
 cdef inline uint64_t* heaviest(
     Shape shape, Graph graph, Py_ssize_t x, uint64_t turn, uint64_t* scratch
 ) noexcept nogil:
-    """Among the violated arcs of `x`, of which there must be one. The result lies in `scratch`."""
+    """Find the heaviest proposal that `x` violates, which must exist. It lies in `scratch`."""
     cdef double counts[CANDIDATES]
-    cdef uint64_t* candidates = scratch + lanes_of(shape)
-    cdef Py_ssize_t i, slot, held = 0, lanes = lanes_of(shape)
+    cdef uint64_t* candidates = scratch + dims_of(shape)
+    cdef Py_ssize_t i, slot, held = 0, dims = dims_of(shape)
     cdef int64_t arc
     cdef double weight
     for arc in range(graph.first[x], graph.first[x + 1]):
@@ -238,7 +246,7 @@ cdef inline uint64_t* heaviest(
         if agree(shape, scratch, value_at(shape, graph, x)):
             continue
         for slot in range(held):
-            if agree(shape, scratch, candidates + slot * lanes):
+            if agree(shape, scratch, candidates + slot * dims):
                 break
         else:
             if held < CANDIDATES:
@@ -249,38 +257,39 @@ cdef inline uint64_t* heaviest(
                 for i in range(CANDIDATES):
                     if counts[i] < counts[slot]:
                         slot = i
-            copy(shape, candidates + slot * lanes, scratch)
+            copy(shape, candidates + slot * dims, scratch)
         counts[slot] += weight
     slot = turn % held
     for i in range(held):
         if counts[i] > counts[slot]:
             slot = i
-    return candidates + slot * lanes
+    return candidates + slot * dims
 
 
 cdef inline bint comes_first(
-    Shape shape, Graph graph, Py_ssize_t x, const uint64_t* rival, uint64_t* proposal
+    Shape shape, Graph graph, Py_ssize_t x, const uint64_t* other, uint64_t* proposal
 ) noexcept nogil:
+    """Tell whether an arc for the `other` value comes before any for the present one."""
     cdef int64_t arc
     for arc in range(graph.first[x], graph.first[x + 1]):
         propose(shape, graph, arc, proposal)
         if agree(shape, proposal, value_at(shape, graph, x)):
             return False
-        if agree(shape, proposal, rival):
+        if agree(shape, proposal, other):
             return True
     return False
 
 
 cdef inline int64_t sweep_until_settled(
-    Shape shape, Graph graph, Schedule schedule, uint64_t salt, uint8_t* unsettled,
+    Shape shape, Graph graph, Schedule schedule, uint64_t seed, uint8_t* unsettled,
     uint64_t* scratch,
 ) except -1 nogil:
+    """Visit the unsettled elements in turn, sweep after sweep, and count the moves."""
     cdef int64_t arc, moves_before, moves = 0
-    cdef Py_ssize_t work = 0
-    cdef Py_ssize_t x, sweep, random_sweeps = schedule.random_sweeps
+    cdef Py_ssize_t x, sweep, random_sweeps = schedule.random_sweeps, work = 0
     cdef double heat, affordable, offered
-    cdef uint64_t* rival
-    cdef uint64_t chance
+    cdef uint64_t* other
+    cdef uint64_t draw
     cdef bint is_random, wins
     cdef Tally own
     for sweep in range(random_sweeps + GREEDY_SWEEPS):
@@ -294,22 +303,22 @@ cdef inline int64_t sweep_until_settled(
             unsettled[x] = heat != 0 and own.violated_arcs != 0
             if not own.violated_arcs:
                 continue
-            chance = scramble(salt + (<uint64_t>sweep << 32) + x) if is_random else 0
+            draw = scramble(seed + (<uint64_t>sweep << 32) + x) if is_random else 0
             affordable = 0
             if heat:
-                affordable = heat * own.violated / own.violated_arcs * exponential(chance)
+                affordable = heat * own.violated / own.violated_arcs * exponential(draw)
             if own.held - own.violated > affordable:
                 continue
-            rival = heaviest(shape, graph, x, chance >> 1, scratch)
-            offered = tally(shape, graph, x, rival, scratch).held
+            other = heaviest(shape, graph, x, draw >> 1, scratch)
+            offered = tally(shape, graph, x, other, scratch).held
             if offered != own.held:
                 wins = own.held - offered < affordable
             elif schedule.by_row_order:
-                wins = comes_first(shape, graph, x, rival, scratch)
+                wins = comes_first(shape, graph, x, other, scratch)
             else:
-                wins = chance & 1
+                wins = draw & 1
             if wins:
-                copy(shape, value_at(shape, graph, x), rival)
+                copy(shape, value_at(shape, graph, x), other)
                 moves += 1
                 for arc in range(graph.first[x], graph.first[x + 1]):
                     unsettled[link_at(shape, graph, arc).to] = True
@@ -319,46 +328,39 @@ cdef inline int64_t sweep_until_settled(
 
 
 cdef inline int recentre(
-    Shape shape, Graph graph, uint64_t* proposal, double* pull
+    Shape shape, Graph graph, uint64_t* proposal, double* moment
 ) except -1 nogil:
+    """Move each element to the weighted mean of the proposals that agree with it."""
     cdef int64_t arc
-    cdef Py_ssize_t work = 0
     cdef double weight, total
-    cdef Py_ssize_t x, lane
+    cdef Py_ssize_t x, dim, work = 0
     cdef uint64_t* value
     for x in range(graph.n):
         count_steps(&work, 1 + graph.first[x + 1] - graph.first[x])
         value, total = value_at(shape, graph, x), 0
-        for lane in range(lanes_of(shape)):
-            pull[lane] = 0
+        for dim in range(dims_of(shape)):
+            moment[dim] = 0
         for arc in range(graph.first[x], graph.first[x + 1]):
             look_ahead(shape, graph, arc)
             weight = propose(shape, graph, arc, proposal)
             weight *= agree(shape, proposal, value)
             total += weight
-            for lane in range(lanes_of(shape)):
-                pull[lane] += weight * <int64_t>(proposal[lane] - value[lane])
-        for lane in range(lanes_of(shape) if total else 0):
-            value[lane] += <int64_t>(pull[lane] / total)
+            for dim in range(dims_of(shape)):
+                moment[dim] += weight * <int64_t>(proposal[dim] - value[dim])
+        for dim in range(dims_of(shape) if total else 0):
+            value[dim] += <int64_t>(moment[dim] / total)
     return 0
 
 
 cdef inline int violations(
     Shape shape, Graph graph, uint64_t* proposal, double* totals
 ) except -1 nogil:
-    cdef Py_ssize_t work = 0
-    cdef Py_ssize_t x
+    """Write the weight of each element's violated arcs to `totals`."""
+    cdef Py_ssize_t x, work = 0
     for x in range(graph.n):
         count_steps(&work, 1 + graph.first[x + 1] - graph.first[x])
         totals[x] = tally(shape, graph, x, value_at(shape, graph, x), proposal).violated
     return 0
-
-
-cdef enum:
-    BUNDLES = 16  # as in levels_py.py
-    LARGEST_AGGREGATE = 64  # likewise
-    LEAST_APPEAL = 16  # likewise
-    UNCACHED = 1 << 19  # arcs, beyond which waiting for them would clog the inner cache
 
 
 cdef struct Bundles:  # where one cluster's arcs to another are; problem.py keeps that to 32 bits
@@ -374,15 +376,14 @@ cdef struct Clusters:
 
 
 cdef inline Py_ssize_t gather(
-    Shape shape, Graph graph, bint aggregate, uint64_t salt, Clusters clusters, uint64_t* proposal
+    Shape shape, Graph graph, bint aggregate, uint64_t seed, Clusters clusters, uint64_t* proposal
 ) except -1 nogil:
-    """Fills in `of` and `sizes`, and returns the number of clusters."""
+    """Cluster the elements: fill in `of` and `sizes`, and return the number of clusters."""
     cdef int32_t* cluster = clusters.of
     cdef int32_t* sizes = clusters.sizes
-    cdef Py_ssize_t x, partner, to, count = 0
-    cdef double weight, best, appeal
+    cdef Py_ssize_t x, partner, to, count = 0, work = 0
+    cdef double weight, best, score
     cdef int64_t arc, factor
-    cdef Py_ssize_t work = 0
     cdef bint preferred
     for x in range(graph.n):
         if cluster[x] >= 0 or graph.first[x] == graph.first[x + 1]:
@@ -400,11 +401,11 @@ cdef inline Py_ssize_t gather(
                     preferred = not aggregate
                 else:
                     preferred = aggregate and sizes[cluster[to]] < LARGEST_AGGREGATE
-                factor = <int64_t>(LEAST_APPEAL + preferred) << 32
-                factor += scramble(salt + (<uint64_t>x << 32) + to)
-                appeal = weight * factor
-                if appeal > best:
-                    partner, best = to, appeal
+                factor = <int64_t>(BASE_SCORE + preferred) << 32
+                factor += scramble(seed + (<uint64_t>x << 32) + to)
+                score = weight * factor
+                if score > best:
+                    partner, best = to, score
         if cluster[partner] < 0:
             cluster[partner], sizes[count] = count, partner != x
             count += 1
@@ -416,19 +417,18 @@ cdef inline Py_ssize_t gather(
 cdef inline int contract(
     Shape shape, Graph fine, Graph coarse, double penalty, Clusters clusters, uint64_t* shift
 ) except -1 nogil:
-    """Writes each cluster's arcs to the others, with those that say the same summed."""
+    """Write each cluster's arcs to the others, with those that say the same summed."""
     cdef const int32_t* cluster = clusters.of
     cdef int32_t* sizes = clusters.sizes
     cdef int32_t* members = clusters.members
     cdef Bundles* towards = clusters.towards
     cdef int32_t* older = clusters.older
-    cdef Py_ssize_t x, c, to, lane, line, _tries, place = 0, placed = 0
-    cdef double weight, pull
+    cdef Py_ssize_t x, c, to, dim, line, _tries, place = 0, placed = 0, work = 0
+    cdef double weight, moment
     cdef int64_t arc, found, start, end = 0
-    cdef Py_ssize_t work = 0
     cdef const uint64_t* identity = coarse.values
     cdef uint64_t* claim
-    cdef Link* link
+    cdef ArcHead* link
     cdef bint is_large = fine.first[fine.n] > UNCACHED
     # A counting sort lists the members, and leaves in `sizes` where each cluster's list ends.
     for c in range(coarse.n):
@@ -462,8 +462,8 @@ cdef inline int contract(
                 if to == c or to < 0:
                     continue
                 weight = propose(shape, fine, arc, shift)
-                for lane in range(lanes_of(shape)):
-                    shift[lane] = minus(shape, shift[lane], value_at(shape, fine, x)[lane])
+                for dim in range(dims_of(shape)):
+                    shift[dim] = minus(shape, shift[dim], value_at(shape, fine, x)[dim])
                 # A bundle before `start` is an earlier cluster's, and so counts as none.
                 if agree(shape, shift, identity):
                     found = towards[to].satisfied
@@ -483,15 +483,15 @@ cdef inline int contract(
                         found = towards[to].newest = end
                 link, claim = link_at(shape, coarse, found), claim_at(shape, coarse, found)
                 if found == end:
-                    link[0] = Link(weight, to, c)
+                    link[0] = ArcHead(weight, to, c)
                     copy(shape, claim, shift)
                     end += 1
                     continue
                 link.weight += weight
-                if Shape is not Exact:
-                    for lane in range(lanes_of(shape)):
-                        pull = weight * <int64_t>(shift[lane] - claim[lane])
-                        claim[lane] += <int64_t>(pull / link.weight)
+                if Shape is not Residue:
+                    for dim in range(dims_of(shape)):
+                        moment = weight * <int64_t>(shift[dim] - claim[dim])
+                        claim[dim] += <int64_t>(moment / link.weight)
     coarse.first[coarse.n] = end
     return 0
 
@@ -499,10 +499,11 @@ cdef inline int contract(
 cdef inline int follow(
     Shape shape, Graph fine, Graph coarse, const int32_t* cluster
 ) noexcept nogil:
-    cdef Py_ssize_t x, lane
+    """Shift each element as its cluster has shifted."""
+    cdef Py_ssize_t x, dim
     cdef uint64_t* value
     for x in range(fine.n):
         value = value_at(shape, fine, x)
-        for lane in range(lanes_of(shape) if cluster[x] >= 0 else 0):
-            value[lane] = plus(shape, value[lane], value_at(shape, coarse, cluster[x])[lane])
+        for dim in range(dims_of(shape) if cluster[x] >= 0 else 0):
+            value[dim] = plus(shape, value[dim], value_at(shape, coarse, cluster[x])[dim])
     return 0

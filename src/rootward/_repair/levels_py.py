@@ -26,9 +26,9 @@ CANDIDATES = 32  # proposals that are counted at once for one element
 BUNDLES = 16  # violated arcs between two clusters that a further one is compared with
 GREEDY_SWEEPS = 32  # Sweeps nearly always settle within ten.
 LARGEST_AGGREGATE = 64  # elements in one cluster, beyond which it attracts no more
-LEAST_APPEAL = 16  # Preference and chance each add up to 1. With more, meshes come out worse.
+BASE_SCORE = 16  # Preference and a random draw each add up to 1. With more, meshes come out worse.
 
-Arc = tuple[int, float, Any]
+InArc = tuple[int, float, Any]  # an arc, as the element that it leads into lists it
 Proposal = tuple[float, Any]  # a weight and a value
 
 
@@ -43,27 +43,29 @@ class Operations:
 
 
 class Level:
-    n = arcs = 0
+    """`links` has each element's arcs, and `state` its value. `arcs` is their number."""
 
-    def __init__(self, arithmetic: Operations, links: list[list[Arc]], values: list[Any]) -> None:
+    def __init__(self, arithmetic: Operations, links: list[list[InArc]], values: list[Any]) -> None:
         self.arithmetic, self.links, self.state = arithmetic, links, values
         self.n, self.arcs = len(links), sum(map(len, links))
         self.cluster: list[int] = []
 
     def values(self) -> Array:
+        """Copy the elements' values."""
         return object_array(self.state)
 
     def restore(self, values: Array) -> None:
+        """Set the values to ones that `values` gave."""
         self.state = list(values)
 
-    def relax(self, random_sweeps: int, temperature: float, salt: int) -> int:
+    def relax(self, random_sweeps: int, temperature: float, seed: int) -> int:
         """Move each element in turn to its heaviest proposal, and return the number of moves.
 
         In the first `random_sweeps`, a coin settles ties, and a move that loses weight is taken by
         the Metropolis rule, at a `temperature` that falls to 0. Then only gains are taken, until
         none is left (iterated conditional modes).
         """
-        return self._sweep(random_sweeps, temperature, salt, by_row_order=False)
+        return self._sweep(random_sweeps, temperature, seed, by_row_order=False)
 
     def favour_earlier_rows(self) -> None:
         """Where an element has two proposals of equal weight, take that of the earlier row."""
@@ -78,7 +80,7 @@ class Level:
                 self.state[x] = mean(own, near)
 
     def violations(self) -> Array:
-        """Per element, the weight of its violated arcs."""
+        """Add up the weight of each element's violated arcs."""
         state, agree, combine = self.state, self.arithmetic.agree, self.arithmetic.combine
         totals = [0.0] * self.n
         for x, (own, links) in enumerate(zip(state, self.links, strict=True)):
@@ -87,12 +89,12 @@ class Level:
                     totals[x] += weight
         return np.array(totals)
 
-    def coarsen(self, aggregate: bool, penalty: float, salt: int) -> Level:
-        """The next level. Arcs that are violated weigh `penalty` times as much there.
+    def coarsen(self, aggregate: bool, penalty: float, seed: int) -> Level:
+        """Build the next level. Arcs that are violated weigh `penalty` times as much there.
 
         Clusters are mostly pairs (heavy-edge matching), or with `aggregate`, larger stars.
         """
-        clusters = self._gather(aggregate, salt)
+        clusters = self._gather(aggregate, seed)
         links = [self._bundles(members, penalty) for members in clusters]
         return Level(self.arithmetic, links, [self.arithmetic.identity] * len(links))
 
@@ -102,7 +104,8 @@ class Level:
             if cluster >= 0:
                 self.state[x] = self.arithmetic.combine(coarse.state[cluster], self.state[x])
 
-    def _sweep(self, random_sweeps: int, temperature: float, salt: int, by_row_order: bool) -> int:
+    def _sweep(self, random_sweeps: int, temperature: float, seed: int, by_row_order: bool) -> int:
+        """Visit the unsettled elements in turn, sweep after sweep, and count the moves."""
         state, agree, combine = self.state, self.arithmetic.agree, self.arithmetic.combine
         unsettled, moves = [True] * self.n, 0
         for sweep in range(random_sweeps + GREEDY_SWEEPS):
@@ -121,22 +124,24 @@ class Level:
                 unsettled[x] = bool(heat and others)
                 if not others:
                     continue
-                chance = scramble(salt + (sweep << 32) + x) if is_random else 0
+                draw = scramble(seed + (sweep << 32) + x) if is_random else 0
                 # The unit of temperature is a violated arc's mean weight, so that it suits any.
-                affordable = heat * violated / len(others) * _exponential(chance) if heat else 0.0
+                # Metropolis's rule takes a loss with probability 2**(-loss / temperature), which
+                # is to take any loss below the temperature times an exponential variate.
+                affordable = heat * violated / len(others) * _exponential(draw) if heat else 0.0
                 if held - violated > affordable:
                     continue
-                rival = self._heaviest(others, chance >> 1)
+                other = self._heaviest(others, draw >> 1)
                 offered = 0.0
                 for weight, proposal in self._proposals(x) if self.arithmetic.mean else others:
-                    if agree(proposal, rival):
+                    if agree(proposal, other):
                         offered += weight
                 if offered != held:
                     wins = held - offered < affordable
                 else:
-                    wins = self._comes_first(x, rival) if by_row_order else bool(chance & 1)
+                    wins = self._comes_first(x, other) if by_row_order else bool(draw & 1)
                 if wins:
-                    state[x] = rival
+                    state[x] = other
                     moves += 1
                     for to, _, _ in links:
                         unsettled[to] = True
@@ -145,11 +150,15 @@ class Level:
         return moves
 
     def _proposals(self, x: int) -> list[Proposal]:
+        """List the values that the arcs of `x` propose to it, with their weights."""
         state, combine = self.state, self.arithmetic.combine
         return [(weight, combine(state[to], claim)) for to, weight, claim in self.links[x]]
 
     def _heaviest(self, proposals: list[Proposal], turn: int) -> Any:
-        """Counted in bounded space (Metwally and others' Space-Saving). `turn` settles a tie."""
+        """Find the value with the most weight. `turn` settles a tie.
+
+        The weights are counted in bounded space (Metwally and others' Space-Saving).
+        """
         agree = self.arithmetic.agree
         candidates: list[Any] = []
         counts: list[float] = []
@@ -169,19 +178,20 @@ class Level:
         slot, most = turn % len(counts), max(counts)
         return candidates[slot if counts[slot] == most else counts.index(most)]
 
-    def _comes_first(self, x: int, rival: Any) -> bool:
+    def _comes_first(self, x: int, other: Any) -> bool:
+        """Tell whether an arc for the `other` value comes before any for the present one."""
         for _, proposal in self._proposals(x):
             if self.arithmetic.agree(proposal, self.state[x]):
                 return False
-            if self.arithmetic.agree(proposal, rival):
+            if self.arithmetic.agree(proposal, other):
                 return True
         return False
 
-    def _gather(self, aggregate: bool, salt: int) -> list[list[int]]:
+    def _gather(self, aggregate: bool, seed: int) -> list[list[int]]:
         """Join each element to the neighbour at the end of a heavy arc that is not violated.
 
         It prefers one that is still alone or, to `aggregate`, one that is not. That preference
-        and chance together add up to an eighth to an arc's appeal.
+        and a random draw together add up to an eighth to an arc's score, which is its weight.
         """
         state, agree, combine = self.state, self.arithmetic.agree, self.arithmetic.combine
         cluster = self.cluster = [-1] * self.n
@@ -197,10 +207,11 @@ class Level:
                     preferred = not aggregate
                 else:
                     preferred = aggregate and len(clusters[cluster[to]]) < LARGEST_AGGREGATE
-                factor = ((LEAST_APPEAL + preferred) << 32) + scramble(salt + (x << 32) + to)
-                appeal = weight * factor
-                if appeal > best:
-                    partner, best = to, appeal
+                # In units of 2**-32: the base, 1 for the preference, and a draw below 1.
+                factor = ((BASE_SCORE + preferred) << 32) + scramble(seed + (x << 32) + to)
+                score = weight * factor
+                if score > best:
+                    partner, best = to, score
             if cluster[partner] < 0:
                 cluster[partner] = len(clusters)
                 clusters.append([] if partner == x else [partner])
@@ -208,8 +219,8 @@ class Level:
             clusters[cluster[x]].append(x)
         return [sorted(members) for members in clusters]
 
-    def _bundles(self, members: list[int], penalty: float) -> list[Arc]:
-        """One cluster's arcs to the others, with those that say the same summed."""
+    def _bundles(self, members: list[int], penalty: float) -> list[InArc]:
+        """List one cluster's arcs to the others. A *bundle* sums those that say the same."""
         state, cluster, arithmetic = self.state, self.cluster, self.arithmetic
         agree, combine, mean = arithmetic.agree, arithmetic.combine, arithmetic.mean
         bundles: list[list[Any]] = []
@@ -245,36 +256,37 @@ class Level:
 class WordLevel(Level):
     """A finest level of words that start at 0, and add modulo `modulus`, or by XOR if it is 0.
 
-    The modulus 2**64 is for measurements, which may have several lanes and a reach.
+    The modulus 2**64 is for measurements, which may have several coordinates and a reach.
     """
 
     def __init__(
         self, modulus: int, n: int, a: Array, b: Array, claims: Array, weights: Array | None
     ) -> None:
-        self.modulus, self.lanes = modulus, claims.shape[1]
-        arithmetic = _words(modulus, self.lanes, 0)
+        self.modulus, self.dims = modulus, claims.shape[1]
+        arithmetic = _words(modulus, self.dims, 0)
         links = links_of(arithmetic, n, a, b, self._unpacked(claims), weights)
         super().__init__(arithmetic, links, [arithmetic.identity] * n)
 
     def set_reach(self, reach: int) -> None:
-        """Let values agree if they lie this close in every lane."""
-        self.arithmetic = _words(self.modulus, self.lanes, reach)
+        """Let values agree if they lie this close in every coordinate."""
+        self.arithmetic = _words(self.modulus, self.dims, reach)
 
     def values(self) -> Array:
-        return np.array(self.state, np.uint64).reshape(self.n, self.lanes)
+        return np.array(self.state, np.uint64).reshape(self.n, self.dims)
 
     def restore(self, values: Array) -> None:
         self.state = self._unpacked(values)
 
     def _unpacked(self, column: Array) -> list[Any]:
-        return list(column[:, 0].tolist() if self.lanes == 1 else map(tuple, column.tolist()))
+        """Turn a table of words into integers, or into tuples of them."""
+        return list(column[:, 0].tolist() if self.dims == 1 else map(tuple, column.tolist()))
 
 
 def links_of(
     arithmetic: Operations, n: int, a: Array, b: Array, claims: list[Any], weights: Array | None
-) -> list[list[Arc]]:
-    """Each element's arcs, in the order of their rows."""
-    links: list[list[Arc]] = [[] for _ in range(n)]
+) -> list[list[InArc]]:
+    """List each element's arcs, in the order of their rows."""
+    links: list[list[InArc]] = [[] for _ in range(n)]
     each_weight = [1.0] * len(a) if weights is None else weights.tolist()
     for x, y, claim, weight in zip(a.tolist(), b.tolist(), claims, each_weight, strict=True):
         if x != y:
@@ -283,13 +295,15 @@ def links_of(
     return links
 
 
-def _exponential(chance: int) -> float:
-    """About `-log2(u)` for the uniform `u` that 32 bits make: exact at each power of two."""
-    mantissa, exponent = frexp(chance + 1)
+def _exponential(draw: int) -> float:
+    """Turn 32 random bits into an exponential variate: about `-log2(u)` for a uniform `u`."""
+    mantissa, exponent = frexp(draw + 1)
+    # u = mantissa * 2**(exponent - 32), and between ½ and 1, log2(m) is about 2 m - 2.
     return 34 - exponent - 2 * mantissa
 
 
-def _words(modulus: int, lanes: int, reach: int) -> Operations:
+def _words(modulus: int, dims: int, reach: int) -> Operations:
+    """Make the arithmetic of words, in which values that lie within `reach` agree."""
     if not modulus:
         return Operations(0, xor, lambda x: x, eq)
     word = Operations(0, lambda x, y: (x + y) % modulus, lambda x: -x % modulus, eq)
@@ -298,21 +312,21 @@ def _words(modulus: int, lanes: int, reach: int) -> Operations:
         return (x - y + reach) % modulus <= 2 * reach
 
     def mean(centre: int, near: list[Proposal]) -> int:
-        pull = total = 0.0
+        moment = total = 0.0
         for weight, value in near:
-            pull += weight * ((value - centre + modulus // 2) % modulus - modulus // 2)
+            moment += weight * ((value - centre + modulus // 2) % modulus - modulus // 2)
             total += weight
-        return (centre + int(pull / total)) % modulus
+        return (centre + int(moment / total)) % modulus
 
-    if lanes == 1:
+    if dims == 1:
         return replace(word, agree=close, mean=mean) if reach else word
     return Operations(
-        (0,) * lanes,
+        (0,) * dims,
         lambda x, y: tuple(map(word.combine, x, y)),
         lambda x: tuple(map(word.invert, x)),
         lambda x, y: all(map(close, x, y)),
         lambda centre, near: tuple(
-            mean(centre[lane], [(weight, value[lane]) for weight, value in near])
-            for lane in range(lanes)
+            mean(centre[dim], [(weight, value[dim]) for weight, value in near])
+            for dim in range(dims)
         ),
     )

@@ -27,7 +27,7 @@ _LIGHTEST = 2.0**-500  # of the heaviest weight, so that no product in the searc
 
 
 class Problem:
-    """`weights` are positive floats with a finite sum, or None if every row weighs 1."""
+    """Statements, and their `weights`: positive floats with a finite sum, or None for 1 each."""
 
     def __init__(self, given: Statements, weights: Array | None = None) -> None:
         if (rows := len(given.a)) > _MOST_ROWS:
@@ -39,7 +39,7 @@ class Problem:
 
     @cached_property
     def model(self) -> ErrorModel:
-        """Only for a problem that `has_tolerance`."""
+        """The error model, for a problem that `has_tolerance`."""
         model = error_model(self.given.storage)
         assert model
         return model
@@ -73,26 +73,27 @@ class Problem:
             return np.asarray(np.maximum(np.ldexp(self.weights, -exponent), _LIGHTEST))
 
     def cost(self, kept: Array) -> float:
-        """The weight of the other rows: an integer if there are no weights."""
+        """Add up the weight of the rows that are not kept: an integer if there are no weights."""
         if self.weights is None:
             return len(kept) - int(np.count_nonzero(kept))
         return math.fsum(self.weights[~kept].tolist())
 
     def cheaper_sets(self, kept: Array, other: Array) -> Array:
-        """Per set, whether keeping `kept` costs less than keeping `other`."""
+        """Flag the sets in which keeping `kept` costs less than keeping `other`."""
         rows = np.flatnonzero(kept != other)  # Heavy rows that both drop would hide light ones.
         weights = 1.0 if self.weights is None else self.weights[rows]
         gains = np.where(kept[rows], weights, -weights)
         return np.bincount(self.given.labels[self.given.a[rows]], gains, len(self.set_sizes)) > 0
 
     def errors(self, judged: Statements, *, provable: bool = False) -> Array:
-        """Per row and lane, the error under `judged.values`. Always finite."""
+        """Compute each row's errors under `judged.values`, clipped so that they are finite."""
         errors = self.model.provable_errors(judged) if provable else self.model.errors(judged)
         errors = np.ascontiguousarray(errors.clip(-FAR, FAR))
         check_finite(errors)
         return errors
 
     def _in_order(self) -> Array:
+        """List the rows in the order that `solve` took them in."""
         order = self.given.order
         return np.arange(len(self.given.a)) if order is None else order.astype(np.int64)
 
@@ -117,13 +118,13 @@ class Assignment:
     problem: Problem
     base: Statements
     kept: Array
-    base_errors: Array  # per row and lane; with no tolerance there are no lanes
-    shifts: Array  # per element and lane
+    base_errors: Array  # per row and coordinate; with no tolerance it has no columns
+    shifts: Array  # per element and coordinate
     order: Array | None = None  # int32: in which `base` was judged; None for `cheaper_start`'s
 
     @classmethod
     def of(cls, problem: Problem, judged: Statements) -> Assignment:
-        """The values and verdicts that judging the rows in some order gave."""
+        """Take the values and verdicts that judging the rows in some order gave."""
         errors = problem.errors(judged) if problem.has_tolerance else np.empty((len(judged.a), 0))
         shifts = np.zeros((judged.n, errors.shape[1]))
         return cls(problem, judged, judged.verdicts != Verdict.CONFLICT.value, errors, shifts)
@@ -135,10 +136,10 @@ class Assignment:
 
     @classmethod
     def with_errors(cls, problem: Problem, order: Array, errors: Array) -> Assignment:
-        """The values under which the spanning forest that `order` grows has these small errors."""
+        """Find values under which the spanning forest that `order` grows has these small errors."""
         base = (found := cls.judged_in(problem, order)).base
         forest = RootedForest(base.n, base.a, base.b, np.flatnonzero(~base.closes_loop))
-        shifts = np.stack([forest.heights(lane) for lane in errors.T], axis=1)
+        shifts = np.stack([forest.heights(column) for column in errors.T], axis=1)
         return found.shifted_to(shifts)
 
     @property
@@ -146,17 +147,17 @@ class Assignment:
         return self.problem.cost(self.kept)
 
     def errors(self) -> Array:
-        """Per row and lane, under the shifted values."""
+        """Compute each row's errors under the shifted values."""
         errors: Array = self.base_errors + self.base.along_rows(self.shifts)
         return errors
 
     def shifted_to(self, shifts: Array) -> Assignment:
-        """With other shifts, and the rows that those satisfy, which may not span the sets."""
+        """Take other shifts, and keep the rows that those satisfy, which may not span the sets."""
         moved = replace(self, shifts=shifts)
         return replace(moved, kept=within(moved.errors(), self.problem.bounds))
 
     def with_sets_of(self, other: Assignment, chosen: Array) -> Assignment:
-        """With the `chosen` sets as they are in `other`, which has the same base."""
+        """Take the `chosen` sets from `other`, which has the same base."""
         shifts = np.where(chosen[self.base.labels, None], other.shifts, self.shifts)
         kept = np.where(chosen[self.problem.row_sets], other.kept, self.kept)
         return replace(self, kept=kept, shifts=shifts)
@@ -165,7 +166,7 @@ class Assignment:
         return replace(self, kept=self.kept.copy(), shifts=self.shifts.copy())
 
     def slack(self, eligible: Array) -> Slack:
-        """The kernel that adds eligible rows to `kept` in place, and changes `shifts` to suit."""
+        """Make the kernel that adds eligible rows to `kept`, and moves `shifts`, in place."""
         a, b, bounds = self.base.a, self.base.b, self.problem.bounds
         check_finite(self.shifts, np.array(bounds))
         graph = adjacency(self.base.n, a, b, np.flatnonzero(eligible))
@@ -173,13 +174,13 @@ class Assignment:
 
 
 def within(errors: Array, bounds: Bounds) -> Array:
-    """Per row, whether every lane is."""
+    """Flag the rows whose errors are within the bounds in every coordinate."""
     holding: Array = reduce(np.logical_and, ((errors >= -bounds[0]) & (errors <= bounds[1])).T)
     return holding
 
 
 def misfits(errors: Array) -> Array:
-    """Per row, the size of its largest error."""
+    """Find the size of each row's largest error."""
     sizes: Array = reduce(np.maximum, np.abs(errors).T)  # NumPy is slow along a short axis.
     return sizes
 

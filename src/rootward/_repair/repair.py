@@ -185,7 +185,7 @@ class Repair(Stored):
         return self.__core__.by_key()
 
     def explain(self, i: SupportsIndex) -> list[Step]:
-        """A shortest chain of kept statements, other than `i`, from its `a` to its `b`.
+        """Find a shortest chain of kept statements, other than `i`, from its `a` to its `b`.
 
         Under a tolerance, the shortest may leave a wrong row room. It is then a longer chain that
         contradicts the row, if there is one.
@@ -218,7 +218,7 @@ class Repair(Stored):
         return self.__core__.given.steps(a, self.__core__.chain(row))
 
     def rivals(self, i: SupportsIndex) -> Array:
-        """The kept rows that could be at fault in place of a wrong one.
+        """List the kept rows that could be at fault in place of a wrong one.
 
         Either every chain of kept rows between the wrong row's ends passes through them, or they
         won a tied vote: moving one element, or all that lies beyond a pair that was measured

@@ -4,8 +4,6 @@ The start is kept if the search does worse, and no later stage raises the cost. 
 fit and the rivals are worked out when first asked for, and once. docs/design.md has a diagram.
 """
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
 from fractions import Fraction
@@ -19,7 +17,7 @@ from .._graphs.rivals import Rivals, Votes
 from .._tables.exporting import from_array
 from .._tables.result_table import Column, Keys, ResultTable, html_of
 from . import Slack, stored
-from .certificate import Certificate, Closures, certify, provable
+from .certificate import Certificate, Misclosures, certify, provable
 from .exchange import exchange_rows
 from .fitting import admit_rows, final_fit, refit_while_it_gains
 from .problem import Assignment, Problem, misfits, read_weights
@@ -31,33 +29,35 @@ from .ties import settle_exactly, settle_within_tolerance, votes_in
 
 
 def _repaired(problem: Problem) -> Assignment:
-    """For statements of which at least one is a conflict."""
+    """Run the stages that choose the kept rows."""
+    if problem.given.verdicts.all():
+        return Assignment.of(problem, problem.given)
     start = cheaper_start(problem)
     return _within_tolerance(start) if problem.has_tolerance else _exactly(start)
 
 
 def _exactly(start: Assignment) -> Assignment:
+    """Run the stages for values that must agree exactly."""
     found = settle_exactly(start.problem, search_exactly(start))
     # A group's own `equal` may be loose enough to mislead the search.
     return found if found.cost <= start.cost else start
 
 
 def _within_tolerance(start: Assignment) -> Assignment:
+    """Run the stages for values that may each be off by the tolerance."""
     found = None
     with suppress(OverflowError):  # The search's forest may take a value beyond floats.
         found = admit_rows(search_within_tolerance(start))
     if found is None or start.cost < found.cost:
         found = admit_rows(start)
-    found = refit_while_it_gains(found)
-    found = exchange_rows(found)
-    return settle_within_tolerance(found)
+    return settle_within_tolerance(exchange_rows(refit_while_it_gains(found)))
 
 
 class RepairCore:
     """What a `Repair` holds.
 
-    A repair keeps the rivals that it was first stored with. One of pickle format 1 does not
-    `count_votes`, and none before format 3 `seeks_replacements`.
+    A repair keeps the rivals that it was first stored with. So `counts_votes` is false for one of
+    pickle format 1, and `seeks_replacements` for any before format 3.
     """
 
     counts_votes = seeks_replacements = True
@@ -65,7 +65,7 @@ class RepairCore:
     def __init__(
         self, given: Statements, weights: Any, state: dict[str, Any] | None = None
     ) -> None:
-        """`weights` is the user's column, or None. `state` is a pickle's."""
+        """Repair the statements, or restore a pickle's `state`. `weights` is the user's column."""
         self.given = given
         checked = None if weights is None else read_weights(weights, len(given.a))
         self.problem = Problem(given, checked)
@@ -107,6 +107,7 @@ class RepairCore:
         return len(shares) if self.problem.weights is None else math.fsum(shares)
 
     def values(self) -> Array:
+        """Make the array of `Repair.values`."""
         base = self._fitted.base
         values = base.storage.array(base.values)
         if not self.problem.has_tolerance:
@@ -114,6 +115,7 @@ class RepairCore:
         return self.problem.model.shifted(values, self._anchored_shifts())
 
     def exact_values(self) -> Array:
+        """Make the array of `Repair.exact_values`."""
         if not self.problem.has_tolerance:
             return self.values()
         base, storage = self._fitted.base, self.given.storage
@@ -122,7 +124,7 @@ class RepairCore:
         return self.problem.model.shifted_exactly(exact, self._anchored_shifts())
 
     def implied(self, rows: Array | slice) -> Array:
-        """The `d` that the values give these rows."""
+        """Work out the `d` that the values give these rows."""
         base, shifts = self._fitted.base, self._fitted.shifts
         implied = base.implied(rows)
         if not self.problem.has_tolerance:
@@ -137,7 +139,7 @@ class RepairCore:
             raise unrelated(*self.given.names([a, b]))
         rows = [step if step >= 0 else ~step for step in chain]
         may_have_room = self.problem.has_tolerance and not self.kept[row]
-        if may_have_room and not self._closures.contradicts(row, chain):
+        if may_have_room and not self._misclosures.contradicts(row, chain):
             with borrowed(self._idle_slacks, lambda: self._provable.slack(self.kept)) as slack:
                 rows = slack.refute(row) or rows
         return rows
@@ -147,7 +149,7 @@ class RepairCore:
         return Rivals(self.given.n, self.given.a, self.given.b, self.kept, self._votes)
 
     def worst_first(self) -> Array:
-        """The wrong rows: the heaviest first, and then, with a tolerance, the furthest off."""
+        """Sort the wrong rows: the heaviest first, and then, with a tolerance, the furthest off."""
         rows, weights = self.wrong, self.problem.weights
         if self.problem.has_tolerance and len(rows):
             rows = rows[(-misfits(self._fitted.errors()[rows])).argsort(kind="stable")]
@@ -163,6 +165,7 @@ class RepairCore:
         return [(row, 2) for row in certain.tolist()] + [(row, 1) for row in tied.tolist()]
 
     def summary(self) -> str:
+        """Say in one line what was dropped, and whether that is proved the least."""
         found = f"{len(self.wrong)} of {len(self.kept)} statements wrong"
         best, bound = "smallest", f"{self.at_least}"
         if self.problem.weights is not None:
@@ -192,7 +195,7 @@ class RepairCore:
         return ResultTable({"key": keys, "set": self.given.labels, "value": values})
 
     def html(self) -> str:
-        """The summary, over the first of the wrong rows."""
+        """Render the summary over the first of the wrong rows."""
         given, weights, rows = self.given, self.problem.weights, self.worst_first()
         columns: dict[str, Column] = {
             "row": rows,
@@ -206,13 +209,12 @@ class RepairCore:
         return html_of(ResultTable(columns), f"Repair: {self.summary()}", np.arange(len(rows)))
 
     def _keys(self, elements: Array) -> Column:
+        """Make a column of these elements, as their keys if they have any."""
         known = self.given.keys
         return elements if known is None else Keys(known, elements)
 
     @cached_property
     def _found(self) -> Assignment:
-        if self.given.verdicts.all():
-            return Assignment.of(self.problem, self.given)
         return _repaired(self.problem)
 
     @cached_property
@@ -224,10 +226,11 @@ class RepairCore:
         return provable(self._found)
 
     @cached_property
-    def _closures(self) -> Closures:
-        return Closures(self._provable)
+    def _misclosures(self) -> Misclosures:
+        return Misclosures(self._provable)
 
     def _votes(self) -> Votes:
+        """Find the rivals that are no bridges: by tied votes, and as `Replacements`."""
         if not self.counts_votes:
             return Votes.none()
         found = self._found
@@ -244,13 +247,13 @@ class RepairCore:
         return ShortestChains(self.given.n, self.given.a, self.given.b, self.kept)
 
     def _anchored_shifts(self) -> Array:
-        """The fit's shifts, less that of each set's lowest element."""
+        """Take from the fit's shifts that of each set's lowest element."""
         labels, shifts = self.given.labels, self._fitted.shifts
         return np.asarray(shifts - shifts[first_places(labels)[labels]])
 
 
 def _exportable(values: Array) -> Array:
-    """Arrow has no type for fractions, which become floats. Other such values become text."""
+    """Convert values that Arrow has no type for: fractions to floats, and others to text."""
     if values.dtype != object:
         return values
     if any(isinstance(value, Fraction) for value in values.flat):

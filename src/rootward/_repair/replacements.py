@@ -16,8 +16,6 @@ so with weights the swaps are sought again after each exchange.
 The work is bounded. A row that uses up its share keeps the rivals that were found by then.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import replace
 

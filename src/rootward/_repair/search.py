@@ -40,7 +40,7 @@ _LEAST_GAIN = 1 / 500  # of the cost, to count as progress. At 1 / 200, meshes e
 _MOST_CYCLES = 32
 _EASY_CYCLES = 3
 _IDLE_CYCLES = 4
-_PLATEAU_SWEEPS = 2  # in which ties move by chance: on a mesh, the way to a gain leads through them
+_PLATEAU_SWEEPS = 2  # in which ties move at random: on a mesh, the way to a gain leads through them
 # With few possible values, rows hold by chance across the edge of a shifted region, and clusters
 # leak through them. So every other V-cycle counts violated arcs double, from one of these levels on
 # (as in Morris's breakout method). Starting at the first three levels gains nothing on meshes.
@@ -64,18 +64,18 @@ _IDLE_RUNS = 24  # with which random tables of 100 rows miss their minimum once 
 _LAST_IDLE_RUNS = 2  # once the budget is spent: one of each kind
 _REPEATS = 4  # So many runs in a row that end at the best cost suggest that there is no better.
 _MOST_RUNS = 64  # a backstop, for a table that keeps making small gains
-_CYCLES_PER_RUN = 5
+_CYCLES_PER_RUN = 5  # V-cycles that follow each run, to take it to a local minimum
 # Runs take turns. A hot one starts at the mean degree, which melts a whole community that is turned
 # the wrong way, and lets agreement spread where most chains have a fault. A warm one starts a
 # little above where a spin glass of unit weights freezes.
 _HOT_SWEEPS = 16
-_FEWEST_SWEEPS = 4
+_FEWEST_SWEEPS = 4  # for a table of very few elements
 _WARM = 1.3
 _WARM_RUNS = 6  # that the budget would pay for
 
 
 def cheaper_start(problem: Problem) -> Assignment:
-    """Of the two assignments that need no search. No repair costs more than either.
+    """Choose the cheaper of the two assignments that need no search. No repair costs more.
 
     One is what `solve` found. The other leaves every value at the identity, which is nearly right
     wherever most rows claim "the same", as in a social network with few hostile links.
@@ -89,6 +89,7 @@ def cheaper_start(problem: Problem) -> Assignment:
 
 
 def _satisfied_at_identity(problem: Problem) -> Array:
+    """Flag the rows that hold if every value is the identity."""
     given = problem.given
     if not problem.has_tolerance:
         return given.storage.agrees_with_identity(given.d)
@@ -98,7 +99,7 @@ def _satisfied_at_identity(problem: Problem) -> Array:
 
 
 def _from_identity(problem: Problem, satisfied: Array) -> Assignment:
-    """Each piece that the satisfied rows join gets one value, and other rows join the pieces."""
+    """Give one value to each piece that the satisfied rows join, and join those by other rows."""
     given, ranked, storage = problem.given, problem.ranked, problem.given.storage
     # Claims that are only nearly the identity would add up, so it stands in for them.
     claims = given.d.copy()
@@ -114,7 +115,7 @@ def _from_identity(problem: Problem, satisfied: Array) -> Assignment:
 
 
 def search_exactly(start: Assignment) -> Array:
-    """Flags for the rows that agree with the best values found."""
+    """Search for the best values, and flag the rows that agree with them."""
     problem = start.problem
     space = _Fingerprints.of(start) or _OwnArithmetic(start)
     Search(space.level, problem).run(lambda: count_off_short_loops(problem, space.agreeing()))
@@ -122,7 +123,7 @@ def search_exactly(start: Assignment) -> Array:
 
 
 def search_within_tolerance(start: Assignment) -> Assignment:
-    """The best values found, and the rows that they satisfy."""
+    """Search for the best values, and keep the rows that they satisfy."""
     problem, base = start.problem, start.base
     tolerance, claims = problem.model.words(base)
     level = WordLevel(2**64, base.n, *_in_given_order(problem, claims))
@@ -142,7 +143,7 @@ def search_within_tolerance(start: Assignment) -> Assignment:
 
 
 def _in_given_order(problem: Problem, claims: Any) -> list[Any]:
-    """The columns `a` and `b`, the claims and the weights, with the earlier rows first."""
+    """Sort the columns `a` and `b`, the claims and the weights, with the earlier rows first."""
     given, weights = problem.given, problem.scaled_weights
     columns = [taken(column, given.order) for column in (given.a, given.b, claims)]
     return [*columns, None if weights is None else taken(weights, given.order)]
@@ -160,12 +161,14 @@ class _Fingerprints:
 
     @classmethod
     def of(cls, start: Assignment) -> _Fingerprints | None:
+        """Take the fingerprints, or return None if the values have none."""
         if not start.problem.has_plain_equality:
             return None
         found = fingerprints(start.base.storage, start.base.residuals_where(~start.kept))
         return None if found is None else cls(start.problem, *found)
 
     def agreeing(self) -> Array:
+        """Flag the rows that agree with the level's values."""
         values = self.level.values()[:, 0]
         proposed = values.take(self.given.a)
         if self.modulus:
@@ -178,6 +181,8 @@ class _Fingerprints:
 
 
 class _OwnArithmetic:
+    """A level that computes with the values themselves, for groups that have no fingerprints."""
+
     def __init__(self, start: Assignment) -> None:
         self.given, storage = start.base, start.base.storage
         self.claims = storage.unpack(self.given.d)
@@ -192,13 +197,16 @@ class _OwnArithmetic:
         self.level = levels_py.Level(self.operations, links, storage.unpack(self.given.values)[:])
 
     def agreeing(self) -> Array:
+        """Flag the rows that agree with the level's values."""
         values, agree, combine = self.level.state, self.operations.agree, self.operations.combine
         rows = zip(self.given.a.tolist(), self.given.b.tolist(), self.claims, strict=True)
         return np.array([agree(combine(values[a], d), values[b]) for a, b, d in rows], np.bool_)
 
 
 class Search:
-    """With `recentres`, values that lie close agree, and move to the mean of their proposals.
+    """The V-cycles and annealing runs on one finest level.
+
+    With `recentres`, values that lie close agree, and move to the mean of their proposals.
 
     Invariant: `best` holds each set's cheapest values so far, so no set ends worse than it began.
     """
@@ -228,6 +236,7 @@ class Search:
         self.level.favour_earlier_rows()
 
     def _descend(self) -> None:
+        """Repeat V-cycles until they stop gaining."""
         idle = 0
         for cycle in range(_MOST_CYCLES):
             self._v_cycle(is_penalised=cycle % 2 == 1)
@@ -237,7 +246,10 @@ class Search:
         self.level.restore(self.best)
 
     def _anneal(self, budget: int) -> None:
-        """`budget` is no hard limit: until it is spent, more runs in a row may gain nothing."""
+        """Repeat annealing runs until they stop gaining.
+
+        `budget` is no hard limit: until it is spent, more runs in a row may gain nothing.
+        """
         level, idle, repeats, spent = self.level, 0, 0, 0
         for sweeps, temperature in self._annealing_runs(budget) * (_MOST_RUNS // 2):
             level.relax(sweeps, temperature, scramble(self.cycles) << 32)
@@ -253,7 +265,7 @@ class Search:
                 break
 
     def _annealing_runs(self, budget: int) -> list[tuple[int, float]]:
-        """The sweeps and the first temperature of a hot run, and of a warm one."""
+        """Choose the sweeps and the first temperature of a hot run, and of a warm one."""
         n, arcs = self.level.n, self.level.arcs
         # A run of more sweeps than a quarter of the elements gains less than another run would.
         useful_sweeps = max(n // 4, _FEWEST_SWEEPS)
@@ -262,6 +274,7 @@ class Search:
         return [(min(_HOT_SWEEPS, warm_sweeps), arcs / n), (warm_sweeps, _WARM)]
 
     def _v_cycle(self, *, is_penalised: bool) -> None:
+        """Relax ever coarser levels, and carry their shifts back down to the finest."""
         self.cycles += 1
         turn = self.cycles // 2 % len(_PENALISED_LEVELS)
         levels = self._coarsen(_PENALISED_LEVELS[turn] if is_penalised else None)
@@ -272,21 +285,21 @@ class Search:
             fine.follow(coarse)
             if self.recentres:
                 fine.recentre()
-            fine.relax(_PLATEAU_SWEEPS, 0, self._salt(len(levels)) >> 1)
+            fine.relax(_PLATEAU_SWEEPS, 0, self._seed(len(levels)) >> 1)
 
     def _coarsen(self, penalised_level: int | None) -> list[Level]:
-        """Ever coarser levels, each relaxed, down to the last in which anything moved."""
+        """Build and relax ever coarser levels, and list them to the last in which any moved."""
         # The first V-cycle takes the graph for an expander, since an easy table needs no other.
         levels, needed, is_expander = [self.level], 1, self.cycles == 1
         while (fine := levels[-1]).arcs:
             penalty = _PENALTY if len(levels) == penalised_level else 1
-            salt = self._salt(len(levels))
-            coarse = fine.coarsen(is_expander, penalty, salt)
+            seed = self._seed(len(levels))
+            coarse = fine.coarsen(is_expander, penalty, seed)
             if not coarse.arcs or coarse.n > _LEAST_SHRINKING * fine.n:
                 break
             is_expander = coarse.arcs > _EXPANDER * fine.arcs
             levels.append(coarse)
-            if coarse.relax(_PLATEAU_SWEEPS, 0, salt) or self.recentres:
+            if coarse.relax(_PLATEAU_SWEEPS, 0, seed) or self.recentres:
                 needed = len(levels)
             if self.recentres:
                 coarse.recentre()
@@ -307,7 +320,9 @@ class Search:
         return bool(gain > _LEAST_GAIN * self.costs.sum())
 
     def _present_costs(self) -> Array:
+        """Add up the violated weight in each set."""
         return np.bincount(self.labels, self.level.violations()) / 2  # A row is two arcs.
 
-    def _salt(self, depth: int) -> int:
+    def _seed(self, depth: int) -> int:
+        """Make a seed for one level of this V-cycle, with room below for an element."""
         return scramble(self.cycles << 8 | depth) << 32

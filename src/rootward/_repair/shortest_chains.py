@@ -5,8 +5,6 @@ another. So the chain between two hubs is found once, and a question whose ends 
 around them is answered from those chains.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,12 +16,12 @@ from .._graphs import Chains, adjacency
 _Kernel = TypeVar("_Kernel")
 
 _HUB_DEGREE = 256  # Reading fewer rows takes no longer than the rest of a question.
-_NEARBY = 64  # arcs that are read around each end
-_MOST_HUB_PAIRS = 64  # for one question
+_NEARBY = 64  # arcs that are read around each end: a small part of what one hub has
+_MOST_HUB_PAIRS = 64  # for one question, each of which may need a search of its own
 
 
 class ShortestChains:
-    """A chain is a list of rows, each complemented if it is walked from its `b` to its `a`."""
+    """The search. A chain is a list of rows, each complemented if it is walked from `b` to `a`."""
 
     def __init__(self, n: int, a: Array, b: Array, kept: Array) -> None:
         self.first, self.arcs = adjacency(n, a, b, np.flatnonzero(kept))
@@ -33,16 +31,17 @@ class ShortestChains:
         self._idle: list[Chains] = []
 
     def between(self, x: int, y: int, without: int) -> list[int] | None:
-        """One that avoids a row, if there is any."""
+        """Find a shortest chain from `x` to `y` that avoids one row, if there is any."""
         chain = self._by_way_of_hubs(x, y, without) if len(self.hubs) > 1 else None
         return self._search(x, y, without) if chain is None else chain
 
     def _search(self, x: int, y: int, without: int) -> list[int] | None:
+        """Search from both ends, in the kernel."""
         with borrowed(self._idle, lambda: Chains(self.first, self.arcs, self.rows)) as chains:
             return chains.shortest(x, y, without)
 
     def _by_way_of_hubs(self, x: int, y: int, without: int) -> list[int] | None:
-        """None if that does not settle it."""
+        """Piece a shortest chain together from those between hubs, or return None if unsure."""
         (from_x, reach_x), (from_y, reach_y) = self._nearby(x, without), self._nearby(y, without)
         pairs = [(p, q) for p in from_x if p in self.hubs for q in from_y if q in self.hubs]
         if len(pairs) > _MOST_HUB_PAIRS:
@@ -59,7 +58,7 @@ class ShortestChains:
         return next((x for x in shortest if without not in x and ~without not in x), None)
 
     def _nearby(self, x: int, without: int) -> tuple[dict[int, list[int]], float]:
-        """Shortest chains from `x` that pass through no hub, and up to what length that is all."""
+        """Find shortest chains from `x` that pass no hub, and up to what length that is all."""
         chains: dict[int, list[int]] = {x: []}
         queue, arcs_left = [x], _NEARBY
         for here in queue:
@@ -77,7 +76,7 @@ class ShortestChains:
 
 @contextmanager
 def borrowed(idle: list[_Kernel], make: Callable[[], _Kernel]) -> Iterator[_Kernel]:
-    """A kernel serves one call at a time, so each thread takes an idle one or makes another."""
+    """Lend an idle kernel, or a new one, since each serves one thread at a time."""
     try:
         kernel = idle.pop()
     except IndexError:

@@ -12,7 +12,7 @@ from rootward._base.lazy import np
 UNLIMITED = 2**62
 
 cdef enum:
-    DETACHED = -1
+    DETACHED = -1  # the depth of an element that is in no tree
 
 cdef struct TreeNode:  # together, so that an element costs one cache miss
     int32_t depth, after, before, queued
@@ -25,13 +25,12 @@ def lower(
     cdef const int64_t[::1] first = graph[0]
     cdef const int32_t[:, ::1] arcs = graph[1]
     cdef uint8_t[::1] is_refuted = refuted.view(np.uint8)
-    cdef Py_ssize_t i, n = shifts.shape[0], head = 0, waiting = starts.shape[0]
+    cdef Py_ssize_t i, n = shifts.shape[0], head = 0, waiting = starts.shape[0], work = 0
     cdef int32_t[:, ::1] cells = np.empty((n + 1, 4), np.int32)
     cdef int32_t[::1] queue = np.empty(n, np.int32)  # a ring
     cdef TreeNode* nodes = <TreeNode*>&cells[0, 0]
     cdef int32_t x, y, row, beyond
     cdef int64_t arc
-    cdef Py_ssize_t work = 0
     cdef double ceiling
     with nogil:
         for x in range(n):
@@ -90,7 +89,7 @@ cdef struct HeapEntry:
     double slack
     int64_t element
 
-cdef struct Side:
+cdef struct Frontier:
     Visit* seen
     HeapEntry* heap
     int32_t* settled
@@ -99,17 +98,20 @@ cdef struct Side:
 
 
 cdef inline bint before(HeapEntry x, HeapEntry y) noexcept:
+    """Order two entries of a heap as Python orders their tuples."""
     return x.slack < y.slack or x.slack == y.slack and x.element < y.element
 
 
 cdef inline void sift_up(HeapEntry* heap, Py_ssize_t place, HeapEntry entry) noexcept:
+    """Put an entry into the hole at `place`, or as far above it as the order asks."""
     while place and before(entry, heap[(place - 1) >> 1]):
         heap[place] = heap[(place - 1) >> 1]
         place = (place - 1) >> 1
     heap[place] = entry
 
 
-cdef inline HeapEntry pop(Side* side) noexcept:
+cdef inline HeapEntry pop(Frontier* side) noexcept:
+    """Take the least entry off the heap."""
     cdef HeapEntry* heap = side.heap
     cdef HeapEntry least = heap[0]
     cdef Py_ssize_t place = 0, child = 1
@@ -123,6 +125,7 @@ cdef inline HeapEntry pop(Side* side) noexcept:
 
 
 cdef list back(const Visit* seen, int32_t element):
+    """List the rows from an element back to where its search began."""
     cdef list rows = []
     while seen[element].source >= 0:
         rows.append(seen[element].row)
@@ -155,27 +158,27 @@ cdef class Slack:
         self.settled = np.empty((2, len(shifts)), np.int32)
 
     def admit(self, Py_ssize_t row, int64_t limit=UNLIMITED):
-        cdef Py_ssize_t lane
+        cdef Py_ssize_t dim
         self.work = 0
-        for lane in range(self.shifts.shape[1]):
-            self.obstacle = self.search(row, lane, limit, True)
+        for dim in range(self.shifts.shape[1]):
+            self.obstacle = self.search(row, dim, limit, True)
             if self.obstacle is not None or self.work >= limit:
                 return False
         self.active[row] = True
         return True
 
     def refute(self, Py_ssize_t row, int64_t limit=UNLIMITED):
-        cdef Py_ssize_t lane
+        cdef Py_ssize_t dim
         self.work = 0
-        for lane in range(self.shifts.shape[1]):
-            chain = self.search(row, lane, limit, False)
+        for dim in range(self.shifts.shape[1]):
+            chain = self.search(row, dim, limit, False)
             if chain is not None:
                 return chain
         return None
 
-    cdef object search(self, Py_ssize_t row, Py_ssize_t lane, int64_t limit, bint move):
+    cdef object search(self, Py_ssize_t row, Py_ssize_t dim, int64_t limit, bint move):
         cdef int32_t here, link, a = self.a[row], b = self.b[row]
-        cdef double error = self.errors[row, lane] + (self.shifts[b, lane] - self.shifts[a, lane])
+        cdef double error = self.errors[row, dim] + (self.shifts[b, dim] - self.shifts[a, dim])
         if -self.low <= error <= self.high:
             return None
         if a == b:
@@ -186,8 +189,8 @@ cdef class Slack:
         cdef double so_far, apart, slack, total
         cdef double tops[2]
         cdef int64_t costs[2]
-        cdef Side sides[2]
-        cdef Side* side
+        cdef Frontier sides[2]
+        cdef Frontier* side
         cdef Visit* own
         cdef Visit* other
         cdef HeapEntry top
@@ -197,7 +200,7 @@ cdef class Slack:
         self.mark += 1
         for i in range(2):
             here = a if i == side_of_a else b
-            sides[i] = Side(
+            sides[i] = Frontier(
                 seen=<Visit*>&self.visits[i, 0],
                 heap=<HeapEntry*>&self.heaps[i, 0],
                 settled=&self.settled[i, 0],
@@ -225,8 +228,8 @@ cdef class Slack:
             side.settled[side.done] = here
             side.done += 1
             for at in range(first[here], min(first[here + 1], first[here] + 16)):
-                prefetch(&self.errors[row_of(arcs[at]), lane])
-                prefetch(&self.shifts[arcs[at].to, lane])
+                prefetch(&self.errors[row_of(arcs[at]), dim])
+                prefetch(&self.shifts[arcs[at].to, dim])
                 prefetch(side.seen + arcs[at].to)
                 prefetch(sides[1 - i].seen + arcs[at].to)
             for at in range(first[here], first[here + 1]):
@@ -238,8 +241,8 @@ cdef class Slack:
                 link = row_of(arc)
                 if not self.active[link]:
                     continue
-                apart = self.shifts[arc.to, lane] - self.shifts[here, lane]
-                error = self.errors[link, lane] + (apart if arc.row >= 0 else -apart)
+                apart = self.shifts[arc.to, dim] - self.shifts[here, dim]
+                error = self.errors[link, dim] + (apart if arc.row >= 0 else -apart)
                 slack = self.high - error if (arc.row >= 0) != i else self.low + error
                 total = so_far + slack if slack > 0 else so_far
                 own, other = side.seen + arc.to, sides[1 - i].seen + arc.to
@@ -252,13 +255,14 @@ cdef class Slack:
                     side.waiting += 1
         if move:
             total = min(max(excess / 2, excess - tops[1]), tops[0])
-            self.drag(sides, lane, -1, total)
-            self.drag(sides + 1, lane, 1, min(excess - total, tops[1]))
+            self.shift(sides, dim, -1, total)
+            self.shift(sides + 1, dim, 1, min(excess - total, tops[1]))
         return None
 
-    cdef void drag(self, const Side* side, Py_ssize_t lane, double sign, double share) noexcept:
+    cdef void shift(self, const Frontier* side, Py_ssize_t dim, double sign, double share) noexcept:
+        """Shift each element that one side settled by `share`, less the slack on the way to it."""
         cdef Py_ssize_t i, element
         for i in range(side.done):
             element = side.settled[i]
             if side.seen[element].slack < share:
-                self.shifts[element, lane] += sign * (share - side.seen[element].slack)
+                self.shifts[element, dim] += sign * (share - side.seen[element].slack)

@@ -75,7 +75,7 @@ def lower(
 
 
 class Slack:
-    """Row `r` holds if `-low <= errors[r] + shifts[b[r]] - shifts[a[r]] <= high`, in every lane.
+    """Row `r` holds if `-low <= errors[r] + shifts[b[r]] - shifts[a[r]] <= high`, in each column.
 
     Only the `active` rows bind, and they hold already. `active` and `shifts` are changed in place.
 
@@ -101,30 +101,31 @@ class Slack:
         self.first, (self.ends, self.rows) = graph[0].tolist(), graph[1].T.tolist()
         self.a, self.b, self.active = a.data, b.data, active.data
         self.errors: list[list[float]] = errors.T.tolist()
-        self.shifts = [memoryview(lane) for lane in shifts.T]
+        self.shifts = [memoryview(column) for column in shifts.T]
         self.low, self.high = low, high
 
     def admit(self, row: int, limit: int = UNLIMITED) -> bool:
         """Make the row hold and bind, if that can be done within `limit` arcs."""
         self.work = 0
-        for lane in range(len(self.shifts)):
-            self.obstacle = self._search(row, lane, limit, True)
+        for dim in range(len(self.shifts)):
+            self.obstacle = self._search(row, dim, limit, True)
             if self.obstacle is not None or self.work >= limit:
                 return False
         self.active[row] = True
         return True
 
     def refute(self, row: int, limit: int = UNLIMITED) -> list[int] | None:
-        """A chain from its `a` to its `b` that leaves it no room, if found within `limit` arcs."""
+        """Find a chain from its `a` to its `b` that leaves the row no room, within `limit` arcs."""
         self.work = 0
-        for lane in range(len(self.shifts)):
-            if (chain := self._search(row, lane, limit, False)) is not None:
+        for dim in range(len(self.shifts)):
+            if (chain := self._search(row, dim, limit, False)) is not None:
                 return chain
         return None
 
-    def _search(self, row: int, lane: int, limit: int, move: bool) -> list[int] | None:
-        first, errors, active = self.first, self.errors[lane], self.active
-        shifts: memoryview[float] = self.shifts[lane]  # type: ignore[assignment]
+    def _search(self, row: int, dim: int, limit: int, move: bool) -> list[int] | None:
+        """Find a chain that refutes the row in one coordinate, or else `move` it within bounds."""
+        first, errors, active = self.first, self.errors[dim], self.active
+        shifts: memoryview[float] = self.shifts[dim]  # type: ignore[assignment]
         a, b = self.a[row], self.b[row]
         error = errors[row] + (shifts[b] - shifts[a])
         if -self.low <= error <= self.high:
@@ -143,6 +144,7 @@ class Slack:
                 if heap:
                     tops[side], here = heap[0]
                     costs[side] = spent[side] + first[here + 1] - first[here]
+            # Any chain that is still unseen has at least this much slack.
             if not tops[0] + tops[1] < excess:
                 break
             side = int(costs[1] < costs[0])
@@ -168,6 +170,7 @@ class Slack:
                         return _back(from_a, there)[::-1] + _back(from_b, there)
                     heappush(heap, (total, there))
         if move:
+            # Each end takes half of the excess, but no more than its own search has covered.
             fall = min(max(excess / 2, excess - tops[1]), tops[0])
             rise = min(excess - fall, tops[1])
             for reached, sign, share in (seen[0], -1, fall), (seen[1], 1, rise):
@@ -178,6 +181,7 @@ class Slack:
 
 
 def _back(seen: dict[int, Visit], element: int) -> list[int]:
+    """List the rows from an element back to where its search began."""
     rows = []
     while seen[element][1] >= 0:
         _, element, row = seen[element]

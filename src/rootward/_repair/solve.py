@@ -240,7 +240,7 @@ class Solution(Stored):
         return ranks
 
     def explain(self, i: SupportsIndex) -> list[Step]:
-        """The accepted statements that chain a statement's `a` to its `b`.
+        """List the accepted statements that chain a statement's `a` to its `b`.
 
         The first call takes near-linear time; later ones cost the chain's length.
 
@@ -268,7 +268,7 @@ class Solution(Stored):
         return given.steps(a, self.__core__.accepted.path(a, b))
 
     def repair(self, weights: Column | None = None) -> Repair:
-        """The fewest or lightest statements to drop, as far as a near-linear search can find.
+        """Find the fewest or lightest statements to drop, as far as a near-linear search can.
 
         With a tolerance, that is each statement's own error, and the values are a fit.
 
@@ -300,7 +300,7 @@ class Solution(Stored):
         )
 
     def suspects(self) -> list[tuple[int, int]]:
-        """The wrong rows of `repair()` and their rivals, with a score for each.
+        """Score the wrong rows of `repair()` and their rivals.
 
         Returns
         -------
@@ -333,11 +333,13 @@ class _SolutionCore:
 
 
 def _conflicts(given: Statements) -> Array:
+    """List the rows of the conflicts."""
     rows: Array = (given.verdicts == Verdict.CONFLICT.value).nonzero()[0]
     return rows
 
 
 def _consistent(given: Statements) -> Array:
+    """Flag the sets that have no conflict."""
     consistent = np.ones(given.labels.max(initial=-1) + 1, np.bool_)
     consistent[given.labels[given.a[_conflicts(given)]]] = False
     return consistent

@@ -27,7 +27,7 @@ _BLOCK = 1 << 16  # rows put in order at a time, so that no column is copied who
 
 @dataclass
 class Statements:
-    """Rows are in input order. `d`, `values` and `residuals` are columns of stored values."""
+    """A judged table, in input order. `d`, `values` and `residuals` are in stored form."""
 
     n: int
     a: Array
@@ -42,7 +42,7 @@ class Statements:
 
     @classmethod
     def judged(cls, n: int, a: Any, b: Any, d: Any, storage: Storage, order: Any) -> Statements:
-        """From a user's columns about the elements `0..n-1`."""
+        """Read and judge a user's columns about the elements `0..n-1`."""
         storage, d = storage.suited_to(d)
         core = calls.new_core(n, storage)
         (a, b), d = batches.read_statements(core, storage, a, b, d)
@@ -53,7 +53,7 @@ class Statements:
     def judged_by_key(
         cls, data: Any, a: Any, b: Any, d: Any, storage: Storage, order: Any
     ) -> Statements:
-        """From a user's columns about keys, or their names in `data`."""
+        """Read and judge a user's columns about keys, or their names in `data`."""
 
         def read_claims(column: Any) -> tuple[Storage, Any]:
             suited, column = storage.suited_to(column)
@@ -76,6 +76,7 @@ class Statements:
 
     @classmethod
     def restored(cls, state: dict[str, Any], storage: Storage) -> Statements:
+        """Judge the statements of a pickle's state again."""
         (n, a, b), keys = stored_links(state), state["keys"]
         key_index = None if keys is None else stored_keys(keys, n)
         statements = cls.judged(n, a, b, state["d"], storage, state["order"])
@@ -84,14 +85,13 @@ class Statements:
         return statements
 
     def export(self) -> dict[str, Any]:
+        """Give the fields that `restored` reads."""
         return {
             **export_links(self.n, self.a, self.b),
             "d": list(map(self.storage.exact, self.storage.unpack(self.d))),
             "group": self.storage.group,
             "order": None if self.order is None else self.order.tolist(),
-            "keys": self.key_list(),
-            "example": None if self.keys is None else self.keys.example,
-            "names": None if self.keys is None else self.keys.names,
+            **({"keys": None} if self.keys is None else self.keys.export()),
         }
 
     def key_list(self) -> list[Hashable] | None:
@@ -102,7 +102,7 @@ class Statements:
         return elements if self.keys is None else self.keys.tolist(np.array(elements))
 
     def statement(self, i: SupportsIndex) -> tuple[int, int, int]:
-        """A row that a user named, and its two elements."""
+        """Check a row that a user named, and give it with its two elements."""
         row = checked_row(i, len(self.a), "statement")
         return row, int(self.a[row]), int(self.b[row])
 
@@ -129,11 +129,11 @@ class Statements:
         return np.asarray(self.verdicts != Verdict.NEW.value)
 
     def residuals_where(self, wanted: Array) -> Any:
-        """The residuals of the flagged rows, with the identity in the others."""
+        """Compute the residuals of the flagged rows, with the identity in the others."""
         return bulk.residuals(self.storage, self.values, self.a, self.b, self.d, wanted)
 
     def implied(self, rows: Array | slice) -> Array:
-        """What the values imply for these rows, as users get it."""
+        """Work out the `d` that the values give these rows, as users get it."""
         a, b = self.a[rows], self.b[rows]
         nothing, everywhere = self.identities(len(a)), np.ones(len(a), np.bool_)
         # The residual of claiming nothing from b to a is what leads from a to b.
@@ -141,18 +141,18 @@ class Statements:
         return self.storage.array(stored)
 
     def identities(self, count: int) -> Any:
-        """A column of the identity, in the form that `values` has."""
+        """Make a column of the identity, in the form that `values` has."""
         storage = self.storage
         words = None if isinstance(self.values, list) else storage.pack([storage.identity])
         return [storage.identity] * count if words is None else words.repeat(count, axis=0)
 
     def along_rows(self, table: Array) -> Array:
-        """Per statement, the table's row for `b` less that for `a`."""
+        """Subtract, for each statement, the table's row for `a` from that for `b`."""
         differences: Array = table.take(self.b, axis=0) - table.take(self.a, axis=0)
         return differences
 
     def rejudged(self, order: Array) -> Statements:
-        """The same statements, judged in another order."""
+        """Judge the same statements in another order."""
         core = calls.new_core(self.n, self.storage)
         verdicts, values = judge(core, self.a, self.b, self.d, order)
         return replace(self, verdicts=verdicts, values=values)
@@ -179,6 +179,7 @@ def _check_range(n: int, a: Array, b: Array) -> None:
 
 
 def taken(column: Any, order: Array | None) -> Any:
+    """Take these rows of a list or an array, or all of it for None."""
     if order is None:
         return column
     return [column[row] for row in order.tolist()] if isinstance(column, list) else column[order]

@@ -5,8 +5,6 @@ that a loop confirms are taken first, and then the others from the most trusted 
 method). _graphs/rivals.py defines bridges and votes.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import replace
 from operator import eq
@@ -23,7 +21,7 @@ _MOST_ROUNDS = 4  # A row that is admitted may be in a new tie. A second round i
 
 
 def votes_in(found: Assignment, unchecked: Array) -> Votes:
-    """For a repair. What hangs from an element by an unchecked row can move along with it."""
+    """Count a repair's tied votes. What hangs by an unchecked row moves along, and has no say."""
     problem, given = found.problem, found.base
     weights = np.ones(len(given.a)) if problem.weights is None else problem.weights.copy()
     weights[unchecked] = 0
@@ -33,6 +31,7 @@ def votes_in(found: Assignment, unchecked: Array) -> Votes:
 
 
 def _bounded_shifts(found: Assignment) -> Shifts:
+    """Make the `Shifts` of rows that may each be off by the tolerance."""
     errors, (below, above) = found.errors(), found.problem.bounds
     # One number stands for all errors beyond some size, but they need not agree.
     errors = np.where(
@@ -47,7 +46,7 @@ def _bounded_shifts(found: Assignment) -> Shifts:
 
 
 def _exact_shifts(found: Assignment) -> Shifts:
-    """A number stands for each value that a row implies for its element."""
+    """Make the `Shifts` of exact rows: a number stands for each value that a row implies."""
     given, storage = found.base, found.base.storage
 
     numbers: dict[Any, int] = {}
@@ -75,12 +74,13 @@ def _exact_shifts(found: Assignment) -> Shifts:
 
 
 def settle_exactly(problem: Problem, kept: Array) -> Assignment:
-    """With no tolerance. The rows are judged again, so `kept` need not be right."""
+    """Choose among rivals with no tolerance. The rows are judged again, so `kept` may err."""
     _, order = _confirmed_first(problem, kept)
     return Assignment.judged_in(problem, order)
 
 
 def settle_within_tolerance(found: Assignment) -> Assignment:
+    """Choose among rivals: grow the forest again from the most trusted rows, until it is kept."""
     problem, given = found.problem, found.base
     with suppress(OverflowError):  # Another forest may take a value beyond the range of floats.
         for _ in range(0 if found.kept.all() else _MOST_ROUNDS):
