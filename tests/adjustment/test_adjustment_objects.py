@@ -18,7 +18,7 @@ A, B, D = list("ppppqrx"), list("qqqrrsy"), [1.0, 1.02, 9.0, 2.0, 1.0, 5.0, 7.0]
     ("options", "error", "message"),
     [
         *(
-            ({"sigma": [1, 1, bad, 1, 1, 1, 1]}, ValueError, "row 2: sigma must be positive")
+            ({"sigma": [1, 1, bad, 1, 1, 1, 1]}, ValueError, "row 2: the sigma must be positive")
             for bad in (0, -1, np.inf)
         ),
         ({"sigma": pd.Series([1, None, 1, 1, 1, 1, 1])}, TypeError, "row 1: the sigma is missing"),

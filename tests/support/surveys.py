@@ -116,3 +116,13 @@ def dense_baarda(a, b, d, sigma):
 def blamed(found):
     """The wrong rows and their rivals."""
     return {*found.wrong.tolist(), *(x for row in found.wrong for x in found.rivals(row).tolist())}
+
+
+def fixed_values(survey, count, seed, off=0):
+    """So many keys at their true values. The first has three rows or more, and is so much off."""
+    draws = np.random.default_rng([seed, count])
+    first = draws.choice(np.flatnonzero(np.bincount(np.append(survey.a, survey.b)) >= 3))
+    others = draws.permutation(np.delete(np.arange(len(survey.truth)), first))[: count - 1]
+    fixed = {int(key): survey.truth[key] for key in (first, *others)}
+    fixed[first] += off * draws.choice([-1, 1])
+    return fixed

@@ -175,6 +175,23 @@ class Adjustment(Stored):
         return bool(self.__core__.sets.passed.all())
 
     @cached_property
+    def doubtful_fixed(self) -> dict[Hashable, Any]:
+        """The fixed keys that the rows speak against, each with the value that the rest imply.
+
+        A fixed value is doubtful if freeing its key would let two or more wrong rows be kept, or
+        would explain why the rows scatter so much. Those rows are then kept, and the set does not
+        pass. The fit still holds the value that was given, so its `scale` and `errors` are large.
+        Where fixed keys disagree, and nothing tells which is at fault, each of them is here.
+
+        Examples
+        --------
+        >>> found = adjust(list("AAAB"), list("BBCC"), [1, 1, 3, 2], 0.01, fixed={"A": 0, "C": 3.5})
+        >>> {key: round(value, 2) for key, value in found.doubtful_fixed.items()}, found.passed
+        ({'A': 0.5, 'C': 3.0}, False)
+        """
+        return self.__core__.doubtful_fixed()
+
+    @cached_property
     def keys(self) -> list[Hashable]:
         """The keys, in order of first appearance."""
         return self.__core__.given.keys.tolist()

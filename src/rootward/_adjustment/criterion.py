@@ -2,15 +2,17 @@
 
 Dropping the worst row, again and again, splits a set's chi-square into independent parts: the
 dropped rows' scores, and what is left. A point on that *path* says that the rows dropped so far are
-blunders, and that the others are normal noise. The most probable point and noise win.
+blunders, and that the others are normal noise. An *account* of the set is a point and a noise.
 
 - The noise is as stated with probability `_STATED`. Otherwise its factor is unknown.
 - The rate of blunders is unknown, with a beta prior.
 - That factor, and a blunder's size in standard deviations, are log-normal with a flat tail.
   Blunders that are a clear minority may instead have a log-normal of their own.
 
-The figures were set by hand, so that bench/test_adjustment.py meets both of its aims: to find what
-Baarda's test finds where `sigma` is right, and to drop few rows where it is a third of the truth.
+The most probable account chooses the rows. Any other that it does not beat by `_CLEAR_ODDS` is
+still plausible, and the errors must cover it.
+
+The priors and those odds were set by hand, against the aims in bench/test_adjustment.py.
 """
 
 import math
@@ -21,11 +23,12 @@ from .._base.lazy import Array, LazyModule, np
 
 special = LazyModule("scipy.special")
 
-LEVEL = 0.001  # of the test that a set passes, and that its noise is like the others'
-_STATED = 0.68
-_RATE = 2, 3.3
-_ALIKE = 0.001  # the weight of blunders that have a size of their own
+LEVEL = 0.001  # of the test that a set passes, and that its noise is like the others': Baarda's
+_STATED = 0.75
+_RATE = 1, 12  # the parameters of the beta prior
+_OWN_SIZE = 0.001  # the prior weight of blunders that have a size of their own
 _LEAST_SPREAD = 0.15  # of the logarithms of their sizes
+_CLEAR_ODDS = 50
 
 
 class _LogNormal(NamedTuple):
@@ -33,20 +36,20 @@ class _LogNormal(NamedTuple):
     spread: float  # of the logarithm
     tail: float  # the density that any logarithm has besides
 
-    def log_density(self, logarithms: Array, blur: Array | float = 0) -> Array:
-        """`blur` is the variance with which they were measured."""
-        variance, distances = self.spread**2 + blur, logarithms - math.log(self.median)
+    def log_density(self, logarithms: Array, error_variance: Array | float = 0) -> Array:
+        """The log density of these logarithms, which were measured with errors of that variance."""
+        variance, distances = self.spread**2 + error_variance, logarithms - math.log(self.median)
         peak = np.exp(distances * distances / (-2 * variance)) / np.sqrt(2 * math.pi * variance)
         return np.asarray(np.log(peak + self.tail))
 
 
-_BLUNDER = _LogNormal(20, 0.5, 0.015)
-_TOO_SMALL = _LogNormal(2.2, 0.3, 1e-4)  # the factor by which a wrong `sigma` is so
+_BLUNDER = _LogNormal(20, 0.5, 0.08)
+_TOO_SMALL = _LogNormal(2.5, 0.7, 0.003)  # the factor by which a wrong `sigma` is so
 _UNLIKE = _LogNormal(2.2, 0.3, 0.01)  # the same for a noise that was only taken from other sets
 
 
-class Point(NamedTuple):
-    """Per set, what the kept rows come to."""
+class Scatter(NamedTuple):
+    """Per set, the kept rows' chi-square, its degrees of freedom, and the least noise there is."""
 
     squares: Array
     dof: Array
@@ -63,100 +66,124 @@ class Drops(NamedTuple):
     evidence: Array
 
 
-class Noise(NamedTuple):
-    """Per set, what is believed of its noise apart from its own rows."""
+class Accounts(NamedTuple):
+    """Per set, the most probable account, and the noisiest one that is still plausible."""
 
-    is_known: Array  # It is the fit's `least`, and the other two do not matter.
-    squares: Array
-    dof: Array
+    is_stated: Array
+    point: Array
+    noisiest: Scatter  # with no degree of freedom if only the stated noise is plausible
 
 
-def most_probable(
-    points: list[Point],
-    drops: list[Drops],
-    checked: Array,
-    width: int,
-    stated: Array,
-    is_sigma: bool,
-) -> tuple[Array, Array]:
-    """Per set: whether the noise is as stated, and the point up to which drops were blunders.
+class WeighedPath:
+    """The points of a walk, weighed. Log probabilities have a row for each point, a column a set.
 
-    `checked` counts the rows that lie on a loop. Where `stated` is NaN, nothing is.
+    `checked` counts each set's rows that lie on a loop, and `width` the coordinates.
     """
-    sets, scores, redundancy, rivals, evidence = map(np.concatenate, zip(*drops, strict=True))
-    squares, dof, least = np.array(points).swapaxes(0, 1)
-    rounds = np.repeat(np.arange(len(points)), [len(each.sets) for each in drops])
 
-    def so_far(terms: Array) -> Array:
-        """Per point and set, the sum over the rows that have been dropped."""
-        sums = np.bincount(rounds * len(checked) + sets, terms * evidence, dof.size)
-        return sums.reshape(dof.shape).cumsum(axis=0, dtype=np.float64)
+    def __init__(
+        self, points: list[Scatter], drops: list[Drops], checked: Array, width: int
+    ) -> None:
+        self.points, self.checked = Scatter(*np.array(points).swapaxes(0, 1)), checked
+        self.drops = Drops(*map(np.concatenate, zip(*drops, strict=True)))
+        self._drops_a_round = [len(each.sets) for each in drops]
+        rounds = np.repeat(np.arange(len(points)), self._drops_a_round)
+        self._cells = rounds * len(checked) + self.drops.sets
+        log_scores, count = np.log(self.drops.scores), self._so_far(1)
+        # A blunder of size x, in its row's own standard deviations, scores x √redundancy.
+        self.count, self.log_sizes = count, log_scores - np.log(self.drops.redundancy) / 2
 
-    logarithms, count = np.log(scores), so_far(np.ones(1))
-    sizes = logarithms - np.log(redundancy) / 2
-    sphere = math.log(2) + width / 2 * math.log(math.pi) - math.lgamma(width / 2)
-    common = special.betaln(_RATE[0] + count, _RATE[1] + checked - count)
-    common -= so_far(sphere + width * logarithms)
+        # The chance that just these rows are blunders, integrated over the rate.
+        self._choice = special.betaln(_RATE[0] + count, _RATE[1] + checked - count)
+        # The priors are densities of log |x|. Dividing by the unit sphere's area and by |x|^width
+        # makes them densities of the vector x, as the normal one is.
+        log_sphere = math.log(2) + width / 2 * math.log(math.pi) - math.lgamma(width / 2)
+        self._choice -= self._so_far(log_sphere + width * log_scores)
+        # Each blunder uses up a loop. A few rows can always be found that agree closely, so the
+        # kept ones show their noise only while they have at least half of the loops.
+        self._shows_noise = self.points.dof >= count * width
+        self._is_clear_minority = self.points.dof >= 3 * count * width
 
-    with np.errstate(all="ignore"):
-        alike = _alike(count, so_far(sizes), so_far(sizes * sizes), 3 * count * width <= dof)
-        as_stated = np.maximum(so_far(_BLUNDER.log_density(sizes - np.log(stated)[sets])), alike)
+    def accounts(self, stated: Array, is_sigma: bool) -> Accounts:
+        """Weigh the accounts. `stated` is the noise by `sigma` or by other sets, or else NaN."""
+        with np.errstate(all="ignore"):
+            own_size = self._sizes_of_their_own()
+            as_stated = self._with_stated_noise(stated, own_size)
+            unknown = self._with_unknown_noise(
+                stated, own_size, _TOO_SMALL if is_sigma else _UNLIKE
+            )
+        # A `sigma` is not believed against most rows, nor other sets' noise against most loops.
+        # One blunder is let through, since a set of one loop has no other way to show it.
+        is_credible = self._shows_noise | (self.count <= 1)
+        if is_sigma:
+            is_credible = 2 * self.count <= self.checked
+        as_stated = np.where(is_credible, np.fmax(as_stated, -math.inf), -math.inf)
+        unknown = np.where(self._shows_noise & (self.points.dof > 0), unknown, -math.inf)
+
+        is_stated = as_stated.max(axis=0) > unknown.max(axis=0)
+        winners = np.where(is_stated, as_stated, unknown)
+        is_plausible = unknown > winners.max(axis=0) - math.log(_CLEAR_ODDS)
+        earliest = is_plausible.argmax(axis=0), np.arange(len(stated))
+        noisiest = Scatter(*(column[earliest] * is_plausible[earliest] for column in self.points))
+        return Accounts(is_stated, winners.argmax(axis=0), noisiest)
+
+    def _with_stated_noise(self, stated: Array, own_size: Array) -> Array:
+        """The log probability of the rows, if the noise is as stated."""
+        squares, dof, _ = self.points
+        in_deviations = self.log_sizes - np.log(stated)[self.drops.sets]
+        blunders = np.maximum(self._so_far(_BLUNDER.log_density(in_deviations)), own_size)
         # Only this side gains by rivals. On the other, the choice of the worst rows has already
         # flattered the estimate of the noise.
-        as_stated += so_far(np.log(rivals))
-        as_stated -= squares / stated / stated / 2 + dof * np.log(math.sqrt(2 * math.pi) * stated)
+        blunders += self._so_far(np.log(self.drops.rivals))
+        kept = -squares / stated / stated / 2 - dof * np.log(math.sqrt(2 * math.pi) * stated)
+        return np.asarray(math.log(_STATED) + self._choice + blunders + kept)
 
-        # The normal likelihood, integrated over the logarithm of the noise.
+    def _with_unknown_noise(self, stated: Array, own_size: Array, factor: _LogNormal) -> Array:
+        """The log probability of the rows, if the noise is an unknown factor above that stated."""
+        (squares, dof, least), drops = self.points, self.drops
         squares = np.maximum(squares, dof * least * least)
-        noises = np.log(squares / dof) / 2
-        unknown = special.gammaln(dof / 2) - dof / 2 * np.log(math.pi * squares) - math.log(2)
-        factors = np.fmin(noises - np.log(stated), math.inf)
-        unknown += (_TOO_SMALL if is_sigma else _UNLIKE).log_density(factors, 0.5 / dof)
-        for point, stop in enumerate(np.cumsum([len(each.sets) for each in drops])):
-            densities = _BLUNDER.log_density(sizes[:stop] - noises[point, sets[:stop]])
-            usual = np.bincount(sets[:stop], densities * evidence[:stop], len(checked))
-            unknown[point] += np.maximum(usual, alike[point])
-    as_stated = np.fmax(as_stated + common + math.log(_STATED), -math.inf)
-    # A `sigma` is not believed against most rows, nor other sets' noise against most loops.
-    is_credible = 2 * count <= checked if is_sigma else leaves_most_loops(count, dof, width)
-    as_stated = np.where(is_credible, as_stated, -math.inf)
-    # A few rows can always be found that agree closely, so most loops must be left to show a noise.
-    is_shown = (dof > 0) & (dof >= count * width)
-    unknown = np.where(is_shown, unknown + common + math.log(1 - _STATED), -math.inf)
-    is_stated = as_stated.max(axis=0) > unknown.max(axis=0)
-    return is_stated, np.where(is_stated, as_stated.argmax(axis=0), unknown.argmax(axis=0))
+        log_noises = np.log(squares / dof) / 2  # each estimated with a variance of 1 / (2 dof)
+        # Integrated over log(noise), the normal likelihood is Γ(dof/2) / (2 (π squares)^(dof/2)).
+        kept = special.gammaln(dof / 2) - dof / 2 * np.log(math.pi * squares) - math.log(2)
+        # Where nothing is stated, only the prior's flat tail counts.
+        kept += factor.log_density(np.fmin(log_noises - np.log(stated), math.inf), 0.5 / dof)
+        blunders = np.empty(dof.shape)
+        for point, stop in enumerate(np.cumsum(self._drops_a_round)):
+            sets = drops.sets[:stop]
+            densities = _BLUNDER.log_density(self.log_sizes[:stop] - log_noises[point, sets])
+            blunders[point] = np.bincount(sets, densities * drops.evidence[:stop], len(stated))
+        blunders = np.maximum(blunders, own_size)
+        return np.asarray(math.log(1 - _STATED) + self._choice + blunders + kept)
 
+    def _sizes_of_their_own(self) -> Array:
+        """The log density of the blunders' log sizes under a normal that is fitted to them."""
+        count, means = self.count, self._so_far(self.log_sizes) / self.count
+        variances = np.maximum(self._so_far(self.log_sizes**2) / count - means**2, _LEAST_SPREAD**2)
+        # Schwarz's criterion charges log(count) / 2 for each of the two parameters.
+        fitted = -count / 2 * np.log(2 * math.pi * math.e * variances) - np.log(count / _OWN_SIZE)
+        return np.where(self._is_clear_minority & (count > 0), fitted, -math.inf)
 
-def leaves_most_loops(dropped: Array, dof: Array, width: int) -> Array:
-    """Whether the kept rows still show the noise: a few can always be found that agree closely.
-
-    One blunder is taken at its word, since a network of one loop has no other way to show it.
-    """
-    return np.asarray((dropped <= 1) | (dof >= dropped * width))
-
-
-def _alike(count: Array, sums: Array, squares: Array, is_minority: Array) -> Array:
-    """The log density of logarithms under their own normal, less Schwarz's price for fitting it."""
-    variances = np.maximum(squares / count - (sums / count) ** 2, _LEAST_SPREAD**2)
-    fitted = -count / 2 * np.log(2 * math.pi * math.e * variances) - np.log(count / _ALIKE)
-    return np.where(is_minority & (count > 0), fitted, -math.inf)
+    def _so_far(self, terms: Array | float) -> Array:
+        """Per point and set, the sum of a term for each row that has been dropped."""
+        sums = np.bincount(self._cells, terms * self.drops.evidence, self.points.dof.size)
+        return sums.reshape(self.points.dof.shape).cumsum(axis=0, dtype=np.float64)
 
 
 @cache
 def critical_score(width: int, significance: float) -> float:
-    """Baarda's test: a good row's squared score has a chi-square distribution."""
+    """The greatest score that passes Baarda's test. A good row's square is a chi-square."""
     return float(special.chdtri(width, significance) ** 0.5)
 
 
 def students_ratio(dof: Array, width: int, significance: float) -> Array:
     """How many times the others' squares a good row's may be. Its share has a beta distribution."""
+    # The two floors keep it finite where there is no degree of freedom.
     shares = special.betaincinv(np.maximum(dof, 0.01) / 2, width / 2, significance)
     return np.asarray(1 / np.maximum(shares, 1e-150) - 1)
 
 
-def agrees_with_sigma(scales: Array, dof: Array) -> Array:
-    """The global test."""
-    chi_squares = np.minimum(scales, 1e100) ** 2 * dof
+def passes_global_test(scales: Array, dof: Array) -> Array:
+    """Per set, whether chance explains a scale so far above 1, by the chi-square test."""
+    chi_squares = np.minimum(scales, 1e100) ** 2 * dof  # which must not overflow
     return np.asarray(special.chdtrc(np.maximum(dof, 1), chi_squares) >= LEVEL)
 
 
@@ -168,6 +195,7 @@ def unlike_the_others(squares: Array, dof: Array) -> tuple[Array, Array]:
         squares, dof = squares[shown], dof[shown]
         variances = squares / special.chdtri(dof, 0.5)  # as often too high as too low
         order = variances.argsort()
+        # Their median, weighted by the degrees of freedom; and Fisher's test against that.
         typical = variances[order[dof[order].cumsum().searchsorted(dof.sum() / 2)]]
         with np.errstate(over="ignore"):
             chances = special.fdtr(dof, dof.sum(), np.minimum(squares / dof / typical, 1e100))

@@ -8,9 +8,9 @@ Invariant: the kept rows tie every element to its ground.
 """
 
 from .._base.lazy import Array, np
-from .measurements import to_exact, to_floats
 from .network import Network, merged_phases
 from .normal_equations import normal_equations
+from .readings import to_exact, to_floats
 
 # How far the residuals may be off, as a share of the noise: at the end; while rows are chosen.
 _FINE, _ROUGH = 1e-10, 0.02
@@ -163,4 +163,4 @@ def within_period(values: Array, period: float | None) -> Array:
     if period is None:
         return values
     wrapped = values % period
-    return np.where(wrapped < period, wrapped, 0)  # A tiny negative number rounds up to the period.
+    return np.where(wrapped == period, 0, wrapped)  # A tiny negative number rounds up to it.

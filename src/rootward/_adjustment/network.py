@@ -17,7 +17,8 @@ from .._connected import labels_from_pairs
 from .._graphs.forests import RootedForest, on_loops
 from .._graphs.reproducible import scramble
 from .._tables.key_order import key_ranks
-from .measurements import Measurements, to_exact
+from .measurements import Measurements
+from .readings import to_exact
 
 SMALL = 4096  # rows. Smaller sets share a network, and can afford exact variances in every round.
 _BATCH = 1 << 15  # rows of small sets in one network, which then stays in the cache
@@ -49,7 +50,7 @@ class Network:
         merged = np.where(self.is_free, places, self.grounds[self.set_of_element])
         self.a, self.b = merged[self.key_a], merged[self.key_b]
 
-        sigma = np.ones(len(rows)) if given.sigma is None else given.sigma[rows]
+        sigma = given.deviations[rows]
         self.units = np.minimum.reduceat(sigma, self.starts)
         self.variances = (sigma / self.units[self.set_of_row]) ** 2
         # A row of 0 from a key to itself, as on a matrix's diagonal, measures nothing.

@@ -14,15 +14,19 @@ from .._tables.known import KnownKeys
 from .._tables.result_table import Keys, ResultTable
 from . import criterion
 from .fit import within_period
-from .measurements import Measurements, plain_numbers
+from .measurements import Measurements
 from .network import networks_of
 from .normal_equations import Factored, Iterated, normal_equations
+from .readings import plain_readings
 
 
 class Failure(Enum):
+    """Why a set has not passed, gravest first."""
+
+    DOUBTFUL_FIXED = "a fixed value is doubtful"
     SLIPPED = "too noisy for the period"
     NOISY = "noisier than sigma allows"
-    FEW_LOOPS = "too few loops are left to confirm sigma"
+    FEW_LOOPS = "too few loops to rule out a sigma that is too small"
 
 
 class Estimates(NamedTuple):
@@ -34,19 +38,30 @@ class Estimates(NamedTuple):
     residuals: Array
     scores: Array  # These two mean nothing yet for a row on no loop of kept rows.
     redundancy: Array
+    implied: Array  # per fixed key, the value that the rest imply; NaN unless it is doubtful
 
 
-class Sets(NamedTuple):
+class SetResults(NamedTuple):
     """An entry for each set."""
 
     dof: Array
     scale: Array
     passed: Array
     noise: Array  # what the errors that `sigma` implies are multiplied by
+    scale_of_all_rows: Array  # NaN if it was stored without
 
-    def overall_scale(self) -> float:
-        total = self.dof.sum()
-        return float(np.hypot.reduce(self.scale * np.sqrt(self.dof / total))) if total else 1.0
+
+def pooled(scales: Array, dof: Array) -> float:
+    """The scale of several sets together, or 1 if they have no degree of freedom."""
+    total = dof.sum()
+    return float(np.hypot.reduce(scales * np.sqrt(dof / total))) if total else 1.0
+
+
+def renumbered(votes: Votes, rows: Array) -> Votes:
+    """The votes with each row `i` as `rows[i]`, and without those for which that is -1."""
+    wrong, kept = rows[votes.wrong], rows[votes.kept]
+    ayes, noes = wrong >= 0, kept >= 0
+    return Votes(wrong[ayes], votes.wrong_in[ayes], kept[noes], votes.kept_in[noes])
 
 
 class AdjustmentCore:
@@ -55,7 +70,7 @@ class AdjustmentCore:
         given: Measurements,
         kept: Array,
         estimates: Estimates,
-        sets: Sets | None,
+        sets: SetResults | None,
         votes: Votes,
         scale: float,
         exact: bool,
@@ -126,20 +141,47 @@ class AdjustmentCore:
         )
 
     def summary(self) -> str:
+        """The result in one line, for its `repr` and its plots."""
         found = (
             f"{np.count_nonzero(~self.kept)} of {len(self.kept)} rows wrong, scale {self.scale:.3g}"
         )
-        if failures := np.count_nonzero(~self.sets.passed):
-            where = f" in {failures} of {len(self.sets.dof)} sets" * (len(self.sets.dof) > 1)
-            found += f", not passed{where}: {self.failure().value}"
+        if count := np.count_nonzero(~self.sets.passed):
+            where = f" in {count} of {len(self.sets.dof)} sets" * (len(self.sets.dof) > 1)
+            found += f", not passed{where}: {self.failures()[0].value}"
+        if (scale := self.scale_of_all_rows()) is not None:
+            found += f", scale {scale:.3g} with all rows"
         return found if self.exact else f"{found}, errors estimated"
 
+    def failures(self) -> list[Failure]:
+        """Each reason for which some set has not passed, gravest first."""
+        sets, given = self.sets, self.given
+        has_doubtful = np.isin(np.arange(len(sets.dof)), given.labels[given.fixed[self.doubtful]])
+        is_noisy = ~criterion.passes_global_test(sets.scale, sets.dof)
+        reasons = np.argmax([has_doubtful, np.isinf(sets.noise), is_noisy, ~sets.passed], axis=0)
+        return [list(Failure)[reason] for reason in np.unique(reasons[~sets.passed])]
+
     def failure(self) -> Failure:
-        """The gravest reason for which some set has not passed."""
-        if np.isinf(self.sets.noise).any():
-            return Failure.SLIPPED
-        is_quiet = criterion.agrees_with_sigma(self.sets.scale, self.sets.dof).all()
-        return Failure.FEW_LOOPS if is_quiet else Failure.NOISY
+        """The gravest reason for which some set has not passed, apart from its fixed values."""
+        return next((x for x in self.failures() if x != Failure.DOUBTFUL_FIXED), Failure.NOISY)
+
+    def scale_of_all_rows(self) -> float | None:
+        """The scale with no row dropped, of the sets that lost rows and have not passed, if any."""
+        sets, given = self.sets, self.given
+        lost = np.bincount(given.labels[given.a[~self.kept]], minlength=len(sets.dof))
+        if not (shown := ~sets.passed & (lost > 0) & ~np.isnan(sets.scale_of_all_rows)).any():
+            return None
+        return pooled(sets.scale_of_all_rows[shown], (sets.dof + lost * self.width)[shown])
+
+    @property
+    def doubtful(self) -> Array:
+        """The places in `given.fixed` of the doubtful values, in the order of their keys."""
+        places = np.flatnonzero(~np.isnan(self.estimates.implied[:, 0]))
+        return places[self.given.fixed[places].argsort()]
+
+    def doubtful_fixed(self) -> dict[Hashable, Any]:
+        keys = self.given.keys.tolist(self.given.fixed[self.doubtful])
+        values = self.shaped(self.estimates.implied[self.doubtful])
+        return dict(zip(keys, values if self.given.is_vector else values.tolist(), strict=True))
 
     def worst_first(self) -> Array:
         wrong = np.flatnonzero(~self.kept)
@@ -173,7 +215,7 @@ class AdjustmentCore:
         )
 
     def by_set(self) -> ResultTable:
-        dof, scale, passed, _ = self.sets
+        dof, scale, passed, *_ = self.sets
         return ResultTable(
             {"set": np.arange(len(dof)), "dof": dof, "scale": scale, "passed": passed}
         )
@@ -185,6 +227,7 @@ class AdjustmentCore:
         floats |= {"fixed_values": given.fixed_values.floats, "scores": self.scores}
         floats |= {"redundancy": self.redundancy}
         floats |= {"set_scales": self.sets.scale, "set_noises": self.sets.noise}
+        floats |= {"set_scales_of_all_rows": self.sets.scale_of_all_rows}
         integers = {"fixed": given.fixed, "wrong": np.flatnonzero(~self.kept)}
         integers |= {"set_dof": self.sets.dof, "failed": np.flatnonzero(~self.sets.passed)}
         return {
@@ -204,6 +247,10 @@ class AdjustmentCore:
         def floats(name: str, *shape: int) -> Array:
             return np.array(unpack("d", state[name]), np.float64).reshape(shape)
 
+        def later_floats(name: str, *shape: int) -> Array:
+            """Read a field that formats 1 and 2 lack."""
+            return floats(name, *shape) if name in state else np.full(shape, np.nan)
+
         def integers(stored: object) -> Array:
             return np.array(unpack("q", stored), np.int64)
 
@@ -216,25 +263,31 @@ class AdjustmentCore:
         kept = np.ones(rows, np.bool_)
         kept[integers(state["wrong"])] = False
         given = Measurements(
-            *(keys, a, b, plain_numbers(floats("d", rows, width))),
+            *(keys, a, b, plain_readings(floats("d", rows, width))),
             is_vector=state["coordinates"] is not None,
             sigma=None if state["sigma"] is None else floats("sigma", rows),
             fixed=fixed,
-            fixed_values=plain_numbers(floats("fixed_values", len(fixed), width)),
+            fixed_values=plain_readings(floats("fixed_values", len(fixed), width)),
             period=state["period"],
         )
         scale, residuals = float(state["scale"]), floats("residuals", rows, width)
         values, errors = floats("values", n, width), floats("errors", n)
         scores, exact = floats("scores", rows), bool(state["exact"])
+        implied = later_floats("implied", len(fixed), width)
         if state["format"] == 1:
-            estimates = Estimates(values, 0 * values, errors, residuals, scores, np.empty(0))
+            estimates = Estimates(
+                values, 0 * values, errors, residuals, scores, scores[:0], implied
+            )
             return _OfFormat1(given, kept, estimates, None, Votes.none(), scale, exact)
         count = int(given.labels.max(initial=-1)) + 1
         passed = ~np.isin(np.arange(count), integers(state["failed"]))
         dof = integers(state["set_dof"]).reshape(count)
-        sets = Sets(dof, floats("set_scales", count), passed, floats("set_noises", count))
+        scales, noises = floats("set_scales", count), floats("set_noises", count)
+        sets = SetResults(
+            dof, scales, passed, noises, later_floats("set_scales_of_all_rows", count)
+        )
         remainders, redundancy = floats("remainders", n, width), floats("redundancy", rows)
-        estimates = Estimates(values, remainders, errors, residuals, scores, redundancy)
+        estimates = Estimates(values, remainders, errors, residuals, scores, redundancy, implied)
         return cls(
             given, kept, estimates, sets, Votes(*map(integers, state["votes"])), scale, exact
         )
@@ -258,16 +311,16 @@ class _OfFormat1(AdjustmentCore):
     """That format has no sets and no redundancy. They follow from its rows, when they are read."""
 
     @cached_property
-    def sets(self) -> Sets:
+    def sets(self) -> SetResults:
         dof, scales = np.empty((2, self.given.labels.max(initial=-1) + 1))
         for network in networks_of(self.given):
             kept, residuals = self.kept[network.rows], self.estimates.residuals[network.rows]
             squares = network.totals(np.square(residuals).sum(axis=1) * kept / network.variances)
             dof[network.sets] = network.dof(kept)
             scales[network.sets] = network.scales(squares, dof[network.sets])
-        passed = criterion.agrees_with_sigma(scales, dof) | (self.given.sigma is None)
-        # All its errors were multiplied by the one scale.
-        return Sets(dof.astype(np.int64), scales, passed, np.full(len(dof), self.scale))
+        passed = criterion.passes_global_test(scales, dof) | (self.given.sigma is None)
+        noises = np.full(len(dof), self.scale)  # All its errors were multiplied by the one scale.
+        return SetResults(dof.astype(np.int64), scales, passed, noises, np.full(len(dof), np.nan))
 
     def _redundancy_as_fitted(self) -> Array:
         redundancy = np.empty(len(self.kept))

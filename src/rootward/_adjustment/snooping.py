@@ -9,13 +9,14 @@ A set's rows are chosen just as they would be if it were alone in its network.
 """
 
 import math
+from typing import NamedTuple
 
 from .._base.lazy import Array, np
 from .._base.progress import Progress
 from .._graphs.forests import Bridges, RootedForest, confirmed_first, on_loops, spanning_rows
 from .._graphs.rivals import Votes, count_votes
 from . import criterion
-from .criterion import Drops, Noise, Point
+from .criterion import Drops, Scatter, WeighedPath
 from .fit import Fit
 from .network import Network
 
@@ -35,15 +36,35 @@ _AGREEMENT = 0.75  # of its limit: two rows agree if moving each by so much woul
 _TIE_BITS = 30  # Scores that differ only in so many of their 52 bits are equal but for rounding.
 
 
+class NoisePrior(NamedTuple):
+    """Per set, what is believed of its noise apart from its own rows."""
+
+    is_known: Array  # It is the fit's `least`, and the other two do not matter.
+    squares: Array
+    dof: Array
+
+
 class Snooping:
+    """The search for one network's blunders. Call `walk`, `judge` and `finish`, in that order.
+
+    Attributes
+    ----------
+    scatter : that of the rows which a strict test keeps, once the search is finished
+    noisiest : that of the noisiest plausible account, where there is a `sigma`
+    """
+
     def __init__(self, network: Network, significance: float, progress: Progress) -> None:
         self.network, self.fit, self.progress = network, Fit(network), progress
         # A laxer test drops good rows on purpose, so the noise is not measured by what it leaves.
         self.significance, self.strict = significance, min(significance, criterion.LEVEL)
         self.votes = Votes.none()
         nothing = np.zeros(len(network.sets))
-        self.noise = Noise(np.full(len(nothing), network.given.sigma is not None), nothing, nothing)
-        self._points = [Point(self.fit.squares, self.fit.dof, self.fit.least)]
+        self.noise = NoisePrior(
+            np.full(len(nothing), network.given.sigma is not None), nothing, nothing
+        )
+        self.noisiest = Scatter(nothing, nothing, nothing)
+        self._points = [Scatter(self.fit.squares, self.fit.dof, self.fit.least)]
+        self.scale_of_all_rows = network.scales(self.fit.squares, network.dof(self.fit.kept))
         self._drops = [Drops(*np.empty((5, 0), np.int64))]  # on the way to each point
         # Per row, the first point without it.
         self._left_in = np.full(len(network.rows), _MOST_ROUNDS + 1)
@@ -73,9 +94,9 @@ class Snooping:
             self._drops.append(Drops(sets, scores[rows], redundancy, rivals, evidence))
             self._left_in[rows] = point
             self._keep(kept)
-            self._points.append(Point(fit.squares, fit.dof, fit.least))
+            self._points.append(Scatter(fit.squares, fit.dof, fit.least))
 
-    def judge(self, shared: Noise | None = None) -> None:
+    def judge(self, shared: NoisePrior | None = None) -> None:
         """With no `sigma`, `shared` is what the sets that are alike show of the noise."""
         network, fit = self.network, self.fit
         if not self._has_failures.any():
@@ -85,17 +106,17 @@ class Snooping:
         if shared is not None:
             stated = np.sqrt(shared.squares / np.where(shared.dof > 0, shared.dof, np.nan))
         checked = network.totals(network.is_checked * network.evidence)
-        is_stated, points = criterion.most_probable(
-            self._points, self._drops, checked, network.width, stated, has_sigma
-        )
+        path = WeighedPath(self._points, self._drops, checked, network.width)
+        is_stated, points, noisiest = path.accounts(stated, has_sigma)
         if has_sigma:
+            self.noisiest = noisiest
             is_stated |= ~self._has_failures
             trust = np.full(len(stated), _TRUST_IN_SIGMA)
-            self.noise = Noise(is_stated, trust * stated * stated, trust)
+            self.noise = NoisePrior(is_stated, trust * stated * stated, trust)
             points[is_stated] = _MOST_ROUNDS  # Baarda's test would drop the rest again.
         else:
             _, squares, dof = shared or self.noise
-            self.noise = Noise(np.zeros_like(is_stated), squares * is_stated, dof * is_stated)
+            self.noise = NoisePrior(np.zeros_like(is_stated), squares * is_stated, dof * is_stated)
         self._keep(self._left_in > points[network.set_of_row])
         self._settle_and_vote()
         if fit.equations.is_exact and not fit.always_renews:
@@ -105,26 +126,25 @@ class Snooping:
             self._settle_and_vote()
 
     def finish(self) -> None:
-        """Make the fit final, and set `scatter`, `blunders` and `widening`, for the results."""
+        """Make the fit final, at the user's own significance."""
         network, fit = self.network, self.fit
         is_lax = self.significance > self.strict
         if not is_lax:
             self._drop_the_least_trusted_rivals()
         elif fit.is_stale:
             fit.renew()
-        squares, dof, _ = self.scatter = Point(fit.squares, network.dof(fit.kept), fit.least)
-        self.blunders = network.totals(~fit.kept)
-        self.widening: Array | float = 1
+        self.scatter = Scatter(fit.squares, network.dof(fit.kept), fit.least)
         if is_lax:
             # The noise stands. Estimating it anew would shrink it with every row dropped.
             self._settle_and_vote(self._limits(self.significance))
             self._drop_the_least_trusted_rivals()
-            # The errors allow for the loss of ordinary rows, each with one part of the chi-square.
-            # These rows were chosen for having more, and move the values by so much more.
-            parts = dof * (1 - fit.squares / np.maximum(squares, fit.least**2 * 1e-12))
-            is_trimmed = network.dof(fit.kept) < dof
-            variances = (network.dof(fit.kept) + parts * is_trimmed) / np.maximum(dof, 1)
-            self.widening = np.sqrt(np.maximum(variances, 1))
+
+    def overrule(self, kept: Array, is_revised: Array) -> None:
+        """Fit these rows instead. They are the same as before, but in the flagged sets."""
+        self.fit.renew(kept)
+        revised = self.fit.squares, self.network.dof(kept), self.fit.least
+        self.scatter = Scatter(*np.where(is_revised, revised, self.scatter))
+        self.noise.is_known[is_revised] = self.network.given.sigma is not None
 
     def _drop_the_least_trusted_rivals(self) -> None:
         """No test can tell rivals apart. The least precise goes, or else the latest."""
