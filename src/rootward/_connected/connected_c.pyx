@@ -47,15 +47,8 @@ cdef class GrowingGraph:
         self.room = single_elements(0)
 
     def link(self, count, a, b):
-        if len(a) != len(b):
-            raise ValueError("the columns differ in length")
         self.grow(count)
-        parents, threads = self.room[:count], threads_for(len(a)) if USES_THREADS else 1
-        # Orderly pairs take 2 ns each. Threads would only trade the same lines of the cache.
-        if threads > 1 and not (jumps_about(a) or jumps_about(b)):
-            threads = 1
-        shares = [(parents, threads > 1, a[i:j], b[i:j]) for i, j in even_shares(len(a), threads)]
-        in_threads(_link_pairs, shares)
+        link_all(self.room[:count], a, b)
 
     def labels(self):
         return as_labels(self.room[:self.count])
@@ -75,9 +68,9 @@ cdef class GrowingGraph:
 
 
 def of_pairs(count, a, b):
-    graph = GrowingGraph()
-    graph.link(count, a, b)
-    return graph.labels()
+    parents = single_elements(count)
+    link_all(parents, a, b)
+    return as_labels(parents)
 
 
 def of_adjacency(starts, neighbours):
@@ -92,7 +85,27 @@ def of_adjacency(starts, neighbours):
     return as_labels(parents)
 
 
-def _link_pairs(int32_t[::1] parents, bint is_shared, const Index[:] a, const Index[:] b):
+cdef link_all(parents, a, b):
+    """Join the pairs of two columns, on several threads if that pays."""
+    if len(a) != len(b):
+        raise ValueError("the columns differ in length")
+    threads = threads_for(len(a)) if USES_THREADS else 1
+    # Orderly pairs take 2 ns each. Threads would only trade the same lines of the cache.
+    if threads == 1 or not (jumps_about(a) or jumps_about(b)):
+        return _link_share(parents, False, a, b)
+    shares = [(parents, True, a[i:j], b[i:j]) for i, j in even_shares(len(a), threads)]
+    in_threads(_link_share, shares)
+
+
+def _link_share(parents, bint is_shared, a, b):
+    # Cython's own choice of a fused type would take longer than a small graph does.
+    if a.itemsize == sizeof(int32_t):
+        link_pairs[int32_t](parents, is_shared, a, b)
+    else:
+        link_pairs[int64_t](parents, is_shared, a, b)
+
+
+cdef link_pairs(int32_t[::1] parents, bint is_shared, const Index[:] a, const Index[:] b):
     cdef Parents forest = forest_in(parents, is_shared)
     cdef Py_ssize_t row, start = 0, stop, steps = 0, rows = a.shape[0]
     cdef bint scattered, in_range = True
@@ -150,13 +163,14 @@ def _link_rows(
 
 
 cdef bint jumps_about(object column) except -1:
-    """Whether most of 64 evenly spaced cells are far from a cell that soon follows."""
+    """Tell whether most of 64 evenly spaced cells are far from a cell that soon follows."""
     step = (len(column) - AHEAD) // 64
     gaps = column[AHEAD::step][:64] - column[::step][:64]
     return np.median(np.abs(gaps)) > NEAR
 
 
 cdef object single_elements(object count):
+    """Make the parents of elements that are each a set of their own."""
     if not 0 <= count <= INT32_MAX:
         check_growth(0, count)
     return np.arange(count, dtype=np.int32)
@@ -180,7 +194,7 @@ cdef inline void prefetch_element(Parents forest, uint64_t soon, uint64_t later)
 
 
 cdef inline bint attach_root(Parents forest, uint64_t x, uint64_t y) noexcept nogil:
-    """`link` for what an orderly graph's rows repeat: y is a root, and higher than x. Or False.
+    """Link y to x if y is a root and higher than x, as in an orderly graph's rows. Or False.
 
     `link` picks its side without a branch, so the place of its write is known late, and the next
     pair's read of that place stalls. On a chain that triples the time.
@@ -217,7 +231,10 @@ cdef inline bint link(Parents forest, uint64_t a, uint64_t b) noexcept nogil:
 
 
 cdef object as_labels(object array):
-    """In place. An element's parent is lower than it, so the parent has its label already."""
+    """Turn parents into labels, in place.
+
+    An element's parent is lower than it, so the parent has its label already.
+    """
     cdef int32_t[::1] cells = array
     cdef Py_ssize_t x, steps = 0
     cdef int32_t parent, inherited, n_sets = 0
