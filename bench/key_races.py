@@ -78,6 +78,71 @@ def as_categoricals(ends):
     return [pd.Series(pd.Categorical.from_codes(codes, dtype=both)) for codes in ends]
 
 
+BY_CATEGORY = "`pd.factorize` of the categories, and SciPy"
+
+
+@race(
+    KEYS,
+    "`components`, 2·10⁶ pairs of 10⁶ keys, each column with categories of its own",
+    {SCIPY: 3, BY_CATEGORY: 3},
+    rounds=2,
+    answer=set_sizes,
+)
+def own_categories():
+    a, b = (array.to_pandas().astype("category") for array in pairs(TEXT))
+
+    def by_category(_):
+        numbers, keys = pd.factorize(a.cat.categories.append(b.cat.categories))
+        of_a, of_b = np.split(numbers, [len(a.cat.categories)])
+        return scipy_labels(len(keys), of_a[a.cat.codes], of_b[b.cat.codes])
+
+    return {
+        OURS: lambda rw: rw.components(a, b).labels,
+        SCIPY: lambda _: factorized_labels(a, b),
+        BY_CATEGORY: by_category,
+    }
+
+
+BY_HAND = "a hand-written union-find on a dict"
+
+
+def components_by_hand(a, b):
+    """Each key's label, in order of first appearance. It has sizes and path halving."""
+    parent, size = {}, {}
+
+    def find(x):
+        while (above := parent[x]) != x:
+            parent[x] = x = parent[above]
+        return x
+
+    for x, y in zip(a, b, strict=True):
+        if x not in parent:
+            parent[x], size[x] = x, 1
+        if y not in parent:
+            parent[y], size[y] = y, 1
+        x, y = find(x), find(y)
+        if x != y:
+            if size[x] < size[y]:
+                x, y = y, x
+            parent[y] = x
+            size[x] += size[y]
+    labels = {}
+    return [labels.setdefault(find(key), len(labels)) for key in parent]
+
+
+for rows, goal in (8, 0.5), (100, 2.5):
+
+    @race(KEYS, f"`components`, 500 times, on lists of {rows} pairs of text", {BY_HAND: goal})
+    def small_lists(rows=rows):
+        tables = np.random.default_rng(0).integers(0, rows, (500, 2, rows)).tolist()
+        names = [f"user{number}" for number in range(rows)]
+        tables = [[[names[x] for x in column] for column in table] for table in tables]
+        return {
+            OURS: lambda rw: [rw.components(a, b).labels for a, b in tables][-1],
+            BY_HAND: lambda _: [components_by_hand(a, b) for a, b in tables][-1],
+        }
+
+
 def as_series(values, ends, dtype=None):
     return [pd.Series(values[rows], dtype=dtype) for rows in ends]
 

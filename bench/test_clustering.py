@@ -8,6 +8,7 @@ from backends import using
 from cluster_races import giant, scored_pairs, ten_histories
 from naive_clusters import pairwise_f1
 from repair_races import DATA
+from scipy.sparse import coo_array, eye_array
 from workloads import longest_wait_for_a_signal
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test data is absent")
@@ -18,7 +19,7 @@ SHOWN = [0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99]
 @needs_data
 @pytest.mark.parametrize("name", ["historical", "cora", "abt-buy"])
 def test_pairwise_f1(results, name):
-    """The sweep in docs/clustering.md."""
+    """Probabilities from a model, at every threshold."""
     records, pairs = scored_pairs(name)
     truth, scored = records["entity"].to_numpy(), {"data": pairs, "keys": records["id"]}
 
@@ -49,6 +50,42 @@ def test_pairwise_f1(results, name):
             record(": `cluster` at 0.1 with `one_per`", f"{f1(found):.3f}")
     assert lag <= 0.002
     assert name != "historical" or min(ours.values()) >= 0.88
+
+
+def jaccard_of_neighbours(a, b, count):
+    """For each pair of records, the share of the records paired with either that both have."""
+    paired = coo_array((np.ones(len(a)), (a, b)), (count, count))
+    near = (paired + paired.T + eye_array(count) > 0).tocsr()
+    shared, sizes = near[a].multiply(near[b]).sum(axis=1), near.sum(axis=1)
+    return shared / (sizes[a] + sizes[b] - shared)
+
+
+@needs_data
+def test_similarities(results):
+    """Raw similarities, which no model has turned into probabilities."""
+    records, pairs = scored_pairs("cora")
+    keys, truth = records["id"].to_numpy(), records["entity"].to_numpy()
+    a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
+    similarity = jaccard_of_neighbours(a, b, len(keys))
+    with using("compiled") as rw:
+        calls = {
+            "`components`": lambda x: rw.components(
+                a[similarity >= x], b[similarity >= x], keys=keys
+            ),
+            "`cluster`": lambda x: rw.cluster(a, b, similarity, threshold=x, keys=keys),
+            "`cluster` with the threshold as `neutral`": lambda x: rw.cluster(
+                a, b, similarity, threshold=x, neutral=x, keys=keys
+            ),
+        }
+        for name, call in calls.items():
+            f1 = {x: pairwise_f1(call(x).labels, truth) for x in THRESHOLDS}
+            best, shown = max(f1, key=f1.get), ", ".join(f"{f1[x]:.3f}" for x in SHOWN[2:6])
+            results.record(
+                "Accuracy of `cluster`",
+                f"Pairwise F1 on `cora`, scored by Jaccard's index of neighbours: {name} at "
+                f"{', '.join(map(str, SHOWN[2:6]))}",
+                f"{shown}; at best {f1[best]:.3f}, at {best}",
+            )
 
 
 @needs_data
