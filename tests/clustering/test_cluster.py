@@ -333,7 +333,7 @@ from rootward._clustering import believing, rules
 count = 5_000_000 if rootward.BACKEND == "compiled" else 100_000
 order, heard = np.arange(count, dtype=np.int32), []
 a, b = order % 1000, order % 999
-given = rules.Rules(np.empty((0, 2), np.int32), order[:0], order[:0], count)
+given = rules.SetRules(np.empty((0, 2), np.int32), order[:0], order[:0], count)
 says_same = np.ones(count, bool)
 def hear(*_):
     heard.append(1)

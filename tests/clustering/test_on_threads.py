@@ -247,6 +247,7 @@ is_done = True
 
 
 @needs_timers
+@pytest.mark.slow
 def test_ctrl_c_at_any_moment(python):
     program = """
 import signal, time

@@ -247,6 +247,7 @@ def test_a_dask_frame_is_not_held_whole(rw, monkeypatch):
     assert 1 <= max(counts) <= 2
 
 
+@pytest.mark.slow
 def test_a_frame_that_a_cluster_shuffles(rw, tmp_path):
     table = pairs()
     with two_workers(tmp_path):

@@ -48,6 +48,7 @@ def test_keys_come_first(rw):
 def test_keys_may_be_a_set_or_a_dict_but_pairs_may_not(rw):
     for keys in {"z"}, {"z": 1}, {"z": 1}.keys():
         assert rw.components([], [], keys=keys).keys == list(rw.KeyedUnionFind(keys)) == ["z"]
+    for keys in {"z"}, {"z": 1}:
         with pytest.raises(TypeError, match="expected a column"):
             rw.components(keys, ["a"])
 

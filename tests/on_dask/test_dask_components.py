@@ -151,10 +151,11 @@ try:
 except ImportError as error:
     print(error)
 """
-    assert "pip install 'rootward[dask]'" in python(program)
+    assert 'pip install ".[dask]"' in python(program)
 
 
 @pytest.mark.parametrize("shape", ["random", "chain", "shuffled chain", "hub"])
+@pytest.mark.slow
 def test_one_giant_set_takes_few_rounds_and_no_large_task(rw, monkeypatch, rounds, shape):
     partitions, rows, sizes = 24, 500, []
     opened = rw.dask._steps._opened  # Every step after the first reads its parcels through this.

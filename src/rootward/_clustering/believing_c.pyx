@@ -36,7 +36,7 @@ cdef enum Ruling:
     BELIEVED
     OVERRULED
 
-cdef struct Sets:
+cdef struct ConstrainedSets:
     Forest* forest
     Constraints graph
     int32_t* vertex  # by root
@@ -66,8 +66,8 @@ def believe(
     cdef Py_ssize_t start
     room = np.empty((min(order.shape[0], SLICE), 4), np.int32)
     found = [room[:0]]
-    cdef Sets sets
-    memset(&sets, 0, sizeof(Sets))
+    cdef ConstrainedSets sets
+    memset(&sets, 0, sizeof(ConstrainedSets))
     sets.forest, sets.vertex, sets.max_size = &engine.forest, &vertex[0], rules.max_size
     sets.graph.vertices, sets.graph.seed = <Vertex*>&vertices[0, 0], int.from_bytes(urandom(8)) | 1
     if len(agree):
@@ -84,8 +84,9 @@ def believe(
 
 
 cdef int add_rules(
-    Sets* sets, const int32_t[:, ::1] apart, const int32_t[::1] one_per
+    ConstrainedSets* sets, const int32_t[:, ::1] apart, const int32_t[::1] one_per
 ) except -1:
+    """Add an edge for each value of `one_per`, and for each pair of `apart`."""
     cdef Py_ssize_t place
     cdef int32_t x, y
     sets.has_one_per = one_per.shape[0] > 0
@@ -101,7 +102,7 @@ cdef int add_rules(
     return 0
 
 
-cdef int join_confirmed(Sets* sets, const int32_t[:, ::1] together) except -1:
+cdef int join_confirmed(ConstrainedSets* sets, const int32_t[:, ::1] together) except -1:
     cdef Py_ssize_t place
     cdef Objection pair
     for place in range(together.shape[0]):
@@ -113,14 +114,14 @@ cdef int join_confirmed(Sets* sets, const int32_t[:, ::1] together) except -1:
 
 
 cdef Py_ssize_t take_rows(
-    Sets* sets,
+    ConstrainedSets* sets,
     const int32_t[:] a,
     const int32_t[:] b,
     const uint8_t[::1] says_same,
     const int32_t[::1] order,
     int32_t[:, ::1] found,
 ) except -1:
-    """Returns how many rows were overruled."""
+    """Judge the rows in this order, write the overruled ones to `found`, and count them."""
     cdef Py_ssize_t place, overruled = 0
     cdef int32_t row
     cdef Objection objection
@@ -146,8 +147,11 @@ cdef Py_ssize_t take_rows(
     return overruled
 
 
-cdef inline Ruling try_part(Sets* sets, Objection* row) noexcept nogil:
-    """`row` comes in as the row and its pair. If it is overruled, it goes out as the objection."""
+cdef inline Ruling try_part(ConstrainedSets* sets, Objection* row) noexcept nogil:
+    """Believe a row that says "differ", or overrule it.
+
+    `row` comes in as the row and its pair, and if it is overruled, goes out as the objection.
+    """
     cdef Py_ssize_t root = find(sets.forest, row.x), other = find(sets.forest, row.y)
     if root == other:
         row.cause = SAME
@@ -157,8 +161,8 @@ cdef inline Ruling try_part(Sets* sets, Objection* row) noexcept nogil:
     return BELIEVED
 
 
-cdef inline Ruling try_join(Sets* sets, Objection* row) noexcept nogil:
-    """As `try_part`."""
+cdef inline Ruling try_join(ConstrainedSets* sets, Objection* row) noexcept nogil:
+    """Believe a row that says "same", or overrule it. `row` is as in `try_part`."""
     cdef Py_ssize_t root = find(sets.forest, row.x), other = find(sets.forest, row.y)
     if root == other:
         return BELIEVED
@@ -192,7 +196,10 @@ cdef inline Ruling try_join(Sets* sets, Objection* row) noexcept nogil:
 cdef inline bint share_a_value(
     const Constraints* graph, int32_t u, int32_t v, Objection* objection
 ) noexcept nogil:
-    """If so, the objection names the two holders of the lowest such value."""
+    """Tell whether two sets share a value of `one_per`.
+
+    If so, the objection names the two holders of the lowest such value.
+    """
     if graph.vertices[u].weight > graph.vertices[v].weight:
         u, v = v, u
     cdef uint32_t half, upcoming = graph.vertices[u].first

@@ -8,13 +8,13 @@ moves O(log rows) times. The values of `one_per` are held and moved in the same 
 from .._base.lazy import Array, np
 from .._forest.engine_py import Engine
 from .._values.storage import NOTHING
-from .rules import Cause, Rules
+from .rules import Cause, SetRules
 
 Objection = tuple[int, int, int]  # the cause, and the two elements that it is about
 
 
 def believe(
-    count: int, a: Array, b: Array, says_same: Array, order: Array, rules: Rules, together: Array
+    count: int, a: Array, b: Array, says_same: Array, order: Array, rules: SetRules, together: Array
 ) -> Array:
     """Take the rows in this order. Returns an int32 row `(row, cause, x, y)` for each overruled.
 
@@ -22,7 +22,7 @@ def believe(
     are no such two, they are the row's own. The pairs in `together` are joined first, and must
     break no rule.
     """
-    sets, found = _Sets(count, rules), []
+    sets, found = _ConstrainedSets(count, rules), []
     for x, y in together.tolist():
         sets.join(x, y)
     columns = order.tolist(), a[order].tolist(), b[order].tolist(), says_same[order].tolist()
@@ -34,25 +34,25 @@ def believe(
     return np.array(found, np.int32).reshape(-1, 4)
 
 
-class _Limits:
+class _SetConstraints:
     """What one set must stay apart from."""
 
     __slots__ = ("constraints", "holders")
 
     def __init__(self) -> None:
-        self.constraints: dict[_Limits, tuple[int, Objection]] = {}  # with each one's age
+        self.constraints: dict[_SetConstraints, tuple[int, Objection]] = {}  # with each one's age
         self.holders: dict[int, int] = {}  # for each value of `one_per`, the element that has it
 
     def __len__(self) -> int:
         return len(self.constraints) + len(self.holders)
 
 
-class _Sets:
-    def __init__(self, count: int, rules: Rules) -> None:
+class _ConstrainedSets:
+    def __init__(self, count: int, rules: SetRules) -> None:
         self.forest = Engine(count, NOTHING, False)
         self.max_size, self.agree = rules.max_size, rules.agree.tolist()
         self.constraints_made = 0
-        self.limits: dict[int, _Limits] = {}  # by root, for the sets that have any
+        self.limits: dict[int, _SetConstraints] = {}  # by root, for the sets that have any
         # By root: the set's lowest element with a value of `agree`.
         self.exemplars = {x: x for x, value in enumerate(self.agree) if value >= 0}
         for x, value in enumerate(rules.one_per.tolist()):
@@ -62,6 +62,7 @@ class _Sets:
             self._constrain(x, y, (Cause.APART, x, y))
 
     def part(self, x: int, y: int, row: int) -> Objection | None:
+        """Believe that two elements differ, or return the objection."""
         root, other = self.forest.find(x), self.forest.find(y)
         if root == other:
             return Cause.SAME, x, y
@@ -69,6 +70,7 @@ class _Sets:
         return None
 
     def join(self, x: int, y: int) -> Objection | None:
+        """Believe that two elements are the same, or return the objection."""
         root, other = self.forest.find(x), self.forest.find(y)
         if root == other:
             return None
@@ -78,6 +80,7 @@ class _Sets:
         return objection
 
     def _objection(self, root: int, other: int, x: int, y: int) -> Objection | None:
+        """Find what forbids joining the sets of two roots, if anything does."""
         ours, theirs = self.limits.get(root), self.limits.get(other)
         if ours and theirs and theirs in ours.constraints:
             return ours.constraints[theirs][1]
@@ -94,6 +97,7 @@ class _Sets:
         return None
 
     def _merge(self, root: int, other: int) -> None:
+        """Join two sets, and move the smaller one's constraints into the larger one's."""
         self.forest.union(root, other)
         merged = self.forest.find(root)
         if exemplars := [self.exemplars.pop(x) for x in (root, other) if x in self.exemplars]:
@@ -111,12 +115,13 @@ class _Sets:
             self.limits[merged] = kept
 
     def _constrain(self, root: int, other: int, objection: Objection) -> None:
+        """Keep two sets apart for this reason, unless they have an older one."""
         ours, theirs = self._limits_of(root), self._limits_of(other)
         if theirs not in ours.constraints:
             ours.constraints[theirs] = theirs.constraints[ours] = self.constraints_made, objection
             self.constraints_made += 1
 
-    def _limits_of(self, root: int) -> _Limits:
+    def _limits_of(self, root: int) -> _SetConstraints:
         if root not in self.limits:
-            self.limits[root] = _Limits()
+            self.limits[root] = _SetConstraints()
         return self.limits[root]

@@ -7,7 +7,7 @@ from typing import Any, SupportsFloat, SupportsIndex, overload
 
 from .._base.errors import MAX_ELEMENTS
 from .._base.lazy import Array, np
-from .._base.pickles import Stored, loading, state_of
+from .._base.pickles import loading
 from .._base.protocols import Column, ColumnNames, Table
 from .._columns.reading import check_lengths, checked_floats
 from .._forest.explanations import Step
@@ -164,7 +164,7 @@ def cluster(
     neutral = checked_neutral(neutral, threshold, scores)
     a, b = np.stack([a, b], axis=1).T  # Rows are fetched at random, now with one cache miss each.
     pairs = ScoredPairs(known, a, b, scores, cut, neutral, rules.read_together(known, together))
-    given = rules.Rules(
+    given = rules.SetRules(
         apart=rules.read_apart(known, apart),
         one_per=rules.read_values(known, listed, "one_per", one_per),
         agree=rules.read_values(known, listed, "agree", agree),
@@ -173,7 +173,7 @@ def cluster(
     return Clustering(JudgedPairs(pairs, watershed.objections(pairs, given)))
 
 
-class Clustering(Stored, Components):
+class Clustering(Components):
     """What `cluster` found: a `Components` that can also explain each join and each refusal.
 
     Examples
@@ -196,9 +196,6 @@ class Clustering(Stored, Components):
         core = self.__core__
         worst = core.most_confident_overruled()
         return html_of(core.by_row(), f"{type(self).__name__}: {_summary(self)}", worst)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return state_of(self, self.__core__.export())
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         with loading(self, state):

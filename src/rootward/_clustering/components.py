@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, SupportsIndex, TypeVar, overload
 
 from .._base.lazy import Array, np
+from .._base.pickles import Stored, loading, state_of
 from .._base.protocols import Column, ColumnNames, Table
 from .._connected import connected
 from .._keys import KeyIndex
@@ -25,7 +26,7 @@ def components(
     a: ColumnNames, b: ColumnNames, *, keys: Column | Table | None = None, data: Table
 ) -> Components: ...
 def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Components:
-    """The connected components of pairs of keys, in near-linear time.
+    """Find the connected components of pairs of keys, in near-linear time.
 
     Parameters
     ----------
@@ -73,7 +74,7 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
     return Components(known, graph.labels())
 
 
-class Components:
+class Components(Stored):
     """Keys and their sets at one moment, from `components` or a keyed class.
 
     It never changes, and can be pickled and shared between threads. It is also a table of `key`,
@@ -99,10 +100,12 @@ class Components:
     def __len__(self) -> int:
         return len(self.__core__.labels)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        keys = self.__core__.keys
-        labels = self.__core__.labels.tolist()  # An array of NumPy 2 would not load in NumPy 1.
-        return _restore, (keys.tolist(), labels, keys.example, keys.names)
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self, self.__core__.export())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with loading(self, state):
+            self.__core__ = Labelling.restored(state)
 
     @property
     def keys(self) -> list[Any]:
@@ -128,7 +131,7 @@ class Components:
         return self.__core__.n_sets
 
     def labels_of(self, column: Column) -> Array:
-        """The set of each key in a column, in constant time a row.
+        """Find the set of each key in a column, in constant time a row.
 
         Parameters
         ----------
@@ -155,7 +158,7 @@ class Components:
         return labels
 
     def representatives_of(self, column: Column) -> Array:
-        """The representative of each key in a column: the first key of its set.
+        """Find the representative of each key in a column: the first key of its set.
 
         It takes O(k log k) for k rows.
 
@@ -184,7 +187,7 @@ class Components:
         return core.keys.array(core.first_keys[Components.labels_of(self, column)])
 
     def members(self, key: Hashable) -> list[Any]:
-        """The keys in one set.
+        """List the keys in one set.
 
         The first call sorts all the keys by set. After that, a call costs the size of its set.
 
@@ -266,7 +269,10 @@ def of_labelled_keys(keys: KeyIndex, labels: Array) -> Components:
 
 
 def handed_out(result: Components, name: str, make: Callable[[], _Result]) -> _Result:
-    """A member that is made when first read. The user may change it, so nothing else reads it."""
+    """Make a member of a result when it is first read.
+
+    The user may change it, so nothing else reads it.
+    """
     made = result.__core__.handed_out
     member: _Result = made[name] if name in made else made.setdefault(name, make())
     return member
@@ -275,7 +281,7 @@ def handed_out(result: Components, name: str, make: Callable[[], _Result]) -> _R
 def _restore(
     keys: list[Any], labels: Any, example: Any = None, names: FieldNames = None
 ) -> Components:
-    """Pickles name this function."""
+    """Make a `Components` of format 1 or 2, whose pickles name this function."""
     if len(keys) != len(labels):
         raise ValueError("the keys do not match the labels")
     return Components(from_list(keys, example, names), np.asarray(labels, np.int64))

@@ -37,12 +37,13 @@ cdef struct Constraints:
 
 
 cdef inline size_t home(const Constraints* graph, int32_t u, int32_t v) noexcept nogil:
+    """Hash an edge's ends to the slot where its search starts."""
     cdef uint64_t mixed = (<uint64_t><uint32_t>min(u, v) << 32 | <uint32_t>max(u, v)) * graph.seed
     return <size_t>((mixed ^ mixed >> 32) * graph.seed >> 32) & graph.mask
 
 
 cdef inline size_t slot_of(const Constraints* graph, int32_t u, int32_t v) noexcept nogil:
-    """The slot that holds the edge between two vertices, or else the empty one where it belongs."""
+    """Find the slot of the edge between two vertices, or else the empty one where it belongs."""
     cdef size_t place = home(graph, u, v)
     cdef const int32_t* ends
     while graph.slots[place]:
@@ -54,7 +55,7 @@ cdef inline size_t slot_of(const Constraints* graph, int32_t u, int32_t v) noexc
 
 
 cdef inline Py_ssize_t edge_between(const Constraints* graph, int32_t u, int32_t v) noexcept nogil:
-    """`u` is a set, and `v` a set or a value."""
+    """Find the edge between the set `u` and the set or value `v`, or give NO_EDGE."""
     if graph.vertices[u].weight == 0 or (v >= 0 and graph.vertices[v].weight == 0):
         return NO_EDGE
     return graph.slots[slot_of(graph, u, v)] - 1
@@ -102,7 +103,7 @@ cdef inline int32_t merge_vertices(Constraints* graph, int32_t u, int32_t v) noe
 
 
 cdef inline uint32_t next_half(const Constraints* graph, uint32_t half) noexcept nogil:
-    """Plus one, as in `Vertex.first`."""
+    """Give the next half in this one's list plus one, or zero at the end."""
     return graph.edges[half >> 1].after[half & 1]
 
 
@@ -111,6 +112,7 @@ cdef inline int32_t far_end(const Constraints* graph, uint32_t half) noexcept no
 
 
 cdef inline void attach(Constraints* graph, uint32_t half, int32_t vertex) noexcept nogil:
+    """Make a vertex the end of this half, and put the half first in its list."""
     graph.edges[half >> 1].ends[half & 1] = vertex
     if vertex >= 0:
         graph.edges[half >> 1].after[half & 1] = graph.vertices[vertex].first
@@ -124,6 +126,7 @@ cdef inline void vacate(Constraints* graph, size_t gap) noexcept nogil:
     cdef const int32_t* ends
     while graph.slots[place]:
         ends = graph.edges[graph.slots[place] - 1].ends
+        # An edge may move to the gap if that lies on its way from its home, going round the table.
         if (place - home(graph, ends[0], ends[1])) & mask >= (place - gap) & mask:
             graph.slots[gap] = graph.slots[place]
             gap = place
@@ -132,6 +135,7 @@ cdef inline void vacate(Constraints* graph, size_t gap) noexcept nogil:
 
 
 cdef inline bint grow(Constraints* graph) noexcept nogil:
+    """Double the room for edges, and rebuild the table. False if memory ran out."""
     cdef Py_ssize_t number, capacity = max(2 * graph.edge_capacity, 64)
     if capacity > 1 << 30:  # The halves would outgrow their 32 bits.
         return False
@@ -151,6 +155,6 @@ cdef inline bint grow(Constraints* graph) noexcept nogil:
 
 
 cdef inline void free_graph(Constraints* graph) noexcept nogil:
-    """All but the vertices, which are the caller's."""
+    """Free all but the vertices, which are the caller's."""
     PyMem_RawFree(graph.edges)
     PyMem_RawFree(graph.slots)

@@ -32,7 +32,7 @@ class _Merges(NamedTuple):
 
 
 class JudgedPairs(Labelling):
-    """`objections` has a row `(row, cause, x, y)` for each overruled row, in ascending order."""
+    """Scored pairs and their sets. `objections` has `(row, cause, x, y)` for each overruled row."""
 
     def __init__(self, pairs: ScoredPairs, objections: Array) -> None:
         self.pairs, self.objections = pairs, objections
@@ -41,7 +41,10 @@ class JudgedPairs(Labelling):
         super().__init__(pairs.keys, pairs.labels(is_joined))
 
     def export(self) -> dict[str, Any]:
-        """The fields of a pickle. With the turns in it, a later order of trust changes nothing."""
+        """Give the fields of a pickle.
+
+        With the turns in it, a later order of trust changes nothing.
+        """
         pairs = self.pairs
         return {
             **export_links(len(self.keys), pairs.a, pairs.b),
@@ -96,7 +99,7 @@ class JudgedPairs(Labelling):
         )
 
     def most_confident_overruled(self) -> Array:
-        """The overruled rows by descending confidence, and then ascending."""
+        """List the overruled rows by descending confidence, and then ascending."""
         return self.overruled[np.argsort(-self.pairs.confidence(self.overruled), kind="stable")]
 
     def explain(self, x: Hashable, y: Hashable) -> list[Step]:
@@ -120,7 +123,7 @@ class JudgedPairs(Labelling):
         return "differ" if cause >= 0 else Cause(cause).name.lower(), list(map(self._step, links))
 
     def rows_against(self, i: SupportsIndex) -> tuple[str, Array]:
-        """The reason and the ascending rows of `why`, without a `Step` for each key of a set."""
+        """Give the reason and the ascending rows of `why`, without a `Step` for each."""
         row, cause, x, y = self._objection(i)
         if cause == Cause.MAX_SIZE:
             places = np.concatenate([self._set_before(x, row), self._set_before(y, row)])
@@ -130,6 +133,7 @@ class JudgedPairs(Labelling):
         return reason, np.array(sorted(step.row for step in steps if step.row is not None), int)
 
     def _objection(self, i: SupportsIndex) -> list[int]:
+        """Look up `(row, cause, x, y)` for a user's row, which must have been overruled."""
         row = checked_row(i, len(self.pairs.a))
         place = int(self.overruled.searchsorted(row))
         if place == len(self.overruled) or self.overruled[place] != row:
@@ -167,7 +171,7 @@ class JudgedPairs(Labelling):
 
     @cached_property
     def _recorded_merges(self) -> Core:
-        """A chain in this forest is as it was when its ends met, so its rows were believed then."""
+        """A forest of the merges. Its chains are as they were when their ends met."""
         forest = calls.new_core(len(self.keys), NOTHING, record=True)
         forest.engine.union_rows(self._merges.a, self._merges.b)
         return forest
@@ -184,11 +188,12 @@ class JudgedPairs(Labelling):
         return turn
 
     def _chain(self, start: int, goal: int) -> list[_Link]:
+        """Find the merges that lead from one element to another."""
         chain = self._recorded_merges.run(lambda core: explanations.chain(core.engine, start, goal))
         return [(int(self._merges.rows[place]), x, y) for place, x, y, *_ in chain or ()]
 
     def _set_before(self, element: int, row: int) -> Array:
-        """Which of `_merges` had made an element's set when `row` had its turn."""
+        """Find which of `_merges` had made an element's set when `row` had its turn."""
         merges, label = self._merges, self.labels[element]
         places = self._merges_by_set.of(label)
         places = places[self._turn_of_row[merges.rows[places]] < self._turn_of_row[row]]
@@ -201,7 +206,7 @@ class JudgedPairs(Labelling):
         return within
 
     def _outwards(self, start: int, row: int) -> list[_Link]:
-        """Those same merges, in the order of a search from the element."""
+        """List the merges of `_set_before`, in the order of a search from the element."""
         places = self._set_before(start, row)
         neighbours: dict[int, list[_Link]] = {}
         for merge, x, y in zip(*(column[places].tolist() for column in self._merges), strict=True):
@@ -213,6 +218,7 @@ class JudgedPairs(Labelling):
         return links[1:]
 
     def _mask(self, rows: Array) -> Array:
+        """Flag these rows among all the rows."""
         is_chosen = np.zeros(len(self.pairs.a), np.bool_)
         is_chosen[rows] = True
         return is_chosen
@@ -232,7 +238,10 @@ def _neutral_of(scores: Array | None, threshold: float) -> float:
 
 
 def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
-    """It has no turns: its matches went by their distance from the threshold, and then by row."""
+    """Add the fields that format 1 lacks.
+
+    Its matches went by their distance from the threshold, and then by row.
+    """
     turns = np.arange(len(unpack("i", state["a"])))
     if state["scores"] is not None:
         scores, threshold = np.array(unpack("d", state["scores"])), float(state["threshold"])

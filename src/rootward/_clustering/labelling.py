@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex
 from .._base.arrays import first_places
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
+from .._base.pickles import expect, pack, unpack
 from .._base.threads import cached_property
 from .._columns import reading
 from .._columns.queries import refuse_queries
@@ -25,17 +26,32 @@ class ByLabel:
         self._starts = np.concatenate([[0], np.bincount(labels, minlength=n_labels).cumsum()])
 
     def of(self, label: int) -> Array:
-        """The places of one label, ascending."""
+        """Give the places of one label, ascending."""
         return self._places[self._starts[label] : self._starts[label + 1]]
 
 
 class Labelling:
-    """The labels may be int32, to save memory. Users get them as int64."""
+    """Keys, and the set of each. The labels may be int32, to save memory; users get int64."""
 
     def __init__(self, keys: KnownKeys, labels: Array) -> None:
         self.keys, self.labels = keys, labels
-        self.n_sets = int(labels.max(initial=-1)) + 1
         self.handed_out: dict[str, Any] = {}
+
+    def export(self) -> dict[str, Any]:
+        """Give the fields of a pickle."""
+        return {**self.keys.export(), "labels": pack("i", self.labels.astype(np.int32))}
+
+    @classmethod
+    def restored(cls, state: dict[str, Any]) -> "Labelling":
+        keys, labels = KnownKeys.restored(state), np.array(unpack("i", state["labels"]), np.int32)
+        expect(len(keys) == len(labels), "the keys do not match the labels")
+        rises = np.diff(np.maximum.accumulate(labels), prepend=-1)
+        expect((labels >= 0).all() and (rises <= 1).all(), "the labels are out of order")
+        return cls(keys, labels)
+
+    @cached_property
+    def n_sets(self) -> int:
+        return int(self.labels.max(initial=-1)) + 1
 
     def sizes(self) -> Array:
         return np.bincount(self.labels).astype(np.int64, copy=False)
@@ -88,6 +104,7 @@ def stable_ids(
 
 
 def _checked_ids(column: Any, next_id: int) -> Array:
+    """Read a user's old ids as int64, each of which must be below `next_id`."""
     ids = reading.checked_integers(column, "old id")
     is_bad = (ids >= next_id) | (ids < _INT64.start)
     if is_bad.any():
@@ -98,7 +115,7 @@ def _checked_ids(column: Any, next_id: int) -> Array:
 
 
 def _surviving_keys(sets: Labelling, old_keys: Any, ids: Array) -> tuple[Array, Array]:
-    """For each old key that is still there, once: its set and its old id."""
+    """Find the set and the old id of each distinct old key that is still there."""
     column, count = sets.keys.column_of_keys(old_keys), len(sets.keys)
     reading.check_lengths([column, ids])
     with sets.keys.lock:
@@ -118,7 +135,7 @@ def _surviving_keys(sets: Labelling, old_keys: Any, ids: Array) -> tuple[Array, 
 
 
 def _overlaps(labels: Array, ids: Array, n_sets: int) -> tuple[Array, Array, Array]:
-    """Each pair of a set and an old id that share keys, and how many they share."""
+    """List each pair of a set and an old id that share keys, and how many they share."""
     # Between runs, most keys of a set have the same old id. Those are counted without a sort.
     one_id = np.empty(n_sets, np.int64)
     one_id[labels] = ids
@@ -126,6 +143,7 @@ def _overlaps(labels: Array, ids: Array, n_sets: int) -> tuple[Array, Array, Arr
     counts = np.bincount(labels[has_it], minlength=n_sets)
     sets = np.flatnonzero(counts)
 
+    # The other pairs are counted by sorting, each as one number: its id's place, and its label.
     other_ids, places = np.unique(ids[~has_it], return_inverse=True)
     pairs, other_counts = np.unique(places * n_sets + labels[~has_it], return_counts=True)
     places, other_sets = np.divmod(pairs, max(n_sets, 1))
@@ -156,5 +174,6 @@ def _greedy_matching(labels: Array, ids: Array) -> list[bool]:
 
 
 def _occurs_once(values: Array) -> Array:
+    """Flag the values that have no equal."""
     ordered = np.sort(values)
     return ~np.isin(values, ordered[1:][ordered[1:] == ordered[:-1]])

@@ -91,7 +91,7 @@ class _Buckets:
             self._of_row.extend(codes(column, self._values, first_row)[1])
 
     def links(self, limit: int) -> tuple[Array, Array]:
-        """Pairs that join each row to the first of its bucket, unless that joins nothing."""
+        """Pair each row with the first of its bucket, unless that bucket joins nothing."""
         of_row = self._of_row.finished()
         rows = np.flatnonzero(of_row >= 0)
         buckets = of_row[rows]
@@ -103,7 +103,7 @@ class _Buckets:
         return first_rows[buckets[joins]], rows[joins]
 
     def _blanks(self) -> list[int]:
-        """The values that are, or have, empty text."""
+        """Find the values that are, or have, empty text."""
         values = self._values
         is_of_one_type = values.packed(np.arange(len(values), dtype=np.int64)) is not None
         if not is_of_one_type or isinstance(values.key(0), tuple):

@@ -13,8 +13,8 @@ from .._keys.numbering import check_can_match, codes, key_column
 from .._tables.known import KnownKeys
 
 
-class Rules(NamedTuple):
-    """All arrays are int32. A rule that was not given is an empty one."""
+class SetRules(NamedTuple):
+    """What no set may hold. All arrays are int32, and a rule that was not given is an empty one."""
 
     apart: Array  # a row for each pair of elements that must stay apart
     one_per: Array  # per element, the number of its value, or -1
@@ -36,7 +36,7 @@ class Cause(IntEnum):
 
 
 def check_beside_keys(keys: Any, **columns: Any) -> None:
-    """Before anything is read: these columns must be able to line up with `keys`."""
+    """Check, before anything is read, that these columns can line up with `keys`."""
     for name, column in columns.items():
         if column is not None:
             if keys is None:
@@ -47,7 +47,7 @@ def check_beside_keys(keys: Any, **columns: Any) -> None:
 
 
 def checked_size(name: str, size: Any) -> int:
-    """A limit on a number of elements. None is one that nothing reaches."""
+    """Check a user's limit on a number of elements. None becomes one that nothing reaches."""
     if size is None:
         return MAX_ELEMENTS
     if reading.strict_index(size) < 1:
@@ -56,7 +56,7 @@ def checked_size(name: str, size: Any) -> int:
 
 
 def read_together(known: KnownKeys, together: Any) -> Array:
-    """A row for each pair of elements. The keys that are new join `known`."""
+    """Read `together` as a row for each pair of elements. New keys join `known`."""
     n_known = len(known)
     pairs = _read_pairs(known, "together", together, add=True)
     # Ids that were read back as another type would all be new keys, and confirm nothing.
@@ -68,6 +68,7 @@ def read_together(known: KnownKeys, together: Any) -> Array:
 
 
 def read_apart(known: KnownKeys, apart: Any) -> Array:
+    """Read `apart` as a row for each pair of elements."""
     pairs = _read_pairs(known, "apart", apart, add=False)
     if (is_same := pairs[:, 0] == pairs[:, 1]).any():
         row = int(is_same.argmax())
@@ -89,7 +90,7 @@ def _read_pairs(known: KnownKeys, name: str, columns: Any, *, add: bool) -> Arra
 
 
 def read_values(known: KnownKeys, listed: Array, name: str, column: Any) -> Array:
-    """Per element, the number of its value in a column that stands beside the `listed` keys."""
+    """Number each element's value in a column beside the `listed` keys, or give it -1."""
     if column is None:
         return np.empty(0, np.int32)
     with in_column(name):

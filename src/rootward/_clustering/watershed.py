@@ -13,12 +13,12 @@ from .._base.lazy import Array, np
 from .._base.threads import in_threads, threads_for
 from .._tables import sorting
 from . import believing
-from .rules import Cause, Rules
+from .rules import Cause, SetRules
 from .scored_pairs import ScoredPairs
 
 
-def objections(pairs: ScoredPairs, rules: Rules) -> Array:
-    """A row of `believing.believe` for each overruled row, in ascending order."""
+def objections(pairs: ScoredPairs, rules: SetRules) -> Array:
+    """Judge all the rows, and give `(row, cause, x, y)` for each overruled one, ascending."""
     if len(pairs.together):
         with in_column("together"):
             _check_together(pairs, rules)
@@ -26,7 +26,7 @@ def objections(pairs: ScoredPairs, rules: Rules) -> Array:
     return found[np.argsort(found[:, 0])]
 
 
-def _check_together(pairs: ScoredPairs, rules: Rules) -> None:
+def _check_together(pairs: ScoredPairs, rules: SetRules) -> None:
     """Judge the confirmed pairs as if they were the only rows. None of them may be overruled."""
     rows = np.arange(len(pairs.together), dtype=np.int32)
     a, b, says_same = *pairs.together.T, np.ones(len(rows), np.bool_)
@@ -42,7 +42,8 @@ def _check_together(pairs: ScoredPairs, rules: Rules) -> None:
     raise at_row(row, ValueError(f"{first} and {second} cannot be together: {problem}"))
 
 
-def _objections_of_each_thread(pairs: ScoredPairs, rules: Rules) -> list[Array]:
+def _objections_of_each_thread(pairs: ScoredPairs, rules: SetRules) -> list[Array]:
+    """Sort and judge the rows of the contested components, on several threads."""
     count, says_same = len(pairs.keys), pairs.says_same()
     component = pairs.labels(says_same)
     rows, sizes = sorting.grouped(*_contested_components(pairs, says_same, component, rules))
@@ -59,16 +60,16 @@ def _objections_of_each_thread(pairs: ScoredPairs, rules: Rules) -> list[Array]:
 
 
 def _shares(rows: Array, sizes: Array, threads: int) -> list[tuple[Array, Array]]:
-    """Whole components for each thread, with about equally many rows."""
+    """Give each thread whole components, with about equally many rows."""
     starts = np.concatenate([[0], sizes.cumsum()])
     cuts = starts.searchsorted(np.arange(1, threads) * len(rows) // threads)
     return list(zip(np.split(rows, starts[cuts]), np.split(sizes, cuts), strict=True))
 
 
 def _contested_components(
-    pairs: ScoredPairs, says_same: Array, component: Array, rules: Rules
+    pairs: ScoredPairs, says_same: Array, component: Array, rules: SetRules
 ) -> tuple[Array, Array]:
-    """Per row, the component that it lies within, or -1; and which may have a row to overrule."""
+    """Find each row's component, or -1, and flag those that may have a row to overrule."""
     of_row = component[pairs.a]
     is_within = of_row == component[pairs.b]
     sizes = np.bincount(component)

@@ -97,7 +97,10 @@ class StringChunk(Chunk):
 
 
 def chunks_of(column: Any) -> list[Chunk]:
-    """With no rows, there is one empty chunk, which tells the type."""
+    """Read an Arrow column as chunks.
+
+    With no rows, there is one empty chunk, which tells the type.
+    """
     if not hasattr(column, "__arrow_c_stream__"):
         return [_read(column if isinstance(column, pa.Array) else pa.array(column))]
     try:
@@ -132,7 +135,7 @@ def watched(batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def _wide_polars_chunks(column: Any) -> list[Chunk]:
-    """For a frame or series with integers of 128 bits, for which Arrow has no type."""
+    """Read a polars frame or series with integers of 128 bits, for which Arrow has no type."""
     if hasattr(column, "get_columns"):
         return side_by_side(list(map(chunks_of, column.get_columns())), column.columns)
     if hasattr(column.dtype, "fields"):
@@ -147,11 +150,13 @@ def _wide_polars_chunks(column: Any) -> list[Chunk]:
 
 
 def _empty(kind: Any) -> Chunk:
+    """Make an empty chunk of an Arrow type."""
     is_encoded = pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(kind)
     return _read(pa.nulls(0, kind.value_type if is_encoded else kind))
 
 
 def _read(array: Any) -> Chunk:
+    """Read one Arrow array, with its nulls."""
     kind = array.type
     if pa.types.is_null(kind):
         return ListChunk([None] * len(array))
@@ -168,6 +173,7 @@ def _read(array: Any) -> Chunk:
 
 
 def _values(array: Any) -> Chunk:
+    """Read the cells of an array that is not encoded, without regard to its nulls."""
     kind = array.type
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         return ArrayChunk(_numbers(array))
@@ -209,6 +215,7 @@ def altered_by_duckdb(column: str, kind: object) -> TypeError:
 
 
 def _categories(dictionary: Any) -> Categories:
+    """Read a dictionary's entries, unless those at its address have been read."""
     if dictionary.type.num_fields or pa.types.is_dictionary(dictionary.type):
         return Categories(_read(dictionary))  # Its buffers do not say where its parts begin.
     addresses = [buffer.address if buffer else 0 for buffer in dictionary.buffers()]
@@ -217,6 +224,7 @@ def _categories(dictionary: Any) -> Categories:
 
 
 def _runs(array: Any) -> Chunk:
+    """Read a run-end encoded array as a categorical."""
     rows = np.arange(array.offset, array.offset + len(array))
     codes = _numbers(array.run_ends).searchsorted(rows, side="right")
     first, last = int(codes[0]), int(codes[-1])
@@ -224,6 +232,7 @@ def _runs(array: Any) -> Chunk:
 
 
 def _union(array: Any) -> Chunk:
+    """Read a union as Python objects."""
     tags, is_dense = _cells(array, "i1"), array.type.mode == "dense"
     places = _cells(array, "i4", buffer=2) if is_dense else np.arange(len(array))
     values = np.empty(len(array), object)
@@ -236,6 +245,7 @@ def _union(array: Any) -> Chunk:
 
 
 def _times(array: Any) -> Chunk:
+    """Read dates, times of day, durations or timestamps."""
     kind, counts = array.type, _cells(array, f"i{array.type.byte_width}")
     if pa.types.is_date(kind):
         days = counts if kind == pa.date32() else counts // (DAY // NANOSECONDS["ms"])
@@ -252,7 +262,10 @@ def _times(array: Any) -> Chunk:
 
 
 def _zone(name: str) -> tzinfo | None:
-    """A key is known by its instant, so a zone that Python cannot look up is shown as UTC."""
+    """Look up a time zone.
+
+    A key is known by its instant, so a zone that Python lacks is shown as UTC.
+    """
     if name != "UTC":
         with suppress(ValueError):
             return datetime.strptime(name, "%z").tzinfo
@@ -262,13 +275,14 @@ def _zone(name: str) -> tzinfo | None:
 
 
 def _numbers(array: Any) -> Array:
+    """View integers or floats as a NumPy array."""
     kind = array.type
     code = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
     return _cells(array, f"{code}{kind.byte_width}")
 
 
 def _words(array: Any) -> Array:
-    """A decimal's unscaled integers, in two or more words each."""
+    """View a decimal's unscaled integers, in two or more words each."""
     size = array.type.byte_width
     if size > 8:
         return _cells(array, f"V{size}").view(np.uint64).reshape(len(array), size // 8)
@@ -277,6 +291,7 @@ def _words(array: Any) -> Array:
 
 
 def _bits(array: Any, buffer: int) -> Array:
+    """Unpack one of an array's bitmaps into booleans."""
     first, skipped = divmod(array.offset, 8)
     size = len(array) and (skipped + len(array) + 7) // 8
     bits = np.unpackbits(_view(array.buffers()[buffer], "u1", first, size), bitorder="little")
@@ -284,6 +299,7 @@ def _bits(array: Any, buffer: int) -> Array:
 
 
 def _cells(array: Any, dtype: str, buffer: int = 1) -> Array:
+    """View one of an array's buffers, as a cell for each row."""
     return _view(array.buffers()[buffer], dtype, array.offset, len(array))
 
 

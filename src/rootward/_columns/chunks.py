@@ -26,7 +26,7 @@ class KeyBuffers(NamedTuple):
 
 
 class Chunk:
-    """`values` has an entry for each row. Where `missing` is true, that entry means nothing."""
+    """Some rows of a column. `values` has an entry for each, which `missing` may flag as void."""
 
     missing: Array | None = None
 
@@ -37,7 +37,7 @@ class Chunk:
         return len(self.values)
 
     def without(self, missing: Array | None) -> Self:
-        """The chunk with these rows missing as well."""
+        """Mark these rows as missing too, in a shallow copy of the chunk."""
         if missing is None or not missing.any():
             return self
         chunk = copy(self)
@@ -45,6 +45,7 @@ class Chunk:
         return chunk
 
     def cut(self, start: int, stop: int) -> Self:
+        """View the rows from `start` to `stop`."""
         if stop - start == len(self):
             return self
         chunk = copy(self)
@@ -59,22 +60,22 @@ class Chunk:
         return self._copied().without(self.missing)
 
     def tolist(self) -> list[Any]:
-        """The rows as Python objects, with None for a missing one. Not to be changed."""
+        """List the rows as Python objects, with None for a missing one. Do not change the list."""
         values = self._objects()
         if self.missing is None:
             return values
         return [None if gap else x for x, gap in zip(values, self.missing.tolist(), strict=True)]
 
     def array(self) -> Array | None:
-        """The rows as an array, if they are numbers that one holds exactly, and none is missing."""
+        """Give the rows as an array, if one holds them exactly as numbers and none is missing."""
         return self._array() if self.missing is None else None
 
     def key_buffers(self) -> KeyBuffers | None:
-        """None for a type that is read only as Python objects."""
+        """Describe how the keys lie in memory, or give None if they are read only as objects."""
         return None
 
     def keys_in_memory(self) -> KeyBuffers | None:
-        """`key_buffers`, or else those objects. None if a row is marked as missing."""
+        """Give `key_buffers`, or else the objects in that form. None if a row is missing."""
         if self.missing is not None:
             return None
         return self.key_buffers() or KeyBuffers("objects", "", self.tolist())
@@ -131,7 +132,7 @@ class ArrayChunk(Chunk):
 
 
 class Times(Chunk):
-    """Each row is a count of the type's unit."""
+    """Dates, times or durations, each as a count of the type's unit."""
 
     values: Array
 
@@ -160,7 +161,7 @@ class _WithDecimals:
 
 
 class DecimalChunk(Chunk):
-    """Each row is an integer of two's complement words, lowest first, over `10**scale`."""
+    """Decimals, each an integer of two's complement words, lowest first, over `10**scale`."""
 
     values: Array
 
@@ -185,7 +186,7 @@ class DecimalChunk(Chunk):
         return KeyBuffers("integers", "", native(integers), form=form)
 
     def _whole_numbers(self) -> Array | None:
-        """None unless all are whole, and fit 64 bits even unscaled."""
+        """Give the rows as int64, or None unless all are whole and fit 64 bits even unscaled."""
         words = self.values.view(np.int64)
         if not 0 <= self.scale <= 18 or (words[:, 1:] != words[:, :1] >> 63).any():
             return None
@@ -238,7 +239,7 @@ _in_use: WeakValueDictionary[Hashable, Categories] = WeakValueDictionary()
 
 
 def shared_categories(owner: Any, address: Hashable, read: Callable[[Any], Chunk]) -> Categories:
-    """`read(owner)`, unless a chunk still uses the categories at this address.
+    """Call `read(owner)`, unless a chunk still uses the categories at this address.
 
     Columns, chunks and batches often share theirs, which are then read and looked up once.
     """
@@ -270,7 +271,7 @@ class Coded(Chunk):
         return layout and layout._replace(codes=native(self.values))
 
     def gathered(self) -> Chunk | None:
-        """The rows' own values, if those of the categories lie in a NumPy array."""
+        """Fetch the rows' own values, if those of the categories lie in a NumPy array."""
         if not isinstance(self.categories.entries.values, np.ndarray):
             return None
         chunk = copy(self.categories.entries)
@@ -340,7 +341,7 @@ class ReadColumn:
 
 
 def aligned(columns: Sequence[list[Chunk]], rows: int, longest: int) -> Iterator[list[Chunk]]:
-    """The first rows of some columns, in runs that lie within one chunk of every column."""
+    """Yield the first rows of some columns, in runs that lie within one chunk of every column."""
     upcoming = [filter(len, chunks) for chunks in columns]
     current: list[Chunk] = [ListChunk([])] * len(columns)
     used = [0] * len(columns)
@@ -355,7 +356,7 @@ def aligned(columns: Sequence[list[Chunk]], rows: int, longest: int) -> Iterator
 
 
 def side_by_side(columns: list[list[Chunk]], names: Sequence[Any] | None) -> list[Chunk]:
-    """Equally long columns as one column of tuples, with no row copied."""
+    """Zip equally long columns into one column of tuples, with no row copied."""
     rows = sum(map(len, columns[0]))
     if not rows:  # An empty chunk still tells its type.
         return [Fields([chunks[0] if chunks else ListChunk([]) for chunks in columns], 0, names)]
@@ -363,6 +364,7 @@ def side_by_side(columns: list[list[Chunk]], names: Sequence[Any] | None) -> lis
 
 
 def categorical(codes: Array, missing: Array | None, categories: Categories) -> Chunk:
+    """Make the chunk whose rows are the categories with these codes."""
     entries = categories.entries
     if not len(entries):
         return ListChunk([None] * len(codes))
@@ -384,13 +386,14 @@ def categorical(codes: Array, missing: Array | None, categories: Categories) -> 
 
 
 def only_field(chunk: Chunk) -> Chunk:
-    """A table of one column stands for that column."""
+    """Unwrap a table of one column, which stands for that column."""
     if isinstance(chunk, Fields) and len(chunk.parts) == 1:
         return chunk.parts[0].without(chunk.missing)
     return chunk
 
 
 def joined(chunks: list[Chunk]) -> Chunk:
+    """Concatenate chunks, as an array if they are numbers of one type, and otherwise as a list."""
     if len(chunks) == 1:
         return chunks[0]
     arrays = [array for chunk in chunks if (array := chunk.array()) is not None]
@@ -403,6 +406,7 @@ def joined(chunks: list[Chunk]) -> Chunk:
 
 
 def native(array: Array) -> Array:
+    """Give an array in this machine's byte order, and aligned."""
     if array.dtype.isnative and array.flags.aligned:
         return array
     return array.astype(array.dtype.newbyteorder("="))

@@ -31,7 +31,10 @@ _FILES_A_SCAN = 4  # Starting a scan costs a third as much as reading a tiny fil
 
 
 def offers(source: Any, *members: str) -> bool:
-    """Asked of the class, since a pandas object has its labels as attributes."""
+    """Tell whether an object's class has all these members.
+
+    The object itself is not asked, since a pandas object has its labels as attributes.
+    """
     return _members(type(source)).issuperset(members)  # type: ignore[arg-type]
 
 
@@ -41,12 +44,12 @@ def _members(kind: type) -> frozenset[str]:
 
 
 def unwrapped(source: Any) -> Any:
-    """What a wrapper of any library's frames, such as narwhals's, stands for."""
+    """Take a frame out of a wrapper of any library's frames, such as narwhals's."""
     return source.to_native() if offers(source, "to_native") else source
 
 
 def is_query(source: Any) -> bool:
-    """Whether it has a graph or a plan, or else gives rows without knowing how many it has."""
+    """Tell whether it has a graph or a plan, or gives rows without knowing how many it has."""
     members = _members(type(source))  # type: ignore[arg-type]
     if "to_native" in members:
         return is_query(source.to_native())
@@ -66,7 +69,7 @@ def is_streamed(table: Any) -> bool:
 
 
 def refuse_queries(columns: Iterable[Any]) -> None:
-    """For columns whose rows must line up with each other."""
+    """Raise a TypeError for a query among columns whose rows must line up."""
     for column in columns:
         if is_query(column):
             raise TypeError(
@@ -77,7 +80,7 @@ def refuse_queries(columns: Iterable[Any]) -> None:
 
 
 def result_of(query: Any) -> Any:
-    """All of a query's columns, in memory or as an Arrow stream."""
+    """Run a query for all its columns, and give them in memory or as an Arrow stream."""
     if offers(query, "project", "columns"):
         _check_duckdb_types(zip(query.columns, query.types, strict=True))
     if offers(query, "__arrow_c_stream__"):
@@ -89,7 +92,7 @@ def result_of(query: Any) -> Any:
 
 
 def places_of(names: Sequence[Hashable], known: list[Any]) -> list[int]:
-    """Where each name stands among a table's columns. It must stand there exactly once."""
+    """Find where each name stands among a table's columns. It must stand there exactly once."""
     for name in names:
         if name not in known:
             raise KeyError(f"no column {brief(name)}: the table has {brief(known)}")
@@ -99,13 +102,13 @@ def places_of(names: Sequence[Hashable], known: list[Any]) -> list[int]:
 
 
 def needs_the_connection(query: Any) -> bool:
-    """Whether it cannot run while another result is being read, as a DuckDB relation cannot."""
+    """Tell whether a query may be unable to run while another result is read, as in DuckDB."""
     query = unwrapped(query)
     return offers(query, "project", "columns") or offers(query, "to_pyarrow_batches")
 
 
 def run_in_batches(query: Any, names: list[Hashable]) -> Generator[Any, None, None]:
-    """One run of a query, as at least one table in memory. Each has the named columns.
+    """Run a query once, and yield at least one table in memory. Each has the named columns.
 
     A query that can leave out its other columns is told to. DuckDB and polars would read a name as
     an expression or a pattern, so they get positions.
@@ -159,11 +162,13 @@ def _iterated_tables(tables: Iterator[Any], names: list[Hashable]) -> Iterator[A
 
 
 def _read_afresh(table: Any) -> Any:
+    """Pass on a table whose dictionaries may lie where an earlier table's did."""
     forget_categories()
     return table
 
 
 def _opened(stream: Any) -> Any:
+    """Import an Arrow stream as a reader of record batches."""
     try:
         return pa.RecordBatchReader.from_stream(stream)
     except pa.ArrowInvalid as error:
@@ -202,6 +207,7 @@ def _projected(relation: Any, names: list[Any]) -> Any:
 
 
 def _data_set_batches(data_set: Any, names: list[Any], condition: Any) -> Iterator[Any]:
+    """Scan an Arrow data set for the named columns of the rows that meet a condition."""
     schema = pa.schema(map(data_set.schema.field, places_of(names, data_set.schema.names)))
     # It reads ahead in the background even so. The defaults would hold over 500 MB that way.
     modest = {"use_threads": False, "batch_readahead": 1, "fragment_readahead": 1}
@@ -213,7 +219,10 @@ def _data_set_batches(data_set: Any, names: list[Any], condition: Any) -> Iterat
 
 
 def _few_files_at_a_time(data_set: Any, condition: Any) -> Iterator[Any]:
-    """A scan that is given up, as after an error or Ctrl-C, still runs to its end."""
+    """Split a data set into small ones.
+
+    A scan that is given up, as after an error or Ctrl-C, still runs to its end.
+    """
     try:
         files, form = data_set.get_fragments(condition), data_set.format
     except (AttributeError, ValueError):  # It is not of files, or has a filter that hides them.
@@ -236,6 +245,7 @@ def _arrow_batches(schema: Any, batches: Iterable[Any], names: list[Hashable]) -
 
 
 def _polars_batches(query: Any) -> Iterator[Any]:
+    """Run a lazy frame, and yield at least one frame."""
     is_empty = True
     for frame in query.collect_batches() if offers(query, "collect_batches") else [query.collect()]:
         is_empty = False
@@ -245,7 +255,10 @@ def _polars_batches(query: Any) -> Iterator[Any]:
 
 
 def _dask_partitions(frame: Any) -> Iterator[Any]:
-    """In order, a few at a time. No task runs twice, so even a shuffled frame has one run."""
+    """Compute a frame's partitions in order, a few at a time.
+
+    No task runs twice, so even a shuffled frame has one run.
+    """
     schedule = dask.base.get_scheduler(collections=[frame])
     if offers(getattr(schedule, "__self__", None), "persist"):  # A cluster holds the result.
         yield from (partition.compute() for partition in frame.persist().to_delayed())
@@ -269,7 +282,7 @@ def _dask_partitions(frame: Any) -> Iterator[Any]:
 
 
 def _tasks_behind(wanted: list[Any], inputs: dict[Any, set[Any]]) -> set[Any]:
-    """These tasks of a Dask graph, and all that they need."""
+    """Collect these tasks of a Dask graph, and all that they need."""
     tasks, found = set(), set(wanted)
     while found:
         tasks |= found

@@ -29,9 +29,9 @@ from .chunks import (
 
 
 def cells(column: Any, *, as_table: bool = False) -> ColumnValues:
-    """An array of numbers with nothing missing, or else a list. A table's array is 2-D.
+    """Read a column as an array of numbers with nothing missing, or else as a list.
 
-    A table of one column stands for that column, unless it is wanted `as_table`.
+    A table's array is 2-D. One of one column stands for that column, unless wanted `as_table`.
     """
     if isinstance(column, list):
         return column
@@ -61,7 +61,7 @@ def read_column(column: Any) -> ReadColumn:
 
 
 def chunks_of(column: Any) -> list[Chunk]:
-    """A column's rows, in place wherever its memory can be read as it is."""
+    """Read a column's rows, in place wherever its memory can be read as it is."""
     if isinstance(column, ReadColumn):
         return column.chunks
     return _chunks_in_memory(_in_memory(column))
@@ -103,7 +103,7 @@ def _copied_batches(batches: Iterator[Any]) -> list[Chunk]:
 
 
 def _in_memory(column: Any) -> Any:
-    """With no wrapper and no labels. A query is run, unless it streams its result."""
+    """Strip a column of any wrapper and labels, and run a query that does not stream."""
     column = queries.unwrapped(column)
     if queries.offers(column, "dims", "__array__"):  # xarray would export its coordinates too.
         return np.asarray(column)
@@ -111,7 +111,7 @@ def _in_memory(column: Any) -> Any:
 
 
 def decimals(column: Any) -> tuple[Array, int] | None:
-    """A decimal column with no nulls, as (low, high) words of unscaled integers, and its scale."""
+    """Read decimals with no nulls as (low, high) words of unscaled integers, and a scale."""
     # These two name no type, but unlike a stream they can be read again.
     can_be_tried = isinstance(column, ReadColumn) or hasattr(column, "__arrow_c_array__")
     unnamed = "decimal" if can_be_tried else ""
@@ -130,7 +130,7 @@ def decimals(column: Any) -> tuple[Array, int] | None:
 
 
 def integers(column: ColumnValues, read: Callable[[Any], int] = integer) -> Array:
-    """One column of int32 or int64; of object if some value needs more."""
+    """Convert one column to int32 or int64, or to objects if some value needs more."""
     if isinstance(column, list):
         plain = set(map(type, column)) <= {int}
         return integer_array(column if plain else list(map(read, column)))
@@ -142,7 +142,7 @@ def integers(column: ColumnValues, read: Callable[[Any], int] = integer) -> Arra
 
 
 def checked_integers(column: Any, noun: str) -> Array:
-    """A user's column as `integers` gives it. An error names the first row that holds none."""
+    """Read a user's column as `integers` does. An error names the first row that holds none."""
     values = _one_column(column, noun)
     try:
         return integers(values, strict_index)
@@ -152,7 +152,7 @@ def checked_integers(column: Any, noun: str) -> Array:
 
 
 def checked_floats(column: Any, noun: str, *, keep_narrow: bool = False) -> Array:
-    """A user's column of real numbers, as a new float64 array. NaN counts as missing.
+    """Read a user's column of real numbers, as a new float64 array. NaN counts as missing.
 
     With `keep_narrow`, a column of float16 or float32 keeps that type. Where such floats stand
     among other numbers, each becomes the decimal that it prints as.
@@ -191,6 +191,7 @@ def _one_column(column: Any, noun: str) -> ColumnValues:
 
 
 def _check_each(values: ColumnValues, noun: str, convert: Callable[[Any], Any]) -> list[Any]:
+    """Convert each value in turn, so that an error names its row."""
     converted = []
     for row, value in enumerate(as_list(values)):
         try:
@@ -203,6 +204,7 @@ def _check_each(values: ColumnValues, noun: str, convert: Callable[[Any], Any]) 
 
 
 def _real(value: Any) -> float:
+    """Convert a real number to a float, and refuse anything else."""
     # NumPy would turn its text, times and complex numbers into floats.
     is_real = (
         value.dtype.kind in "iubf" if isinstance(value, np.generic) else hasattr(value, "__float__")
@@ -216,7 +218,7 @@ def _real(value: Any) -> float:
 
 
 def integer_table(table: Any, width: int) -> ColumnValues:
-    """A (rows, width) array that the kernels can read, or else a list of the rows."""
+    """Read a table as a (rows, width) array for the kernels, or else as a list of the rows."""
     rows = cells(table, as_table=True)
     if isinstance(rows, list):
         return rows
@@ -230,7 +232,7 @@ def integer_table(table: Any, width: int) -> ColumnValues:
 
 
 def doubles(column: ColumnValues) -> Array | None:
-    """The column as float64, or None if it holds anything that this might round."""
+    """Convert a column to float64, or give None if it holds anything that this might round."""
     if isinstance(column, list):
         return np.array(column, np.float64) if set(map(type, column)) <= {float} else None
     if column.ndim != 1:
@@ -246,6 +248,7 @@ def as_list(column: ColumnValues) -> list[Any]:
 
 
 def strict_index(cell: Any) -> int:
+    """Convert to an int as `operator.index` does, but refuse a boolean."""
     if isinstance(cell, bool | np.bool_):
         raise TypeError("expected an integer, not a boolean")
     return index(cell)
@@ -267,7 +270,7 @@ def is_arrow(column: Any) -> bool:
 
 
 def _holds_objects(column: Any) -> bool:
-    """polars would export Python objects as their addresses."""
+    """Tell whether a polars column holds Python objects, which it would export as addresses."""
     types = getattr(column, "dtypes", None)
     types = types if isinstance(types, list) else [getattr(column, "dtype", None)]
     return any(getattr(kind, "__name__", type(kind).__name__) == "Object" for kind in types)
@@ -280,6 +283,7 @@ def _polars_objects(column: Any) -> list[Chunk]:
 
 
 def _table(columns: list[Any], rows: int, names: Sequence[Any] | None = None) -> list[Chunk]:
+    """Read some columns as one column of tuples."""
     return side_by_side(list(map(chunks_of, columns)), names) if columns else [Fields([], rows)]
 
 
@@ -308,7 +312,7 @@ def is_pandas(column: Any) -> bool:
 
 
 def _pandas_chunks(column: Any) -> list[Chunk]:
-    """pandas's own export converts objects, and adds the index as a column."""
+    """Read a pandas object, whose own export would convert objects and add the index."""
     if column.ndim == 2:
         return _table([part for _, part in column.items()], len(column), list(column.columns))
     if hasattr(type(column), "levels"):
@@ -346,5 +350,6 @@ def _pandas_chunks(column: Any) -> list[Chunk]:
 
 
 def _native(array: Array) -> Array:
+    """Convert integers to aligned int32, or to int64 if their type needs it."""
     narrow = array.itemsize < 4 or (array.itemsize == 4 and array.dtype.kind == "i")
     return np.require(array, np.int32 if narrow else np.int64, "A")

@@ -16,7 +16,7 @@ from .reading import check_lengths, is_arrow, is_pandas, read_column
 
 
 def batches_of(data: Any, wanted: Sequence[Any]) -> Generator[list[Any], None, None]:
-    """For each batch, of which there is at least one, a column for each of the wanted names.
+    """Yield at least one batch, each as a column for each of the wanted names.
 
     A list of names gives one column of tuples, and None gives None. Close the generator, since a
     query that is half read may block its connection.
@@ -33,7 +33,7 @@ def batches_of(data: Any, wanted: Sequence[Any]) -> Generator[list[Any], None, N
 
 
 def checked_names(given: Any) -> list[Hashable]:
-    """A column's name, or a list of names, as a list."""
+    """Check a column's name, or a list of names, and give a list."""
     names = given if isinstance(given, list) else [given]
     if not names:
         raise ValueError("a list of columns' names is empty")
@@ -46,6 +46,8 @@ def checked_names(given: Any) -> list[Hashable]:
 
 
 def _arranged(columns: dict[Hashable, Any], wanted: Sequence[Any]) -> list[Any]:
+    """Pick the wanted columns, and zip those that a list names into a column of tuples."""
+
     def column_for(names: Any) -> Any:
         if not isinstance(names, list):
             return None if names is None else columns[names]
@@ -57,7 +59,7 @@ def _arranged(columns: dict[Hashable, Any], wanted: Sequence[Any]) -> list[Any]:
 
 
 def _columns_named(table: Any, names: list[Hashable]) -> dict[Hashable, Any]:
-    """Some columns of a table in memory. Each can be read any number of times."""
+    """Pick some columns of a table in memory. Each can be read any number of times."""
     if isinstance(table, np.ndarray) and table.dtype.names:
         table = {name: table[name] for name in table.dtype.names}
     if isinstance(table, Mapping):

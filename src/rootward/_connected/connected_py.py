@@ -22,19 +22,19 @@ class GrowingGraph:
         self._forest.union_rows(a, b)
 
     def labels(self) -> Array:
-        """The set of each element as int32, numbered by lowest element. This is the last call."""
+        """Label each element's set as int32, by lowest element. This is the last call."""
         return np.array(self._forest.labels(), np.int32)
 
 
 def of_pairs(count: int, a: Array, b: Array) -> Array:
-    """The labels of a graph that is given in one batch."""
+    """Label the elements of a graph that is given in one batch."""
     graph = GrowingGraph()
     graph.link(count, a, b)
     return graph.labels()
 
 
 def of_adjacency(starts: Array, neighbours: Array) -> Array:
-    """The same for compressed rows: x is joined to `neighbours[starts[x]:starts[x + 1]]`."""
+    """Label a graph in compressed rows: x is joined to `neighbours[starts[x]:starts[x + 1]]`."""
     count, degrees = len(starts) - 1, np.diff(starts)
     if starts[0] < 0 or starts[-1] > len(neighbours) or (degrees < 0).any():
         raise IndexError("the rows' starts are out of order")

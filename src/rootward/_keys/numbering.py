@@ -44,6 +44,8 @@ _TIMES = {
 
 @dataclass(frozen=True)
 class KeyColumn:
+    """A column that has been read as keys."""
+
     chunks: list[Chunk]  # With no rows, one empty chunk may be here to tell the column's type.
     rows: int
 
@@ -60,7 +62,10 @@ class _CategoryNumbers:
 
     @staticmethod
     def of(piece: Chunk, index: KeyIndex) -> Array | None:
-        """None unless the piece is a categorical, of which enough rows have come by now."""
+        """Give the numbers that are kept for a categorical's categories.
+
+        None for any other piece, and until enough rows have come for them to pay.
+        """
         if not isinstance(piece, Coded) or piece.missing is not None:
             return None
         noted: _CategoryNumbers | None = piece.categories.numbering
@@ -83,7 +88,7 @@ def key_column(column: Any) -> KeyColumn:
 
 
 def key_collection(keys: Any) -> KeyColumn:
-    """As `key_column`, for keys that line up with no other column: a set or a dict will do."""
+    """Read keys that line up with no other column, so that a set or a dict will do."""
     return key_column(list(keys) if isinstance(keys, Set | Mapping) else keys)
 
 
@@ -95,7 +100,7 @@ def numbers(
     noun: str = "key",
     first_row: int = 0,
 ) -> list[Array]:
-    """Each column's numbers as int32, taken row by row. An error leaves the index as it was.
+    """Number each column's keys as int32, row by row. An error leaves the index as it was.
 
     Errors count the rows from `first_row`.
     """
@@ -195,7 +200,7 @@ def codes(
 
 
 def missing_flags(chunk: Chunk) -> Array | None:
-    """Per row, whether it is null or NaN, or has such a field. None if no row can be."""
+    """Flag the rows that are null or NaN, or have such a field. None if no row can be."""
     found = [chunk.missing]
     kind = chunk.values.dtype.kind if isinstance(chunk, ArrayChunk) else ""
     if isinstance(chunk, Fields):
@@ -211,7 +216,7 @@ def missing_flags(chunk: Chunk) -> Array | None:
 
 
 def _may_hold_missing(keys: list[Any] | Array) -> bool:
-    """Judged by the types alone, which is much quicker than asking each key."""
+    """Tell by their types alone whether keys may be missing, which is quicker than asking each."""
     kinds = set(map(type, keys))
     if kinds == {tuple}:
         kinds = set(map(type, chain.from_iterable(keys)))
@@ -219,6 +224,7 @@ def _may_hold_missing(keys: list[Any] | Array) -> bool:
 
 
 def _holds(index: KeyIndex, key: Any) -> bool:
+    """Tell whether the index has a key, which may have no hash."""
     try:
         return index.get(key) >= 0
     except (TypeError, ValueError):  # It has no hash, like a signalling NaN.
@@ -226,7 +232,7 @@ def _holds(index: KeyIndex, key: Any) -> bool:
 
 
 def _as_keys(chunk: Chunk) -> Chunk:
-    """With each row that is an array of numbers as a tuple, and with no -0.0, at any depth."""
+    """Turn each row that is an array of numbers into a tuple, and -0.0 into 0.0, at any depth."""
     if isinstance(chunk, Fields):
         parts, names = chunk.parts, chunk.names
     elif isinstance(chunk, ArrayChunk) and chunk.values.ndim > 1:
@@ -243,18 +249,18 @@ def _has_negative_zero(values: Array) -> bool:
 
 
 def example_key(columns: Iterable[KeyColumn]) -> Any:
-    """A key of the type of the first column that has a type of integers, text or their tuples."""
+    """Make a key of the first column whose type is integers, text or their tuples."""
     examples = (_example(chunk) for column in columns for chunk in column.chunks[:1])
     return next((example for example in examples if example is not None), None)
 
 
 def field_names(columns: Iterable[KeyColumn]) -> FieldNames:
-    """The names in the first column whose fields have any."""
+    """Find the names in the first column whose fields have any."""
     return next(filter(None, (_names(chunk) for x in columns for chunk in x.chunks[:1])), None)
 
 
 def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
-    """For a column of which no key is in a pair: refuse it if its type is the reason.
+    """Refuse a column of which no key is in a pair, if its type is the reason.
 
     `key` is one of its keys, and `others` are keys of the pairs.
     """
@@ -279,6 +285,7 @@ def kind_of(key: Any) -> str:
 
 
 def _example(chunk: Chunk) -> Any:
+    """Make a key of a chunk's type, if that is integers, text or tuples of those."""
     if isinstance(chunk, Fields):
         fields = tuple(map(_example, chunk.parts))
         return None if None in fields else fields
@@ -289,6 +296,7 @@ def _example(chunk: Chunk) -> Any:
 
 
 def _names(chunk: Chunk) -> FieldNames:
+    """Give the names of a chunk's fields at every depth, if Arrow could use them."""
     if not isinstance(chunk, Fields) or chunk.names is None:
         return None
     names = list(chunk.names)

@@ -8,17 +8,17 @@ from .._base.lazy import Array, np, pa
 from .._base.times import NANOSECONDS, TimeType, measure
 from .._keys.identity import identity
 from .._keys.numbering import FieldNames
-from .known import KnownKeys
+from .known import BYTES, FLOAT64, INT64, STRUCT, TEXT, UINT64, UUIDS, KnownKeys
 
 
 def stream_of(columns: dict[str, Any]) -> object:
-    """The capsule that `__arrow_c_stream__` returns."""
+    """Make the capsule that `__arrow_c_stream__` returns."""
     batch = pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
     return pa.RecordBatchReader.from_batches(batch.schema, [batch]).__arrow_c_stream__()
 
 
 def from_keys(known: KnownKeys, chosen: Array) -> Any:
-    """The keys with these numbers, in the one type that holds all the known keys.
+    """Export the keys with these numbers, in the one type that holds all the known keys.
 
     If there are none, that is the type of their example, so that a join finds the type it expects.
     """
@@ -34,7 +34,10 @@ def from_keys(known: KnownKeys, chosen: Array) -> Any:
 
 
 def from_array(values: Array) -> Any:
-    """Integers become int64 and floats float64. A row of several values is a fixed-size list."""
+    """Export an array, with integers as int64 and floats as float64.
+
+    A row of several values is a fixed-size list.
+    """
     if values.ndim == 2:
         return pa.FixedSizeListArray.from_arrays(from_array(values.reshape(-1)), values.shape[1])
     if values.dtype.kind == "b":
@@ -47,28 +50,30 @@ def from_array(values: Array) -> Any:
 
 
 def _from_packed(packed: Any, rows: int, names: FieldNames) -> Any:
+    """Export keys as `KnownKeys.packed` gives them."""
     form, contents = packed
-    if form == "+s":
+    if form == STRUCT:
         fields = zip(_names_for(len(contents), names), contents, strict=True)
         return _struct({name: _from_packed(x, rows, inner) for (name, inner), x in fields}, rows)
     if isinstance(form, TimeType):
         counts = np.frombuffer(contents[0], np.int64)
         kind, counts = _typed_times(form.kind, form.unit, [form.zone], counts)
         return _over(kind, rows, counts)
-    if form == "U" and b"\xed" in contents[1]:  # Every surrogate starts so.
+    if form == TEXT and b"\xed" in contents[1]:  # Every surrogate starts so.
         _check_unicode(contents[1].decode(errors="surrogatepass"))
     types = {
-        "l": pa.int64,
-        "L": pa.uint64,
-        "g": pa.float64,
-        "U": pa.large_string,
-        "Z": pa.large_binary,
-        "uuid": pa.uuid,
+        INT64: pa.int64,
+        UINT64: pa.uint64,
+        FLOAT64: pa.float64,
+        TEXT: pa.large_string,
+        BYTES: pa.large_binary,
+        UUIDS: pa.uuid,
     }
     return _over(types[form](), rows, *contents)
 
 
 def _names_for(width: int, names: FieldNames) -> tuple[tuple[str, FieldNames], ...]:
+    """Name a struct's fields: as given if the names fit, and otherwise f0, f1 and so on."""
     if names is not None and len(names) == width:
         return names
     return tuple((f"f{place}", None) for place in range(width))
@@ -86,7 +91,7 @@ def _no_arrow_type(reason: str) -> TypeError:
 
 
 def from_objects(keys: list[Any], rows: list[int] | None = None, names: FieldNames = None) -> Any:
-    """The keys, or those in `rows`, in the one Arrow type that holds all of the keys exactly."""
+    """Export the keys, or those in `rows`, in the one Arrow type that holds all keys exactly."""
     kinds = set(map(type, keys))
 
     def all_are(*bases: type) -> bool:
@@ -123,6 +128,7 @@ def from_objects(keys: list[Any], rows: list[int] | None = None, names: FieldNam
 
 
 def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
+    """Find an Arrow type that holds all these numbers exactly, and its cells, or give None."""
     if any(issubclass(kind, np.generic) for kind in kinds):
         keys = [key.item() if isinstance(key, np.generic) else key for key in keys]
     if any(issubclass(kind, float | np.floating) for kind in kinds):
@@ -131,6 +137,7 @@ def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
         whole = int in kinds and all(type(key) is float and key.is_integer() for key in others)
         if whole and max(map(abs, keys)) < 2**64:
             return _numbers(list(map(int, keys)), {int})
+        # The bound keeps `float` from overflowing on a huge integer.
         if all(abs(key) < 2**1023 and float(key) == key for key in keys if type(key) is not float):
             return pa.float64(), np.array(keys, np.float64)
         return None
@@ -148,11 +155,13 @@ def _numbers(keys: list[Any], kinds: set[type]) -> tuple[Any, Array] | None:
         return pa.uint64(), np.array(keys, np.uint64)
     if max(map(abs, keys)) >= 10**38:
         return None
+    # decimal128 holds 38 digits, as two words of two's complement with the low one first.
     words = [(key % 2**64, (key >> 64) % 2**64) for key in map(int, keys)]
     return pa.decimal128(38, scale), np.array(words, np.uint64)
 
 
 def _times(keys: list[Any]) -> tuple[Any, Array] | None:
+    """Find an Arrow type that holds all these times exactly, and its cells, or give None."""
     measured = [time for key in keys if (time := measure(identity(key)))]
     kinds = {kind for kind, _ in measured}
     if len(measured) < len(keys) or len(kinds) > 1:
@@ -167,7 +176,7 @@ def _times(keys: list[Any]) -> tuple[Any, Array] | None:
 
 
 def _typed_times(kind: str, unit: str, clocks: list[Any], counts: Array) -> tuple[Any, Array]:
-    """The Arrow type of some times in these zones, and its cells."""
+    """Choose the Arrow type of some times in these zones, and its cells."""
     if kind == "date":
         return pa.date32(), (counts // (NANOSECONDS["D"] // NANOSECONDS[unit])).astype(np.int32)
     if kind == "instant":  # zoneinfo calls a zone's name its key, and pytz its zone.
@@ -178,7 +187,7 @@ def _typed_times(kind: str, unit: str, clocks: list[Any], counts: Array) -> tupl
 
 
 def _over(kind: Any, rows: int, *buffers: Any) -> Any:
-    """An array over this memory. Unlike `pyarrow.array`, this never imports pandas."""
+    """Make an Arrow array over this memory. Unlike `pyarrow.array`, this never imports pandas."""
     return pa.Array.from_buffers(kind, rows, [None, *map(pa.py_buffer, buffers)])
 
 

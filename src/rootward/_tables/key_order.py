@@ -1,8 +1,13 @@
-"""The order of keys, which breaks ties between scored pairs.
+"""The order of keys, which breaks ties between rows, and hands out stable ids.
 
 Keys are ordered as in Python, except that text and bytes go by their length first, so that ids
 order alike as numbers and as digits. Rows compete only within a component, so each component's keys
 are ranked on their own. If they have no total order they all get one rank, and rows keep theirs.
+
+Keys that the index holds in buffers are sorted with no Python object. Each becomes a sequence of
+*words*, which are uint64 that order as the key does: a number is one word, a UUID two, and a
+string its length and then its bytes, eight to a word. The groups are sorted by their first words,
+and only the keys that are still tied by their next: a radix sort from the most significant end.
 """
 
 from itertools import count
@@ -14,13 +19,13 @@ from .._base.times import TimeType, measure
 from .._keys.identity import identity
 from .._keys.numbering import kind_of
 from . import sorting
-from .known import KnownKeys
+from .known import BYTES, FLOAT64, INT64, STRUCT, TEXT, UINT64, UUIDS, KnownKeys
 
 _SIGN_BIT = 1 << 63
 
 
 def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
-    """Per key, an int32 that orders it within its component. Those in component -1 are skipped."""
+    """Rank each key within its component, as int32. Those in component -1 are skipped."""
     members, sizes = sorting.grouped(component, np.ones(n_components, np.bool_))
     sizes = sizes[sizes > 0]
     ranks = np.zeros(len(keys), np.int32)
@@ -45,7 +50,7 @@ def overall_ranks(keys: KnownKeys, chosen: Array) -> Array:
 
 
 def words_of_doubles(numbers: Array) -> Array:
-    """A uint64 for each, which orders as the double does."""
+    """Turn each double into a uint64 that orders as it does."""
     bits = (numbers + 0.0).view(np.int64)  # The sum turns -0.0 into 0.0.
     # Bits order as the size does. So the sign is flipped, and the rest too where it was negative.
     words: Array = bits.view(np.uint64) ^ ((bits >> 63).view(np.uint64) | np.uint64(_SIGN_BIT))
@@ -61,9 +66,10 @@ class _SortByWords:
         self._places, self._sizes = self.order.copy(), sizes  # of those in `order`; of their runs
 
     def sort_by(self, words: Array) -> None:
-        """Take a uint64 for each of `tied`."""
+        """Sort the keys in `tied` by their next words, and keep in it those that still tie."""
         sorting.sort_groups(self.tied, self._sizes, words)
         self.order[self._places] = self.tied
+        # Split each run where the words change. Only the runs of two or more are still tied.
         starts_a_run = np.ones(len(words), np.bool_)
         starts_a_run[1:] = words[1:] != words[:-1]
         starts_a_run[self._sizes.cumsum() - self._sizes] = True
@@ -75,48 +81,55 @@ class _SortByWords:
 
 def _sort_packed(sorter: _SortByWords, form: Any, contents: list[Any]) -> bool:
     """Sort keys as `KnownKeys.packed` gives them. False for a form that only Python can order."""
-    if form == "+s":
+    if form == STRUCT:
         return all(_sort_packed(sorter, *field) for field in contents)
-    if form in ("l", "L") or isinstance(form, TimeType):
+    if form in (INT64, UINT64) or isinstance(form, TimeType):
         words = np.frombuffer(contents[0], np.uint64)[sorter.tied]
-        sorter.sort_by(words ^ np.uint64(0 if form == "L" else _SIGN_BIT))
-    elif form == "g":
+        # With its sign flipped, a signed integer orders as an unsigned one.
+        sorter.sort_by(words ^ np.uint64(0 if form == UINT64 else _SIGN_BIT))
+    elif form == FLOAT64:
         sorter.sort_by(words_of_doubles(np.frombuffer(contents[0], np.float64)[sorter.tied]))
-    elif form == "uuid":
+    elif form == UUIDS:
         for half in np.frombuffer(contents[0], ">u8").reshape(-1, 2).T:
             sorter.sort_by(half[sorter.tied].astype(np.uint64))
-    elif form in ("U", "Z"):
-        _sort_strings(sorter, np.frombuffer(contents[0], np.int64), contents[1], form == "U")
+    elif form in (TEXT, BYTES):
+        _sort_strings(sorter, np.frombuffer(contents[0], np.int64), contents[1], form == TEXT)
     else:
         return False
     return True
 
 
 def _sort_strings(sorter: _SortByWords, offsets: Array, data: bytes, is_text: bool) -> None:
-    """By length, and then eight bytes at a time. UTF-8 orders as its code points do."""
+    """Sort strings by length, and then eight bytes at a time.
+
+    UTF-8 orders as its code points do.
+    """
     lengths = np.diff(offsets)
     if is_text and not data.isascii():
+        # A character is one byte that starts it, and continuation bytes of the form 10xxxxxx.
         continuation_bytes = np.flatnonzero(np.frombuffer(data, np.uint8) >> 6 == 0b10)
         lengths -= np.diff(continuation_bytes.searchsorted(offsets))
     sorter.sort_by(lengths[sorter.tied].astype(np.uint64))
-    strings = Strings(offsets, data)
+    strings = StringWords(offsets, data)
     for done in count(0, 8):
         if strings.sizes[sorter.tied].max(initial=0) <= done:
             return
         sorter.sort_by(strings.words(sorter.tied, done))
 
 
-class Strings:
+class StringWords:
     """Arrow's strings, read eight bytes at a time as numbers that order as those bytes do."""
 
     def __init__(self, offsets: Array, data: Any) -> None:
         self._starts, self.sizes = offsets[:-1], np.diff(offsets)
         padded = b"".join([data, bytes(8)])
+        # Overlapping views: the big-endian word that starts at each byte.
         self._word_at = np.ndarray(len(padded) - 7, ">u8", padded, strides=(1,))
+        # For each size up to 8, the mask that keeps so many of a word's first bytes.
         self._first_bytes = np.array([2**64 - 2 ** (64 - 8 * size) for size in range(9)], np.uint64)
 
     def words(self, chosen: Array, done: int) -> Array:
-        """What follows the first `done` bytes of the chosen strings, filled up with zeros."""
+        """Read the eight bytes after the first `done` of each chosen string, padded with zeros."""
         sizes = self.sizes[chosen]
         places = self._starts[chosen] + np.minimum(sizes, done)
         words: Array = self._word_at[places].astype(np.uint64)
@@ -125,6 +138,7 @@ class Strings:
 
 
 def _ranks_of_objects(keys: list[Any], sizes: Array) -> list[int]:
+    """Rank keys of any types within runs of these sizes, by Python's own sort."""
     if not set(map(type, keys)) <= {int, float}:
         keys = list(map(_comparable, keys))
     ranks, start = [0] * len(keys), 0
@@ -136,7 +150,7 @@ def _ranks_of_objects(keys: list[Any], sizes: Array) -> list[int]:
 
 
 def _in_order(keys: list[Any], places: range) -> list[int]:
-    """The places by their keys, or none if these have no total order."""
+    """Sort the places by their keys, or give none if these have no total order."""
     try:
         order = sorted(places, key=keys.__getitem__)
         ascending = list(map(keys.__getitem__, order))
@@ -147,6 +161,7 @@ def _in_order(keys: list[Any], places: range) -> list[int]:
 
 
 def _comparable(key: Any) -> Any:
+    """Make what Python orders as this key is ordered here."""
     if isinstance(key, str | bytes):
         return len(key), key
     if isinstance(key, tuple):

@@ -32,6 +32,9 @@ _Result = TypeVar("_Result")
 # 16 MB, and that is work enough to hide what each part costs.
 _MOST_ROWS = 1 << 21
 
+# The formats of `KnownKeys.packed`. All but the last are those of Arrow's C data interface.
+INT64, UINT64, FLOAT64, TEXT, BYTES, STRUCT, UUIDS = "l", "L", "g", "U", "Z", "+s", "uuid"
+
 
 class KnownKeys:
     """The index of a result. Once that is finished it gains no keys, and threads may share it."""
@@ -45,19 +48,16 @@ class KnownKeys:
     def __len__(self) -> int:
         return len(self.index)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return from_list, (self.tolist(), self.example, self.names)
-
     @property
     def example(self) -> Any:
-        """If there are no keys, one of the type that they would have had."""
+        """A key of the type that the keys would have had, if there are none."""
         return None if len(self) else self._example
 
     def after_fork(self) -> None:
         self.index.after_fork()
 
     def export(self) -> dict[str, Any]:
-        """The keys as fields of a result's pickle."""
+        """Give the keys as fields of a result's pickle."""
         return {"keys": self.tolist(), "example": self.example, "names": self.names}
 
     @staticmethod
@@ -65,20 +65,21 @@ class KnownKeys:
         return from_list(state["keys"], state["example"], state["names"])
 
     def tolist(self, chosen: Array | None = None) -> list[Any]:
-        """All the keys, or those with the chosen numbers."""
+        """List all the keys, or those with the chosen numbers."""
         with self.lock:
             if chosen is None:
                 return self.index.keys()
             return list(map(self.index.key, chosen.tolist()))
 
     def array(self, chosen: Array) -> Array:
-        """The keys with these numbers: int64 if all are such integers, and otherwise objects."""
+        """Give the keys with these numbers as int64 if all are such integers, else as objects."""
         distinct, places = np.unique(chosen, return_inverse=True)
         keys = self.tolist(distinct)
         are_integers = set(map(type, keys)) <= {int}
         return (integer_array(keys) if are_integers else object_array(keys))[places]
 
-    def packed(self, chosen: Array) -> tuple[str, list[Any]] | None:
+    def packed(self, chosen: Array) -> tuple[Any, list[Any]] | None:
+        """Give these keys as a format and its buffers, or None: see `KeyIndex.packed`."""
         with self.lock:
             return self.index.packed(np.ascontiguousarray(chosen, np.int64))
 
@@ -90,20 +91,23 @@ class KnownKeys:
         return number
 
     def numbers_of(self, *columns: Any, add: bool = False) -> list[Array]:
-        """For users' columns. Without `add`, an unknown key is a `KeyError` that names its row."""
+        """Number the keys in users' columns.
+
+        Without `add`, an unknown key is a `KeyError` that names its row.
+        """
         read = list(map(self.column_of_keys, columns))
         with self.lock:
             return numbers(self.index, read, add=add)
 
     def column_of_keys(self, column: Any) -> KeyColumn:
-        """A user's column whose keys are to be found among these."""
+        """Read a user's column whose keys are to be found among these."""
         read = key_column(column)
         _check_field_order("the column", field_names([read]), self.field_orders)
         return read
 
 
 def from_list(keys: list[Any], example: Any = None, names: FieldNames = None) -> KnownKeys:
-    """Pickles name this function."""
+    """Number a list of distinct keys. Tables of formats 1 and 2 name this function."""
     index = KeyIndex()
     for key in keys:
         index.number(key)
@@ -113,7 +117,10 @@ def from_list(keys: list[Any], example: Any = None, names: FieldNames = None) ->
 
 
 def _check_field_order(subject: str, names: FieldNames, known: list[FieldNames]) -> None:
-    """Fields are matched by place, so the same names in another order would make other keys."""
+    """Refuse the known names of fields in another order.
+
+    Fields are matched by place, so they would make other keys.
+    """
     for others in [] if names in known else known:
         if swapped := _swapped_fields(names, others):
             raise ValueError(
@@ -123,7 +130,7 @@ def _check_field_order(subject: str, names: FieldNames, known: list[FieldNames])
 
 
 def _swapped_fields(ours: FieldNames, theirs: FieldNames) -> tuple[list[str], list[str]] | None:
-    """The first two lists of names, at any depth, that differ only in their order."""
+    """Find the first two lists of names, at any depth, that differ only in their order."""
     if ours is None or theirs is None:
         return None
     first, second = list(dict(ours)), list(dict(theirs))
@@ -195,6 +202,7 @@ class PairReader:
         return known, listed
 
     def _keep(self, columns: list[Any]) -> None:
+        """Hold on to a batch's columns beside the pairs, as a copy if more batches may follow."""
         if not self._is_streamed:
             self._beside = columns
             return
@@ -204,7 +212,7 @@ class PairReader:
                 whole.extend(column)
 
     def beside(self) -> list[Any]:
-        """Those columns, as far as they have been read. It is empty before the first batch."""
+        """Give the columns beside the pairs, as far as they have been read: none before a batch."""
         return [x.finished() if isinstance(x, GrowingColumn) else x for x in self._beside]
 
 
@@ -217,7 +225,7 @@ def _check_type_of_keys(keys: Any, first: Any, pair: list[Any]) -> None:
 
 
 def _typed_by(index: KeyIndex, listed: KeyColumn, ends: list[KeyColumn]) -> KnownKeys:
-    """The index, with what the types of the user's `keys` and of the first batch say."""
+    """Wrap the index with what the types of the user's `keys` and of the first batch say."""
     columns = [listed, *ends]
     orders = [field_names([column]) for column in columns]
     _check_field_order("`keys`", orders[0], orders[1:])
@@ -227,7 +235,7 @@ def _typed_by(index: KeyIndex, listed: KeyColumn, ends: list[KeyColumn]) -> Know
 
 
 def _in_parts(columns: list[KeyColumn]) -> Iterator[list[KeyColumn]]:
-    """Some equally long columns, cut alike if they are long."""
+    """Yield some equally long columns, cut alike if they are long."""
     check_lengths(columns)
     if (rows := len(columns[0])) <= _MOST_ROWS:
         yield columns
@@ -237,7 +245,7 @@ def _in_parts(columns: list[KeyColumn]) -> Iterator[list[KeyColumn]]:
 
 
 class NumberedPairs(NamedTuple):
-    """All arrays are int32."""
+    """A call's keys, and its pairs as their numbers in int32."""
 
     keys: KnownKeys
     a: Array
@@ -248,7 +256,7 @@ class NumberedPairs(NamedTuple):
 def read_pairs(
     data: Any, a: Any, b: Any, *beside: Any, read: Callable[..., _Result], keys: Any = None
 ) -> tuple[NumberedPairs, _Result]:
-    """For calls that need all their rows: the pairs as numbers, and `read(*beside)`.
+    """Read all the rows of a call, and give the pairs as numbers, and `read(*beside)`.
 
     `read` gets whole columns, or None for None. Of its errors and those of the keys, the one with
     the earliest row is raised.

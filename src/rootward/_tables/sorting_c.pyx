@@ -103,7 +103,7 @@ cdef Sorter sorter_of(int32_t[::1] items, const int64_t[::1] sizes, uint64_t[::1
 
 
 cdef inline Py_ssize_t end_of_run(Sorter* sorter, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
-    """The first place before `end` whose word differs from that at `start`, or else `end`."""
+    """Find the first place before `end` whose word differs from that at `start`, or else `end`."""
     cdef Py_ssize_t stop = start + 1
     while stop < end and sorter.words[stop] == sorter.words[start]:
         stop += 1
@@ -124,7 +124,10 @@ cdef int sort_by_word_and_item(Sorter* sorter, Py_ssize_t start, Py_ssize_t end)
 
 
 cdef int sort(Sorter* sorter, Py_ssize_t start, Py_ssize_t stop, uint64_t floor) except -1 nogil:
-    """No word here is below `floor`. Only the smaller side is a call, so the depth is O(log n)."""
+    """Quicksort a range in which no word is below `floor`.
+
+    Only the smaller side is a call, so the depth is O(log n).
+    """
     cdef uint64_t pivot
     cdef Py_ssize_t middle
     while stop - start > SHORT_RUN:

@@ -8,7 +8,7 @@ from .._base.lazy import Array, np
 
 
 def grouped(groups: Array, is_wanted: Array) -> tuple[Array, Array]:
-    """The places in the wanted groups, by group and then ascending; and how many each group has.
+    """List the places in the wanted groups, by group and then ascending, and count each group's.
 
     `is_wanted` has a flag for each group. The group -1 is never wanted.
     """
@@ -26,7 +26,7 @@ def sort_groups(items: Array, sizes: Array, words: Array) -> None:
 def sort_rows(
     rows: Array, sizes: Array, words: Array, says_same: Array, a: Array, b: Array, ranks: Array
 ) -> None:
-    """As `sort_groups`, with every tie broken. The words are used up.
+    """Sort as `sort_groups` does, and break every tie. The words are used up.
 
     "Differ" goes first; then the row whose lesser end has the lower of the elements' `ranks`; then
     the same for its greater end; then the lower row.

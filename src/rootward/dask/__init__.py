@@ -6,7 +6,7 @@ try:
     import dask.dataframe as dd
 except ImportError as error:
     raise ImportError(
-        "rootward.dask needs Dask's DataFrames: pip install 'rootward[dask]'", name=error.name
+        'rootward.dask needs Dask and pyarrow: pip install ".[dask]"', name=error.name
     ) from error
 
 from .._columns.queries import places_of
@@ -16,7 +16,7 @@ __all__ = ["components"]
 
 
 def components(frame: dd.DataFrame, a: Hashable, b: Hashable) -> dd.DataFrame:
-    """The connected components of the pairs in two columns of a Dask DataFrame.
+    """Find the connected components of the pairs in two columns of a Dask DataFrame.
 
     The call does the work, on Dask's current scheduler, in O(log rows) rounds. The result does not
     depend on how the frame is partitioned.

@@ -4,19 +4,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from .._base.errors import brief
+from .._base.lazy import pa, pc
 
-Keys: TypeAlias = Any  # an Arrow array
+ArrowKeys: TypeAlias = Any  # an Arrow array
 
 TEXT = pa.large_string()
 _PANDAS_TYPES = {TEXT: pd.StringDtype("pyarrow")}
 
 
 def key_type_of(pairs: Any) -> Any:
-    """int64, uint64 or text. The rows are read only where the declared types leave it open."""
+    """Choose int64, uint64 or text for the keys.
+
+    The rows are read only where the declared types leave it open.
+    """
     declared = {_declared_type(dtype) for dtype in pairs.dtypes}
     if len(declared) == 1 and None not in declared:
         return declared.pop()
@@ -38,13 +40,15 @@ def key_type_of(pairs: Any) -> Any:
 
 
 def own_type_of(pairs: Any) -> Any:
-    """The columns' pandas type, if they share one. The result gets it, so that they merge."""
+    """Find the columns' pandas type, if they share one. The result gets it, so that they merge."""
     own, *others = set(pairs.dtypes)
     return None if others or _declared_type(own) is None else own
 
 
-def read_keys(pairs: Any, key_type: Any, own_type: Any, partition: int) -> tuple[Keys, Keys]:
-    """The two columns of a partition. One column stands for both.
+def read_keys(
+    pairs: Any, key_type: Any, own_type: Any, partition: int
+) -> tuple[ArrowKeys, ArrowKeys]:
+    """Read the two columns of a partition. One column stands for both.
 
     Dask declares a frame's types from its first file or partition, and the others may differ.
     """
@@ -61,7 +65,7 @@ def read_keys(pairs: Any, key_type: Any, own_type: Any, partition: int) -> tuple
     return columns[0], columns[-1]
 
 
-def as_arrow(column: Any) -> Keys:
+def as_arrow(column: Any) -> ArrowKeys:
     array = pa.array(column, from_pandas=True)
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
@@ -71,6 +75,7 @@ def as_pandas(table: Any) -> Any:
 
 
 def _declared_type(dtype: Any) -> Any:
+    """Give the keys' Arrow type for a pandas type, or None if only the rows can tell."""
     if pd.api.types.is_integer_dtype(dtype):
         return pa.uint64() if dtype.kind == "u" and dtype.itemsize == 8 else pa.int64()
     is_text = pd.api.types.is_string_dtype(dtype) and not pd.api.types.is_object_dtype(dtype)
@@ -78,7 +83,7 @@ def _declared_type(dtype: Any) -> Any:
 
 
 def _survey(pairs: Any, partition_info: Any = None) -> Any:
-    """What the columns hold: each fact with its column's name, or with what is wrong."""
+    """List what the columns hold: each fact with its column's name, or with what is wrong."""
     seen = []
     for name, column in pairs.items() if len(pairs) else ():
         where = f"column {brief(name)}, partition {partition_info['number']}"
@@ -97,12 +102,16 @@ def _survey(pairs: Any, partition_info: Any = None) -> Any:
 
 
 def _check_present(column: Any, where: str) -> None:
-    """This comes first, since a gap is what turns a pandas column of integers into floats."""
+    """Refuse a missing key.
+
+    This comes first, since a gap is what turns a pandas column of integers into floats.
+    """
     if (missing := column.isna().to_numpy()).any():
         raise TypeError(f"{where}, row {missing.argmax()}: the key is missing")
 
 
-def _check_range(keys: Keys, declared: Any, where: str) -> None:
+def _check_range(keys: ArrowKeys, declared: Any, where: str) -> None:
+    """Refuse an integer key that does not fit the declared type."""
     limits = np.iinfo(getattr(declared, "numpy_dtype", declared))
     for key in pc.min_max(keys).as_py().values():
         if not limits.min <= key <= limits.max:
@@ -112,7 +121,7 @@ def _check_range(keys: Keys, declared: Any, where: str) -> None:
             )
 
 
-def _as_keys(column: Any, where: str) -> Keys:
+def _as_keys(column: Any, where: str) -> ArrowKeys:
     try:
         keys = as_arrow(column)
     except (pa.ArrowException, OverflowError) as error:

@@ -30,7 +30,7 @@ _BEFORE_A_SPILL = 1  # the priority of what should read each partition as soon a
 
 
 def representatives(pairs: Any) -> Any:
-    """A stored frame of `key` and `representative`, for a frame of one or two columns of keys."""
+    """Compute and store `key` and `representative`, for a frame of one or two columns of keys."""
     key_type, own_type = key_type_of(pairs), own_type_of(pairs)
     meta = steps.no_rows(key_type)
     # A name of its own, so that no task is taken for one of an earlier call that is being released.
@@ -87,12 +87,13 @@ def representatives(pairs: Any) -> Any:
 
 
 def _counts(rows: Any) -> Any:
+    """Count each partition's rows that go on to the next round, and those that stay."""
     counts = rows.map_partitions(steps.count, meta={"onward": "int64", "kept": "int64"})
     return counts.compute(priority=_BEFORE_A_SPILL)
 
 
 def _delivered(parcels: Any, partitions: int, senders: int) -> Any:
-    """The same parcels, each in the partition `to`.
+    """Move each parcel to the partition `to`.
 
     Dask writes a piece for each sender and receiver, so small partitions share one of `senders`.
     """
@@ -103,7 +104,7 @@ def _delivered(parcels: Any, partitions: int, senders: int) -> Any:
 
 
 def _stored(frame: Any, meta: Any, priority: int = 0) -> Any:
-    """The frame, computed, and held for as long as it or a frame made from it is in use.
+    """Compute a frame, and hold it for as long as it or a frame made from it is in use.
 
     A cluster holds it, and spills as it must. With Dask's local schedulers, `persist` would
     gather it all in the caller's memory, so it goes where they put a shuffle: in temporary files.

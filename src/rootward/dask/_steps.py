@@ -17,16 +17,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
-import pyarrow as pa  # type: ignore[import-untyped]
-import pyarrow.compute as pc  # type: ignore[import-untyped]
 
-from .._base.lazy import Array
+from .._base.lazy import Array, pa, pc
 from .._base.threads import one_thread
 from .._connected import connected
 from .._keys import KeyIndex
 from .._keys.numbering import key_column, numbers
-from .._tables.key_order import Strings
-from ._key_types import Keys, as_arrow, as_pandas, read_keys
+from .._tables.key_order import StringWords
+from ._key_types import ArrowKeys, as_arrow, as_pandas, read_keys
 
 Rows: TypeAlias = Any  # a pandas frame of `key`, `other`, `role` and the address `to`
 
@@ -46,7 +44,7 @@ _BLOCK = 1 << 13  # keys hashed at a time, whose temporary arrays the allocator 
 
 @one_thread()
 def first_round(pairs: Any, key_type: Any, own_type: Any, partition_info: Any = None) -> Rows:
-    """The links and questions for a partition of the user's pairs."""
+    """Make the links and questions for a partition of the user's pairs."""
     keys, a, b = _numbered(*read_keys(pairs, key_type, own_type, partition_info["number"]))
     sets = connected.of_pairs(len(keys), a, b)
     del a, b
@@ -57,7 +55,7 @@ def first_round(pairs: Any, key_type: Any, own_type: Any, partition_info: Any = 
 
 @one_thread()
 def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
-    """The rows to send on and the rows to keep, for all that was sent to this partition's keys."""
+    """Make the rows to send on and the rows to keep, from all that was sent to this partition."""
     rows = _opened(parcels, key=key_type, other=key_type, role=pa.int8())
     role = rows["role"].to_numpy()
     is_link = role == LINK
@@ -89,7 +87,7 @@ def next_round(parcels: Any, key_type: Any, number: int, is_last: bool) -> Rows:
 
 
 def count(rows: Rows) -> Any:
-    """How many rows go on, and how many stay."""
+    """Count the rows that go on, and those that stay."""
     onward = _n_onward(rows)
     return pd.DataFrame({"onward": [onward], "kept": [len(rows) - onward]})
 
@@ -99,13 +97,13 @@ def onward_parcels(rows: Rows, partitions: int, partition_info: Any = None) -> A
 
 
 def kept_rows(rows: Rows) -> Rows:
-    """A copy, so that the onward rows can go. Only `take` makes one of Arrow's text."""
+    """Copy the rows that stay, so that the others can go. Only `take` copies Arrow's text."""
     return rows.take(np.arange(_n_onward(rows), len(rows))).reset_index(drop=True)
 
 
 @one_thread()
 def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
-    """`key`, `representative` and `to` for the kept rows, given the same for their leaders."""
+    """Find `key`, `representative` and `to` for the kept rows, given the same for their leaders."""
     keys, found = (as_arrow(kept[name]).cast(key_type) for name in ("key", "other"))
     is_waiting = kept["role"].to_numpy() == WAITING
     if is_waiting.any():
@@ -125,13 +123,16 @@ def answer(kept: Rows, parcels: Any, key_type: Any) -> Any:
 
 
 def result(answers: Any, own_type: Any) -> Any:
-    """A partition of what the user gets."""
+    """Make a partition of what the user gets."""
     found = answers[["key", "representative"]]
     return found if own_type is None else found.astype(own_type)
 
 
 def packed(rows: Any, partitions: int, partition_info: Any = None) -> Any:
-    """A frame of parcels. Each row goes to the partition `to`, modulo their number."""
+    """Pack rows into a frame of parcels.
+
+    Each row goes to the partition `to`, modulo their number.
+    """
     to = (rows["to"].to_numpy() % np.uint32(partitions)).astype(np.min_scalar_type(partitions))
     order, counts = np.argsort(to, kind="stable"), np.bincount(to)  # linear, for narrow integers
     columns = {name: as_arrow(column) for name, column in rows.items() if name != "to"}
@@ -151,27 +152,28 @@ def packed(rows: Any, partitions: int, partition_info: Any = None) -> Any:
 
 
 def no_rows(key_type: Any) -> Rows:
+    """Make an empty frame of rows, which tells Dask the types."""
     keys = pa.array([], key_type)
     return _frame(key=keys, other=keys, role=np.empty(0, np.int8), to=np.empty(0, np.uint32))
 
 
 def _parcel(batch: Any) -> Any:
-    """An Arrow array of one cell."""
+    """Serialise a record batch into an Arrow array of one cell."""
     data = batch.serialize()
     offsets = pa.py_buffer(np.array([0, data.size], np.int64))
     return pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, data])
 
 
 def _opened(parcels: Any, **types: Any) -> Any:
-    """The rows of some parcels, which have these columns, as an Arrow table that views them."""
+    """View the rows of some parcels, which have these columns, as an Arrow table."""
     schema = pa.schema(types)
     contents = parcels["contents"].array.__arrow_array__() if len(parcels) else ()
     batches = [pa.ipc.read_record_batch(parcel.as_buffer(), schema) for parcel in contents]
     return pa.Table.from_batches(batches, schema)
 
 
-def _numbered(a: Keys, b: Keys) -> tuple[Keys, Array, Array]:
-    """The distinct keys of two columns of any lengths, and each column as places among them."""
+def _numbered(a: ArrowKeys, b: ArrowKeys) -> tuple[ArrowKeys, Array, Array]:
+    """Find the distinct keys of two columns of any lengths, and each cell's place among them."""
     index = KeyIndex()
     x, y = (numbers(index, [key_column(keys)], add=True)[0] for keys in (a, b))
     n_keys = len(index)
@@ -188,14 +190,15 @@ def _numbered(a: Keys, b: Keys) -> tuple[Keys, Array, Array]:
 
 
 def _distinct(columns: list[Array], n_keys: int) -> Array:
+    """List the keys' numbers that occur in any of these columns, ascending."""
     is_named = np.zeros(n_keys, np.bool_)
     for places in columns:
         is_named[places] = True
     return np.flatnonzero(is_named).astype(np.int32)
 
 
-def _elect(keys: Keys, sets: Array, n_sets: int, salt: int) -> tuple[Keys, Array, Array]:
-    """Each set's leader among these distinct keys, or null; and each key's role and address."""
+def _elect(keys: ArrowKeys, sets: Array, n_sets: int, salt: int) -> tuple[ArrowKeys, Array, Array]:
+    """Pick each set's leader among distinct keys, or null, and each key's role and address."""
     ranks = _salted_hashes(keys, salt)
     leading = np.flatnonzero(ranks == _minima(ranks, sets, n_sets)[sets])
     to = ranks.astype(np.uint32)
@@ -211,7 +214,7 @@ def _elect(keys: Keys, sets: Array, n_sets: int, salt: int) -> tuple[Keys, Array
     return leaders, role, to
 
 
-def _salted_hashes(keys: Keys, salt: int) -> Array:
+def _salted_hashes(keys: ArrowKeys, salt: int) -> Array:
     hashes, offset = np.empty(len(keys), np.uint64), pd.util.hash_array(np.array([salt], np.uint64))
     for start in range(0, len(keys), _BLOCK):
         words = keys[start : start + _BLOCK].to_numpy(zero_copy_only=False)
@@ -221,8 +224,8 @@ def _salted_hashes(keys: Keys, salt: int) -> Array:
     return hashes
 
 
-def _least(keys: Keys, sets: Array, n_sets: int) -> Keys:
-    """Per set, the least of its keys, or null. Arrow's grouping takes several times as long."""
+def _least(keys: ArrowKeys, sets: Array, n_sets: int) -> ArrowKeys:
+    """Find each set's least key, or null. Arrow's grouping takes several times as long."""
     is_empty = np.ones(n_sets, np.bool_)
     is_empty[sets] = False
     if pa.types.is_integer(keys.type):
@@ -230,11 +233,15 @@ def _least(keys: Keys, sets: Array, n_sets: int) -> Keys:
     return _take(keys, pa.array(_places_of_least_text(keys, sets, n_sets), mask=is_empty))
 
 
-def _places_of_least_text(keys: Keys, sets: Array, n_sets: int) -> Array:
-    """Knock out the keys that lose in their first eight bytes, then in the next, and so on."""
+def _places_of_least_text(keys: ArrowKeys, sets: Array, n_sets: int) -> Array:
+    """Find the place of each set's least text.
+
+    The keys that lose in their first eight bytes drop out, then those that lose in the next, and so
+    on.
+    """
     _, offsets, data = keys.buffers()
     starts = np.frombuffer(offsets, np.int64)[keys.offset :][: len(keys) + 1]
-    strings = Strings(starts, data or b"")
+    strings = StringWords(starts, data or b"")
     places, rivals, done = np.zeros(n_sets, np.int64), np.arange(len(keys)), 0
     best = np.empty(n_sets, np.uint64)
     while len(rivals):
@@ -255,13 +262,14 @@ def _places_of_least_text(keys: Keys, sets: Array, n_sets: int) -> Array:
 
 
 def _minima(values: Array, sets: Array, n_sets: int) -> Array:
+    """Find each set's least value."""
     least = np.full(n_sets, np.iinfo(values.dtype).max, values.dtype)
     np.minimum.at(least, sets, values)
     return least
 
 
-def _others(least: Keys, leaders: Keys, sets: Array, role: Array) -> Keys:
-    """The column `other` for rows in these sets, with these roles."""
+def _others(least: ArrowKeys, leaders: ArrowKeys, sets: Array, role: Array) -> ArrowKeys:
+    """Make the column `other` for rows in these sets, with these roles."""
     names_the_leader = (role == LINK) | (role == WAITING)
     places = names_the_leader * np.uint32(len(least))
     places += sets.view(np.uint32)
@@ -269,11 +277,11 @@ def _others(least: Keys, leaders: Keys, sets: Array, role: Array) -> Keys:
 
 
 def _n_onward(rows: Rows) -> int:
-    """They come first."""
+    """Count the rows that go on to the next round, which come first in the frame."""
     return int(np.count_nonzero(rows["role"].to_numpy() < WAITING))
 
 
-def _take(keys: Keys, places: Any) -> Keys:
+def _take(keys: ArrowKeys, places: Any) -> ArrowKeys:
     return pc.take(keys, places, boundscheck=False)
 
 
