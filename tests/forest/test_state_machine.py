@@ -22,6 +22,13 @@ SETTINGS = settings(max_examples=12, stateful_step_count=40)
 COPIERS = [lambda x: x.copy(), copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
 
 
+def as_itself(value):
+    """A float beyond 2**64 may count as the shorter decimal that it prints as, but no int does."""
+    if isinstance(value, tuple):
+        return tuple(map(as_itself, value))
+    return int(value) if isinstance(value, float) and abs(value) >= 2**64 else value
+
+
 class Sets(RuleBasedStateMachine):
     """What all three classes share. Keys are the numbers, so that one model serves."""
 
@@ -131,7 +138,7 @@ def test_relations(rw, name, style):
         def relate(self, a, b, d, agree, required):
             a, b = self.wrap(a, b)
             implied = self.model.diff(a, b)
-            d = implied if agree and implied is not None else d
+            d = as_itself(implied) if agree and implied is not None else d
             assert self.real.check(a, b, d) is rw.Verdict(self.model.check(a, b, d))
             if required and not self.model.check(a, b, d):
                 with pytest.raises(rw.Contradiction) as caught:

@@ -59,7 +59,7 @@ cdef inline int64_t cell(const Column* column, Py_ssize_t row) noexcept nogil:
 
 
 cdef inline bytearray blank(Py_ssize_t size):
-    """Uninitialised memory for a result."""
+    """Allocate uninitialised memory for a result."""
     cdef bytearray result = bytearray()
     PyByteArray_Resize(result, size)
     return result
@@ -74,7 +74,7 @@ cdef inline object typed(bytearray data, str code):
 
 
 cdef inline Py_ssize_t clamped_index(object value) except? -1:
-    """Like `operator.index`, but what is too large for C stays too large to be an element."""
+    """Convert as `operator.index` does, but clamp what is too large for C."""
     cdef Py_ssize_t result = 0
     if small_int(value, &result):
         return result
@@ -82,7 +82,7 @@ cdef inline Py_ssize_t clamped_index(object value) except? -1:
 
 
 cdef inline bint read_int64(object value, int64_t* result) noexcept:
-    """True for a plain int that fits. Runs no user code."""
+    """Read a plain int that fits 64 bits, or give False. Runs no user code."""
     cdef Py_ssize_t small = 0
     cdef int overflow = 0
     if small_int(value, &small):
@@ -95,7 +95,7 @@ cdef inline bint read_int64(object value, int64_t* result) noexcept:
 
 
 cdef inline bint read_triple(object row, int64_t* values) except -1:
-    """True for a tuple or list of three plain ints that fit."""
+    """Read a tuple or list of three plain ints that fit 64 bits, or give False."""
     if type(row) is list:
         row = tuple(<list>row)  # Another thread may be changing it.
     return (

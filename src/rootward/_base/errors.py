@@ -77,7 +77,7 @@ NO_DEFAULT: Any = _NoDefault()
 
 
 def brief(value: object) -> str:
-    """A value as it appears in a message: on one line, and never long."""
+    """Show a value for a message: on one line, and never long."""
     try:
         text = repr(value) if isinstance(value, str | bytes) else str(value)
     except ValueError:  # Python refuses to print an integer of thousands of digits.
@@ -86,7 +86,7 @@ def brief(value: object) -> str:
 
 
 def at_row(row: int, error: Exception) -> Exception:
-    """The same error, naming the row of a batch that caused it, also as its attribute `row`."""
+    """Make an error name the row of a batch that caused it, also as its attribute `row`."""
     if type(error) in (*BAD_INPUT, KeyError):
         error = type(error)(f"row {row}: {error.args[0] if type(error) is KeyError else error}")
     else:
@@ -179,5 +179,5 @@ def lost_transaction() -> RuntimeError:
 
 
 def failed_assertion(element: object, count: int) -> AssertionError:
-    """`no_such_element`, with the type that ac-library-python raises."""
+    """Make the error of `no_such_element`, with the type that ac-library-python raises."""
     return AssertionError(*no_such_element(element, count).args)

@@ -6,7 +6,7 @@ from rootward._base.portable cimport unlikely
 
 
 cdef inline int count_steps(Py_ssize_t* steps, Py_ssize_t more) except -1 nogil:
-    """Looks for signals every 2**20 steps: a tenth of a second if each misses the cache."""
+    """Count work, and look for signals every 2**20 steps: 0.1 s if each misses the cache."""
     steps[0] += more
     if unlikely(steps[0] >= 1 << 20):
         steps[0] = 0

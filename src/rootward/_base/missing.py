@@ -16,13 +16,13 @@ _WITH_NAN = frozenset({"float", "complex", "Decimal", "inexact", "datetime64", "
 
 @lru_cache
 def may_be_missing(kind: type) -> bool:
-    """False if no value of this type is missing, or holds one that is."""
+    """Tell whether a value of this type can be missing, or hold one that is."""
     has_nan = any(base.__name__ in _WITH_NAN for base in kind.__mro__)
     return has_nan or kind.__name__ in MISSING_TYPES or issubclass(kind, tuple)
 
 
 def is_missing(key: Any) -> bool:
-    """Whether a key is a missing value, or a tuple with one at any depth."""
+    """Tell whether a key is a missing value, or a tuple with one at any depth."""
     kind: Any = type(key)
     if not may_be_missing(kind):
         return False

@@ -25,7 +25,7 @@ _QUOTIENT = re.compile(r"([+-]?)(\d+) */ *(\d+)", re.ASCII)
 
 
 def integer(value: object) -> int:
-    """A Python int from any integer or boolean, NumPy's included."""
+    """Convert any integer or boolean, NumPy's included, to a Python int."""
     try:
         return index(value)  # type: ignore[arg-type]
     except TypeError:
@@ -43,7 +43,7 @@ def is_float(value: object) -> bool:
 
 
 def exact(value: Any) -> Fraction:
-    """`value` as a Fraction of Python's own integers, which never wrap as NumPy's do."""
+    """Convert a number to a Fraction of Python's own integers, which never wrap."""
     if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
         return value
     if isinstance(value, str | Decimal):
@@ -67,7 +67,7 @@ def exact(value: Any) -> Fraction:
 
 
 def ratio(value: Any) -> tuple[int, int]:
-    """The lowest terms of what `exact` takes, or of a float's exact value."""
+    """Give the lowest terms of what `exact` takes, or of a float's exact value."""
     if type(value) is Fraction:
         p, q = value.as_integer_ratio()
         if type(p) is type(q) is int:
@@ -85,7 +85,7 @@ def ratio(value: Any) -> tuple[int, int]:
 
 
 def reduced_fraction(p: int, q: int) -> Fraction:
-    """p/q, known to be in lowest terms with q > 0.
+    """Make the Fraction p/q, which is known to be in lowest terms with q > 0.
 
     `Fraction(p, q)` would take their gcd, which costs more than the ascent that found them.
     """
@@ -98,7 +98,7 @@ def reduced_fraction(p: int, q: int) -> Fraction:
 
 
 def split_decimal(text: str) -> tuple[int, int] | None:
-    """(m, e) for decimal text that means m * 10**e; None for other text."""
+    """Parse decimal text as (m, e), which means m * 10**e. Gives None for other text."""
     match = _DECIMAL.fullmatch(text)
     if not match:
         return None

@@ -18,7 +18,7 @@ class Progress:
         self._due = SHORTEST_WAIT
 
     def report(self, message: str, *args: object) -> None:
-        """Takes what `Logger.info` does, and may be called as often as is convenient."""
+        """Log a message as `Logger.info` does, if one is due. It may be called at any rate."""
         if (elapsed := monotonic() - self._start) >= self._due:
             self._due = elapsed + min(max(SHORTEST_WAIT, elapsed / 2), LONGEST_WAIT)
             logging.getLogger("rootward").info(f"{message}, after %.0f s", *args, elapsed)

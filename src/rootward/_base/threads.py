@@ -80,7 +80,7 @@ def set_threads(n: SupportsIndex) -> None:
 
 
 def get_threads() -> int:
-    """The most threads that one call may use.
+    """Give the most threads that one call may use.
 
     Until `set_threads` is called, that is `ROOTWARD_THREADS`, else `OMP_NUM_THREADS`, else the
     number of cores that the process may use. From Python 3.13 that is `os.process_cpu_count()`,
@@ -118,20 +118,20 @@ def _is_count(text: str) -> bool:
 
 
 def threads_for(rows: int) -> int:
-    """How many threads should share this many rows."""
+    """Choose how many threads should share this many rows."""
     if rows < 2 * LEAST_SHARE or BACKEND == "python" or _this_thread.is_alone:
         return 1
     return min(get_threads(), rows // LEAST_SHARE)
 
 
 def even_shares(rows: int, threads: int) -> list[tuple[int, int]]:
-    """The start and stop of each thread's rows."""
+    """Split rows between threads, as a start and a stop for each."""
     return [(rows * place // threads, rows * (place + 1) // threads) for place in range(threads)]
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For work that some other scheduler already spreads over the cores."""
+    """Keep a block's calls to one thread, as some other scheduler already fills the cores."""
     before, _this_thread.is_alone = _this_thread.is_alone, True
     try:
         yield
@@ -140,13 +140,13 @@ def one_thread() -> Iterator[None]:
 
 
 def check_cancelled() -> None:
-    """Long kernels call this now and then, since only the main thread hears Ctrl-C."""
+    """Raise if this thread's job was cancelled. Only the main thread hears Ctrl-C."""
     if _this_thread.job is not None and _this_thread.job.is_cancelled:
         raise _Cancelled
 
 
 def in_threads(work: Callable[..., _Result], shares: Sequence[tuple[Any, ...]]) -> list[_Result]:
-    """`work(*share)` for each share, on as many threads, of which this is one.
+    """Call `work(*share)` for each share, on as many threads, of which this is one.
 
     Whatever happens, no share is still running when this returns or raises, so the caller may then
     free what they used. The first error cancels the other shares, and is raised here.
@@ -189,7 +189,7 @@ class _Job:
         self.at_work: list[_Assistant] = []
 
     def assist(self) -> None:
-        """The body of a started thread. It signs in before it takes a share, so `wait` finds it."""
+        """Work on shares in a started thread. It is listed first, so that `wait` finds it."""
         assistant = _Assistant()
         with assistant.lock:
             try:
@@ -235,7 +235,9 @@ _lockables: set[ref[_Lockable]] = set()
 
 
 def watch_forks(owner: _Lockable) -> None:
-    """A forked child has only the thread that forked, so a lock that another held stays taken.
+    """Keep an object's lock usable in a forked child.
+
+    A child has only the thread that forked, so a lock that another held stays taken.
 
     If that is the owner's, the child gives it a new one, and then calls its `after_fork`.
     """

@@ -105,7 +105,7 @@ class TimeType(NamedTuple):
 
 
 def time_of(kind: str, nanoseconds: int) -> Any:
-    """Python's own type for a time, if that can hold it, and otherwise an `ExactTime`."""
+    """Make a time of Python's own type, if that can hold it, and otherwise an `ExactTime`."""
     if nanoseconds % 1000 or (kind == "time" and not 0 <= nanoseconds < DAY):
         return ExactTime(kind, nanoseconds)
     try:
@@ -116,7 +116,7 @@ def time_of(kind: str, nanoseconds: int) -> Any:
 
 
 def measure(value: Any) -> tuple[str, int] | None:
-    """The kind and nanoseconds that `time_of` takes, or None for what is no such time."""
+    """Give the kind and nanoseconds that `time_of` takes, or None for what is no such time."""
     if isinstance(value, ExactTime):
         return value.kind, value.nanoseconds
     if isinstance(value, datetime):
@@ -131,7 +131,7 @@ def measure(value: Any) -> tuple[str, int] | None:
 
 
 def from_numpy(value: Any) -> Any:
-    """`time_of` for a datetime64 or timedelta64. What is no count of nanoseconds stays as it is."""
+    """Convert a datetime64 or timedelta64 by `time_of`, if it is whole nanoseconds."""
     plain = value.item()
     if type(plain) is not int:
         return value if plain is None else plain
@@ -141,7 +141,7 @@ def from_numpy(value: Any) -> Any:
 
 
 def numpy_time_type(dtype: Any) -> TimeType | None:
-    """None unless the unit is one of `NANOSECONDS`."""
+    """Describe a NumPy type of time, or give None unless its unit is in `NANOSECONDS`."""
     unit, step = np.datetime_data(dtype)
     is_plain = step == 1 and unit in NANOSECONDS
     return TimeType("numpy", _kind_of(dtype, unit), unit) if is_plain else None
@@ -153,7 +153,7 @@ def _kind_of(dtype: Any, unit: str) -> str:
 
 @cache
 def _scale(dtype: Any) -> tuple[str, int, int]:
-    """A dtype's kind of time, and its unit as a fraction of nanoseconds: 0 for months or years."""
+    """Give a dtype's kind of time, and its unit in nanoseconds as a fraction: 0 for months."""
     unit, step = np.datetime_data(dtype)
     kind = _kind_of(dtype, unit)
     if unit in _PER_NANOSECOND:

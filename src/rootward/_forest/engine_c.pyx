@@ -391,6 +391,7 @@ cdef class Engine:
         self.forest.frozen_paths = undoable or self.forest.math.kind == RATIO
 
     cdef int make_ring(self) except -1:
+        """Make the ring. `_make_ring` in engine_py says why the logged links come last."""
         cdef const Forest* forest = &self.forest
         cdef Py_ssize_t x, place
         is_logged = bytearray(forest.count if forest.log_length else 0)
@@ -405,7 +406,7 @@ cdef class Engine:
         return 0
 
     cdef int reserve_nodes(self, Py_ssize_t extra) except -1:
-        """Make room for more elements. Slots past `count` are always zero, which is a single element."""
+        """Make room for more elements. Slots past `count` are zero, which is a single element."""
         if extra <= self.forest.capacity - self.forest.count:
             return 0
         cdef Py_ssize_t growth = min(self.forest.count // 2 + 8, INT32_MAX - self.forest.count)

@@ -114,17 +114,17 @@ class Engine:
         return x if self.links[x] < 0 else self.links[x]
 
     def offset(self, x: int) -> Any:
-        """From `x`'s parent, which it must have."""
+        """Give `x`'s offset from its parent, which it must have."""
         return self.offsets[x]
 
     def joined(self) -> list[int]:
-        """The elements that have a parent, ascending."""
+        """List the elements that have a parent, ascending."""
         links = self.links
         used = sorted(links) if isinstance(links, dict) else range(self.count)
         return [x for x in used if links[x] >= 0]
 
     def locate(self, x: int) -> tuple[int, Any]:
-        """The root of `x`, and `x`'s offset from it."""
+        """Find the root of `x`, and `x`'s offset from it."""
         links, storage = self.links, self.storage
         parent = links[x]
         if parent < 0:
@@ -260,14 +260,14 @@ class Engine:
         return exact.values(self)
 
     def flattened(self) -> tuple[Sequence[int], Sequence[int], Any]:
-        """Statements (a, b, d) that rebuild the sets with the same roots."""
+        """Give statements (a, b, d) that rebuild the sets with the same roots."""
         if self.storage is not NOTHING:
             return exact.flattened(self)
         joined = self.joined()
         return array("i", map(self.find, joined)), array("i", joined), None
 
     def logged(self, start: int) -> list[Any]:
-        """The log from `start` on, as a column for each field."""
+        """Give the log from `start` on, as a column for each field."""
         entries = self.log[start:]
         numbers = [array(code, [e[field] for e in entries]) for field, code in enumerate("qiiiiii")]
         return [*numbers, [entry[7] for entry in entries]]
@@ -278,14 +278,17 @@ class Engine:
         self.rows = given
 
     def entry(self, place: int) -> tuple[int, ...]:
-        """A logged statement's row, a, b, root and child."""
+        """Give a logged statement's row, a, b, root and child."""
         return self.log[place][:5]
 
     def claim(self, place: int) -> Any:
         return self.log[place][7]
 
     def joined_by(self, x: int) -> tuple[int, int]:
-        """The entry that gave `x` a parent, and that parent; for a root, the log's length and x."""
+        """Find the entry that gave `x` a parent, and that parent.
+
+        For a root they are the log's length and `x`.
+        """
         log = self.log
         if self.links[x] < 0:
             return len(log), x
@@ -409,7 +412,7 @@ def plain_integers(*columns: Any) -> list[Any] | None:
 
 
 def successor(engine: Engine) -> Engine:
-    """A pure engine that carries on from a compiled one."""
+    """Make a pure engine that carries on from a compiled one."""
     pure = Engine(engine.count, engine.storage, engine.record)
     for x in engine.joined():
         root = engine.find(x)

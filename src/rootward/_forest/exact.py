@@ -33,7 +33,7 @@ CONFLICT, NEW, REDUNDANT = Verdict
 
 
 def relate(engine: AnyEngine, a: int, b: int, d: Any, required: bool = False) -> Verdict | None:
-    """The verdict; or None, with nothing changed, if the engine cannot store the link."""
+    """Apply a statement, and give its verdict; or None if the engine cannot store the link."""
     storage = engine.storage
     root, offset_a = engine.locate(a)
     child, offset_b = engine.locate(b)
@@ -52,7 +52,7 @@ def relate(engine: AnyEngine, a: int, b: int, d: Any, required: bool = False) ->
 
 
 def implied(engine: AnyEngine, a: int, b: int) -> Any:
-    """The stored value from `a` to `b`, or NO_DEFAULT if they are unrelated."""
+    """Find the stored value from `a` to `b`, or NO_DEFAULT if they are unrelated."""
     root_a, offset_a = engine.locate(a)
     root_b, offset_b = engine.locate(b)
     return _between(engine.storage, a, b, offset_a, offset_b) if root_a == root_b else NO_DEFAULT
@@ -91,7 +91,7 @@ def flattened(engine: AnyEngine) -> tuple[Sequence[int], Sequence[int], Any]:
 
 
 def walk(engine: AnyEngine, x: int) -> tuple[int, Any]:
-    """`locate`, with no change to any link."""
+    """Find the root of `x` and its offset, as `locate` does, but change no link."""
     root, *below = reversed(list(_path(engine, x)))
     total = engine.offset(below.pop()) if below else engine.storage.identity
     while below:

@@ -38,11 +38,11 @@ class Step(NamedTuple):
     d: Any
 
 
-Step.__module__ = "rootward"  # as pickles name it
+Step.__module__ = "rootward"  # A named tuple's body cannot set it.
 
 
 def explain(core: Core, a: Any, b: Any) -> list[Step]:
-    """For `Core.run`."""
+    """List the accepted statements from `a` to `b`, as users get them. It is for `Core.run`."""
     engine = core.engine
     links = chain(engine, *calls.elements(core, a, b))
     if links is None:
@@ -56,7 +56,7 @@ def explain(core: Core, a: Any, b: Any) -> list[Step]:
 
 
 def chain(engine: Engine, a: int, b: int) -> list[Link] | None:
-    """The statements from `a` to `b`, or None if they are unrelated."""
+    """Find the logged statements from `a` to `b`, or None if they are unrelated."""
     if not engine.record:
         raise RuntimeError("explain() needs the statements: make the object with record=True")
     if engine.find(a) != engine.find(b):

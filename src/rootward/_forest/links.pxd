@@ -65,7 +65,7 @@ cdef inline int32_t* node(Tag* tag, const Forest* forest, Py_ssize_t x) noexcept
 cdef inline const uint64_t* offset_in(
     Tag* tag, const Forest* forest, const int32_t* at, uint64_t* spare
 ) noexcept nogil:
-    """A node's offset: in place if it can be, and otherwise in two spare words."""
+    """Point to a node's offset: in place if it can be, and otherwise in two spare words."""
     cdef Kind kind = kind_of(tag, &forest.math)
     if kind == SMALL_MOD:
         spare[0] = <uint32_t>at[1]
@@ -89,12 +89,16 @@ cdef inline void set_offset(
 cdef inline uint64_t* room(
     Tag* tag, const Forest* forest, int place, uint64_t* word
 ) noexcept nogil:
-    """Room for a value. Where that is known to be one word, a local one can stay in a register."""
+    """Choose room for a value. If that is one word, a local one can stay in a register."""
     return forest.scratch + place * forest.math.width if may_be_wide(tag) else word
 
 
 cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil:
-    """By arithmetic, since a compiler would make a branch that is often mispredicted."""
+    """Give x's parent, or x for a root.
+
+    It is by arithmetic, since a branch would often be mispredicted. A root's `parent` below is
+    negative, so its sign bit makes a mask of all ones, which picks x.
+    """
     cdef int64_t parent = <int64_t>link - 1
     return <Py_ssize_t>(parent ^ (parent ^ x) & -(<uint64_t>parent >> 63))
 
@@ -102,7 +106,7 @@ cdef inline Py_ssize_t parent_or_self(int32_t link, Py_ssize_t x) noexcept nogil
 cdef inline Py_ssize_t locate(
     Tag* tag, const Forest* forest, Py_ssize_t x, uint64_t* total
 ) noexcept nogil:
-    """The root of x, and x's offset from it.
+    """Find the root of x, and store x's offset from it.
 
     Roots and their children take the same branch: telling them apart is what the processor
     would most often mispredict.
@@ -181,7 +185,7 @@ cdef inline int relate(
 cdef inline int relate_scattered(
     Tag* tag, Forest* forest, Py_ssize_t a, Py_ssize_t b, const uint64_t* d
 ) noexcept nogil:
-    """`relate` for rows in no order, in a group of one word that cannot overflow."""
+    """Apply a statement among rows in no order, in a one-word group that cannot overflow."""
     return find_and_link(tag, forest, a, b, d, True)
 
 
@@ -224,7 +228,7 @@ cdef inline int find_and_link(
 
 
 cdef inline int relate_one(Forest* forest, Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-    """`relate`, for the value in the scratch place `CLAIM`."""
+    """Apply a statement whose value is in the scratch place `CLAIM`."""
     if forest.math.kind == INT:
         return relate(<IntKind*>NULL, forest, a, b, forest.scratch)
     if forest.math.kind == SMALL_MOD:
@@ -258,7 +262,7 @@ cdef inline int32_t* link_of(const Forest* forest, Py_ssize_t x) noexcept nogil:
 
 
 cdef inline Py_ssize_t find(const Forest* forest, Py_ssize_t x) noexcept nogil:
-    """The root alone. This leaves offsets unread, so it cannot overflow."""
+    """Find the root of x. This leaves offsets unread, so it cannot overflow."""
     cdef uint64_t unused = 0
     if forest.math.kind == SETS:
         return locate(<SetsKind*>NULL, forest, x, &unused)

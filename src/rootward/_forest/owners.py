@@ -33,7 +33,7 @@ def caller() -> Owner:
 
 
 def is_abandoned(owner: Owner) -> bool:
-    """Whether the owner's thread has ended. Raises if the owner lives and is someone else."""
+    """Tell whether the owner's thread has ended. Raises if it lives and is someone else."""
     token, task = owner
     if token is not thread.owner[0]:
         if token() is None:

@@ -48,7 +48,7 @@ cdef inline uint64_t read_once(const volatile uint64_t* address) noexcept nogil:
 cdef inline const uint64_t* as_words(
     const Column* source, Py_ssize_t start, Py_ssize_t count, uint64_t* spare
 ) noexcept nogil:
-    """Cells as words that lie side by side: in place if they do, and otherwise copied."""
+    """Give cells as words that lie side by side: in place if they do, and otherwise copied."""
     cdef Column column = source[0]
     cdef Py_ssize_t i
     if column.stride == 8 and not column.narrow:
@@ -106,7 +106,7 @@ cdef inline Status check_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noe
 
 
 cdef inline void prefetch_for(Tag* tag, const Forest* forest, const uint64_t* cells) noexcept nogil:
-    """The node of a later row, and the parent of a nearer row's."""
+    """Prefetch the node of a later row, and the parent of a nearer row's."""
     cdef uint64_t last = forest.count - 1
     cdef Py_ssize_t near = <Py_ssize_t>min(read_once(cells + LOOKAHEAD), last)
     cdef const int32_t* later = node(tag, forest, <Py_ssize_t>min(cells[2 * LOOKAHEAD], last))
@@ -169,7 +169,7 @@ cdef inline Status relate_in(
 cdef inline Status relate_cached(
     Tag* tag, Forest* shared, Batch* batch, Py_ssize_t stop
 ) noexcept nogil:
-    """`relate_in` for groups that cannot overflow, with a leaner loop if the nodes fit the cache.
+    """Apply rows in a group that cannot overflow, by a leaner loop if the nodes fit the cache.
 
     There, a row costs little but its branches and its bookkeeping. So this loop has no prefetching
     and no log or ring, and takes whole blocks of scattered rows. The rest go to `relate_in`.
@@ -210,8 +210,9 @@ cdef inline Status relate_cached(
 
 
 cdef inline bint is_orderly(const uint64_t* cells) noexcept nogil:
-    """Whether the first few are close together, as in a chain or a grid, whose branches repeat."""
+    """Tell whether the first few cells are close together, as in a chain or a grid."""
     cdef Py_ssize_t i
+    # The branches of such rows repeat, and so are predicted.
     cdef uint64_t near = 8  # Random elements are almost never this close, three times running.
     for i in range(1, 4):
         if cells[i] - cells[0] + near > 2 * near:  # Unsigned, a negative difference is large too.
@@ -286,7 +287,10 @@ cdef inline Status diff_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noex
 
 
 cdef inline Status label_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    """`flags` starts zeroed, and marks the roots whose slot in `numbers` holds their label."""
+    """Number each element's set.
+
+    `flags` starts zeroed, and marks the roots whose slot in `numbers` holds their label.
+    """
     cdef uint64_t* labels = batch.numbers
     cdef uint8_t* seen = batch.flags
     cdef Py_ssize_t x, root
@@ -304,7 +308,10 @@ cdef inline Status label_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noe
 cdef inline Status values_in(
     Tag* tag, Forest* forest, Batch* batch, Py_ssize_t stop
 ) noexcept nogil:
-    """`flags` starts zeroed, and marks the roots whose slot in `numbers` holds their value."""
+    """Give each element a value, with the identity for the first of each set.
+
+    `flags` starts zeroed, and marks the roots whose slot in `numbers` holds their value.
+    """
     cdef uint64_t word = 0
     cdef uint64_t* offset = room(tag, forest, FIRST, &word)
     cdef uint64_t* values = batch.numbers
@@ -334,7 +341,7 @@ cdef inline Status value_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noe
 
 
 cdef inline Status flatten_rows(Forest* forest, Batch* batch, Py_ssize_t stop) noexcept nogil:
-    """One statement from its root to each element that has a parent."""
+    """Write one statement from its root to each element that has a parent."""
     cdef Py_ssize_t x, root
     for x in range(batch.done, stop):
         if link_of(forest, x)[0] > 0:

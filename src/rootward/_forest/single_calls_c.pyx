@@ -406,7 +406,7 @@ cdef inline Py_ssize_t find_answer(
 
 
 cdef inline bint gives_numbers(const Forest* forest) noexcept:
-    """Whether `found_difference` gives a number, and so runs no Python code."""
+    """Tell whether `found_difference` gives a number, and so runs no Python code."""
     return not forest.math.is_vector and (forest.math.kind != FIXED or forest.math.shift)
 
 
@@ -422,7 +422,7 @@ cdef inline object found_difference(Core core):
         return storage.decode(as_stored(storage, &forest.math, words))
     if not forest.math.is_vector:
         return to_double(&forest.math, words)
-    return tuple([to_double(&forest.math, words + 3 * i) for i in range(forest.math.lanes)])
+    return tuple([to_double(&forest.math, words + 3 * i) for i in range(forest.math.dimensions)])
 
 
 cdef inline bint is_a(object value, const char* type_name) noexcept:

@@ -59,7 +59,7 @@ cdef struct Block:
 cdef inline bint number_rows(
     Packed* keys, Rows rows, uint32_t start, uint32_t stop, Unknown unknown, Workspace* space
 ) noexcept nogil:
-    """Stops, with False, at a cell that cannot be packed or is left UNKNOWN."""
+    """Number some rows. Stops, with False, at a cell that cannot be packed or is left UNKNOWN."""
     cdef Block block
     cdef uint32_t end, cell
     while start < stop:
@@ -159,14 +159,17 @@ cdef inline void touch(const char** addresses, Py_ssize_t count, size_t beyond) 
 
 
 cdef inline const void* start_of_search(const Packed* keys, const Key* key) noexcept nogil:
-    """The caller prefetches this, since gcc drops the call of a function that does nothing else."""
+    """Give the address at which the search for a key starts.
+
+    The caller prefetches it, since gcc drops the call of a function that does nothing else.
+    """
     if in_window(&keys.window, key):
         return &keys.window.cells[key.word - keys.window.first]
     return &keys.table.slots[home(&keys.table, key.tag)] if keys.table.size else NULL
 
 
 cdef inline void guess_numbers(const Packed* keys, Block* block) noexcept nogil:
-    """The numbers of nearly all the known keys in the hash table, and UNKNOWN for the others."""
+    """Find the numbers of nearly all the known keys in the hash table; the rest are UNKNOWN."""
     cdef const HashTable* table = &keys.table
     cdef Py_ssize_t place
     cdef volatile uint64_t _loaded  # as in `touch`

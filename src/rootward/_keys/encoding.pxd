@@ -35,7 +35,7 @@ cdef struct Writer:
 
 
 cdef inline char* room(Writer* writer, size_t size) noexcept nogil:
-    """Space for more bytes, or NULL. The buffer can move only while no earlier key lies in it."""
+    """Reserve more bytes, or give NULL. The buffer can move only while no key lies in it."""
     cdef Bytes* scratch = writer.scratch
     if scratch.size + size >= scratch.capacity:
         if writer.start or not reserve_bytes(scratch, size):
@@ -58,7 +58,7 @@ cdef inline bint write(
 
 
 cdef inline char* begin_string(Writer* writer, int marker, size_t at_most) noexcept nogil:
-    """Where the bytes of a TEXT or BYTES go, before `end_string`; or NULL."""
+    """Start a TEXT or BYTES, and give where its bytes go before `end_string`; or NULL."""
     cdef char* out = room(writer, 5 + at_most) if at_most <= UINT32_MAX else NULL
     if out == NULL:
         return NULL
@@ -85,7 +85,7 @@ cdef inline bint write_string(
 
 
 cdef inline bint write_plain(Writer* writer, const Key* key) noexcept nogil:
-    """A number, time or text, as a field."""
+    """Append a number, time or text, as a field."""
     if key.kind == TEXT:
         return write_string(writer, TEXT, key.text, key.word)
     return write(writer, key.kind, &key.word, 8)
@@ -104,7 +104,7 @@ cdef inline size_t contents_of(const char** cursor) noexcept nogil:
 
 
 cdef inline size_t to_utf8(const char* source, int width, size_t length, char* out) noexcept nogil:
-    """Code points of `width` bytes as UTF-8, lone surrogates too. Needs 4 bytes for each."""
+    """Encode code points of `width` bytes as UTF-8, lone surrogates too, in up to 4 bytes each."""
     cdef size_t place, size = 0
     cdef uint32_t point
     cdef int more
@@ -130,7 +130,7 @@ cdef inline size_t to_utf8(const char* source, int width, size_t length, char* o
 
 
 cdef inline bint is_utf8(const char* text, size_t size) noexcept nogil:
-    """Whether Python would decode these bytes. Arrow's writers need not have checked them."""
+    """Tell whether Python would decode these bytes. Arrow's writers need not have checked."""
     cdef uint64_t bits = load_short(text, size) if size < 8 else load_eight(text + size - 8)
     cdef size_t place = 0
     while place + 8 < size:
@@ -140,7 +140,7 @@ cdef inline bint is_utf8(const char* text, size_t size) noexcept nogil:
 
 
 cdef inline bint is_well_formed(const uint8_t* text, size_t size) noexcept nogil:
-    """Each code point is in its shortest form, is no surrogate, and is at most U+10FFFF."""
+    """Check that each code point is in its shortest form, no surrogate, and at most U+10FFFF."""
     cdef size_t place = 0, more
     cdef uint32_t point, least
     while place < size:

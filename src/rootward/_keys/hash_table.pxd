@@ -36,12 +36,12 @@ cdef inline uint32_t tag_in(uint64_t slot) noexcept nogil:
 
 
 cdef inline Py_ssize_t number_in(uint64_t slot) noexcept nogil:
-    """-1 for an empty slot."""
+    """Give the number in a slot, or -1 for an empty one."""
     return <Py_ssize_t><uint32_t>slot - 1
 
 
 cdef inline Py_ssize_t first_with(const HashTable* table, uint32_t tag) noexcept nogil:
-    """The first number that has this tag, or -1. Rarely does a second have it."""
+    """Find the first number that has this tag, or -1. Rarely does a second have it."""
     cdef size_t place = home(table, tag)
     while table.slots[place] and tag_in(table.slots[place]) != tag:
         place = after(table, place)
@@ -140,7 +140,7 @@ cdef inline bint spread(HashTable* table, size_t size) noexcept nogil:
 
 
 cdef inline void* duplicate(const void* source, size_t size) noexcept nogil:
-    """NULL only if memory ran out."""
+    """Copy a block into new memory. Gives NULL only if memory ran out."""
     cdef void* block = PyMem_RawMalloc(size)
     if block != NULL and size:
         memcpy(block, source, size)

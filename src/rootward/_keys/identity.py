@@ -16,7 +16,7 @@ _TIMES = datetime, timedelta
 
 
 def identity(key: Any) -> Any:
-    """An object that is equal, in a dict's eyes, for all the forms of one key."""
+    """Give an object that is equal, in a dict's eyes, for all the forms of one key."""
     kind = type(key)
     if kind in PLAIN:
         return key
@@ -38,7 +38,7 @@ def identity(key: Any) -> Any:
 
 
 def are_plain(keys: list[Any]) -> bool:
-    """True only if each key is its own identity. Much quicker than asking each."""
+    """Tell from their types alone that keys are each their own identity. False if unsure."""
     kinds = set(map(type, keys))
     if kinds == {datetime}:
         return not any(map(attrgetter("tzinfo"), keys))
@@ -51,7 +51,7 @@ def are_plain(keys: list[Any]) -> bool:
 
 
 def shown(key: Any, known_by: Any) -> Any:
-    """How a key comes back, given its identity: as it was given, if it can stand in a dict."""
+    """Choose how a key comes back, given its identity: as given, if it can stand in a dict."""
     if key is known_by or type(known_by) in (int, str):
         return known_by
     if isinstance(key, tuple):
@@ -71,7 +71,7 @@ def _rebuilt(key: tuple[Any, ...], parts: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def _pinned(moment: datetime) -> datetime:
-    """With a fixed offset in place of its zone, if the clocks repeated or skipped this time."""
+    """Give a time a fixed offset in place of its zone, if the clocks repeated or skipped it."""
     if moment.tzinfo is None or type(moment.tzinfo) is timezone:
         return moment
     offset = moment.utcoffset()
@@ -81,7 +81,7 @@ def _pinned(moment: datetime) -> datetime:
 
 
 def _from_pandas(key: Any) -> Any:
-    """For a Timestamp, a Timedelta or NaT."""
+    """Give the identity of a Timestamp, a Timedelta or NaT."""
     if not hasattr(key, "nanosecond"):
         return from_numpy(key.asm8)
     if key.nanosecond == 0 and 1 <= key.year <= 9999:

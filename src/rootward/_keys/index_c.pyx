@@ -64,7 +64,7 @@ cdef list FIRST_FORMS = [None, float, bool]  # Indexes share this list, so none 
 
 
 cdef bint may_hold_time(object key, int depth) noexcept:
-    """False if the key is surely its own `identity`."""
+    """Tell whether a key may differ from its `identity`, as one that holds a time may."""
     cdef Py_ssize_t place
     cdef PyObject* part
     if not isinstance(key, tuple):
@@ -219,7 +219,10 @@ cdef class KeyIndex:
         return self.with_time_type(found[0], found[1]) if found and type(found[0]) is int else found
 
     cdef object with_time_type(self, int kind, list buffers):
-        """None unless the first key shows the zone, which one that was pinned does not."""
+        """Pair buffers of times with their `TimeType`.
+
+        Gives None unless the first key shows the zone, which one that was pinned does not.
+        """
         is_fine, place = divmod(kind - DATE, IN_NANOSECONDS)
         zone = getattr(self.forms[form_in(self.first.first_style)], "zone", None)
         if str(zone) not in ("None", "UTC", str(getattr(self.key_at(0), "tzinfo", None))):
@@ -227,7 +230,7 @@ cdef class KeyIndex:
         return TimeType("arrow", KINDS[place], "ns" if is_fine else "us", zone), buffers
 
     cdef int form_number(self, object form) except -2:
-        """-1 if it is new, and there is no room for it."""
+        """Give a form's place in `forms`, adding it if it is new; or -1 if there is no room."""
         if form not in self.forms:
             if len(self.forms) == MAX_FORMS:
                 return -1
@@ -340,7 +343,7 @@ cdef class KeyIndex:
         return number
 
     cdef inline Py_ssize_t search(self, HashTable* table, object key, Py_hash_t hashed) except -3:
-        """The key's number, UNKNOWN, or MOVED if a comparison changed the index."""
+        """Find a key's number, or give UNKNOWN, or MOVED if a comparison changed the index."""
         if table.count == 0:
             return UNKNOWN
         cdef uint32_t tag = tag_of(self, hashed)
@@ -459,7 +462,7 @@ cdef class _Share:
 
 
 cdef bint read_time(Key* key, object known_by) except -1:
-    """For the identities of times that `read_object` leaves, such as those with a zone."""
+    """Read the identity of a time that `read_object` leaves, such as one with a zone."""
     cdef int64_t count = 0
     held = type(known_by)
     is_time = held is datetime or held is ExactTime or held is time or held is timedelta
@@ -475,7 +478,7 @@ cdef bint read_time(Key* key, object known_by) except -1:
 
 
 cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:
-    """No two hashes of 32 bits share one, since each step of their mixing can be undone."""
+    """Mix a Python hash into a tag. No two of 32 bits share one, as each step can be undone."""
     if hashed >> 32:
         return word_tag(&index.first, hashed)
     cdef uint32_t mixed = <uint32_t>(hashed * index.first.seeds[0] + index.first.seeds[1])
@@ -484,7 +487,7 @@ cdef inline uint32_t tag_of(KeyIndex index, uint64_t hashed) noexcept:
 
 
 cdef inline Py_ssize_t recognise(KeyIndex index, object key) except -2:
-    """A known str or small int, found without Python's general comparison; else UNKNOWN."""
+    """Find a known str or small int without Python's general comparison; else UNKNOWN."""
     cdef const HashTable* table = &index.rest
     cdef Py_ssize_t value = 0, other = 0, number
     cdef bint is_text = is_str(<PyObject*>key)

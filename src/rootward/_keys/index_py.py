@@ -32,11 +32,11 @@ class KeyIndex:
         return len(self.listed)
 
     def get(self, key: Any) -> int:
-        """The key's number, or -1."""
+        """Give a key's number, or -1."""
         return self.numbers.get(key if type(key) in PLAIN or self.verbatim else identity(key), -1)
 
     def number(self, key: Any) -> int:
-        """The key's number, which is the next one if the key is new."""
+        """Give a key's number, which is the next one if the key is new."""
         if self.inserting:
             raise reentered()
         count = len(self.listed)
@@ -81,10 +81,10 @@ class KeyIndex:
         return twin
 
     def after_fork(self) -> None:
-        """In a forked child: make usable an index that a thread of the parent was only reading."""
+        """Make usable, in a forked child, an index that another thread was only reading."""
 
     def number_objects(self, keys: list[Any], add: bool) -> Sequence[int]:
-        """`number` or `get` for each key. After an error, the caller truncates."""
+        """Call `number` or `get` for each key. After an error, the caller truncates."""
         if not are_plain(keys):
             return list(map(self.number if add else self.get, keys))
         return self._add_all(keys) if add else list(map(self.numbers.get, keys, repeat(-1)))
@@ -119,7 +119,7 @@ class KeyIndex:
         return False
 
     def packed(self, numbers: Array) -> tuple[Any, list[Any]] | None:
-        """These keys as an Arrow format and its buffers; for a struct, its fields in that form.
+        """Give keys as an Arrow format and its buffers; for a struct, its fields in that form.
 
         The format of times is a `TimeType`, and they are counts of 64 bits.
         None if there are none, or they are held as objects, or differ in type.

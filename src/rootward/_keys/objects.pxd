@@ -79,7 +79,7 @@ cdef extern from "portable.h" nogil:
 
 
 cdef inline bint read_object(Key* key, PyObject* value, Bytes* scratch) noexcept nogil:
-    """False if the key cannot be packed, or `scratch` has no room for it."""
+    """Read an object as a key. False if it cannot be packed, or `scratch` has no room."""
     cdef Writer writer
     key.form = AS_PYTHONS_OWN
     if is_str(value):
@@ -103,7 +103,10 @@ cdef inline bint read_object(Key* key, PyObject* value, Bytes* scratch) noexcept
 
 
 cdef inline bint write_object(Writer* writer, PyObject* value, int depth) noexcept nogil:
-    """A field has no form of its own, so it is refused if it would come back as another type."""
+    """Append an object's encoding, or give False.
+
+    A field has no form of its own, so it is refused if it would come back as another type.
+    """
     cdef Key field
     cdef Py_ssize_t place
     cdef bint is_own_type
@@ -132,7 +135,7 @@ cdef inline bint write_object(Writer* writer, PyObject* value, int depth) noexce
 cdef inline bint read_points(
     Key* key, const char* points, int width, size_t length, Bytes* scratch
 ) noexcept nogil:
-    """Text whose code points take `width` bytes each, as UTF-8 in `scratch`."""
+    """Read text whose code points take `width` bytes each, as UTF-8 in `scratch`."""
     cdef Writer writer = Writer(scratch, scratch.size)
     cdef char* text = room(&writer, 4 * length)
     if text == NULL:
@@ -153,7 +156,7 @@ cdef inline bint write_points(
 
 
 cdef inline bint is_ready(PyObject* text) noexcept nogil:
-    """Python 3.11 may have to make a string's code points first, and that can fail."""
+    """Make sure that a string has its code points. Python 3.11 may not, and that can fail."""
     if is_compact(text) or ready_length(text) >= 0:
         return True
     PyErr_Clear()
@@ -161,7 +164,7 @@ cdef inline bint is_ready(PyObject* text) noexcept nogil:
 
 
 cdef inline bint read_integer(Key* key, PyObject* value) noexcept nogil:
-    """False if it needs more than 64 bits."""
+    """Read an int as a key. False if it needs more than 64 bits."""
     cdef Py_ssize_t small = 0
     cdef int overflow = 0
     cdef uint64_t word
@@ -179,7 +182,7 @@ cdef inline bint read_integer(Key* key, PyObject* value) noexcept nogil:
 
 
 cdef inline bint read_other_word(Key* key, PyObject* value) noexcept nogil:
-    """A float, a bool or a time. The form is set only for the first two."""
+    """Read a float, a bool or a time as a key. The form is set only for the first two."""
     cdef double number
     cdef int seconds
     cdef bint is_negative_zero
@@ -210,14 +213,17 @@ cdef inline void set_time(
 
 
 cdef inline int days_from_1970(PyObject* date) noexcept nogil:
-    """With years that begin in March, a leap day comes last, and five months have 153 days."""
+    """Count the days from 1 January 1970 to a date.
+
+    With years that begin in March, a leap day comes last, and five months have 153 days.
+    """
     cdef int year = year_of(date) - (month_of(date) < 3), month = (month_of(date) + 9) % 12
     cdef int days = 365 * year + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5
     return days + day_of(date) - 719_469  # that sum for 1 January 1970
 
 
 cdef inline bint write_uuid(Writer* writer, PyObject* value) noexcept with gil:
-    """For an object whose class is named UUID. False unless it is the standard library's."""
+    """Append an object whose class is named UUID. False unless it is the standard library's."""
     cdef uint64_t high, low
     cdef uint8_t[UUID_SIZE] contents
     cdef int place

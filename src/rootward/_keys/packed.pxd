@@ -130,7 +130,7 @@ cdef inline void free_packed(Packed* keys) noexcept nogil:
 
 
 cdef inline uint64_t fold(uint64_t x, uint64_t y) noexcept nogil:
-    """The two halves of a 128-bit product, mixed. Both hashes are built on it, as wyhash is."""
+    """Mix the two halves of a 128-bit product. Both hashes are built on it, as wyhash is."""
     return x * y ^ multiply_high(x, y)
 
 
@@ -139,7 +139,7 @@ cdef inline uint32_t word_tag(const Packed* keys, uint64_t word) noexcept nogil:
 
 
 cdef inline uint64_t load_short(const char* text, size_t size) noexcept nogil:
-    """Fewer than eight bytes as a word that, with their number, tells them apart."""
+    """Load fewer than eight bytes as a word that, with their number, tells them apart."""
     cdef uint32_t first = 0, last = 0
     cdef const uint8_t* data = <const uint8_t*>text
     if size >= 4:
@@ -179,7 +179,7 @@ cdef inline void set_integer(Key* key, uint64_t word, bint is_signed) noexcept n
 
 
 cdef inline bint set_float(Key* key, double value) noexcept nogil:
-    """False for NaN."""
+    """Make a double into a key, which is an integer if it is whole. False for NaN."""
     cdef double limit = 9223372036854775808.0  # 2**63
     if -limit <= value < limit and <double><int64_t>value == value:
         key.word, key.kind = <uint64_t><int64_t>value, INTEGER
@@ -235,7 +235,7 @@ cdef inline bint holds_strings(const Packed* keys) noexcept nogil:
 
 
 cdef inline bint fits(const Packed* keys, const Key* key) noexcept nogil:
-    """Whether a key is of the same family as these."""
+    """Tell whether a key is of the same family as these."""
     return holds_strings(keys) == is_string(key.kind) or keys.table.count == 0
 
 
@@ -244,7 +244,7 @@ cdef inline size_t text_start(const Packed* keys, Py_ssize_t number) noexcept no
 
 
 cdef inline void get_key(const Packed* keys, Py_ssize_t number, Key* key) noexcept nogil:
-    """All but its tag."""
+    """Fetch the key that has this number, all but its tag."""
     cdef uint8_t style = style_of(keys, number)
     key.word, key.kind, key.form = keys.table.words[number], kind_in(style), form_in(style)
     if is_string(key.kind):
@@ -257,7 +257,7 @@ cdef inline bint in_window(const Window* window, const Key* key) noexcept nogil:
 
 
 cdef inline Py_ssize_t probe(const Packed* keys, const Key* key, size_t* vacant) noexcept nogil:
-    """The number of a key that fits; else UNKNOWN, and the place for its slot if it needs one."""
+    """Find the number of a key that fits; else UNKNOWN, and the place for its slot."""
     if in_window(&keys.window, key):
         return keys.window.cells[key.word - keys.window.first] - 1
     if keys.table.size == 0:
@@ -289,7 +289,7 @@ cdef inline Py_ssize_t look_up(const Packed* keys, const Key* key) noexcept nogi
 
 
 cdef inline Py_ssize_t pack(Packed* keys, const Key* key) noexcept nogil:
-    """A key's number, adding it if it is new; NO_ROOM if it does not fit, or memory ran out."""
+    """Give a key's number, adding it if it is new; NO_ROOM if it does not fit, or memory is out."""
     cdef size_t vacant = 0
     if not fits(keys, key):
         return NO_ROOM
@@ -349,7 +349,7 @@ cdef inline void unpack_newest(Packed* keys) noexcept nogil:
 
 
 cdef inline bint move_window(Packed* keys) noexcept nogil:
-    """In place of growing the hash table, try a window that takes no more memory than that would.
+    """Try a new window in place of growing the hash table, if it takes no more memory.
 
     Each try reads all the keys, so it waits until there are a quarter more than at the last.
     """
@@ -375,7 +375,7 @@ cdef inline bint covers(const Window* outer, const Window* inner) noexcept nogil
 
 
 cdef inline Py_ssize_t find_range(const Packed* keys, uint64_t reach, Window* found) noexcept nogil:
-    """The range of the words within `reach` of a typical one, and how many those are."""
+    """Find the range of the words within `reach` of a typical one, and count them."""
     cdef const uint64_t* words = keys.table.words
     cdef Py_ssize_t number, count = keys.table.count, inside = 0
     # If the middle key is a stray, then these two others are probably near each other.

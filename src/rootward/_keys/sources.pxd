@@ -67,7 +67,7 @@ cdef inline Py_ssize_t cell_count(const KeySource* source) noexcept nogil:
 
 
 cdef inline Py_ssize_t cell_of(const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """Where a row's value lies among the cells; -1 if its code is damaged."""
+    """Find where a row's value lies among the cells; -1 if its code is damaged."""
     if source.codes.start == NULL:
         return row
     cdef uint64_t code = integer_at(&source.codes, row)
@@ -85,7 +85,7 @@ cdef inline bint gives_words(const KeySource* source) noexcept nogil:
 cdef inline bint read_cell(
     Key* key, const KeySource* source, Py_ssize_t row, Bytes* scratch
 ) noexcept nogil:
-    """False for a cell that is missing, damaged or cannot be packed, or if `scratch` is full."""
+    """Read a cell as a key. False if it is missing, damaged or unpackable, or scratch is full."""
     cdef Writer writer
     cdef Py_ssize_t place = cell_of(source, row)
     key.form = source.form
@@ -135,7 +135,7 @@ cdef inline bint write_cell(
 
 
 cdef inline bint read_word(Key* key, const KeySource* source, Py_ssize_t place) noexcept nogil:
-    """False for NaN and NaT, and for a time that is too far off."""
+    """Read a number or a time. False for NaN and NaT, and for a time that is too far off."""
     cdef const char* cell = source.cells.start + place * source.cells.stride
     if source.layout == DOUBLES:
         return set_float(key, (<const double*>cell)[0])
@@ -152,14 +152,14 @@ cdef inline bint read_word(Key* key, const KeySource* source, Py_ssize_t place) 
 
 
 cdef inline bint view_string(Key* key, const KeySource* source, Py_ssize_t place) noexcept nogil:
-    """As `locate_string`, but False too for text that is not UTF-8."""
+    """Find a cell's bytes as `locate_string` does, but refuse text that is not UTF-8."""
     if not locate_string(key, source, place):
         return False
     return source.holds != TEXT or source.layout == PADDED or is_utf8(key.text, key.word)
 
 
 cdef inline bint locate_string(Key* key, const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """A cell's bytes in place, or for PADDED its code points. False if they lie outside it."""
+    """Find a cell's bytes, or for PADDED its code points. False if they lie outside the data."""
     cdef uint64_t start, end
     cdef uint32_t view[4]
     cdef const uint64_t* buffer
@@ -190,12 +190,12 @@ cdef inline bint locate_string(Key* key, const KeySource* source, Py_ssize_t row
 
 
 cdef inline bint is_scattered(const KeySource* source) noexcept nogil:
-    """Whether the values of neighbouring rows may lie anywhere in memory."""
+    """Tell whether the values of neighbouring rows may lie anywhere in memory."""
     return source.codes.start != NULL or source.layout == OBJECTS or source.layout == VIEWS
 
 
 cdef inline const char* cell_address(const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """Like `value_address`, this gives some other byte that can be read if there is none."""
+    """Give the address of a row's cell, or of some other readable byte if there is none."""
     cdef Py_ssize_t place = cell_of(source, row)
     if place < 0 or source.layout == FIELDS:
         return <const char*>source
@@ -203,7 +203,7 @@ cdef inline const char* cell_address(const KeySource* source, Py_ssize_t row) no
 
 
 cdef inline const char* value_address(const KeySource* source, Py_ssize_t row) noexcept nogil:
-    """The first byte of the string or object that a cell leads to."""
+    """Give the address of the string or object that a cell leads to."""
     cdef Py_ssize_t place = cell_of(source, row)
     cdef Key string
     if place >= 0 and source.layout == OBJECTS:
@@ -215,7 +215,7 @@ cdef inline const char* value_address(const KeySource* source, Py_ssize_t row) n
 
 
 cdef inline bint holds_objects(const KeySource* sources, Py_ssize_t count) noexcept:
-    """Whether reading any of these needs the GIL."""
+    """Tell whether reading any of these needs the GIL."""
     cdef Py_ssize_t place
     for place in range(count):
         if sources[place].layout == OBJECTS:

@@ -20,7 +20,10 @@ cdef extern from "Python.h":
 
 
 cdef inline object as_object(const Key* key, object form):
-    """A form is None, or makes the key from its integer or nanoseconds; a tuple has one a field."""
+    """Make a packed key into a Python object.
+
+    A form is None, or makes the key from its integer or nanoseconds. A tuple has one a field.
+    """
     if key.kind == TEXT:
         return PyUnicode_DecodeUTF8(key.text, key.word, "surrogatepass")
     if key.kind != ENCODED:
@@ -59,7 +62,7 @@ cdef inline object as_pythons_time(int64_t microseconds, int kind):
 
 
 cdef inline object decoded(const char** cursor, object form):
-    """The value at the cursor, which moves past it."""
+    """Decode the value at the cursor, which moves past it."""
     cdef char marker = cursor[0][0]
     cdef uint64_t word = 0
     if marker == OPEN:
@@ -83,7 +86,7 @@ cdef inline object decoded(const char** cursor, object form):
 
 
 cdef inline object as_uuid(const uint8_t* contents):
-    """Made as its own unpickling makes it, which is several times as quick as its constructor."""
+    """Make a UUID as its unpickling does, which is several times as quick as its constructor."""
     cdef uint64_t high = 0, low = 0
     cdef int place
     for place in range(8):
@@ -96,7 +99,7 @@ cdef inline object as_uuid(const uint8_t* contents):
 
 
 cdef inline object as_arrow_buffers(const Packed* keys, const int64_t* numbers, Py_ssize_t rows):
-    """What `KeyIndex.packed` returns, for one or more keys; but for times, the format is a kind.
+    """Give one or more keys as `KeyIndex.packed` does; but for times, the format is a kind.
 
     The format is one that suits all the keys, and not only these.
     """
@@ -131,7 +134,7 @@ cdef inline bint within(unsigned bits, int one, int other) noexcept:
 
 
 cdef inline list word_column(const Packed* keys, const int64_t* numbers, Py_ssize_t rows, int kind):
-    """Numbers or times, all as words of this kind. None if one does not fit."""
+    """Gather numbers or times as words of this kind. None if one does not fit."""
     cdef bytearray buffer = blank(8 * rows)
     cdef uint64_t* words = <uint64_t*>start_of(buffer)
     cdef Py_ssize_t row
@@ -164,7 +167,7 @@ cdef inline object string_column(const Packed* keys, const int64_t* numbers, Py_
 
 
 cdef inline object decoded_column(const char** cursors, uint64_t* sizes, Py_ssize_t rows):
-    """The values at the cursors, which move past them; None if they differ in type.
+    """Gather the values at the cursors, which move past them; None if they differ in type.
 
     It is None for floats and times too. `sizes` is room for a word a row.
     """
@@ -207,7 +210,7 @@ cdef inline void step_over_markers(const char** cursors, Py_ssize_t rows) noexce
 
 
 cdef inline list gathered(const char** cursors, const uint64_t* sizes, Py_ssize_t rows):
-    """The strings at the cursors, which move past them, as 64-bit offsets and their bytes."""
+    """Gather the strings at the cursors, which move past them, as offsets and bytes."""
     cdef Py_ssize_t row
     cdef bytearray offsets = blank(8 * (rows + 1))
     cdef uint64_t* offset = <uint64_t*>start_of(offsets)

@@ -17,13 +17,13 @@ cdef enum Kind:
     MOD
     INT  # two's complement
     XOR
-    VECTOR  # an INT in each lane
-    FIXED  # three words in each lane, lowest first, in two's complement
+    VECTOR  # an INT for each coordinate
+    FIXED  # three words for each coordinate, lowest first, in two's complement
     RATIO  # two doubles: the ratio, and what rounding took from it
 
 cdef struct Arithmetic:
     Kind kind
-    Py_ssize_t lanes, width  # a value's coordinates, and its words in all
+    Py_ssize_t dimensions, width  # a value's coordinates, and its words in all
     bint is_vector
     uint64_t modulus
     int shift, places  # for FIXED: its binary places, or if there are none its decimal ones
@@ -60,13 +60,13 @@ ctypedef fused Tag:
 
 
 cdef inline int describe(object layout, Arithmetic* math) except -1:
-    """Reading the layout would take most of a small object's making, so it keeps the result."""
+    """Fill an `Arithmetic` from a layout, which keeps the result for the next small object."""
     cdef bytes described = layout.described
     if described is not None:
         memcpy(math, <const char*>described, sizeof(Arithmetic))
         return 0
     cdef int kind = ("sets", "", "mod", "int", "xor", "vector", "fixed", "ratio").index(layout.kind)
-    math.kind, math.lanes, math.width = <Kind>kind, layout.lanes, layout.width
+    math.kind, math.dimensions, math.width = <Kind>kind, layout.dimensions, layout.width
     math.modulus, math.shift, math.places = layout.modulus, layout.shift, layout.places
     math.is_vector = layout.is_vector
     math.bound[0] = math.bound[1] = math.bound[2] = 0
@@ -148,7 +148,7 @@ cdef inline bint combine(
             result[i] = total
     elif kind == FIXED:
         for i in range(0, math.width, 3):
-            overflow |= add_lane(x + i, y + i, 0, result + i)
+            overflow |= add_limbs(x + i, y + i, 0, result + i)
     elif kind == RATIO:
         return multiply_pairs(x, y, result)
     return overflow >> 63
@@ -174,7 +174,7 @@ cdef inline bint difference(
             result[i] = gap
     elif kind == FIXED:
         for i in range(0, math.width, 3):
-            overflow |= add_lane(y + i, x + i, 1, result + i)
+            overflow |= add_limbs(y + i, x + i, 1, result + i)
     elif kind == RATIO:
         return invert_pair(x, inverse) or multiply_pairs(inverse, y, result)
     return overflow >> 63
@@ -193,7 +193,7 @@ cdef inline bint invert(
         return invert_pair(x, result)
     elif kind == FIXED:
         for i in range(0, math.width, 3):
-            overflow |= add_lane(zero, x + i, 1, result + i)
+            overflow |= add_limbs(zero, x + i, 1, result + i)
     elif kind == VECTOR:
         for i in range(math.width):
             overflow |= x[i] & -x[i]
@@ -218,8 +218,8 @@ cdef inline bint agree(
     if kind == FIXED and math.shift:
         for i in range(0, math.width, 3):
             # The bound less the gap's size. Both are unsigned, and may need the top bit.
-            wide = add_lane(claimed + i, implied + i, 1, gap)
-            add_lane(math.bound, gap, 1 - ((gap[2] ^ wide) >> 63), gap)
+            wide = add_limbs(claimed + i, implied + i, 1, gap)
+            add_limbs(math.bound, gap, 1 - ((gap[2] ^ wide) >> 63), gap)
             differs |= ~math.bound[2] & wide | ~(math.bound[2] ^ wide) & gap[2]  # the borrow
         return not differs >> 63
     for i in range(width_of(tag, math)):
@@ -234,7 +234,7 @@ cdef inline uint64_t reduced(int64_t d, uint64_t modulus) noexcept nogil:
     return d + <int64_t>modulus if d < 0 else d
 
 
-cdef inline uint64_t add_lane(
+cdef inline uint64_t add_limbs(
     const uint64_t* x, const uint64_t* y, uint64_t minus, uint64_t* result
 ) noexcept nogil:
     """Store x + y, or x - y if `minus` is 1. The top bit returned is set on overflow."""
@@ -260,7 +260,7 @@ cdef inline uint64_t word_of(double x) noexcept nogil:
 
 
 cdef inline bint extreme(double x) noexcept nogil:
-    """Whether x is so near an end of the range that a product's error might be no double."""
+    """Tell whether x is so near an end of the range that a product's error might be no double."""
     return not 2.0**-900 < fabs(x) < 2.0**900
 
 

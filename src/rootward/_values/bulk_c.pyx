@@ -41,10 +41,10 @@ def scaled(storage, unscaled, int zeros):
     cdef bint fits = True
     _view = open_words(unscaled, 2 * rows, &source)
     words = blank(24 * rows)
-    cdef uint64_t* lanes = <uint64_t*>start_of(words)
+    cdef uint64_t* limbs = <uint64_t*>start_of(words)
     with nogil:
         for row in range(rows):
-            fits &= from_decimal(source[2 * row], source[2 * row + 1], zeros, lanes + 3 * row)
+            fits &= from_decimal(source[2 * row], source[2 * row + 1], zeros, limbs + 3 * row)
     return storage.table(typed(words, "Q")) if fits else bulk_py.scaled(storage, unscaled, zeros)
 
 
@@ -107,7 +107,7 @@ def residuals(storage, values, a, b, claims, rows):
 
 
 cdef bint read_numbers(const Arithmetic* math, object values, uint64_t* words) except -1:
-    """True for an array of floats or integers that all fit."""
+    """Encode an array of floats or integers as words. False unless they all fit."""
     cdef Column column
     cdef Py_ssize_t row
     cdef bint fits = True
@@ -129,7 +129,10 @@ cdef bint read_numbers(const Arithmetic* math, object values, uint64_t* words) e
 
 
 cdef object read_objects(object storage, const Arithmetic* math, tuple values):
-    """Words, or a list if one value is too big. Each is read once, since it may be an iterator."""
+    """Encode values as words, or as a list if one is too big.
+
+    Each is read once, since it may be an iterator.
+    """
     cdef Py_ssize_t row
     result = blank(8 * math.width * len(values))
     cdef uint64_t* words = <uint64_t*>start_of(result)

@@ -27,7 +27,7 @@ def encoded(storage: AnyStorage, values: ColumnValues) -> Any:
 
 
 def scaled(storage: AnyStorage, unscaled: Array, zeros: int) -> Any:
-    """Rows of a low and a high word, each times `10**zeros`."""
+    """Make a column from rows of a low and a high word, each times `10**zeros`."""
     factor = 10**zeros
     words = zip(unscaled[:, 0].tolist(), unscaled[:, 1].view(np.int64).tolist(), strict=True)
     return [(high << 64 | low) * factor for low, high in words]
@@ -40,7 +40,7 @@ def floats(storage: AnyStorage, column: Any) -> Array:
 def residuals(
     storage: AnyStorage, values: Any, a: Array, b: Array, claims: Any, rows: Array
 ) -> Any:
-    """Per statement, claimed less implied; the identity where the flag in `rows` is false."""
+    """Give each statement's claimed less implied value; the identity where `rows` is false."""
     combine, invert, identity = storage.combine, storage.invert, storage.identity
     known, claimed = storage.unpack(values), storage.unpack(claims)
     found = [identity] * len(rows)

@@ -20,7 +20,7 @@ _POWERS = [float(10**places) for places in range(23)]  # all that floats hold ex
 
 
 def measurement(value: Any) -> float | Fraction:
-    """A finite float, or any other number exactly, within the range of floats."""
+    """Check a number: give a finite float, or any other exactly, within the range of floats."""
     if isinstance(value, float) or is_float(value):
         if not math.isfinite(value):
             raise not_finite(value)
@@ -36,7 +36,7 @@ def as_printed(number: Any) -> Fraction:
 
 
 def product_error(x: float, y: float) -> float:
-    """Exactly what rounding takes from `x * y`, away from the ends of the range (Dekker, 1971)."""
+    """Give exactly what rounding takes from `x * y`, away from the range's ends (Dekker, 1971)."""
     x_high, y_high = x * _SPLITTER, y * _SPLITTER
     x_high -= x_high - x
     y_high -= y_high - y
@@ -45,7 +45,7 @@ def product_error(x: float, y: float) -> float:
 
 
 def as_written(x: float) -> float | Fraction:
-    """The decimal of up to 15 digits that `x` was read from, or else `x`.
+    """Give the decimal of up to 15 digits that `x` was read from, or else `x`.
 
     So 0.1 counts as a tenth, as whoever wrote it meant. A whole float that fits 64 bits counts as
     itself, since it may be a timestamp that was cast.
@@ -56,7 +56,7 @@ def as_written(x: float) -> float | Fraction:
 
 
 def written_error(x: float) -> float:
-    """`as_written(x) - x`, in floats; 0 near the ends of their range."""
+    """Compute `as_written(x) - x` in floats; 0 near the ends of their range."""
     decimal_exponent = (math.frexp(x)[1] - 1) * 78913 >> 18  # 78913 / 2**18 is log10(2).
     places = 14 - decimal_exponent  # the decimal places of 15 significant digits
     if not 0 < places <= 22:
@@ -70,7 +70,7 @@ def written_error(x: float) -> float:
 
 
 def _far_error(x: float, places: int) -> float:
-    """Here the power of ten may need two floats."""
+    """Compute `written_error` where the power of ten needs two floats, `power` and `rest`."""
     power, rest = _POWERS[abs(places) % 22], 0.0
     for _ in range(abs(places) // 22):
         power, rest = power * 1e22, rest * 1e22 + product_error(power, 1e22)

@@ -1,8 +1,8 @@
 # Between Python's numbers and a storage's words. Twin of the storages' `encode` and `decode`.
 #
-# A *lane* holds one coordinate of a value. For the kind FIXED it is a 192-bit integer, lowest word
-# first, which counts units of 2**-shift, or of 10**-places if the shift is 0. For RATIO it is two
-# doubles, and otherwise one word.
+# `limbs` are the words of one coordinate of a value. For the kind FIXED they are a 192-bit integer,
+# lowest word first, which counts units of 2**-shift, or of 10**-places if the shift is 0. For RATIO
+# they are two doubles, and otherwise one word.
 #
 # A function that returns a flag returns true if it could do so; otherwise the storage must.
 
@@ -13,7 +13,7 @@ from libc.stdint cimport int64_t, uint64_t
 from rootward._base.buffers cimport read_int64
 from rootward._base.portable cimport multiply_high, product_residual, unlikely
 from rootward._values.arithmetic cimport (
-    FIXED, INT, MOD, RATIO, SETS, SMALL_MOD, VECTOR, XOR, Arithmetic, add_lane, double_of, extreme,
+    FIXED, INT, MOD, RATIO, SETS, SMALL_MOD, VECTOR, XOR, Arithmetic, add_limbs, double_of, extreme,
     reduced, word_of,
 )
 
@@ -28,12 +28,12 @@ cdef extern from *:
 
 
 cdef inline int exponent_of(double x) noexcept nogil:
-    """The power of two in an IEEE double: 1024 for infinity and NaN."""
+    """Give the power of two in an IEEE double: 1024 for infinity and NaN."""
     return <int>(word_of(x) >> 52 & 0x7FF) - 1023
 
 
 cdef inline double written_error(double x) noexcept nogil:
-    """The decimal that x was read from, less x. doubles.py explains this and `far_error`."""
+    """Compute the decimal that x was read from, less x. doubles.py has the method."""
     # 78913 / 2**18 is log10(2). The bias keeps the shifted number positive, as C requires.
     cdef int decimal_exponent = ((exponent_of(x) * 78913 + (1 << 28)) >> 18) - (1 << 10)
     cdef int places = 14 - decimal_exponent
@@ -57,98 +57,98 @@ cdef inline double far_error(double x, int places) noexcept nogil:
     return error if x + error == x else 0
 
 
-cdef inline void set_sign(uint64_t negative, uint64_t* lane) noexcept nogil:
-    """Negate the lane if `negative` is 1."""
+cdef inline void set_sign(uint64_t negative, uint64_t* limbs) noexcept nogil:
+    """Negate the number if `negative` is 1."""
     cdef uint64_t zero[3]
     zero[0] = zero[1] = zero[2] = 0
-    add_lane(zero, lane, negative, lane)
+    add_limbs(zero, limbs, negative, limbs)
 
 
-cdef inline bint shifted(uint64_t size, int shift, uint64_t* lane) noexcept nogil:
+cdef inline bint shifted(uint64_t size, int shift, uint64_t* limbs) noexcept nogil:
     """Store size * 2**shift, rounded down."""
     if shift < 0:
         size, shift = size >> -shift if shift > -64 else 0, 0
     cdef int word = shift // 64, bits = shift % 64
     # In two steps, since C leaves a shift by 64 undefined.
     cdef uint64_t low = size << bits, high = size >> 1 >> (63 - bits)
-    lane[0] = low if word == 0 else 0
-    lane[1] = high if word == 0 else low if word == 1 else 0
-    lane[2] = high if word == 1 else low if word == 2 else 0
+    limbs[0] = low if word == 0 else 0
+    limbs[1] = high if word == 0 else low if word == 1 else 0
+    limbs[2] = high if word == 1 else low if word == 2 else 0
     cdef bint nothing_fell_off = word < 2 or size == 0 or (word == 2 and high == 0)
-    return nothing_fell_off and not lane[2] >> 63
+    return nothing_fell_off and not limbs[2] >> 63
 
 
-cdef inline bint truncated(double x, int shift, uint64_t* lane) noexcept nogil:
+cdef inline bint truncated(double x, int shift, uint64_t* limbs) noexcept nogil:
     """Store x * 2**shift, rounded towards zero. No shift is so large that a subnormal counts."""
     cdef uint64_t one = 1, mantissa = word_of(x) & ((one << 52) - 1) | one << 52
-    cdef bint fits = shifted(mantissa, exponent_of(x) - 52 + shift, lane)
-    set_sign(word_of(x) >> 63, lane)
+    cdef bint fits = shifted(mantissa, exponent_of(x) - 52 + shift, limbs)
+    set_sign(word_of(x) >> 63, limbs)
     return fits
 
 
-cdef inline bint from_double(const Arithmetic* math, double x, uint64_t* lane) noexcept nogil:
+cdef inline bint from_double(const Arithmetic* math, double x, uint64_t* limbs) noexcept nogil:
     cdef uint64_t rest[3]
     if exponent_of(x) == 1024:
         return False
     cdef double error = written_error(x)
     if math.kind == RATIO:
-        lane[0], lane[1] = word_of(x), word_of(error)
+        limbs[0], limbs[1] = word_of(x), word_of(error)
         return x != 0
-    if not (math.shift and truncated(x, math.shift, lane)):
+    if not (math.shift and truncated(x, math.shift, limbs)):
         return False
     if error == 0:
         return True
     truncated(error, math.shift, rest)
-    return not add_lane(lane, rest, 0, lane) >> 63
+    return not add_limbs(limbs, rest, 0, limbs) >> 63
 
 
 cdef inline bint from_decimal(
-    uint64_t low, uint64_t high, int zeros, uint64_t* lane
+    uint64_t low, uint64_t high, int zeros, uint64_t* limbs
 ) noexcept nogil:
     """Store a 128-bit integer times 10**zeros."""
     cdef uint64_t negative = high >> 63, factor, carry, product, overflow = 0
     cdef int i
-    lane[0], lane[1], lane[2] = low, high, -negative
-    set_sign(negative, lane)
+    limbs[0], limbs[1], limbs[2] = low, high, -negative
+    set_sign(negative, limbs)
     while zeros > 0:
         factor, carry = <uint64_t>POWERS_OF_TEN[min(zeros, 19)], 0  # the most that a word holds
         for i in range(3):
-            product = lane[i] * factor + carry
-            carry = multiply_high(lane[i], factor) + (product < carry)
-            lane[i] = product
-        overflow |= carry | lane[2] >> 63
+            product = limbs[i] * factor + carry
+            carry = multiply_high(limbs[i], factor) + (product < carry)
+            limbs[i] = product
+        overflow |= carry | limbs[2] >> 63
         zeros -= 19
-    set_sign(negative, lane)
+    set_sign(negative, limbs)
     return not overflow
 
 
-cdef inline bint from_integer(const Arithmetic* math, int64_t x, uint64_t* lane) noexcept nogil:
+cdef inline bint from_integer(const Arithmetic* math, int64_t x, uint64_t* limbs) noexcept nogil:
     cdef uint64_t negative = x < 0, size = -<uint64_t>x if negative else <uint64_t>x
     cdef bint fits
     if math.kind == SMALL_MOD or math.kind == MOD:
-        lane[0] = reduced(x, math.modulus)
+        limbs[0] = reduced(x, math.modulus)
         return True
     if math.kind == RATIO:
-        lane[0], lane[1] = word_of(<double>x), 0
+        limbs[0], limbs[1] = word_of(<double>x), 0
         return x != 0 and not size >> 53
     if math.kind != FIXED:
-        lane[0] = x
+        limbs[0] = x
         return not (negative and math.kind == XOR)
     if not math.shift:
-        return from_decimal(x, -negative, math.places, lane)
-    fits = shifted(size, math.shift, lane)
-    set_sign(negative, lane)
+        return from_decimal(x, -negative, math.places, limbs)
+    fits = shifted(size, math.shift, limbs)
+    set_sign(negative, limbs)
     return fits
 
 
-cdef inline double to_double(const Arithmetic* math, const uint64_t* lane) noexcept nogil:
-    """The nearest double to a ratio, or to a number in binary fixed point."""
+cdef inline double to_double(const Arithmetic* math, const uint64_t* limbs) noexcept nogil:
+    """Round a ratio, or a number in binary fixed point, to the nearest double."""
     if math.kind == RATIO:
-        return double_of(lane[0])
+        return double_of(limbs[0])
     cdef uint64_t size[3]
     cdef int scale = 128 - math.shift, room
-    size[0], size[1], size[2] = lane[0], lane[1], lane[2]
-    set_sign(lane[2] >> 63, size)
+    size[0], size[1], size[2] = limbs[0], limbs[1], limbs[2]
+    set_sign(limbs[2] >> 63, size)
     if not size[0] | size[1] | size[2]:
         return 0
     while not size[2]:
@@ -159,17 +159,17 @@ cdef inline double to_double(const Arithmetic* math, const uint64_t* lane) noexc
     cdef uint64_t top = size[2] << room | size[1] >> 1 >> (63 - room)
     cdef bint dropped_any = (size[1] << room | size[0]) != 0
     cdef double nearest = ldexp(<double>(top | dropped_any), scale - room)
-    return -nearest if lane[2] >> 63 else nearest
+    return -nearest if limbs[2] >> 63 else nearest
 
 
-cdef inline bint read_lane(const Arithmetic* math, object number, uint64_t* lane) noexcept:
+cdef inline bint read_scalar(const Arithmetic* math, object number, uint64_t* limbs) noexcept:
     cdef int64_t whole = 0
     if read_int64(number, &whole):
-        return from_integer(math, whole, lane)
+        return from_integer(math, whole, limbs)
     return (
         math.kind >= FIXED
         and PyFloat_Check(number)
-        and from_double(math, PyFloat_AS_DOUBLE(number), lane)
+        and from_double(math, PyFloat_AS_DOUBLE(number), limbs)
     )
 
 
@@ -177,12 +177,12 @@ cdef inline bint read_plain(const Arithmetic* math, object value, uint64_t* word
     """Encode an int, a float or a tuple of them. Runs no user code."""
     cdef Py_ssize_t i
     if not math.is_vector:
-        return read_lane(math, value, words)
-    if type(value) is not tuple or len(<tuple>value) != math.lanes:
+        return read_scalar(math, value, words)
+    if type(value) is not tuple or len(<tuple>value) != math.dimensions:
         return False
-    for i in range(math.lanes):
+    for i in range(math.dimensions):
         if not (
-            read_lane(math, (<tuple>value)[i], words + 3 * i) if math.kind == FIXED
+            read_scalar(math, (<tuple>value)[i], words + 3 * i) if math.kind == FIXED
             else read_int64((<tuple>value)[i], <int64_t*>words + i)
         ):
             return False
@@ -192,9 +192,9 @@ cdef inline bint read_plain(const Arithmetic* math, object value, uint64_t* word
 cdef inline bint read_stored(
     object storage, const Arithmetic* math, object stored, uint64_t* words
 ) except -1:
-    """A value that the storage has encoded, as words."""
+    """Read a value that the storage has encoded into words."""
     cdef Py_ssize_t i
-    if math.kind <= XOR and read_lane(math, stored, words):
+    if math.kind <= XOR and read_scalar(math, stored, words):
         return True
     found = storage.to_words(stored)
     if found is None:

@@ -17,8 +17,8 @@ from .doubles import SLACK, as_printed, as_written, measurement, written_error
 from .integers import SIGN, WORD, Integers
 from .storage import Layout, Storage
 
-_LANE_WIDTH = 3
-_LIMIT = 1 << (64 * _LANE_WIDTH - 1)
+_LIMBS = 3  # the 64-bit words of one number
+_LIMIT = 1 << (64 * _LIMBS - 1)
 _DECIMAL_PLACES = 28  # which leaves 29 digits before the point
 _BINARY_PLACES = 112  # below the tolerance, or below 1 if that is less; 79 bits remain above
 _MOST_BINARY_PLACES = 900  # Beyond this a result may be subnormal, and C would round it twice.
@@ -54,7 +54,7 @@ class _Scaled(Storage):
 class Decimals(_Scaled):
     """Exact numbers. One that is no multiple of the unit is a Fraction, which C cannot hold."""
 
-    layout = Layout("fixed", 1, _LANE_WIDTH, places=_DECIMAL_PLACES)
+    layout = Layout("fixed", 1, _LIMBS, places=_DECIMAL_PLACES)
     one: int = 10**_DECIMAL_PLACES
 
     def encode(self, value: Any) -> int | Fraction:
@@ -92,15 +92,13 @@ class FixedPoint(_Scaled):
         # The slack stays below 1, so that verdicts on integers are exact.
         self.bound = bound = int((allowed + min(allowed, Fraction(1)) * SLACK) * self.one)
         self.agree = lambda claimed, implied: -bound <= claimed - implied <= bound
-        self.layout = self.lanes(1, is_vector=False)
+        self.layout = self.layout_for(1, is_vector=False)
 
-    def lanes(self, count: int, *, is_vector: bool) -> Layout | None:
+    def layout_for(self, count: int, *, is_vector: bool) -> Layout | None:
         if self.shift > _MOST_BINARY_PLACES:
             return None
         bound = _words(min(self.bound, 2 * _LIMIT - 1))  # unsigned, as the widest gap needs
-        return Layout(
-            "fixed", count, _LANE_WIDTH, shift=self.shift, bound=bound, is_vector=is_vector
-        )
+        return Layout("fixed", count, _LIMBS, shift=self.shift, bound=bound, is_vector=is_vector)
 
     def canonical(self, stored: int) -> int:
         if abs(stored) > self.largest:
@@ -150,7 +148,7 @@ class ScaledWords(Integers):
 
 
 def _scaled_words(group: Any, unscaled: Array, places: int) -> tuple[Storage, Array] | None:
-    """The storage and its column, if no sum of these 128-bit integers can outgrow a word."""
+    """Give `ScaledWords` and its column, if no sum of these integers can outgrow a word."""
     low, high = unscaled.view("int64").T
     if places < 0 or (high != low >> 63).any() or abs(low.astype(float)).sum() > SIGN / 4:
         return None

@@ -19,7 +19,7 @@ from . import bulk
 
 
 class Layout:
-    """A value as C holds it: `lanes` numbers, in `width` words in all. See arithmetic.pxd."""
+    """A value as C holds it: `dimensions` numbers, in `width` words. See arithmetic.pxd."""
 
     is_vector = False  # whether a value is a tuple, even of one number
     modulus = 0
@@ -28,10 +28,10 @@ class Layout:
     bound: Any = 0  # the largest residual that agrees
     described: bytes | None = None  # all this as a C struct
 
-    def __init__(self, kind: str, lanes: int = 1, lane_width: int = 1, **details: Any) -> None:
+    def __init__(self, kind: str, dimensions: int = 1, limbs: int = 1, **details: Any) -> None:
         self.kind = kind
-        self.lanes = lanes
-        self.width = lanes * lane_width
+        self.dimensions = dimensions
+        self.width = dimensions * limbs
         vars(self).update(details)
 
 
@@ -55,34 +55,34 @@ class Storage:
         self.group = group
 
     def canonical(self, stored: Any) -> Any:
-        """A result of `combine` or `invert`, as it is kept or compared."""
+        """Reduce a result of `combine` or `invert` to the form that is kept and compared."""
         return stored
 
     def encode(self, value: Any) -> Any:
-        """A statement's `d`, checked and in stored form."""
+        """Check a statement's `d`, and give it in stored form."""
         return value
 
     def decode(self, stored: Any) -> Any:
-        """A stored value as users get it."""
+        """Give a stored value as users get it."""
         return stored
 
     def checked(self, value: Any) -> Any:
-        """A statement's `d` as users get it, for a subclass of the group to compute with."""
+        """Check a `d`, and give it as users get it, for a subclass of the group to compute with."""
         return self.decode(self.encode(value))
 
     def exact(self, stored: Any) -> Any:
-        """As `decode`, but losing nothing: `encode` gives the stored value back."""
+        """Decode a value with nothing lost, so that `encode` gives the stored value back."""
         return self.decode(stored)
 
     def to_words(self, stored: Any) -> list[int] | None:
-        """The value's unsigned words, or None if it is too big for C."""
+        """Give a value's unsigned words, or None if it is too big for C."""
         raise NotImplementedError
 
     def from_words(self, words: list[int]) -> Any:
         raise NotImplementedError
 
     def claims(self, column: Any) -> Any:
-        """A user's column of `d`, checked and in stored form. An error names its row."""
+        """Check a user's column of `d`, and give it in stored form. An error names its row."""
         unscaled = reading.decimals(column) if self.takes_decimals else None
         if unscaled and (stored := self.encode_decimals(*unscaled)) is not None:
             return stored
@@ -101,14 +101,14 @@ class Storage:
             raise
 
     def suited_to(self, column: Any) -> tuple[Storage, Any]:
-        """The leanest storage for a column that holds all the values, and the column for it."""
+        """Choose the leanest storage for a whole column, and give the column for it."""
         return self, column
 
     def encode_column(self, values: ColumnValues) -> Any:
         return bulk.encoded(self, values)
 
     def encode_decimals(self, unscaled: Array, places: int) -> Any:
-        """A column from 128-bit integers and their decimal places; None to go cell by cell."""
+        """Make a column from 128-bit integers and their places; None to go cell by cell."""
         low, high = unscaled.view("int64").T
         if not 0 <= places <= 22 or ((high != low >> 63) | (abs(low / 1e15) >= 1)).any():
             return None
@@ -116,38 +116,38 @@ class Storage:
         return self.claims(low / float(10**places))
 
     def owned_copy(self, claims: Any) -> Any:
-        """What `claims` gave, in canonical form and sharing no memory with the user's column."""
+        """Copy what `claims` gave, so that it is canonical and shares no user's memory."""
         return claims
 
     def array(self, column: Any) -> Array:
-        """A column as users get it: a new array."""
+        """Give a column as users get it: a new array."""
         return arrays.object_array(list(map(self.decode, self.unpack(column))))
 
     def unpack(self, column: Any) -> list[Any]:
-        """A column as a list."""
+        """Give a column as a list."""
         if isinstance(column, list):
             return column
         rows = self.table(column).astype(np.uint64).tolist()
         return list(map(self.from_words, rows))
 
     def pack(self, values: list[Any]) -> Array | None:
-        """A list as words, or None if one value is too big for C."""
+        """Give a list as words, or None if one value is too big for C."""
         rows = list(map(self.to_words, values)) if self.layout else [None]
         return None if None in rows else self.table(np.array(rows, np.uint64))
 
     def table(self, words: Any) -> Array:
-        """A buffer of words as an array with a row for each value, sharing its memory."""
+        """View a buffer of words as an array with a row for each value."""
         assert self.layout
         return np.asarray(words).reshape(-1, self.layout.width)
 
     def at(self, column: Any, row: int) -> Any:
-        """One stored value of a column."""
+        """Give one stored value of a column."""
         if isinstance(column, list):
             return column[row]
         return self.unpack(self.table(column)[row : row + 1])[0]
 
     def agrees_with_identity(self, column: Any) -> Array:
-        """Per stored value, whether it agrees, as a claim, with the identity."""
+        """Flag the stored values that agree, as claims, with the identity."""
         if isinstance(column, list) or self.tolerance:
             return np.array([self.agree(x, self.identity) for x in self.unpack(column)], np.bool_)
         same = self.table(column) == self.pack([self.identity])
@@ -165,7 +165,7 @@ class Storage:
 class Nothing(Storage):
     """For plain sets, whose links carry no value."""
 
-    layout = Layout("sets", lanes=0)
+    layout = Layout("sets", dimensions=0)
     identity = None
 
     def __init__(self) -> None:
@@ -204,9 +204,11 @@ class Objects(Storage):
 
     def array(self, column: list[Any]) -> Array:
         if self.base and isinstance(self.identity, tuple):
-            lanes = [lane for value in column for lane in value]
+            numbers = [number for value in column for number in value]
             flat = (
-                np.array(lanes, np.float64) if self.base.tolerance else arrays.integer_array(lanes)
+                np.array(numbers, np.float64)
+                if self.base.tolerance
+                else arrays.integer_array(numbers)
             )
             return flat.reshape(len(column), len(self.identity))
         kinds = set(map(type, column)) | {type(self.identity)}

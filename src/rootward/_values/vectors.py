@@ -38,8 +38,8 @@ class Vectors(Storage):
         return vector
 
     def to_words(self, stored: tuple[int, ...]) -> list[int] | None:
-        lanes: list[Any] = list(map(self.lane.to_words, stored))
-        return None if None in lanes else list(chain.from_iterable(lanes))
+        numbers: list[Any] = list(map(self.lane.to_words, stored))
+        return None if None in numbers else list(chain.from_iterable(numbers))
 
     def from_words(self, words: list[int]) -> tuple[int, ...]:
         return tuple((word + SIGN) % WORD - SIGN for word in words)
@@ -47,28 +47,30 @@ class Vectors(Storage):
     def encode_column(self, values: ColumnValues) -> Any:
         if isinstance(values, list) or values.shape[1:] != (self.k,):
             return super().encode_column(values)
-        lanes = self.lane.encode_column(values.reshape(-1))
-        if isinstance(lanes, list):
-            return self._grouped(lanes)
-        return self.table(np.ascontiguousarray(lanes, lanes.dtype if lanes.ndim > 1 else np.int64))
+        numbers = self.lane.encode_column(values.reshape(-1))
+        if isinstance(numbers, list):
+            return self._grouped(numbers)
+        return self.table(
+            np.ascontiguousarray(numbers, numbers.dtype if numbers.ndim > 1 else np.int64)
+        )
 
     def owned_copy(self, claims: Any) -> Any:
         return claims.copy()
 
     def array(self, column: Any) -> Array:
         if isinstance(column, list):
-            lanes: Any = list(chain.from_iterable(column))
+            numbers: Any = list(chain.from_iterable(column))
         else:
-            lanes = self.table(column).view("int64").reshape(-1)
-        return self.lane.array(lanes).reshape(-1, self.k)
+            numbers = self.table(column).view("int64").reshape(-1)
+        return self.lane.array(numbers).reshape(-1, self.k)
 
     def unpack(self, column: Any) -> list[Any]:
         if isinstance(column, list):
             return column
         return self._grouped(self.lane.unpack(self.table(column).view("int64").reshape(-1)))
 
-    def _grouped(self, lanes: list[int]) -> list[tuple[int, ...]]:
-        return list(zip(*[iter(lanes)] * self.k, strict=True))
+    def _grouped(self, numbers: list[int]) -> list[tuple[int, ...]]:
+        return list(zip(*[iter(numbers)] * self.k, strict=True))
 
 
 class MeasuredVectors(Vectors):
@@ -80,7 +82,7 @@ class MeasuredVectors(Vectors):
     def __init__(self, group: Any, k: int, lane: FixedPoint) -> None:
         super().__init__(group, k)
         self.lane: FixedPoint = lane
-        self.layout = lane.lanes(k, is_vector=True)
+        self.layout = lane.layout_for(k, is_vector=True)
         self.tolerance = lane.tolerance
         self.agree = lambda claimed, implied: all(map(lane.agree, claimed, implied))
 
