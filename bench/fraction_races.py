@@ -1,9 +1,9 @@
 import random
 from fractions import Fraction
-from math import gcd, isqrt
 
 import numpy as np
 import workloads
+from by_hand_ascent import rationals
 from graph_races import ALONE, THREADS, against_one_thread
 from race import OURS, race
 
@@ -110,15 +110,6 @@ for label, count, bound, goal in [
         }
 
 
-def half_euclid(residue, modulus):
-    limit = isqrt((modulus - 1) // 2)
-    r, p, t, q = modulus, residue % modulus, 0, 1
-    while p > limit:
-        step = r // p
-        r, p, t, q = p, r - step * p, q, t - step * q
-    return Fraction(p, q) if abs(q) <= limit and gcd(p, q) == 1 else None
-
-
 @race(FRACTIONS, "`reconstruct`, modulo a 61-bit prime", {PLAIN: 4})
 def reconstruct():
     prime = 2**61 - 1
@@ -129,7 +120,10 @@ def reconstruct():
     def run(function):
         return [function(residue, prime) for residue in residues]
 
-    return {OURS: lambda rw: run(rw.rationals.reconstruct), PLAIN: lambda _: run(half_euclid)}
+    return {
+        OURS: lambda rw: run(rw.rationals.reconstruct),
+        PLAIN: lambda _: run(rationals.reconstruct),
+    }
 
 
 @race(THREADS, "`closest_many`, 10⁶ floats, two threads", {ALONE: 1.8}, threads=2)

@@ -3,7 +3,7 @@
 import re
 
 from matplotlib.figure import Figure
-from race import FALLBACK
+from race import BY_HAND, FALLBACK
 from test_backends import WORK
 
 # How each is introduced and its rival named; then the start of its work and its rival, as raced.
@@ -39,6 +39,25 @@ HEADLINES = [
         "NetworKit",
     ),
     (
+        "Merging 10,000 text keys, one call at a time",
+        "SciPy's DisjointSet",
+        "`DisjointSet`, 10,000 `str`",
+        "SciPy",
+    ),
+    (
+        "Best fractions for 20,000 floats",
+        "Fraction.limit_denominator",
+        "`closest_many`, random floats",
+        "`Fraction",
+    ),
+    (
+        "Jumping checkers, 100,000 distances",
+        "a textbook solution in C",
+        "`distance_many`, random gaps",
+        "textbook C",
+    ),
+    # The jobs on tables
+    (
         "Joining 2·10⁶ pairs of UUIDs, from pandas",
         "pandas with SciPy",
         "`components`, 2·10⁶ pairs of 10⁶ keys, UUID text from pandas",
@@ -57,26 +76,8 @@ HEADLINES = [
         "The fewest wrong signs",
         "SciPy's `milp`",
     ),
-    (
-        "Merging 10,000 text keys, one call at a time",
-        "SciPy's DisjointSet",
-        "`DisjointSet`, 10,000 `str`",
-        "SciPy",
-    ),
-    (
-        "Best fractions for 20,000 floats",
-        "Fraction.limit_denominator",
-        "`closest_many`, random floats",
-        "`Fraction",
-    ),
-    (
-        "Jumping checkers, 100,000 distances",
-        "a textbook solution in C",
-        "`distance_many`, random gaps",
-        "textbook C",
-    ),
 ]
-IN_THE_README = 0, 1, 2, 5, 6, 8, 9, 10  # places in that list
+IN_THE_README = 0, 1, 2, 5, 6, 7, 8, 9, 11  # places in that list
 _ROW = re.compile(r"\|(.*)\|.*\| (.*) \| ([\d.,]+)× (faster|slower) \|.*\|")
 _COLOUR = "#2a6f97"
 
@@ -102,14 +103,15 @@ def publish(project):
     write_table(docs / "performance.md", "headlines", heading, rows)
     write_table(readme, "headlines", heading, [rows[place] for place in IN_THE_README])
     draw(rows, docs / "images" / "performance.png")
-    backends = [(work, measured[work, FALLBACK]) for work in WORK]
-    write_table(readme, "backends", ("Work", "Compiled is faster by"), backends)
+    backends = [(work, measured[work, BY_HAND], measured[work, FALLBACK]) for work in WORK]
+    heading = "Work", "Faster than hand-written Python by", "Faster than the fallback by"
+    write_table(readme, "backends", heading, backends)
 
 
 def write_table(page, name, heading, rows):
-    """Between the page's marks of that name. Each row ends in a ratio."""
-    lines = [heading, ["---"] * (len(heading) - 1) + ["--:"]]
-    lines += [(*words, f"{ratio:.3g}×") for *words, ratio in rows]
+    """Write the rows between the page's marks of that name. Their numbers are ratios."""
+    lines = [heading, ["---" if isinstance(cell, str) else "--:" for cell in rows[0]]]
+    lines += [[cell if isinstance(cell, str) else f"{cell:.3g}×" for cell in row] for row in rows]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     between_marks = rf"(?s)(?<=<!-- {name} -->\n).*(?=\n<!-- end of {name} -->)"
     page.write_text(re.sub(between_marks, lambda _: table + "\n", page.read_text("utf-8")), "utf-8")

@@ -65,9 +65,11 @@ def in_numba():
 
 
 for language, loops, goal in ("Cython", in_cython, 0.95), ("Numba", in_numba, 0.5):
-    for n in 50_000, 10**6:
+    for n, rounds in (50_000, 20), (10**6, 7):
 
-        @race(KERNELS, f"`join` from {language}, {power(n)} elements", {IN_PLACE: goal}, rounds=20)
+        @race(
+            KERNELS, f"`join` from {language}, {power(n)} elements", {IN_PLACE: goal}, rounds=rounds
+        )
         def joining(loops=loops, n=n):
             (ours, theirs), (a, b, _) = loops(), statements(n)
             return {OURS: lambda _: ours(n, a, b), IN_PLACE: lambda _: theirs(n, a, b)}

@@ -1,22 +1,14 @@
-import sys
-
 import numpy as np
 import workloads
-from race import FALLBACK, OURS, power, race
+from race import OURS, power, race
 from workloads import ROOTWARD, c_function, c_program, output_of
 
 PUZZLES, C = "The puzzles", "textbook C"
 LISTED = "the same rows as a list"
 
 
-@race(PUZZLES, "`count_lies` on an array, N = 50,000", {FALLBACK: 25}, rounds=20)
-def count_lies():
-    table = workloads.food_chain(50_000)
-    return {OURS: lambda rw: rw.food_chain.count_lies(50_000, table)}
-
-
-@race(PUZZLES, "`count_lies` on a generator, N = 5·10⁶", {LISTED: 1 / 1.5}, rounds=3)
-def count_lies_lazily(n=5_000_000):
+@race(PUZZLES, "`count_lies` on a generator, N = 10⁶", {LISTED: 1 / 1.5}, rounds=3)
+def count_lies_lazily(n=10**6):
     columns = [column[:n].tolist() for column in workloads.food_chain(n).T]
 
     def rows():
@@ -26,12 +18,6 @@ def count_lies_lazily(n=5_000_000):
         OURS: lambda rw: rw.food_chain.count_lies(n, rows()),
         LISTED: lambda rw: rw.food_chain.count_lies(n, list(rows())),
     }
-
-
-@race(PUZZLES, "`distance`, one call at a time", {FALLBACK: 15})
-def distance():
-    starts, goals = (list(map(tuple, x.tolist())) for x in workloads.reachable_pairs(20_000))
-    return {OURS: lambda rw: list(map(rw.checkers.distance, starts, goals))}
 
 
 for label, make, goal in [
@@ -61,20 +47,7 @@ def whole_processes(command, path):
     }
 
 
-@race(
-    PUZZLES,
-    "`rootward food-chain`, N = 50,000",
-    {"`python -c pass`": 1 / 3.5, C: 1 / 1.05},
-    rounds=30,
-    answer=None,
-)
-def start_up():
-    contenders = whole_processes("food-chain", workloads.food_chain_file(50_000))
-    assert contenders[OURS](None) == contenders[C](None)
-    return {**contenders, "`python -c pass`": lambda _: output_of(sys.executable, "-c", "pass")}
-
-
-for n, goal, rounds in (500_000, 4, 10), (5_000_000, 7, 2):
+for n, goal, rounds in (500_000, 4, 5), (5_000_000, 7, 1):
 
     @race(PUZZLES, f"`rootward food-chain`, N = {power(n)}", {C: goal}, rounds=rounds)
     def food_chain_process(n=n):

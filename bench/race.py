@@ -5,19 +5,26 @@ from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
+from itertools import repeat
 from random import Random
-from time import perf_counter
 
 import numpy as np
 from backends import using
 
 OURS = "rootward"
 FALLBACK = "the fallback"  # our own function again, on the pure backend
+BY_HAND = "hand-written Python"
+CALLS = "Every call, against hand-written Python"  # a section, with a table of its own shape
+LEAST_TURN = 0.003  # seconds, for work that is repeated
 RACES = []
 # In the order that they are published.
 SECTIONS = [
     *(
         "The two backends",
+        CALLS,
+        "Small work",
+        "The fallback",
+        "Start-up",
         "Relations",
         "Groups",
         "Keys",
@@ -41,17 +48,25 @@ class Race:
     work: str
     goals: dict  # per rival, the least that its time over ours should be, or None
     prepare: Callable  # gives {contender: function of the package}
-    rounds: int
-    answer: Callable | None  # makes results comparable; None where the rivals do other work
-    backend: str
-    threads: int  # the most that rootward may use
+    rounds: int = 5
+    # Makes results comparable. It is None where the rivals do other work.
+    answer: Callable | None = lambda result: result
+    backend: str = "compiled"
+    threads: int = 1  # the most that rootward may use
+    repeated: bool = False  # The work may be too short to time, so a turn does it many times.
+    cell: tuple | None = None  # its size and its form of input, in the table of `CALLS`
 
 
-def race(
-    section, work, goals, *, rounds=5, answer=lambda result: result, backend="compiled", threads=1
-):
+@dataclass
+class Exactly:
+    """An answer of any shape, for `==` to compare."""
+
+    value: object
+
+
+def race(section, work, goals, **options):
     def register(prepare):
-        RACES.append(Race(section, work, goals, prepare, rounds, answer, backend, threads))
+        RACES.append(Race(section, work, goals, prepare, **options))
 
     return register
 
@@ -59,14 +74,21 @@ def race(
 def run(race, benchmark, results):
     """Time the contenders in turns, and check that their answers agree."""
     seconds, answers, draws = defaultdict(list), {}, Random(0)
+    repeats = defaultdict(lambda: 1)
 
     def turn(contender):
         with using("python" if contender == FALLBACK else race.backend) as rw:
             function = functions[OURS if contender == FALLBACK else contender]
             rw.set_threads(race.threads)
-            started = perf_counter()
-            result = function(rw)
-            seconds[contender].append(perf_counter() - started)
+            while True:
+                started = results.clock()
+                for _ in repeat(None, repeats[contender]):
+                    result = function(rw)
+                elapsed = results.clock() - started
+                if elapsed >= LEAST_TURN or not race.repeated:
+                    break
+                repeats[contender] *= 8 if elapsed < LEAST_TURN / 8 else 2
+            seconds[contender].append(elapsed / repeats[contender])
             if race.answer and contender not in answers:
                 answers[contender] = copy(race.answer(result))
 
@@ -77,7 +99,8 @@ def run(race, benchmark, results):
 
     with using(race.backend):
         functions = race.prepare()
-    gc.collect()
+    if not race.repeated:  # There are hundreds of those, and a collection outlasts most.
+        gc.collect()
     gc.freeze()  # Other races' inputs must not slow this one's collections.
     benchmark.pedantic(one_round, rounds=race.rounds, warmup_rounds=int(race.rounds > 2))
     gc.unfreeze()

@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import workloads
-from race import FALLBACK, OURS, power, race
+from race import OURS, power, race
 from set_races import SCIPY, lowest_members, scipy_labels
 
 RELATIONS, GROWTH, C, GOOD_C = "Relations", "Growth", "textbook C", "good C"
+MOD_3 = "`Mod(3)`"
 GROUPS = {
-    "Mod(2)": lambda rw: rw.Mod(2),
     "Mod(3)": lambda rw: rw.Mod(3),
     "Int()": lambda rw: rw.Int(),
     "Xor()": lambda rw: rw.Xor(),
@@ -24,9 +24,9 @@ def in_c(name, n, columns):
 
 
 for n, goals, rounds in [
-    (50_000, {GOOD_C: 1.4, C: 2.5, FALLBACK: 20}, 60),
-    (10**6, {GOOD_C: 2.5, C: 8}, 11),
-    (10**7, {GOOD_C: 2}, 5),
+    (50_000, {GOOD_C: 1.4, C: 2.5}, 60),
+    (10**6, {GOOD_C: 2.5, C: 8}, 5),
+    (10**7, {GOOD_C: 2}, 2),
 ]:
 
     @race(RELATIONS, f"`relate_many`, `Mod(3)`, {power(n)} elements", goals, rounds=rounds)
@@ -41,9 +41,16 @@ for n, goals, rounds in [
 
 for group in "Int()", "Xor()":
 
-    @race(RELATIONS, f"`relate_many`, `{group}`, 50,000 elements", {FALLBACK: 20}, rounds=20)
-    def batch(group=group):
-        return {OURS: relating(50_000, workloads.statements(50_000), group)}
+    @race(
+        RELATIONS,
+        f"`relate_many`, `{group}`, 50,000 elements",
+        {MOD_3: None},
+        rounds=20,
+        answer=None,
+    )
+    def batch(group=group, n=50_000):
+        columns = workloads.statements(n)
+        return {OURS: relating(n, columns, group), MOD_3: relating(n, columns)}
 
 
 @race(RELATIONS, "`relate_many` on two objects in two threads", {"one after the other": None})
@@ -57,26 +64,10 @@ def threads(n=10**6):
     return {OURS: lambda rw: both(rw, 2), "one after the other": lambda rw: both(rw, 1)}
 
 
-@race(RELATIONS, "`relate`, one call at a time, 50,000 elements", {FALLBACK: 6})
-def single(n=50_000):
-    rows = list(zip(*(column.tolist() for column in workloads.statements(n)), strict=True))
-
-    def ours(rw):
-        relations = rw.Relations(n, rw.Mod(3))
-        return [relations.relate(a, b, d) for a, b, d in rows]
-
-    return {OURS: ours}
-
-
-for group in "Mod(2)", "Int()":
-
-    @race(RELATIONS, f"`solve`, `{group}`, 10⁶ elements", {SCIPY: 2}, answer=lowest_members)
-    def solve(group=group, n=10**6):
-        a, b, d = workloads.statements(n, values=2)
-        return {
-            OURS: lambda rw: rw.solve(n, a, b, d, GROUPS[group](rw)).labels,
-            SCIPY: lambda _: scipy_labels(n, a, b),
-        }
+@race(RELATIONS, "`solve`, `Int()`, 10⁶ elements", {SCIPY: 2}, rounds=3, answer=lowest_members)
+def solve(n=10**6):
+    a, b, d = workloads.statements(n, values=2)
+    return {OURS: lambda rw: rw.solve(n, a, b, d).labels, SCIPY: lambda _: scipy_labels(n, a, b)}
 
 
 @race(RELATIONS, "`solve`, `Vector(3)`, 10⁶ elements", {"`Int()`": 1 / 4})
@@ -97,7 +88,7 @@ for zeros in 3, 4, 5, 8:  # The sizes between are raced above.
         GROWTH,
         f"`relate_many`, `Mod(3)`, {power(10**zeros)} elements",
         {MEMORY: None},
-        rounds=200 if zeros < 8 else 2,
+        rounds=200 if zeros < 8 else 1,
         answer=None,
     )
     def sized(n=10**zeros):
@@ -143,7 +134,7 @@ for label, work in [
     ("`relate`, `explain` and `rollback` in turn", roll_back_between_statements),
 ]:
 
-    @race(GROWTH, f"{label}, chain of 10⁶", {TENTHS: None}, rounds=2, answer=None)
+    @race(GROWTH, f"{label}, chain of 10⁶", {TENTHS: None}, rounds=1, answer=None)
     def near_linear(work=work):
         return {
             OURS: lambda rw: work(rw, 10**6),

@@ -1,8 +1,5 @@
 """Plain sets and the drop-ins, beside the union-finds that people use today."""
 
-from itertools import product
-
-import acl_cpp.dsu
 import atcoder.dsu
 import fast_unionfind
 import fastdsu
@@ -23,12 +20,6 @@ def scipy_labels(n, a, b):
     return connected_components(coo_array((np.ones(len(a), bool), (a, b)), (n, n)), False)[1]
 
 
-def our_labels(rw, n, a, b):
-    sets = rw.UnionFind(n)
-    sets.union_many(a, b)
-    return sets.labels()
-
-
 def lowest_members(labels):
     """The same for equal partitions, however they are labelled."""
     _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
@@ -44,22 +35,15 @@ def labels_of(result, n=10**6):
     return lowest_members(labels)
 
 
-for dtype, goals in ("int64", (8, 5)), ("int32", (None, None)):
-
-    @race(
-        SETS,
-        f"`union_many` and `labels`, 10⁶ elements, `{dtype}`",
-        {SCIPY: goals[0], "fastdsu": goals[1]},
-        answer=labels_of,
-    )
-    def components(dtype=dtype, n=10**6):
-        a, b, _ = workloads.statements(n, dtype)
-        arrows = pa.array(a), pa.array(b)
-        return {
-            OURS: lambda rw: our_labels(rw, n, a, b),
-            SCIPY: lambda _: scipy_labels(n, a, b),
-            "fastdsu": lambda _: fastdsu.connected_components(*arrows),
-        }
+@race(SETS, "`union_many` and `labels`, 10⁶ elements", {SCIPY: 8, "fastdsu": 5}, answer=labels_of)
+def components(n=10**6):
+    a, b, _ = workloads.statements(n)
+    arrows = pa.array(a), pa.array(b)
+    return {
+        OURS: lambda rw: workloads.labels(rw, n, a, b),
+        SCIPY: lambda _: scipy_labels(n, a, b),
+        "fastdsu": lambda _: fastdsu.connected_components(*arrows),
+    }
 
 
 for shape in "chain", "grid", "star", "binomial merges":
@@ -72,7 +56,10 @@ for shape in "chain", "grid", "star", "binomial merges":
     )
     def shaped(shape=shape, n=2**20):
         a, b = workloads.shaped_edges(shape, n)
-        return {OURS: lambda rw: our_labels(rw, n, a, b), SCIPY: lambda _: scipy_labels(n, a, b)}
+        return {
+            OURS: lambda rw: workloads.labels(rw, n, a, b),
+            SCIPY: lambda _: scipy_labels(n, a, b),
+        }
 
 
 def merging(n, key=int):
@@ -97,11 +84,13 @@ def partition(result):
 @race(
     SETS,
     "`union`, one call at a time, 200,000 elements",
-    {"fast-unionfind": 1 / 1.2, "acl-cpp-python": 1},
+    {"fast-unionfind": 1.15, "acl-cpp-python": 1},
     rounds=20,
     answer=partition,
 )
 def union(n=200_000):
+    import acl_cpp.dsu
+
     merge_all, _ = merging(n)
     return {
         OURS: lambda rw: merge_all(rw.UnionFind(n), "union", "find"),
@@ -110,29 +99,14 @@ def union(n=200_000):
     }
 
 
-@race(
-    SETS,
-    "`union` on the fallback, 200,000 elements",
-    {ACL: 1 / 2},
-    answer=partition,
-    backend="python",
-)
-def fallback_union(n=200_000):
-    merge_all, _ = merging(n)
-    return {
-        OURS: lambda rw: merge_all(rw.UnionFind(n), "union", "find"),
-        ACL: lambda _: merge_all(atcoder.dsu.DSU(n), "merge", "leader"),
-    }
-
-
 for module, rival, original, merge in [
     ("scipy", "SciPy", scipy.cluster.hierarchy.DisjointSet, "merge"),
     ("networkx", "NetworkX", networkx.utils.UnionFind, "union"),
 ]:
-    for (n, goal), key in product([(10_000, 5), (200_000, 2.5)], [int, str]):
+    for n, key, goal, rounds in (10_000, int, 5, 5), (10_000, str, 5, 5), (200_000, str, 2.5, 2):
         work = f"`{original.__name__}`, {power(n)} `{key.__name__}` keys"
 
-        @race(DROP_INS, work, {rival: goal}, answer=partition)
+        @race(DROP_INS, work, {rival: goal}, rounds=rounds, answer=partition)
         def keyed(n=n, key=key, module=module, rival=rival, original=original, merge=merge):
             merge_all, keys = merging(n, key)
 

@@ -1,12 +1,17 @@
-"""The compiled backend against the pure-Python fallback. This needs only pytest-benchmark."""
+"""The compiled backend against the fallback and hand-written Python.
+
+This is the quick race. It needs only pytest-benchmark and NumPy.
+"""
 
 import numpy as np
 import pytest
 import workloads
-from race import FALLBACK, OURS, Race, power, run
+from by_hand_ascent import HAND
+from race import BY_HAND, FALLBACK, OURS, Race, power, run
 
 N = 200_000  # elements, with twice as many statements
 CALLS = 100_000
+ANIMALS = 50_000  # the most that the judge gives, with twice as many statements
 
 
 def listed(columns):
@@ -59,7 +64,19 @@ def closest_many():
     return lambda rw: rw.rationals.closest_many(values)
 
 
+def food_chain():
+    statements = list(map(tuple, workloads.food_chain(ANIMALS).tolist()))
+    return lambda rw: rw.food_chain.count_lies(ANIMALS, statements)
+
+
+def checkers():
+    [start], [goal] = listed(workloads.reachable_pairs(1))
+    return lambda rw: rw.checkers.distance(start, goal)
+
+
 WORK = {
+    f"Food Chain at the judge's size: {power(2 * ANIMALS)} statements in a list": food_chain,
+    "Jumping checkers at the judge's size: one case within ±10⁹": checkers,
     f"`UnionFind.union`, {power(2 * N)} calls": union,
     "`UnionFind.union_many`, the same pairs": union_many,
     f"`Relations.relate`, `Mod(3)`, {power(2 * N)} calls": relate,
@@ -73,15 +90,11 @@ WORK = {
 
 
 @pytest.mark.parametrize("work", WORK)
-def test_against_the_fallback(benchmark, results, work):
-    race = Race(
-        section="The two backends",
-        work=work,
-        goals={FALLBACK: None},
-        prepare=lambda: {OURS: WORK[work]()},
-        rounds=5,
-        answer=np.asarray,
-        backend="compiled",
-        threads=1,
-    )
+def test_against_plain_python(benchmark, results, work):
+    def prepare():
+        function = WORK[work]()
+        return {OURS: lambda rw: function(rw), BY_HAND: lambda _: function(HAND)}
+
+    goals = {BY_HAND: None, FALLBACK: None}
+    race = Race("The two backends", work, goals, prepare, answer=np.asarray, repeated=True)
     run(race, benchmark, results)

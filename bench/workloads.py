@@ -22,6 +22,12 @@ def statements(n, dtype=np.int64, values=3):
     return [draws.integers(0, high, 2 * n, dtype) for high in (n, n, values)]
 
 
+def labels(package, n, a, b):
+    sets = package.UnionFind(n)
+    sets.union_many(a, b)
+    return sets.labels()
+
+
 def food_chain(n):
     a, b, d = statements(n, values=2)
     return np.column_stack([d + 1, a + 1, b + 1])
@@ -43,16 +49,16 @@ def shaped_edges(shape, n):
     return a, b
 
 
-def reachable_pairs(count):
-    """Positions within ±10⁹ that share a root, as random pairs almost never do.
+def reachable_pairs(count, span=10**9):
+    """Positions within ±`span` that share a root, as random pairs almost never do.
 
     Jumps keep the gcd of the gaps, and the point one right-hand gap beyond the left piece.
     """
     draws = np.random.default_rng(count)
-    anchors = draws.integers(-(10**8), 10**8, count)
+    anchors = draws.integers(-span // 10, span // 10, count)
 
     def positions():
-        p, q = draws.integers(1, 9 * 10**8, (2, count))
+        p, q = draws.integers(1, 9 * span // 10, (2, count))
         return _positions(anchors, p // np.gcd(p, q), q // np.gcd(p, q))
 
     return positions(), positions()
