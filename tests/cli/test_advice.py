@@ -30,9 +30,41 @@ def test_a_first_row_that_counts_the_vertices_and_edges(command, content, option
     assert sets_of(command, content, *options, "--no-header") != TWO_SETS
 
 
-@pytest.mark.parametrize("content", ["4 3\n1 2\n3 4", "3 2\n1 2\n3 4", "4 2\n1 2\nx 4", "4 0"])
+@pytest.mark.parametrize("content", ["4 3\n1 2\n3 4", "3 2\n1 2\n3 4", "5 2\n1 2\nx 4", "4 0"])
 def test_a_first_row_that_counts_nothing_is_a_pair(command, content):
     assert sets_of(command, content)[0][:2] == content.split()[:2]
+
+
+@pytest.mark.parametrize("pairs", ["10 20\n20 30", "a b\nb c"])
+def test_a_first_row_that_counts_the_keys_and_the_rows(command, pairs):
+    message = refusal(command, "components", f"3 2\n{pairs}")
+    assert "--no-header" in message and "--keys" in message
+    assert len(sets_of(command, f"3 2\n{pairs}", *advised(message, "--skip"))) == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--no-header"], ["--drop-invalid"]])
+@pytest.mark.parametrize("above", ["5\n", "5\n3\n", "# a graph\n5\n"])
+@pytest.mark.parametrize("last", ["3", "5"])
+def test_a_line_that_counts_the_vertices_alone(command, above, last, options):
+    table = f"{above}0 1\n1 2\n{last} 1"
+    message = refusal(command, "components", table, *options)
+    assert "may count the vertices" in message and "in no pair then need --keys" in message
+    Path("keys").write_text("4")
+    found = sets_of(command, table, *advised(message, "--skip"), "--keys", "keys")
+    assert found == [["4"], ["0", "1", "2", last]]
+
+
+@pytest.mark.parametrize("title", ["4", "2"])
+def test_a_number_that_hides_no_vertex_is_a_title(command, title):
+    assert sets_of(command, f"{title}\n0 1\n1 7\n3 1") == [["0", "1", "7", "3"]]
+
+
+@pytest.mark.parametrize("mark", ["#", "# ", "%"])
+@pytest.mark.parametrize("separator", "\t, ")
+def test_the_columns_are_named_by_a_header_that_is_a_comment(command, mark, separator):
+    table = mark + "a b w\nx y 1".replace(" ", separator)
+    assert "the columns are 1 'a', 2 'b', 3 'w'" in refusal(command, "components", table)
+    assert sets_of(command, table, "--columns", "a,b") == [["x", "y"]]
 
 
 def test_a_size_line_above_statements(command):

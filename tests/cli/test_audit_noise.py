@@ -1,6 +1,7 @@
 """`audit --sigma`, against least squares done with dense matrices."""
 
 import io
+import re
 import sys
 from fractions import Fraction
 from itertools import combinations
@@ -136,6 +137,63 @@ def test_a_failed_test_is_said_first_with_its_set(command):
     assert command("audit", table, *options, "--json").err.startswith("The adjustment has not")
 
 
+AGREEING = "A,B,1\nB,C,1\nA,C,2\nA,D,3\nB,D,2\nC,D,1\nE,C,-2\nE,D,-1"
+
+
+def test_a_doubtful_fixed_key_is_named_first(command):
+    options = "--sigma", "0.001", "--fix", "A=0", "--fix", "B=1", "--fix", "E=4.1"
+    status, out, _ = command("audit", AGREEING, "--group", "real", *options)
+    assert status == 1
+    assert out.startswith("Doubtful: E is fixed at 4.1, but the rest imply 4 (off by 0.1).\n")
+    report = audit(command, AGREEING, *options)
+    assert (report["conflicts"], report["passed"]) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "values"),
+    [
+        ("2", "--group ratio --fix a=1 --fix b=2.2", "at 2.2, but the rest imply 2 (off by 10%)"),
+        ("359", "--group real --period 360 --fix a=0 --fix b=1", "imply 359 (off by 2)"),
+        (
+            "1,2",
+            "--group real --columns 1,2,3,4 --fix a=0,0 --fix b=1,3",
+            "imply (1, 2) (off by 1)",
+        ),
+        (
+            "1,mon",
+            "--group real --by 4 --fix a=0 --fix b=3",
+            "b for mon is fixed at 3, but the rest",
+        ),
+    ],
+)
+def test_a_doubtful_fixed_key_in_other_terms(command, row, options, values):
+    assert values in command("audit", f"a,b,{row}\n" * 3, "--sigma", "0.01", *options.split()).out
+
+
+def test_two_benchmarks_that_disagree(command, data):
+    path = str(data / "tables" / "levelling.csv")
+    options = "--columns 2,3,4 --group real --sigma sigma --fix BM_A=100 --fix BM_B=102.55"
+    status, out, _ = command("audit", None, path, *options.split())
+    found = re.findall(r"Doubtful: (\S+) .*off by ([0-9.]+)", "\n".join(out.split("\n")[:2]))
+    assert {key: round(float(gap), 2) for key, gap in found} == {"BM_A": 0.05, "BM_B": 0.05}
+    assert status == 1 and "to change" not in out
+
+
+def test_dropping_the_only_check_of_some_rows(command):
+    """A triangle that is off by 500 deviations has the scale 500 / sqrt(3)."""
+    out = command("audit", "a,b,1\nb,c,1\na,c,7", "--group", "real", "--sigma", "0.01").out
+    assert "With no row dropped, the scale is 289," in out
+    assert "2 rows are on no loop of kept rows, and so unchecked:\n    line " in out
+    assert "Every row is checked" not in out
+
+
+def test_a_sigma_in_the_wrong_unit_is_said_first(command):
+    table = table_of(d=network(0.002)[1])
+    out = command("audit", table, "--group", "real", "--sigma", "2.0").out
+    assert out.startswith("The rows agree far better than --sigma says") and "unit" in out
+    assert "far better" not in command("audit", table, "--group", "real", "--sigma", "0.002").out
+
+
 def test_significance(command):
     table = "a,b,0\n" * 9 + "a,b,2.7"  # The last row is off by 2.56 deviations, so p = 0.0104.
     for significance, conflicts in ("0", 0), ("0.001", 0), ("0.02", 1):
@@ -213,7 +271,7 @@ def test_what_is_wrong_or_ambiguous_is_named(command, options, message):
 def test_scipy_is_asked_for_before_reading(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "scipy", None)
     options = "absent", "--group", "real", "--sigma", "auto"
-    assert "'.[adjust]'" in refusal(command, "audit", None, *options)
+    assert '".[adjust]"' in refusal(command, "audit", None, *options)
 
 
 @pytest.mark.parametrize("options", [[], ["--tolerance", "0.002"]])

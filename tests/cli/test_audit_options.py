@@ -161,3 +161,33 @@ def test_raw_keys(command):
 def test_options_that_do_not_go_together_are_refused_before_reading(command, options):
     message = refusal(command, "audit", None, "absent", "--group", *options.split())
     assert message.startswith("rootward audit: ")
+
+
+def test_rows_are_checked_among_those_that_agree_in_every_by(command):
+    table = "site,day,a,b,d\nn,mon,x,y,1\nn,tue,x,y,2\ns,mon,x,y,3\ns,tue,x,y,4\ns,tue,x,y,5"
+    options = "--by", "site", "--by", "day"
+    report = audit(command, table, *options, "--values", "v", "--corrected", "c", "--graph", "g")
+    assert [(each["line"], each["by"]) for each in report["details"]] == [(6, ["s", "tue"])]
+    header, *rows = csv_rows(Path("v").read_text())
+    assert (header, rows[3]) == (["by1", "by2", "key", "set", "value"], ["n", "tue", "y", "1", "2"])
+    assert csv_rows(Path("c").read_text())[1] == ["6", "s", "tue", "x", "y", "5", "4"]
+    assert "in:6: for s, tue, says" in command("audit", table, "--group", "int", *options).out
+    audit(command, table, *options, "--sigma", "1", "--fix", "x=10", "--values", "v")
+    assert [row[4] for row in csv_rows(Path("v").read_text())[2::2]] == ["11", "12", "13", "14.5"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "components --score p --score q",
+        "components --output a --out=b",
+        "components --limit 20 --limit 20",
+        "components --header --no-header",
+        "audit --group int --group real",
+        "audit --group real --sigma 1 --sigma 2",
+        "checkers --limit 1 --limit 2",
+    ],
+)
+def test_an_option_of_one_value_is_not_taken_twice(command, words):
+    name, *options = words.split()
+    assert "is given twice" in refusal(command, name, None, "absent", *options)

@@ -193,9 +193,45 @@ def test_the_suggested_tolerance_works(command, group, table, left):
     assert audit(command, table, "--tolerance", tolerance, group=group)["conflicts"] == left
 
 
-@pytest.mark.parametrize("table", ["a,b,1000\na,b,1001", "a,b,5.25\na,b,52.5"])
-def test_a_blunder_gets_no_tolerance(command, table):
-    assert "--tolerance" not in command("audit", table, "--group", "real").out
+COARSE = "".join(f"P,Q,{number}\n" for number in ["1000.01", "1000.02"] * 4)
+
+
+@pytest.mark.parametrize(
+    ("group", "table"),
+    [
+        ("real", "a,b,1000\na,b,1001"),
+        ("real", "a,b,5.25\na,b,52.5"),
+        *(
+            ("real", "X,Y,{}\nY,Z,{}\nX,Z,{}".format(*numbers.split()))
+            for numbers in (
+                "10.0001 20.0002 30.1003",
+                "10.0001 20.0002 30.0013",
+                "10.0000 20.0000 30.1000",
+                "10 20 30.1003",
+                "1000000.0001 2000000.0002 3000000.1003",
+                "0.1 0.2 0.4",
+            )
+        ),
+        ("ratio", "X,Y,1.0001\nY,Z,2.0002\nX,Z,2.0104"),
+        ("real", f"{COARSE}X,Y,0.100001\nX,Y,0.101001"),
+    ],
+)
+def test_a_blunder_gets_no_tolerance(command, group, table):
+    assert "--tolerance" not in command("audit", table, "--group", group).out
+
+
+@pytest.mark.parametrize("rows", [300, 21_000])
+def test_the_suggested_tolerance_is_at_most_a_last_digit(command, rows):
+    draw = random.Random(0)
+    truth = [draw.uniform(0, 100) for _ in range(rows // 5)]
+    pairs = [draw.sample(range(len(truth)), 2) for _ in range(rows)]
+    table = "".join(f"k{a},k{b},{truth[b] - truth[a]:.4f}\n" for a, b in pairs)
+    table += "x,y,1.0001\nx,y,1.0002\nx,y,1.0101\n"
+    [tolerance] = re.findall(r"--tolerance (\S+),", command("audit", table, "--group", "real").out)
+    assert float(tolerance) <= 0.0001
+    assert [row["line"] for row in audit(command, table, "--tolerance", tolerance)["details"]] == [
+        rows + 3
+    ]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -91,7 +91,18 @@ def test_rows_taken_in_bulk_are_as_the_csv_module_splits_them(rw, lines, delimit
 
 
 @pytest.mark.parametrize(
-    "line", ["a,b", '"a","b"', ' "a" , "b"', "a , b", "a   b", '"a"  "b c"', "a\tb", '6" pipe,b']
+    "line",
+    [
+        f'{" " * 500}"a"{" " * 500},"b"',
+        "a,b",
+        '"a","b"',
+        ' "a" , "b"',
+        "a , b",
+        "a   b",
+        '"a"  "b c"',
+        "a\tb",
+        '6" pipe,b',
+    ],
 )
 def test_common_forms_are_taken_in_bulk(rw, line):
     delimiter = next(each for each in ",\t " if each in line)

@@ -120,6 +120,26 @@ def test_what_is_wrong_with_scores_is_named(command, content, options, message):
     assert message in refusal(command, "components", content, *options)
 
 
+def test_neutral_orders_the_rows(command):
+    """From 0, the row that says "differ" is the least sure. From 6, it is the surest."""
+    table, options = "l,r,w\na,b,9\nb,c,8\na,c,-1", ["--score", "w", "--threshold", "6"]
+    assert sets_of(command, table, *options) == [["a", "b"], ["c"]]
+    assert sets_of(command, table, *options, "--neutral", "0") == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize(
+    ("scores", "word"),
+    [
+        ("0.9 0.8", "this is single linkage"),
+        ("0.1 0.2", 'No row says "same"'),
+        ("0.9 0.2", "No row was"),
+    ],
+)
+def test_scores_that_all_say_one_thing_are_pointed_out(command, scores, word):
+    table = "l,r,p\na,b,{}\nb,c,{}".format(*scores.split())
+    assert word in command("components", table, "--score", "p").err
+
+
 def test_a_link_table_gets_a_note(command):
     table = "shop,depot\n1,2\n2,3\n"
     assert "give --two-sided" in command("components", table).err
@@ -168,6 +188,8 @@ def test_keys_in_text_match_integers_in_parquet(command):
     [
         ["--threshold", "0.5"],
         ["--score", "p", "--threshold", "nan"],
+        ["--neutral", "0"],
+        ["--score", "p", "--neutral", "inf"],
         ["--max-size", "0"],
         ["--two-sided", "--keys", "people"],
         ["--one-to-one", "--keys", "people"],

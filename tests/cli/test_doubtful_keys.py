@@ -1,5 +1,8 @@
 """Keys and rows that would otherwise be misread without a word."""
 
+import re
+
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -51,7 +54,7 @@ def in_each_format(rows):
     return text, workbook(One=[header, *rows]), parquet(**columns)
 
 
-@pytest.mark.parametrize("gap", ["NULL", "nan", "NA", "\\N", "<NA>"])
+@pytest.mark.parametrize("gap", ["NULL", "nan", "NA", "\\N", "<NA>", *"-?.—", "NONE", "none", "--"])
 def test_a_key_that_spells_a_missing_value(command, gap):
     columns = "--columns", "a,b"
     for table in in_each_format([["cy", "di", 1], ["ann", gap, 1], ["bo", gap, 2]]):
@@ -62,6 +65,35 @@ def test_a_key_that_spells_a_missing_value(command, gap):
         assert sets_of(command, table, *columns, *missing, "--drop-invalid") == [["cy", "di"]]
         assert sets_of(command, table, *columns, "--missing", "")[1] == ["ann", gap, "bo"]
         assert "is a missing value" in refusal(command, "components", table, *columns, *missing)
+
+
+@pytest.mark.parametrize("key", ["Nan", "nonet", "-1", "?a", "é", "北", "\u0667"])
+def test_a_key_with_a_letter_or_a_digit_is_a_key(command, key):
+    assert sets_of(command, f"ann,{key}\nbo,{key}") == [["ann", key, "bo"]]
+
+
+@pytest.mark.parametrize("call", COMMANDS)
+@pytest.mark.parametrize("unknown", [["NO_MATCH"], ["NO_MATCH", "tbd"]])
+def test_a_key_in_far_more_rows_than_any_other_is_named(command, call, unknown):
+    name, *options = call
+    table = "a,b,d\n" + "".join(f"k{x},k{x // 3},1\n" for x in range(1, 300))
+    assert "frequent" not in "".join(command(name, table, *options)[1:])
+    table += "".join(f"{key}{x},{key},1\n" for key in unknown for x in range(200))
+    [note] = re.findall("Far more frequent.*", "".join(command(name, table, *options)[1:]))
+    assert all(f"'{key}'" in note for key in unknown) and " 200 rows" in note
+    advice = note.partition("give ")[2].removesuffix(".").split()
+    assert re.search(
+        "300 (keys|elements) in 1 set", "".join(command(name, table, *options, *advice)[1:])
+    )
+
+
+@pytest.mark.parametrize("period", [2, 3, 100])
+def test_a_frequent_key_is_found_in_a_sample_of_a_long_table(command, period):
+    rows = np.arange(300_000)
+    table = pd.DataFrame({"a": rows, "b": np.where(rows % period, rows + 10**6, -1)}).to_parquet()
+    err = command("components", table, "--output", "o.parquet").err
+    [count] = re.findall("'-1', in about ([0-9,]+) rows", err)
+    assert int(count.replace(",", "")) == pytest.approx(len(rows) / period, rel=0.1)
 
 
 def test_in_one_row_it_joins_nothing_and_is_a_key(command):
@@ -115,11 +147,3 @@ def test_values_of_by_that_look_alike_are_pointed_out(command):
     out = command("audit", table, "--group", "int", "--by", "day").out
     assert "values of --by differ only in case or spacing" in out and "'Mon' and 'mon'\n" in out
     assert "These keys" not in out
-
-
-@pytest.mark.parametrize("call", COMMANDS)
-@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
-def test_a_key_that_joining_two_encodings_has_split(command, call, encodings):
-    parts = "a,b,d\ncafé,x,1\nx,y,1\n", "café,y,3\n"
-    message = refusal(command, call[0], b"".join(map(str.encode, parts, encodings)), *call[1:])
-    assert "is also spelled" in message and "UTF-8" in message

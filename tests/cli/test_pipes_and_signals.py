@@ -5,11 +5,13 @@ import select
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from subprocess import PIPE
 
 import pytest
 from limits import CAP_MEMORY, needs_a_full_device, needs_a_memory_cap, needs_a_terminal
+from table_writers import parquet
 
 pytestmark = pytest.mark.usefixtures("rw")
 
@@ -95,6 +97,55 @@ def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
     assert b"\n" not in shown
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process with no signal")
+@pytest.mark.parametrize(
+    ("name", "module"),
+    [("checkers", "argparse"), ("components", "numpy"), ("components", "pyarrow.csv")],
+)
+def test_ctrl_c_during_an_import_that_would_swallow_it(name, module):
+    program = f"""
+import contextlib, signal, sys
+class Interrupter:
+    def find_spec(self, name, path=None, target=None):
+        if name == {module!r}:
+            with contextlib.suppress(KeyboardInterrupt):
+                signal.raise_signal(signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Interrupter())
+from rootward.cli import run
+run()
+"""
+    command = [sys.executable, "-c", program, name]
+    done = subprocess.run(command, input=b"1 2\n3 0\n3 5", capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("food-chain", "3 1 1 1 2"), ("checkers", "1 2 3 0 3 5")]
+)
+def test_the_puzzles_load_no_library_of_tables(python, tmp_path, name, text):
+    (tmp_path / "in").write_text(text)
+    program = f"""
+import sys, rootward.cli
+sys.modules["numpy"] = sys.modules["pyarrow"] = None
+print(rootward.cli.main([{name!r}, {str(tmp_path / "in")!r}]))
+"""
+    assert (
+        python(program).split() == {"food-chain": ["0", "0"], "checkers": ["YES", "2", "0"]}[name]
+    )
+
+
+@needs_a_memory_cap
+@pytest.mark.parametrize("megabytes", range(212, 253, 8))
+def test_parquet_under_a_tight_cap_is_read_or_runs_out_of_memory(tmp_path, megabytes):
+    import resource
+
+    (tmp_path / "in").write_bytes(parquet(a=["x"], b=["y"]))
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (megabytes << 20,) * 2)
+    done = run("components", tmp_path / "in", preexec_fn=cap, text=True)
+    assert (done.returncode, done.stderr[-8:]) in [(0, "2 keys.\n"), (2, " memory\n")]
+
+
 @needs_a_full_device
 @pytest.mark.parametrize("table", [b"a,b,1", b"a,b"])
 @pytest.mark.parametrize("options", [["--json"], ["--values", "-"]])
@@ -105,7 +156,7 @@ def test_a_full_standard_error_is_no_conflict(table, options):
 
 
 def test_a_broken_installation_is_no_conflict(tmp_path):
-    (tmp_path / "chardet.py").write_text("def detect(byte_str): ...")  # as in its old versions
+    (tmp_path / "pyarrow.py").write_text("")
     done = run(*AUDIT, input=b"a,b,1", cwd=tmp_path)
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
     assert b"pip check" in done.stderr

@@ -12,7 +12,7 @@ import openpyxl
 import pyarrow as pa
 import pytest
 from commands import audit, csv_rows, refusal
-from table_writers import archive, open_document, parquet, workbook
+from table_writers import archive, open_document, parquet, stale_workbook, workbook
 
 ROWS = [["start", 7, 0.1], [7, "tank", 0.2], ["start", "tank", 1e-05]]
 HEADER = ["from", "to", "offset"]
@@ -97,6 +97,22 @@ def test_errors_that_calamine_may_not_know(command, error):
     assert audit(command, file.getvalue(), "--drop-invalid")["statements"] == 3
 
 
+def test_a_stored_zero_is_no_result_if_the_workbook_asks_to_be_calculated(command):
+    rows = [["a", "b", "=1+1"], ["b", "a", "=0-3"]]
+    message = refusal(command, "audit", stale_workbook(rows), "--group", "real")
+    assert message.startswith("in:1: the cell C1 holds a formula with no saved result")
+    assert audit(command, stale_workbook(rows, flag=b"0"))["conflicts"] == 0
+    assert audit(command, stale_workbook(rows, result=b"2"))["conflicts"] == 1
+    matrix = stale_workbook([[None, "A", "B"], ["A", 0, "=1+1"], ["B", -2, 0]])
+    assert audit(command, matrix, "--matrix", "--drop-invalid")["statements"] == 3
+
+
+@pytest.mark.parametrize("name", [["audit", "--group", "int"], ["components"]], ids=lambda n: n[0])
+def test_tables_need_their_extra(command, monkeypatch, name):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert 'pip install ".[tables]"' in refusal(command, name[0], TEXT, *name[1:])
+
+
 def test_a_broken_cell_counts_only_where_it_is_read(command):
     book = workbook(One=[[*HEADER, "note"], *([*row, "#N/A"] for row in ROWS)])
     assert audit(command, book, "--columns", "1,2,3")["statements"] == 3
@@ -143,6 +159,6 @@ def test_what_is_not_read_is_named(command, name, make, options, message):
 
 def test_only_workbooks_need_the_extra(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "python_calamine", None)
-    assert "'.[audit]'" in refusal(command, "audit", workbook(One=ROWS), "--group", "real")
+    assert '".[audit]"' in refusal(command, "audit", workbook(One=ROWS), "--group", "real")
     for content in TEXT, parquet(**KEYS, d=OFFSETS):
         assert audit(command, content)["conflicts"] == 1

@@ -78,7 +78,7 @@ def test_forms_give_the_clean_result(command, content, options, lines, skipped):
         ("Zürich", "Genève", "cp1252"),
         ("Москва", "Казань", "cp1251"),
         ("Łódź", "Kraków", "cp1250"),
-        ("€", "£", "utf-8"),
+        ("€1", "£1", "utf-8"),
         ("007", "7", "ascii"),
         ("Nan", "nil", "ascii"),
         ("a\0b", "ab", "ascii"),
@@ -88,7 +88,8 @@ def test_forms_give_the_clean_result(command, content, options, lines, skipped):
     ],
 )
 def test_keys_stay_as_written(command, a, b, encoding):
-    [detail] = audit(command, f"{a};{b};1\n{a};{b};2\n".encode(encoding))["details"]
+    table = f"{a};{b};1\n{a};{b};2\n".encode(encoding)
+    [detail] = audit(command, table, "--encoding", encoding)["details"]
     assert (detail["a"], detail["b"]) == (a, b)
 
 
@@ -174,7 +175,7 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
         (CLEAN, ["--columns", "1,2,4"], 1, "no column 4"),
         (CLEAN, ["--columns", "1,1,3"], 1, "twice"),
         ("a,a,b,d\nx,y,z,1", ["--columns", "a,b,d"], 1, "two columns are named 'a'"),
-        (b"a,b,1\n\xff,b,1", ["--encoding", "utf-8"], 2, "--encoding"),
+        (b"a,b,1\n\xff,b,1", ["--encoding", "utf-8"], 2, "not text in utf-8"),
         ("a,b,1e300\nb,c,1e300", ["--group", "ratio", "--tolerance", "1%"], 2, "range of floats"),
         ("a,b,1\nb,c,1e400", ["--tolerance", "1"], 2, "range of floats"),
         ("a,b,1\nb,c,0", ["--group", "ratio"], 2, "cannot be zero"),
@@ -186,7 +187,8 @@ def test_numbers_are_read_exactly(command, first, second, options, expected):
     ids=lambda value: repr(value)[:30],
 )
 def test_what_is_wrong_or_ambiguous_is_named(command, content, options, line, message):
-    err = refusal(command, "audit", content, "--group", "real", *options)
+    group = [] if "--group" in options else ["--group", "real"]
+    err = refusal(command, "audit", content, *group, *options)
     assert err.startswith(f"in:{line}: ")
     assert message in err
 
@@ -209,7 +211,8 @@ def test_what_is_wrong_or_ambiguous_is_named(command, content, options, line, me
     ],
 )
 def test_bad_options(command, options):
-    status, _, err = command("audit", CLEAN, "--group", "real", *options)
+    group = [] if "--group" in options else ["--group", "real"]
+    status, _, err = command("audit", CLEAN, *group, *options)
     assert (status, err.count("\n")) == (2, 1)
     assert options[-2] in err
 

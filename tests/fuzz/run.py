@@ -37,7 +37,7 @@ AUDIT_OPTIONS = [
     *(["--tolerance", "0.1", "--group", group] for group in ("real", "ratio")),
     *(["--columns", columns] for columns in ("1,2,3", "4,1,2", "a,b,d", "a,1,2")),
     *(["--matrix"], ["--decimal", ","], ["--json"]),
-    *(["--weights", "4"], ["--by", "1"], ["--columns", "1,2,3,4"]),
+    *(["--weights", "4"], ["--by", "1"], ["--by", "4"], ["--columns", "1,2,3,4"]),
     *(["--sigma", "auto"], ["--sigma", "column:4"], ["--sigma", "0.1", "--fix", "x=1"]),
     *(["--values", "v.csv"], ["--corrected", "c.csv"], ["--graph", "g.dot"]),
 ]
@@ -45,7 +45,7 @@ COMPONENTS_OPTIONS = [
     *TABLE_OPTIONS,
     *(["--columns", each] for each in ("1,2", "3,1", "a,b")),
     *(["--score", "3"], ["--max-size", "2"], ["--two-sided"], ["--one-to-one"], ["--keys", "in"]),
-    *(["--at-least", "3=0.5"], ["--at-most", "3=2"]),
+    *(["--at-least", "3=0.5"], ["--at-most", "3=2"], ["--neutral", "0"]),
 ]
 KEY_TYPES = [
     *(pa.string(), pa.large_string(), pa.string_view()),
@@ -92,10 +92,12 @@ def scanner(rw, data):
 
 def table(rw, data):
     command, choices = [
-        (["audit", "--group", "real"], AUDIT_OPTIONS),
+        (["audit"], AUDIT_OPTIONS),
         (["components", "--output", "sets.csv"], COMPONENTS_OPTIONS),
     ][data[0] % 2]
     options = [word for byte in data[1:4] for word in choices[byte % len(choices)]]
+    if command == ["audit"] and "--group" not in options:
+        options += ["--group", "real"]
     result = run_command(rw, data[4:], *command, *options)
     is_written = command[0] == "components" and result[0] == 0
     return result, is_written and Path("sets.csv").read_bytes()

@@ -40,4 +40,4 @@ def sets_of(command, content, *options):
 def advised(message, option):
     """The first mention of an option, with its value, as a user would type it."""
     value = re.search(rf"{option} ('[^']*'|\S+)", message)[1]
-    return [option, *shlex.split(value.rstrip(",;."))]
+    return [option, *shlex.split(value.rstrip(",;.") or value[0])]

@@ -1,6 +1,7 @@
 """Tables as other libraries write them, in memory."""
 
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -17,6 +18,16 @@ def workbook(**sheets):
             sheet.append(row)
     book.save(file)
     return file.getvalue()
+
+
+def stale_workbook(rows, result=b"0", flag=b"1"):
+    """As XlsxWriter saves formulas: with a stand-in for each result, and a flag to recalculate."""
+    with zipfile.ZipFile(io.BytesIO(workbook(One=rows))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet, index = "xl/worksheets/sheet1.xml", "xl/workbook.xml"
+    parts[sheet] = re.sub(rb"</f><v ?/?>(</v>)?", b"</f><v>%s</v>" % result, parts[sheet])
+    parts[index] = parts[index].replace(b'fullCalcOnLoad="1"', b'fullCalcOnLoad="%s"' % flag)
+    return archive(**parts)
 
 
 def parquet(**columns):

@@ -1,16 +1,19 @@
-"""The `rootward` command: picks the subcommand, and turns failures into one line and a status."""
+"""The `rootward` command: picks the subcommand, and turns failures into one line and a status.
+
+The other modules are imported by `_dispatch`, once Ctrl-C is handled, and each only if it is used.
+"""
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from types import FrameType, ModuleType
 from typing import TextIO
 
-from . import arguments, puzzle_commands
 from .messages import InputError, is_closed_pipe, warn
-from .source import check_room
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # as a shell reports SIGINT
@@ -24,7 +27,7 @@ _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "syste
 
 
 class _WithoutPandas:
-    """pyarrow imports pandas wherever it is installed, which would double a small run's time."""
+    """Hides pandas. pyarrow imports it wherever it can, which would double a small run's time."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name == "pandas":
@@ -32,7 +35,9 @@ class _WithoutPandas:
 
 
 def run() -> None:
-    """The entry point. Settings for the whole process belong here, not in `main`."""
+    """Run the command as a process. Settings for the whole process belong here, not in `main`."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # It may be ignored.
+        signal.signal(signal.SIGINT, _interrupt)
     sys.set_int_max_str_digits(0)  # The readers have their own limit, and results may be longer.
     gc.set_threshold(_YOUNG_OBJECTS)
     sys.meta_path.insert(0, _WithoutPandas())
@@ -57,30 +62,37 @@ def run() -> None:
     sys.exit(status)
 
 
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Handle Ctrl-C: raise KeyboardInterrupt, or exit at once if a module is being imported.
+
+    An import may swallow that exception, or turn it into an ImportError.
+    """
+    while frame:
+        if frame.f_code.co_filename == "<frozen importlib._bootstrap>":
+            os._exit(INTERRUPTED)
+        frame = frame.f_back
+    raise KeyboardInterrupt
+
+
 def _reopened(stream: TextIO, *, by_lines: bool) -> TextIO:
-    """A standard stream with a buffer, in UTF-8 unless it is a terminal.
+    """Open a standard stream again with a buffer, in UTF-8 unless it is a terminal.
 
     The system may take only part of a write. A buffer then writes the rest or raises, where
     Python's unbuffered streams (`python -u`, `PYTHONUNBUFFERED`) would drop it.
     """
-    return open(
-        stream.fileno(),
-        "w",
-        buffering=1 if by_lines else -1,
-        encoding=stream.encoding if stream.isatty() else "utf-8",
-        errors="backslashreplace",
-        closefd=False,
-    )
+    encoding, buffering = stream.encoding if stream.isatty() else "utf-8", 1 if by_lines else -1
+    return open(stream.fileno(), "w", buffering, encoding, "backslashreplace", closefd=False)
 
 
 def main(argv: Sequence[str]) -> int:
+    """Run the command that the arguments name, and return its exit status."""
     try:
         status = _dispatch(argv)
         sys.stdout.flush()
     except InputError as error:
         return _fail(str(error))
     except MemoryError:
-        return _fail("rootward: not enough memory")
+        return _fail("rootward: out of memory")
     except KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:
@@ -97,10 +109,18 @@ def _fail(message: str) -> int:
 
 
 def _dispatch(argv: Sequence[str]) -> int:
-    given = arguments.parse(argv)
-    if solve := puzzle_commands.BY_NAME.get(given.command):
-        return solve(given.file, given.limit if given.details else None)
-    # `audit` and `components` load NumPy and pyarrow, which the puzzles do without.
-    check_room(_LIBRARY_MEGABYTES)
-    status: int = import_module(f"{__name__}.{given.command}").run(given)
+    """Parse the arguments, and import and run the command that they name."""
+    given = _module("arguments").parse(argv)
+    if "file" in given:  # a puzzle, which needs neither NumPy nor pyarrow
+        solve = _module("puzzle_commands").BY_NAME[given.command]
+        status: int = solve(given.file, given.limit if given.details else None)
+    else:
+        libraries = _module("libraries")
+        libraries.check_room(_LIBRARY_MEGABYTES)
+        libraries.extra_module("pyarrow", f"rootward {given.command}", "reading a table", "tables")
+        status = _module(given.command).run(given)
     return status
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.25
@@ -27,7 +28,7 @@ def is_closed_pipe(error: OSError) -> bool:
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with anything that a terminal might obey spelled out."""
+    """Put text on one line, and spell out anything that a terminal might obey."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
@@ -39,6 +40,7 @@ def warn(line: str) -> None:
 
 
 def many(count: int, noun: str) -> str:
+    """Word a count with its noun, such as `1 row` or `2,000 rows`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -49,17 +51,17 @@ def shortened(text: str, longest: int = _LONGEST_TEXT) -> str:
 
 
 def quoted(text: str) -> str:
-    """A cell or a name, as a message shows it."""
+    """Quote a cell or a name for a message, and cut a long one."""
     return repr(text[:_LONGEST_QUOTATION]) + "..." * (len(text) > _LONGEST_QUOTATION)
 
 
 def joined(parts: Sequence[str]) -> str:
-    """a, b and c."""
+    """Join words as in `a, b and c`."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def some_of(first: Sequence[str], count: int) -> str:
-    """Such as `a, b and 30 more`, from the first of `count` things."""
+    """Word the first of `count` things, as in `a, b and 30 more`."""
     return joined([*first, f"{count - len(first):,} more"] if count > len(first) else first)
 
 
@@ -69,18 +71,14 @@ def not_shown(count: int) -> Iterator[str]:
 
 
 def line_list(first: Sequence[int], count: int) -> str:
-    """Such as `lines 2, 5-9 and 30 more`, from the first of `count` ascending lines."""
+    """Word the first of `count` ascending lines, as in `lines 2, 5-9 and 30 more`."""
     if not first:
         return many(count, "line")
-    runs: list[list[int]] = []
-    for line in first:
-        if runs and line <= runs[-1][1] + 1:
-            runs[-1][1] = line
-        else:
-            runs.append([line, line])
     parts: list[str] = []
-    for start, end in runs:
-        parts += [f"{start}-{end}"] if end > start + 1 else map(str, range(start, end + 1))
+    # Along a run of lines, each one's distance from its place in the list is the same.
+    for _, run in groupby(enumerate(dict.fromkeys(first)), lambda it: it[1] - it[0]):
+        lines = [str(line) for _, line in run]
+        parts += [f"{lines[0]}-{lines[-1]}"] if len(lines) > 2 else lines
     if count > len(first):
         parts.append(f"{count - len(first):,} more")
     return f"{'line' if parts == [str(first[0])] else 'lines'} {joined(parts)}"

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from .._base.lazy import pa, pc
 from .messages import InputError, is_closed_pipe, joined, many, printable
-from .tables.cells import BATCH_ROWS, TEXT, Cells, bytes_of, holds_any, matching
+from .tables.cells import BATCH_ROWS, TEXT, CellArray, bytes_of, holds_any, matching
 
 Writer = Callable[[BinaryIO], None]
 
@@ -26,14 +26,14 @@ _HARMLESS = r"[-+][0-9]+(\.[0-9]+)?|[-_\pL\pM\pN]+"  # These can call nothing.
 
 
 class CsvWriter:
-    """Keys always get quotes, since a spreadsheet may split at semicolons or tabs as well."""
+    """Writes CSV with every key in quotes, as a spreadsheet may split at semicolons or tabs too."""
 
     def __init__(self, *, raw: bool) -> None:
         self._raw = raw
         self._marked: set[str] = set()
 
-    def text(self, columns: dict[str, Cells], keys: Collection[str]) -> Iterator[str]:
-        """Whole lines, many at a time. `keys` names the columns that hold users' text."""
+    def text(self, columns: dict[str, CellArray], keys: Collection[str]) -> Iterator[str]:
+        """Yield whole lines, many at a time. `keys` names the columns that hold users' text."""
         yield ",".join(columns) + "\n"
         for batch in pa.table(columns).to_batches(BATCH_ROWS):
             pieces = []
@@ -46,12 +46,11 @@ class CsvWriter:
 
     def notes(self) -> Iterator[str]:
         if self._marked:
-            yield (
-                f"{many(len(self._marked), 'key')} got an apostrophe in front, so that no "
-                "spreadsheet takes one for a formula; --raw writes keys as they are."
-            )
+            cause = "got an apostrophe in front, so that no spreadsheet takes one for a formula"
+            yield f"{many(len(self._marked), 'key')} {cause}; --raw writes keys as they are."
 
-    def _inside_quotes(self, keys: Cells) -> Cells:
+    def _inside_quotes(self, keys: CellArray) -> CellArray:
+        """Escape keys for their quotes, and put an apostrophe before any that is a formula."""
         keys = keys.cast(TEXT)
         if not self._raw and holds_any(keys, _FORMULA_STARTS):
             is_formula = matching(keys, f"[{_FORMULA_STARTS}](?s:.*)")
@@ -61,13 +60,14 @@ class CsvWriter:
         return pc.replace_substring(keys, '"', '""') if holds_any(keys, '"') else keys
 
 
-def _side_by_side(*pieces: Cells | str) -> Cells:
+def _side_by_side(*pieces: CellArray | str) -> CellArray:
+    """Concatenate columns and constant texts, row by row."""
     typed = (pa.scalar(each, TEXT) if isinstance(each, str) else each for each in (*pieces, ""))
     return pc.binary_join_element_wise(*typed)
 
 
 def write_text(parts: Iterable[str], file: BinaryIO) -> None:
-    """Each part is one or more whole lines."""
+    """Write parts that are whole lines. For a terminal, spell out control characters."""
     is_terminal = file.isatty()
     for part in parts:
         shown = "\n".join(map(printable, part.split("\n"))) if is_terminal else part
@@ -93,11 +93,12 @@ def check_targets(inputs: list[str], paths: dict[str, str], *, parquet: bool = F
 
 
 def _caseless(path: str) -> str:
-    """As the usual disks of Windows and macOS compare names. Any system may have such a disk."""
+    """Fold a path as the usual disks of Windows and macOS do. Any system may have such a disk."""
     return unicodedata.normalize("NFC", path).casefold()
 
 
 def _fault(inputs: list[str], path: str) -> str | None:
+    """Say why a path must not be written, if there is a reason."""
     if path != "-":
         if os.path.isdir(path) or not os.path.basename(path):
             return "expected the name of a file to write"
@@ -127,7 +128,7 @@ def _is_same_file(first: os.stat_result, second: os.stat_result) -> bool:
 
 
 def write_files(writers: dict[str, Writer]) -> None:
-    """No file is replaced until all of them have been written."""
+    """Write the files, and replace none until all of them have been written."""
     with _ending_tidily(), ExitStack() as cleanup:
         drafts: dict[str, Path] = {}
         for path, write in writers.items():
@@ -150,7 +151,7 @@ def write_files(writers: dict[str, Writer]) -> None:
 
 
 def _draft(path: str, write: Writer, cleanup: ExitStack) -> Path:
-    """A hidden file beside the target. One from `tempfile` would be readable by its owner alone."""
+    """Write a hidden file beside the target. Only its owner could read one from `tempfile`."""
     draft = Path(os.path.realpath(path)).with_name(f".rootward-{os.urandom(8).hex()}")
     cleanup.callback(draft.unlink, missing_ok=True)
     with draft.open("xb") as file:
@@ -164,7 +165,7 @@ def _draft(path: str, write: Writer, cleanup: ExitStack) -> Path:
 
 @contextmanager
 def _ending_tidily() -> Iterator[None]:
-    """A signal that would end the process at once first unwinds the block, and then ends it."""
+    """Let a signal that would end the process unwind the block first, and then end it."""
     received: list[int] = []
 
     def unwind(number: int, frame: object) -> None:
@@ -187,6 +188,7 @@ def _ending_tidily() -> Iterator[None]:
 
 @contextmanager
 def _naming(path: str, afterword: str = "") -> Iterator[None]:
+    """Turn an OSError in the block into an error that names the path."""
     try:
         yield
     except OSError as error:

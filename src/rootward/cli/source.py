@@ -1,7 +1,6 @@
-"""A command's FILE argument, which is a path or standard input, and the memory to read it in."""
+"""A command's FILE argument, which is a path or standard input."""
 
 import io
-import mmap
 import os
 import stat
 from typing import BinaryIO
@@ -9,26 +8,15 @@ from typing import BinaryIO
 from .messages import InputError
 
 
-def check_room(megabytes: int) -> None:
-    """Raises MemoryError. Under a cap on memory, pyarrow may abort instead, and OpenBLAS hang."""
-    try:
-        mmap.mmap(-1, megabytes << 20).close()
-    except OSError:
-        raise MemoryError from None
-
-
 class Source:
-    """Open for a `with` block, in which running out of memory is an error at `line`."""
+    """An input, open for a `with` block, in which running out of memory is an error at `line`."""
 
     def __init__(self, path: str) -> None:
-        self.name = "<stdin>" if path == "-" else path
+        self.name = "<stdin>" if (is_stdin := path == "-") else path
         self.line: int | None = None
-        self.code_page: str | None = None  # that its text was taken to be in
         self.afterword = ""  # to end every error with
         try:
-            self._stream = io.BufferedReader(
-                io.FileIO(0 if path == "-" else path, "r", path != "-")
-            )
+            self._stream = io.BufferedReader(io.FileIO(0 if is_stdin else path, "r", not is_stdin))
         except OSError as error:
             raise self.error(None, str(error.strerror)) from None
         status = os.fstat(self._stream.fileno())
@@ -41,17 +29,17 @@ class Source:
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._stream.close()
         if kind is not None and issubclass(kind, MemoryError):
-            raise self.error(self.line, "not enough memory") from None
+            raise self.error(self.line, "out of memory") from None
 
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause + self.afterword)
 
     def seekable(self) -> BinaryIO | None:
-        """The open file, unless it is a pipe or the like."""
+        """Give the open file, or None if it is a pipe or the like."""
         return None if self.size is None else self._stream
 
     def read(self, size: int = -1, *, wait: bool = True) -> bytes:
-        """Without `wait`, whatever has arrived, so that typed or piped input is not held up."""
+        """Read bytes. Without `wait`, give whatever has arrived, so that typing is not held up."""
         try:
             return self._stream.read(size) if wait else self._stream.read1(size)
         except OSError as error:

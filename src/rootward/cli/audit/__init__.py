@@ -2,6 +2,7 @@
 
 `request` checks the options, and `kinds` says what each group makes of the numbers. `solving`
 finds the rows to change, which `report` words for people and `exports` writes for programs.
+`advice` says what to try where many loops fail.
 """
 
 import sys
@@ -13,12 +14,11 @@ from itertools import chain
 import numpy as np
 
 from .. import output
+from ..libraries import check_room, extra_module
 from ..messages import InputError, StatusLine, printable, warn
 from ..output import CsvWriter
-from ..source import check_room
 from ..tables.doubtful_keys import refuse_altered_keys
 from ..tables.files import TableFiles
-from ..tables.reader import extra_module
 from . import exports, report
 from .request import request_from
 from .solving import Adjusted, Audit, Repaired, StatementTable
@@ -27,6 +27,7 @@ _SCIPY_MEGABYTES = 256  # of address space. SciPy 1.17 and the buffers take abou
 
 
 def run(given: Namespace) -> int:
+    """Audit the table, write the outputs and the report, and return the exit status."""
     try:
         request = request_from(given)
     except ValueError as error:
@@ -43,10 +44,11 @@ def run(given: Namespace) -> int:
         statements = StatementTable(files, request)
         with statements.naming_overflow():
             if request.noise:
-                audit: Audit = Adjusted(statements, request.noise, progress)
+                progress.status = f"adjusting {len(statements):,} statements"
+                audit: Audit = Adjusted(statements, request.noise)
             else:
                 audit = Repaired(statements, progress)
-    refuse_altered_keys(files.name, audit.keys, files.code_pages)
+    refuse_altered_keys(files.name, audit.keys, given.encoding)
     with statements.naming_overflow():
         csv = CsvWriter(raw=given.raw)
         _write(audit, csv, paths)
@@ -55,7 +57,10 @@ def run(given: Namespace) -> int:
 
 
 def _load_scipy() -> None:
-    """OpenBLAS retries for ever if it finds no room for its buffer, so it must take that first."""
+    """Import SciPy, and have each OpenBLAS take its buffer while there is room.
+
+    OpenBLAS retries for ever if it finds no room for that buffer.
+    """
     check_room(_SCIPY_MEGABYTES)
     extra_module("scipy", "rootward audit", "--sigma", "adjust")
     for linalg in np.linalg, import_module("scipy.linalg"):  # Each has an OpenBLAS of its own.
@@ -63,6 +68,7 @@ def _load_scipy() -> None:
 
 
 def _write(audit: Audit, csv: CsvWriter, paths: dict[str, str]) -> None:
+    """Write the files that the options ask for."""
     texts = {  # generators, so only those that are asked for do any work
         "--values": exports.values_csv(csv, audit),
         "--corrected": exports.corrected_csv(csv, audit),
@@ -72,6 +78,7 @@ def _write(audit: Audit, csv: CsvWriter, paths: dict[str, str]) -> None:
 
 
 def _report(audit: Audit, csv: CsvWriter, as_json: bool, is_output_taken: bool) -> None:
+    """Print the report: on standard error, if a file has taken standard output."""
     stream = sys.stderr if is_output_taken else sys.stdout
     if stream is None:
         return

@@ -6,22 +6,20 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
-import numpy as np
-
-from ..._base.lazy import pa
+from ..._base.lazy import np, pa
 from ..messages import printable, shortened
 from ..output import CsvWriter
-from ..tables.cells import Cells, text_cells
-from .solving import Adjusted, Audit, Conflict
+from ..tables.cells import CellArray, text_cells
+from .solving import Adjusted, Audit, Conflict, numbered
 
 _WHOLE_LOOP = 100  # JSON lists a loop of this many rows in full, whatever --limit is.
 _LONGEST_LABEL = 60
 
-Node = tuple[str | None, str]  # a value of --by, and a key
+Node = tuple[str, ...]  # a key, and its values of --by
 
 
 def json_report(audit: Audit) -> Iterator[str]:
-    """The parts of one line. --limit may be high, so the loops are not all held at once."""
+    """Write the JSON report in parts, so that long loops are not all held at once."""
     limit, result = audit.limit, audit.result
     summary: dict[str, Any] = audit.counts()
     if isinstance(audit, Adjusted):
@@ -37,20 +35,20 @@ def json_report(audit: Audit) -> Iterator[str]:
         yield ", " * (place > 0) + json.dumps(_detail(audit, conflict, longest))
     certain, tied = audit.suspects()
     suspects = [*zip(certain[:limit], repeat(2)), *zip(tied[:limit].tolist(), repeat(1))]
-    rest = {
-        "suspects": [{**_place(audit, row), "score": score} for row, score in suspects[:limit]],
-        "unchecked": _places(audit, audit.unchecked[:limit]),
-        "truncated": is_cut or max(len(certain) + len(tied), len(audit.unchecked)) > limit,
-    }
+    scored = [{**_place(audit, row), "score": score} for row, score in suspects[:limit]]
+    is_cut |= max(len(certain) + len(tied), len(audit.unchecked)) > limit
+    unchecked = _places(audit, audit.unchecked[:limit])
+    rest = {"suspects": scored, "unchecked": unchecked, "truncated": is_cut}
     yield f"], {json.dumps(rest)[1:]}\n"
 
 
 def _detail(audit: Audit, conflict: Conflict, longest: int) -> dict[str, Any]:
+    """Describe one row to change, listing at most `longest` rows of its loop and of its rivals."""
     row, given = conflict.row, audit.statements
     a, b = given.ends(row)
     detail = _place(audit, row)
-    if (by := given.by(row)) is not None:
-        detail["by"] = by
+    if by := given.by(row):
+        detail["by"] = by if len(by) > 1 else by[0]
     detail |= {"a": a, "b": b}
     for name, value in ("claimed", given.claim(row)), ("implied", conflict.corrected):
         text = audit.kind_in_files.text(value)
@@ -70,45 +68,45 @@ def _place(audit: Audit, row: int) -> dict[str, Any]:
 
 
 def _places(audit: Audit, rows: Any) -> list[Any]:
-    """Bare lines, if there is only one file."""
+    """List where rows stand: as bare lines, if there is only one file."""
     if audit.places.names_files:
         return [_place(audit, row) for row in rows]
     return list(map(audit.places.line, rows))
 
 
 def values_csv(csv: CsvWriter, audit: Audit) -> Iterator[str]:
-    columns = {} if audit.by is None else {"by": audit.by}
-    columns |= {"key": audit.keys, "set": pa.array(audit.labels)}
+    """Write the table of --values."""
+    keys = {**numbered("by", audit.by), "key": audit.keys}
+    columns = {**keys, "set": pa.array(audit.labels)}
     for name, values in audit.key_columns().items():
-        columns |= _number_columns(audit, name, values.tolist(), values[0])
-    yield from csv.text(columns, ["by", "key"])
+        columns |= _as_columns(audit, name, values.tolist(), values[0])
+    yield from csv.text(columns, keys)
 
 
 def corrected_csv(csv: CsvWriter, audit: Audit) -> Iterator[str]:
+    """Write the table of --corrected."""
     given, places, wrong = audit.statements, audit.places, audit.wrong
     columns = {"file": text_cells(map(places.file, wrong))} if places.names_files else {}
     columns["line"] = pa.array(places.lines[wrong])
-    keys = {"by": given.rows.by, "a": given.rows.a, "b": given.rows.b}
-    columns |= {name: cells.take(wrong) for name, cells in keys.items() if cells is not None}
-    columns |= _number_columns(audit, "claimed", [*map(given.claim, wrong)], given.claim(0))
-    columns |= _number_columns(audit, "corrected", [*audit.corrections.values()], given.claim(0))
+    keys = {**numbered("by", given.rows.by), "a": given.rows.a, "b": given.rows.b}
+    columns |= {name: cells.take(wrong) for name, cells in keys.items()}
+    columns |= _as_columns(audit, "claimed", [*map(given.claim, wrong)], given.claim(0))
+    columns |= _as_columns(audit, "corrected", [*audit.corrections.values()], given.claim(0))
     if isinstance(audit, Adjusted):
         columns["deviations"] = text_cells(f"{score:.2f}" for score in audit.result.scores[wrong])
     yield from csv.text(columns, ["file", *keys])
 
 
-def _number_columns(audit: Audit, name: str, values: list[Any], example: Any) -> dict[str, Cells]:
-    """A column for each coordinate, if values like `example` have several."""
+def _as_columns(audit: Audit, name: str, values: list[Any], example: Any) -> dict[str, CellArray]:
+    """Spell values as one column, or as one for each coordinate if `example` has several."""
     text = audit.kind_in_files.scalar.text
     if not np.ndim(example):
         return {name: text_cells(map(text, values))}
-    return {
-        f"{name}{place + 1}": text_cells(text(value[place]) for value in values)
-        for place in range(len(example))
-    }
+    return numbered(name, [text_cells(text(it[at]) for it in values) for at in range(len(example))])
 
 
 def loops_dot(audit: Audit) -> Iterator[str]:
+    """Draw the reported loops in Graphviz's language, with wrong rows red and ties orange."""
     given = audit.statements
     nodes: dict[Node, str] = {}
     edges: dict[str, None] = {}  # Loops share rows, and each is drawn once.
@@ -116,7 +114,7 @@ def loops_dot(audit: Audit) -> Iterator[str]:
     kept: dict[int, None] = {}
 
     def ends(row: int) -> list[Node]:
-        return [(given.by(row), key) for key in given.ends(row)]
+        return [(key, *given.by(row)) for key in given.ends(row)]
 
     def connect(a: Node, b: Node, label: str, style: str = "") -> None:
         start, end = (nodes.setdefault(key, f"n{len(nodes)}") for key in (a, b))
@@ -149,14 +147,13 @@ def loops_dot(audit: Audit) -> Iterator[str]:
     yield "digraph loops {\n  rankdir=LR;\n"
     yield "  node [shape=box, style=rounded, fontname=Helvetica];\n"
     yield "  edge [fontname=Helvetica, fontsize=11];\n"
-    for (by, key), node in nodes.items():
-        yield f"  {node} [label={_label(key, *filter(None, [by]))}];\n"
+    yield from (f"  {node} [label={_label(*key)}];\n" for key, node in nodes.items())
     yield from edges
     yield "}\n"
 
 
 def _label(*lines: str) -> str:
-    """Graphviz reads backslashes and HTML entities even inside quotes."""
+    """Quote lines as a label. Graphviz reads backslashes and HTML entities even inside quotes."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
     escaped = (printable(shortened(line, _LONGEST_LABEL)).translate(escapes) for line in lines)
     return '"' + "\\n".join(escaped) + '"'

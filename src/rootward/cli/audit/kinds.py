@@ -7,25 +7,23 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from ... import Group, Int, Mod, Ratio, Real, Vector, Xor
 from ..._base.errors import MAX_DIGITS
-from ..._base.lazy import Array
+from ..._base.lazy import Array, np
 from ..messages import shortened
-from ..tables.numerals import Numbers, looks_numeric
+from ..tables.numerals import ExactNumbers, looks_numeric
 
 TOO_LONG = 10**MAX_DIGITS
 _FLOAT_DIGITS = 12  # This many hide the rounding that a fit gathers.
-_SHOWN_DIGITS = 6
+_SHOWN_DIGITS = 6  # as `%g` shows
 _SHORT_FRACTION = 7  # characters, as in 355/113
-_SHORT_DECIMAL = 30
+_SHORT_DECIMAL = 30  # characters, which leave room on a line for the rest
 # A float of 15 digits prints as it was written. It holds the powers of ten up to 10^22.
 _FAITHFUL_DIGITS, _EXACT_POWER = 15, 22
 
 
 class Kind:
-    """Whole numbers under addition, unless a subclass says otherwise."""
+    """How one `--group` reads and words numbers. This base class is that of `int`."""
 
     group: Group = Int()
     operator = "+"
@@ -34,8 +32,8 @@ class Kind:
     tolerance = Fraction(0)
     has_sizes = True  # whether one error can be larger than another
 
-    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
-        """Masks of the rows that this group cannot take, each with what to say after the text."""
+    def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
+        """Mark the rows that this group cannot take, with what to say after each one's text."""
         yield numbers.are_fractional(), "is not an integer; see --group and --decimal"
 
     @property
@@ -44,22 +42,24 @@ class Kind:
         return self
 
     def within(self, tolerance: Fraction) -> "Kind":
-        """The same with another tolerance, if it takes one."""
+        """Give the same kind with another tolerance, if it takes one."""
         return self
 
-    def columns(self, d: list[Numbers]) -> tuple[list[Any], Fraction | None]:
-        """D as the library takes it; and the unit that it counts, if it had to be scaled."""
+    def columns(self, d: list[ExactNumbers]) -> tuple[list[Any], Fraction | None]:
+        """Convert D for the library, and give the unit that it counts if it had to be scaled."""
         return list(map(self.column, d)), None
 
-    def column(self, numbers: Numbers) -> Any:
+    def column(self, numbers: ExactNumbers) -> Any:
+        """Convert one coordinate of D for the library."""
         words = numbers.words(0)
         return list(map(int, numbers.fractions())) if words is None else words
 
     def claim(self, *d: Fraction) -> Any:
+        """Give the element of the group that a row's numbers stand for."""
         return int(d[0])
 
     def error(self, claimed: Any, corrected: Any) -> Any:
-        """How far off a claim is, for sorting; 0 where all errors are alike."""
+        """Measure how far off a claim is, for sorting. It is 0 where all errors are alike."""
         return abs(claimed - corrected)
 
     def error_text(self, claimed: Any, corrected: Any) -> str:
@@ -67,24 +67,26 @@ class Kind:
         return f"off by {shortened(str(error))}" if error else ""
 
     def text(self, value: Any) -> str:
-        """For files."""
+        """Spell a value for a file."""
         return str(value)
 
     def shown(self, value: Any, beside: Any = None) -> str:
-        """For people. If it is rounded, it can still be told from `beside`."""
+        """Spell a value for people. If it is rounded, it can still be told from `beside`."""
         return shortened(self.text(value))
 
     def change(self, value: Any, beside: Any = None) -> str:
-        """What a statement does to its first key, such as `+ 5`."""
+        """Word what a statement does to its first key, such as `+ 5`."""
         if self.operator == "+" and value < 0:
             return f"- {self.shown(-value, beside and -beside)}"
         return f"{self.operator} {self.shown(value, beside)}"
 
     def says(self, a: str, b: str, value: Any) -> str:
+        """Word a whole statement, such as `b = a + 5`."""
         a, b = (f"'{key}'" if looks_numeric(key) else key for key in (a, b))  # or it reads as a sum
         return f"{b} = {a} {self.change(value)}"
 
     def meaning(self, a: str, b: str, d: str) -> str:
+        """Word what every row says, given the names of its columns."""
         return f"{b} = {a} {self.operator} {d}{self.remark}"
 
 
@@ -109,7 +111,7 @@ class BitMasks(_Unordered):
     group = Xor()
     operator = "xor"
 
-    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+    def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
         yield from super().faults(numbers)
         yield numbers.mantissas < 0, "is negative, which --group xor does not take"
 
@@ -118,11 +120,11 @@ class Signs(_Unordered):
     group = Mod(2)
     diagonals = ("0", "1")
 
-    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+    def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
         cause = "is no sign: a sign cannot be zero (positive is the same side, negative opposite)"
         yield numbers.mantissas == 0, cause
 
-    def column(self, numbers: Numbers) -> Any:
+    def column(self, numbers: ExactNumbers) -> Any:
         return (numbers.mantissas < 0).astype(np.int64)
 
     def claim(self, *d: Fraction) -> Any:
@@ -149,19 +151,16 @@ class Measures(Kind, ABC):
         self.group = (Ratio if self.operator == "*" else Real)(tolerance)
         self.remark = f", within {self.size_text(tolerance)}" if tolerance else ""
 
-    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+    def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
         if self.tolerance:
             yield numbers.are_beyond_floats(), "is beyond the range of floats: use no tolerance"
 
-    def column(self, numbers: Numbers) -> Any:
+    def column(self, numbers: ExactNumbers) -> Any:
         is_decimal = self.tolerance or self.operator == "+"
         if is_decimal and (decimals := numbers.decimal128()) is not None:
             return decimals
-        are_floats_faithful = (
-            not numbers.others
-            and abs(numbers.mantissas).max() < 10**_FAITHFUL_DIGITS
-            and abs(numbers.exponents).max() <= _EXACT_POWER
-        )
+        is_short = not numbers.others and abs(numbers.mantissas).max() < 10**_FAITHFUL_DIGITS
+        are_floats_faithful = is_short and abs(numbers.exponents).max() <= _EXACT_POWER
         return numbers.floats() if self.tolerance and are_floats_faithful else numbers.fractions()
 
     def within(self, tolerance: Fraction) -> Kind:
@@ -184,16 +183,16 @@ class Measures(Kind, ABC):
         return shortened(_readable_text(value, max(gap, _SHOWN_DIGITS)))
 
     def size_text(self, size: Fraction) -> str:
-        """An error or a tolerance."""
+        """Spell the size of an error or of a tolerance."""
         return rounded_text(size, _FLOAT_DIGITS)
 
     @abstractmethod
     def errors(self, claimed: Array, corrected: Array) -> Array:
-        """For floats, what the tolerance is compared with."""
+        """Measure the errors of floats, as the tolerance is compared with them."""
 
     @abstractmethod
     def _float_text(self, value: float, fewest: int) -> str:
-        """With `fewest` digits, or as many more as reach well below the tolerance."""
+        """Spell a float with `fewest` digits, or as many more as reach well below the tolerance."""
 
 
 class Offsets(Measures):
@@ -226,12 +225,12 @@ class Ratios(Measures):
         super().__init__(tolerance)
         self._digits = 2 - magnitude(tolerance) if tolerance else 0
 
-    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+    def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
         yield numbers.mantissas == 0, "is no ratio: a ratio cannot be zero"
         yield from super().faults(numbers)
 
     def error(self, claimed: Any, corrected: Any) -> Any:
-        """Ten times too small is as bad as ten times too large, and the wrong sign is worse."""
+        """Rank an error by its factor, up or down. The wrong sign is worse than any."""
         factor = claimed / _as_printed(corrected)
         return factor < 0, max(abs(factor), 1 / abs(factor))
 
@@ -255,7 +254,7 @@ class Ratios(Measures):
 
 
 class Coordinates(Kind):
-    """A value is a sequence, with a number of the `scalar` kind for each column."""
+    """Values with several coordinates, each a number of the `scalar` kind."""
 
     def __init__(self, scalar: Kind, count: int) -> None:
         self._scalar, self._count = scalar, count
@@ -269,10 +268,10 @@ class Coordinates(Kind):
     def within(self, tolerance: Fraction) -> Kind:
         return Coordinates(self._scalar.within(tolerance), self._count)
 
-    def faults(self, numbers: Numbers) -> Iterator[tuple[Array, str]]:
+    def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
         return self._scalar.faults(numbers)
 
-    def columns(self, d: list[Numbers]) -> tuple[list[Any], Fraction | None]:
+    def columns(self, d: list[ExactNumbers]) -> tuple[list[Any], Fraction | None]:
         if isinstance(self._scalar, Offsets) and not self.tolerance:
             return _in_common_unit(d)  # An exact `Vector` holds only integers.
         return self._scalar.columns(d)
@@ -284,22 +283,22 @@ class Coordinates(Kind):
         return max(map(self._scalar.error, claimed, corrected))
 
     def error_text(self, claimed: Any, corrected: Any) -> str:
-        """Of the coordinate that is furthest off."""
-        worst = max(
-            zip(claimed, corrected, strict=True), key=lambda pair: self._scalar.error(*pair)
-        )
-        return self._scalar.error_text(*worst)
+        """Word the error of the coordinate that is furthest off."""
+        pairs = zip(claimed, corrected, strict=True)
+        return self._scalar.error_text(*max(pairs, key=lambda pair: self._scalar.error(*pair)))
 
     def text(self, value: Any) -> str:
         return ",".join(map(self._scalar.text, value))
 
+    def shown(self, value: Any, beside: Any = None) -> str:
+        return f"({', '.join(map(self._scalar.shown, value, beside or [None] * self._count))})"
+
     def change(self, value: Any, beside: Any = None) -> str:
-        shown = map(self._scalar.shown, value, beside or [None] * self._count)
-        return f"+ ({', '.join(shown)})"
+        return f"+ {self.shown(value, beside)}"
 
 
-def _in_common_unit(columns: list[Numbers]) -> tuple[list[Any], Fraction]:
-    """Whole numbers of the largest unit that measures all the columns, and that unit.
+def _in_common_unit(columns: list[ExactNumbers]) -> tuple[list[Any], Fraction]:
+    """Scale the columns to whole numbers of one unit, and give that unit too.
 
     Raises OverflowError if quotients leave that unit with too many digits.
     """
@@ -315,11 +314,12 @@ def _in_common_unit(columns: list[Numbers]) -> tuple[list[Any], Fraction]:
 
 
 def _as_printed(value: Fraction | float) -> Fraction:
+    """Take a float for the decimal that it prints as."""
     return Fraction(repr(value)) if isinstance(value, float) else value
 
 
 def _exact_text(value: Fraction) -> str:
-    """A decimal where one is exact, otherwise p/q."""
+    """Spell a fraction as a decimal where one is exact, and otherwise as p/q."""
     p, q = value.as_integer_ratio()
     if q == 1:
         return str(p)
@@ -331,6 +331,7 @@ def _exact_text(value: Fraction) -> str:
 
 
 def rounded(value: Fraction, digits: int) -> Decimal:
+    """Round to this many significant digits."""
     context = Context(prec=digits)
     return context.divide(Decimal(value.numerator), Decimal(value.denominator)).normalize(context)
 
@@ -344,7 +345,7 @@ def rounded_text(value: Fraction, digits: int) -> str:
 
 
 def _readable_text(value: Fraction, digits: int) -> str:
-    """Exact if that is short; otherwise a decimal of so many digits, marked if it was cut."""
+    """Spell a fraction exactly if that is short, or else as `about` so many digits."""
     text = _exact_text(value)
     if len(text) <= (_SHORT_FRACTION if "/" in text else _SHORT_DECIMAL):
         return text
@@ -353,16 +354,16 @@ def _readable_text(value: Fraction, digits: int) -> str:
 
 
 def magnitude(value: Fraction) -> int:
-    """The power of ten of the leading digit."""
+    """Find the power of ten of the leading digit."""
     return rounded(value, 30).adjusted()
 
 
 def _digits_to_show(value: Fraction, step: Fraction) -> int:
-    """How many digits of `value` reach down to the leading digit of `step`."""
+    """Count the digits of `value` that reach down to the leading digit of `step`."""
     return magnitude(value) - magnitude(step) + 1 if value and step else 1
 
 
 def _shortest_text(value: float) -> str:
-    """The shortest decimal that is read back as `value`."""
+    """Spell a float as the shortest decimal that is read back as it."""
     text = repr(value + 0.0)  # never -0.0
     return _decimal_text(Decimal(text).normalize()) if "e" in text else text.removesuffix(".0")

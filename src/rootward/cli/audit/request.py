@@ -15,14 +15,14 @@ _PLACE = "column:"  # A bare number after --sigma is a standard deviation.
 
 
 @dataclass
-class Noise:
+class AdjustOptions:
     """The options of an adjustment."""
 
     column: str | None = None
     sigma: Fraction | None = None  # With neither, it is estimated.
     is_like_a_place: bool = False  # whether `sigma` was written as a column's number would be
     fixed: dict[str, list[Fraction]] = field(default_factory=dict)
-    period: Fraction | None = None
+    period: float | None = None
     significance: float = 0.001  # as in `adjust`
 
 
@@ -30,22 +30,17 @@ class Noise:
 class Request:
     kind: Kind
     options: TableOptions
-    noise: Noise | None  # without --sigma, the table is repaired
+    noise: AdjustOptions | None  # without --sigma, the table is repaired
 
 
 def request_from(given: Namespace) -> Request:
-    """Raises ValueError, with a message for the user."""
+    """Check the options and gather them. Raises ValueError, with a message for the user."""
     kind = _kind(given.group, given.tolerance)
     noise = _noise(given, kind)
     measure = noise.column if noise else given.weights
-    options = table_options(
-        given,
-        has_d=True,
-        measures=() if measure is None else (measure,),
-        by=given.by,
-        matrix=given.matrix,
-        diagonals=kind.diagonals,
-    )
+    measures, by = () if measure is None else (measure,), tuple(given.by)
+    as_matrix = {"matrix": given.matrix, "diagonals": kind.diagonals}
+    options = table_options(given, has_d=True, measures=measures, by=by, **as_matrix)
     if options.coordinates > 1:
         if type(kind) not in (Kind, Offsets):
             raise ValueError("--columns takes several coordinates only for --group real or int")
@@ -56,6 +51,7 @@ def request_from(given: Namespace) -> Request:
 
 
 def _kind(group: str, tolerance: str | None) -> Kind:
+    """Choose the kind for --group and --tolerance."""
     name, _, modulus = group.lower().partition(":")
     if name in ("real", "ratio") and not modulus:
         size = _size("--tolerance", tolerance or "0", is_relative=name == "ratio")
@@ -72,7 +68,7 @@ def _kind(group: str, tolerance: str | None) -> Kind:
 
 
 def _size(option: str, text: str, *, is_relative: bool) -> Fraction:
-    """A number that is not negative. A relative one may be a percentage."""
+    """Read an option's number, which is not negative. A relative one may be a percentage."""
     text = text.strip()
     try:
         if text.endswith("%") and not is_relative:
@@ -86,7 +82,8 @@ def _size(option: str, text: str, *, is_relative: bool) -> Fraction:
     return size
 
 
-def _noise(given: Namespace, kind: Kind) -> Noise | None:
+def _noise(given: Namespace, kind: Kind) -> AdjustOptions | None:
+    """Gather the options of an adjustment, or give None if there is no --sigma."""
     if given.sigma is None:
         for option in "fix", "period", "significance":
             if getattr(given, option) is not None:
@@ -104,7 +101,7 @@ def _noise(given: Namespace, kind: Kind) -> Noise | None:
             raise ValueError(f"--sigma does not go with --{option}: {reason}")
     noise = replace(_sigma(given.sigma, is_ratio), fixed=_fixed(given.fix or [], is_ratio))
     if given.period is not None:
-        noise.period = _size("--period", given.period, is_relative=False)
+        noise.period = float(_size("--period", given.period, is_relative=False))
         if is_ratio or not noise.period:
             raise ValueError("--period is a positive number, and goes with --group real")
     if given.significance is not None:
@@ -114,17 +111,19 @@ def _noise(given: Namespace, kind: Kind) -> Noise | None:
     return noise
 
 
-def _sigma(text: str, is_ratio: bool) -> Noise:
+def _sigma(text: str, is_ratio: bool) -> AdjustOptions:
+    """Read --sigma as `auto`, a column or a number."""
     if text.lower() == "auto":
-        return Noise()
+        return AdjustOptions()
     if not looks_numeric(text.removesuffix("%").strip()):
-        return Noise(column=text.removeprefix(_PLACE))
+        return AdjustOptions(column=text.removeprefix(_PLACE))
     if not (sigma := _size("--sigma", text, is_relative=is_ratio)):
         raise ValueError("--sigma cannot be 0; leave it out for an exact check")
-    return Noise(sigma=sigma, is_like_a_place=text.isdecimal())
+    return AdjustOptions(sigma=sigma, is_like_a_place=text.isdecimal())
 
 
 def _fixed(options: list[str], is_ratio: bool) -> dict[str, list[Fraction]]:
+    """Read each --fix as a key and its coordinates."""
     fixed: dict[str, list[Fraction]] = {}
     for option in options:
         key, _, text = option.rpartition("=")

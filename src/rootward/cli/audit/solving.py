@@ -4,33 +4,24 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from fractions import Fraction
 from heapq import nlargest
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ... import (
-    Adjustment,
-    Group,
-    KeyedRelations,
-    Repair,
-    Solution,
-    adjust,
-    solve_keyed,
-)
+from ... import Adjustment, Group, KeyedRelations, Repair, Solution, adjust, solve_keyed
+from ..._adjustment import findings
 from ..._base.errors import MAX_DIGITS
-from ..._base.lazy import Array, pa
+from ..._base.lazy import Array, np, pa
 from ..._base.threads import cached_property
+from ..._repair.repair import chain_rows, tied_rows
 from ..messages import InputError, StatusLine, quoted
 from ..tables.cells import TEXT, among, as_mask, cell_at
 from ..tables.contents import Contents, Demands, Faults, read_contents
 from ..tables.files import TableFiles
-from ..tables.numerals import Numbers
+from ..tables.numerals import ExactNumbers
 from ..tables.reader import TableReader
 from .kinds import TOO_LONG, Kind, Measures, Offsets, Ratios, Signs, magnitude
-from .request import Noise, Request
+from .request import AdjustOptions, Request
 
 _CHAIN_ENDS = 10  # rows shown at each end of a very long loop
 _FLOAT_STEPS = 2.0**48  # This many tolerances from zero, floats are a sixteenth of one apart.
@@ -39,14 +30,13 @@ _STEPS_IN_AN_ERROR = 3  # Rounding to a third of a standard error adds under 1% 
 
 
 class StatementTable:
+    """All the rows of an audit, read and ready for the library."""
+
     def __init__(self, files: TableFiles, request: Request) -> None:
         self.files, self.kind, self._noise = files, request.kind, request.noise
-        demands = Demands(
-            self._unfit_for_adjustment if self._noise else self.kind.faults,
-            _unfit_as_weights,
-            only_signs=isinstance(self.kind, Signs),
-            check_file=self._check_sigma,
-        )
+        faults = self._unfit_for_adjustment if self._noise else self.kind.faults
+        only_signs = isinstance(self.kind, Signs)
+        demands = Demands(faults, _unfit_as_weights, only_signs, self._check_sigma)
         self.rows = Contents.joined(list(read_contents(files, demands)))
         self.ends = self.rows.ends
         self.measure = self.rows.measures[0] if self.rows.measures else None  # weights or sigmas
@@ -54,33 +44,31 @@ class StatementTable:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def by(self, row: int) -> str | None:
-        return None if self.rows.by is None else cell_at(self.rows.by, row)
+    def by(self, row: int) -> tuple[str, ...]:
+        """Give a row's value for each --by."""
+        return tuple(cell_at(labels, row) for labels in self.rows.by)
 
     def claim(self, row: int) -> Any:
         return self.kind.claim(*(numbers[row] for numbers in self.rows.d))
 
     def arguments(self, d: list[Any]) -> dict[str, Any]:
-        """For a call that takes `data`. Under --by, a key is known by its row's value too."""
-        coordinates = {f"d{place}": column for place, column in enumerate(d)}
-        data = {"a": self.rows.a, "b": self.rows.b, **coordinates}
-        names = {"a": "a", "b": "b", "d": list(coordinates) if len(d) > 1 else "d0"}
-        if self.rows.by is None:
-            return {**names, "data": data}
-        data["by"] = self.rows.by
-        return {**names, "a": ["by", "a"], "b": ["by", "b"], "data": data}
+        """Name the columns for a call that takes `data`. A key is known by any --by too."""
+        coordinates, by = numbered("d", d), numbered("by", self.rows.by)
+        data = {"a": self.rows.a, "b": self.rows.b, **coordinates, **by}
+        keys = {name: [*by, name] if by else name for name in "ab"}
+        return {**keys, "d": list(coordinates) if len(d) > 1 else "d", "data": data}
 
     def solve(self, d: list[Any], group: Group) -> Solution:
         return solve_keyed(**self.arguments(d), group=group)
 
     def check_digits(self, d: list[Any]) -> None:
-        """Raises OverflowError. Sums of decimals stay short, but those of quotients may not."""
+        """Raise OverflowError if exact values grow too long, as sums of quotients may."""
         if isinstance(self.kind, Measures) and not self.kind.tolerance and isinstance(d[0], list):
             self.solve(d, _Bounded(self.kind.group))
 
     @contextmanager
     def naming_refusals(self) -> Iterator[None]:
-        """For the library's own limits on weights and standard deviations, such as on their sum."""
+        """Blame the table where the library refuses its weights or standard deviations."""
         try:
             yield
         except ValueError as error:
@@ -88,7 +76,7 @@ class StatementTable:
 
     @contextmanager
     def naming_overflow(self) -> Iterator[None]:
-        """Along a chain, exact fractions may outgrow their length, and floats their range."""
+        """Name the row at which fractions outgrow their length, or floats their range."""
         try:
             yield
         except OverflowError:
@@ -101,25 +89,26 @@ class StatementTable:
             raise self.rows.places.error(row, cause) from None
 
     def _first_overflow(self) -> int | None:
-        """A value may overflow in the solve or after it, so the rows are taken again, singly."""
+        """Find the row at which a value overflows, by taking the rows again one at a time."""
         kind = self.kind
         if self._noise or not isinstance(kind, Measures):
             return None
         relations = KeyedRelations(kind.group if kind.tolerance else _Bounded(kind.group))
         for row in range(len(self)):
-            a, b = ((self.by(row) or "", key) for key in self.ends(row))
+            a, b = ((*self.by(row), key) for key in self.ends(row))
             try:
                 relations.relate(a, b, self.claim(row))
             except OverflowError:
                 return row
         return None
 
-    def _unfit_for_adjustment(self, numbers: Numbers) -> Faults:
+    def _unfit_for_adjustment(self, numbers: ExactNumbers) -> Faults:
         yield numbers.are_beyond_floats(), "is beyond the range of floats"
         if isinstance(self.kind, Ratios):
             yield numbers.mantissas <= 0, "has no logarithm: with --sigma, a ratio is positive"
 
     def _check_sigma(self, reader: TableReader) -> None:
+        """Refuse a --sigma that could be the number of an unused column too."""
         unread = set(range(reader.width)) - set(reader.places)
         number = self._noise.sigma if self._noise and self._noise.is_like_a_place else None
         if number and number - 1 in unread:
@@ -150,8 +139,7 @@ class _Bounded(Group):
         return self._group.invert(x)
 
 
-@dataclass
-class Conflict:
+class Conflict(NamedTuple):
     """A row to change."""
 
     row: int
@@ -160,7 +148,7 @@ class Conflict:
     chain: list[int]  # in a repair, the kept rows that lead from its A to its B
 
     def chain_ends(self) -> tuple[list[int], int, list[int]]:
-        """The rows to show first, how many are left out, and the rows to show last."""
+        """Cut a long chain into its first rows, the count left out, and its last rows."""
         chain = self.chain
         if len(chain) <= 3 * _CHAIN_ENDS:
             return chain, 0, []
@@ -168,7 +156,7 @@ class Conflict:
 
 
 class Audit(ABC):
-    """`result` is a `Repair` or an `Adjustment`, which name their common members alike."""
+    """What is reported of a `Repair` or an `Adjustment`, which name their common members alike."""
 
     passed = True  # whether the kept rows agree as well as they should
 
@@ -180,14 +168,13 @@ class Audit(ABC):
         self.wrong: Array = result.wrong
         self.unchecked: Array = result.unchecked
         self.labels: Array = result.labels
-        keys, self.by = result.keys, None  # `by` has each key's value of --by
-        if statements.rows.by is not None:
-            self.by, keys = pa.array([by for by, _ in keys], TEXT), [key for _, key in keys]
-        self.keys = pa.array(keys, TEXT)
+        fields = zip(*result.keys, strict=True) if statements.rows.by else [result.keys]
+        # `by` has each key's value for each --by.
+        *self.by, self.keys = (pa.array(field, TEXT) for field in fields)
 
     @abstractmethod
     def key_columns(self) -> dict[str, Array]:
-        """For --values: `value`, and anything more."""
+        """Give the columns of --values: `value`, and any others."""
 
     @cached_property
     def corrections(self) -> dict[int, Any]:
@@ -195,36 +182,26 @@ class Audit(ABC):
         return dict(zip(self.wrong.tolist(), self._corrected().tolist(), strict=True))
 
     def counts(self) -> dict[str, int]:
+        """Count the statements by their verdicts, and the keys and sets, under the JSON's names."""
         statements, conflicts = len(self.statements), len(self.wrong)
         elements, sets = len(self.keys), int(self.labels.max()) + 1
         new = min(elements - sets, statements - conflicts)  # Fixed keys can refute a lone row.
-        counts = {
-            "statements": statements,
-            "new": new,
-            "redundant": statements - new - conflicts,
-            "conflicts": conflicts,
-            "elements": elements,
-            "sets": sets,
-            "skipped_lines": self.files.skipped_lines,
-        }
+        counts = {"statements": statements, "new": new, "redundant": statements - new - conflicts}
+        counts |= {"conflicts": conflicts, "elements": elements, "sets": sets}
+        counts["skipped_lines"] = self.files.skipped_lines
         if self.files.options.drop_invalid:
             counts["invalid"] = self.files.invalid_rows
         return counts
 
     def conflicts(self) -> Iterator[Conflict]:
-        """The largest errors, up to the limit. Loops may be long, so one is held at a time."""
+        """Yield the rows to change, largest error first, up to the limit."""
         for row in self._worst_rows:
-            yield Conflict(row, self.corrections[row], self.result.rivals(row), self._chain(row))
+            yield Conflict(row, self.corrections[row], self.result.rivals(row), self.chain(row))
 
     def suspects(self) -> tuple[list[int], Array]:
-        """The wrong rows that have no rival; and the rows of ties."""
-        certain, is_tied = [], np.zeros(len(self.statements), np.bool_)
-        for row in self.wrong.tolist():
-            if len(rivals := self.result.rivals(row)):
-                is_tied[row] = is_tied[rivals] = True
-            else:
-                certain.append(row)
-        return certain, np.flatnonzero(is_tied)
+        """List the wrong rows that have no rival, and the rows of ties."""
+        tied = self._tied_rows()
+        return np.setdiff1d(self.wrong, tied).tolist(), tied
 
     def error_text(self, row: int) -> str:
         return self.kind.error_text(self.statements.claim(row), self.corrections[row])
@@ -235,17 +212,28 @@ class Audit(ABC):
 
     @abstractmethod
     def _corrected(self) -> Array:
-        """For each wrong row."""
+        """Work out what each wrong row should say."""
 
     @abstractmethod
     def _error(self, row: int) -> Any:
-        """Of a wrong row, for sorting."""
+        """Measure a wrong row's error, for sorting."""
 
-    def _chain(self, row: int) -> list[int]:
+    def chain(self, row: int) -> list[int]:
+        """List the kept rows that lead from a wrong row's A to its B, if a loop is the evidence."""
         return []
+
+    def _tied_rows(self) -> Array:
+        """List the wrong rows that have a rival, and their rivals, ascending."""
+        is_tied = np.zeros(len(self.statements), np.bool_)
+        for row in self.corrections:
+            if len(rivals := self.result.rivals(row)):
+                is_tied[row] = is_tied[rivals] = True
+        return np.flatnonzero(is_tied)
 
 
 class Repaired(Audit):
+    """An audit by `Solution.repair`: exact, or within a tolerance."""
+
     result: Repair
 
     def __init__(self, statements: StatementTable, progress: StatusLine) -> None:
@@ -277,7 +265,7 @@ class Repaired(Audit):
 
     @cached_property
     def _exact_values(self) -> Array:
-        """Without the digits that are only the fit's rounding."""
+        """The values as fractions, without the digits that are only the fit's rounding."""
         places = _PLACES_BELOW_TOLERANCE - magnitude(self.kind.tolerance)
         return _round_all(self.result.exact_values, places)
 
@@ -293,33 +281,32 @@ class Repaired(Audit):
     def _error(self, row: int) -> Any:
         return self.kind.error(self.statements.claim(row), self.corrections[row])
 
-    def _chain(self, row: int) -> list[int]:
-        return [step.row for step in self.result.explain(row)]
+    def chain(self, row: int) -> list[int]:
+        return chain_rows(self.result, row)
+
+    def _tied_rows(self) -> Array:
+        return tied_rows(self.result)
 
 
 class Adjusted(Audit):
-    """Ratios are adjusted as their logarithms."""
+    """An audit by `adjust`. Ratios are adjusted as their logarithms."""
 
     result: Adjustment
 
-    def __init__(self, statements: StatementTable, noise: Noise, progress: StatusLine) -> None:
-        progress.status = f"adjusting {len(statements):,} statements"
+    def __init__(self, statements: StatementTable, noise: AdjustOptions) -> None:
         self.noise, self.is_ratio = noise, isinstance(statements.kind, Ratios)
-        d, fixed = statements.rows.d, _fixed_values(statements, noise)
+        d, self._fixed = statements.rows.d, _fixed_values(statements, noise)
         sigma = float(noise.sigma) if noise.sigma else statements.measure
         arguments = statements.arguments(list(map(self._column, d)))
         if noise.column:
             arguments["data"]["sigma"] = sigma
+        arguments.update(sigma="sigma" if noise.column else sigma, significance=noise.significance)
+        fixed = {key: self._additive(value) for key, value in self._fixed.items()}
         with statements.naming_refusals():
-            result = adjust(
-                **arguments,
-                sigma="sigma" if noise.column else sigma,
-                fixed={key: self._additive(value) for key, value in fixed.items()},
-                period=float(noise.period) if noise.period else None,
-                significance=noise.significance,
-            )
+            result = adjust(**arguments, fixed=fixed, period=noise.period)
         super().__init__(statements, result)
         self.passed = result.passed
+        self.left_unchecked = findings.rows_left_unchecked(result)
         # No digit that the least error leaves standing is lost. With no error, none of D's is.
         errors = result.errors[(result.errors > 0) & np.isfinite(result.errors)]
         last_digit = Fraction(1, 10 ** max(numbers.places for numbers in d))
@@ -335,8 +322,18 @@ class Adjusted(Audit):
             values = self._rounded(self._exact_values)
         return {"value": values, "error": values * errors if self.is_ratio else errors}
 
+    def doubtful_fixed(self) -> Iterator[tuple[int, Any, Any, str]]:
+        """Yield each doubtful fixed key's place, its value, the implied one, and their gap."""
+        for key, implied in self.result.doubtful_fixed.items():
+            given = self.kind.claim(*self._fixed[key])
+            implied, near = self._plain(np.asarray(implied)).tolist(), given
+            if turn := self.noise.period:  # 359 is off from 1 by 2.
+                near = np.array(given, float)
+                near = (near - turn * np.round((near - implied) / turn)).tolist()
+            yield self.result.keys.index(key), given, implied, self.kind.error_text(near, implied)
+
     def failed_sets(self) -> Array:
-        """The first key of each set that has not passed."""
+        """Find the first key of each set that has not passed."""
         has_passed = as_mask(pa.table(self.result.by_set)["passed"])
         return np.asarray(np.unique(self.labels, return_index=True)[1][~has_passed])
 
@@ -350,24 +347,24 @@ class Adjusted(Audit):
     def _corrected(self) -> Array:
         if not self._needs_fractions:
             return self._plain(self.result.corrected[self.wrong])
-        given = self.result.__core__.given
-        a, b = given.a[self.wrong], given.b[self.wrong]
+        a, b = (ends[self.wrong] for ends in findings.row_ends(self.result))
         return self._rounded(self._exact_values[b] - self._exact_values[a])
 
     def _error(self, row: int) -> Any:
         return self.result.scores[row]
 
-    def _column(self, numbers: Numbers) -> Any:
+    def _column(self, numbers: ExactNumbers) -> Any:
         if self.is_ratio:
             return np.log(numbers.floats())
         decimals = numbers.decimal128()
         return numbers.fractions() if decimals is None else decimals
 
     def _additive(self, value: list[Fraction]) -> Any:
+        """Convert a fixed value to what is adjusted: for a ratio, its logarithm."""
         return math.log(value[0]) if self.is_ratio else value if len(value) > 1 else value[0]
 
     def _plain(self, numbers: Array) -> Array:
-        """Raises OverflowError."""
+        """Convert adjusted numbers back to the table's terms. Raises OverflowError."""
         with np.errstate(over="ignore", under="ignore"):
             plain = np.exp(numbers) if self.is_ratio else numbers
         if not np.isfinite(plain).all() or (self.is_ratio and not plain.all()):
@@ -382,25 +379,28 @@ class Adjusted(Audit):
 
     @cached_property
     def _exact_values(self) -> Array:
-        return self.result.__core__.exact_values()
+        return findings.exact_values(self.result)
 
     def _rounded(self, values: Array) -> Array:
         return _round_all(values, -magnitude(self._least_error / _STEPS_IN_AN_ERROR))
 
 
-def _fixed_values(statements: StatementTable, noise: Noise) -> dict[Any, list[Fraction]]:
-    """Under --by, a key is fixed for each value in whose rows it stands."""
+def _fixed_values(statements: StatementTable, noise: AdjustOptions) -> dict[Any, list[Fraction]]:
+    """Give --fix the library's keys. Under --by, a key is fixed in each set of rows that has it."""
     rows, fixed = statements.rows, dict[Any, list[Fraction]]()
     for key, value in noise.fixed.items():
         has_key = among(rows.a, [key]) | among(rows.b, [key])
         if not has_key.any():
             cause = f"--fix names {quoted(key)}, which is in no row"
             raise InputError(statements.files.name, None, cause)
-        if rows.by is None:
-            fixed[key] = value
-        else:
-            fixed |= {(by, key): value for by in rows.by.filter(has_key).unique().to_pylist()}
+        groups = zip(*(labels.filter(has_key).to_pylist() for labels in rows.by), strict=True)
+        fixed |= {(*by, key): value for by in groups} if rows.by else {key: value}
     return fixed
+
+
+def numbered(name: str, columns: list[Any]) -> dict[str, Any]:
+    """Name one column `name`, and several `name1`, `name2` and so on."""
+    return {f"{name}{place if len(columns) > 1 else ''}": it for place, it in enumerate(columns, 1)}
 
 
 def _round_all(fractions: Array, places: int) -> Array:

@@ -2,29 +2,26 @@
 
 import math
 from argparse import Namespace
-from collections.abc import Iterator
 from functools import partial
-from typing import BinaryIO
 
 from ..._base.lazy import pa
 from .. import output
 from ..messages import InputError, StatusLine, many, quoted, warn
-from ..tables.cells import TEXT, Cells, text_cells
+from ..tables.cells import TEXT, CellArray, text_cells
 from ..tables.doubtful_keys import notes_on, refuse_altered_keys
 from ..tables.files import TableFiles
 from ..tables.numerals import is_a_float, number_in_option
 from ..tables.options import table_options
 from ..tables.parquet import integer_type, pq
-from .joining import Cutoff, Joiner, Rules, Sets
+from .joining import Cutoff, Joiner, JoinOptions, SetColumns
 from .listed_keys import ListedKeys
 
 
 def run(given: Namespace) -> int:
+    """Find the sets, write them and the summary, and return the exit status."""
     try:
         rules = _rules(given)
-        options = table_options(
-            given, has_d=False, measures=rules.measures, two_sided=rules.two_sided
-        )
+        options = table_options(given, False, measures=rules.measures, two_sided=rules.two_sided)
     except ValueError as error:
         raise InputError("rootward components", None, str(error)) from None
     files = TableFiles(given.files, options, given.limit)
@@ -37,36 +34,44 @@ def run(given: Namespace) -> int:
         joiner = Joiner(files, listed, rules, progress)
         sets = joiner.sets()
         for keys in sets.keys_by_side():
-            refuse_altered_keys(files.name, keys, files.code_pages)
+            refuse_altered_keys(files.name, keys, given.encoding)
     columns = _columns(sets, files, integer_type(files.key_types | listed.key_types) or TEXT)
-    as_csv = partial(output.write_text, csv.text(columns, columns.keys() - {"set"}))
-    output.write_files({path: partial(_write_parquet, columns) if is_parquet else as_csv})
-    for line in *_reading(files, listed, joiner, sets), *csv.notes(), _counts(files, sets):
+    write: output.Writer = partial(output.write_text, csv.text(columns, columns.keys() - {"set"}))
+    if is_parquet:  # No key comes twice, so a dictionary of them would be built in vain.
+        write = partial(pq.write_table, pa.table(columns), use_dictionary=list(columns)[1:])
+    output.write_files({path: write})
+    a, b = files.names[:2]
+    warn(f"{files.name}: each row joins {a} and {b}{joiner.condition()}")
+    typed = [] if files.is_parquet else sets.keys_by_side()  # Nobody typed Parquet's by hand.
+    on_keys = [note for keys in typed for note in notes_on(keys, files.limit)]
+    for line in *files.notes(), *listed.notes, *on_keys, *joiner.notes(), *csv.notes():
         warn(line)
+    warn(_counts(files, sets))
     return 0
 
 
-def _rules(given: Namespace) -> Rules:
-    """Raises ValueError, with a message for the user."""
+def _rules(given: Namespace) -> JoinOptions:
+    """Check the options and gather them. Raises ValueError, with a message for the user."""
     two_sided = given.two_sided or given.one_to_one
-    if given.threshold is not None and given.score is None:
-        raise ValueError("--threshold goes with --score")
-    if given.threshold is not None and not math.isfinite(given.threshold):
-        raise ValueError("--threshold is a finite number")
+    for option, score in ("--threshold", given.threshold), ("--neutral", given.neutral):
+        if score is not None and (given.score is None or not math.isfinite(score)):
+            raise ValueError(f"{option} is a finite number, and goes with --score")
     if given.max_size == 0:
         raise ValueError("--max-size is at least 1")
-    if given.keys_header is not None and given.keys is None:
+    if given.keys_header is not None and not given.keys:
         raise ValueError("--keys-header goes with --keys")
-    if given.keys is not None and two_sided:
+    if given.keys and two_sided:
         raise ValueError("--keys names no side, so it does not go with --two-sided or --one-to-one")
-    if given.keys == "-" and "-" in given.files:
-        raise ValueError("--keys and the pairs cannot both come from standard input")
+    if given.keys.count("-") + ("-" in given.files) > 1:
+        raise ValueError("only one table, of --keys or of pairs, can come from standard input")
     cutoffs = [_cutoff("at least", text) for text in given.at_least]
     cutoffs += [_cutoff("at most", text) for text in given.at_most]
-    return Rules(given.score, given.threshold, cutoffs, given.max_size, given.one_to_one, two_sided)
+    scoring = given.score, given.threshold, given.neutral
+    return JoinOptions(*scoring, cutoffs, given.max_size, given.one_to_one, two_sided)
 
 
 def _cutoff(side: str, text: str) -> Cutoff:
+    """Read the COL=T of --at-least or --at-most."""
     column, _, number = (part.strip() for part in text.rpartition("="))
     try:
         if not column:
@@ -79,12 +84,10 @@ def _cutoff(side: str, text: str) -> Cutoff:
     return Cutoff(column, side, float(bound))
 
 
-def _columns(sets: Sets, files: TableFiles, key_type: object) -> dict[str, Cells]:
-    columns = {
-        "key": sets.keys.cast(key_type),
-        "set": pa.array(sets.labels),
-        "representative": sets.representatives.cast(key_type),
-    }
+def _columns(sets: SetColumns, files: TableFiles, key_type: object) -> dict[str, CellArray]:
+    """Make the columns of the output."""
+    keys, representatives = sets.keys.cast(key_type), sets.representatives.cast(key_type)
+    columns = {"key": keys, "set": pa.array(sets.labels), "representative": representatives}
     if sets.sides is not None:
         a, b = files.names[:2]
         names = text_cells([a, b] if a and b and a != b else "AB")
@@ -93,21 +96,7 @@ def _columns(sets: Sets, files: TableFiles, key_type: object) -> dict[str, Cells
     return columns
 
 
-def _write_parquet(columns: dict[str, Cells], file: BinaryIO) -> None:
-    # No key comes twice, so a dictionary of them would be built in vain.
-    pq.write_table(pa.table(columns), file, use_dictionary=list(columns)[1:])
-
-
-def _reading(files: TableFiles, listed: ListedKeys, joiner: Joiner, sets: Sets) -> Iterator[str]:
-    yield f"{files.name}: each row joins {files.names[0]} and {files.names[1]}{joiner.condition()}"
-    yield from files.notes()
-    yield from listed.notes()
-    for keys in () if files.is_parquet else sets.keys_by_side():  # Nobody typed those by hand.
-        yield from notes_on(keys, files.limit)
-    yield from joiner.notes()
-
-
-def _counts(files: TableFiles, sets: Sets) -> str:
+def _counts(files: TableFiles, sets: SetColumns) -> str:
     sizes = sets.sizes
     largest = f", the largest of {many(sizes.max(), 'key')}" if len(sizes) else ""
     keys = many(len(sets.keys), "key")

@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-import numpy as np
-
-from ..._base.lazy import Array
+from ..._base.lazy import Array, np
 from ..messages import InputError, line_list, some_of
-from .cells import Cells, RowBatch, cell_at, end_to_end
+from .cells import CellArray, RowBatch, cell_at, end_to_end
 from .files import TableFiles
-from .numerals import DecimalMark, Numbers, read_exactly, read_floats
+from .numerals import DecimalMark, ExactNumbers, read_exactly, read_floats
 from .reader import TableReader
 
 Faults = Iterable[tuple[Array, str]]  # masks of unusable rows, each with what to say after the cell
@@ -21,7 +19,7 @@ Faults = Iterable[tuple[Array, str]]  # masks of unusable rows, each with what t
 class Demands(NamedTuple):
     """What a command asks of a table's numbers."""
 
-    faults_of_d: Callable[[Numbers], Faults] = lambda numbers: ()
+    faults_of_d: Callable[[ExactNumbers], Faults] = lambda numbers: ()
     faults_of_measure: Callable[[Array], Faults] = lambda floats: ()
     only_signs: bool = False  # whether nothing else matters of D
     check_file: Callable[[TableReader], None] = lambda reader: None  # before its rows are read
@@ -29,7 +27,7 @@ class Demands(NamedTuple):
 
 @dataclass
 class Places:
-    """Where each row stands."""
+    """The file and line of each row."""
 
     files: list[str]  # one for each run of rows
     ends: list[int]  # of those runs
@@ -43,13 +41,15 @@ class Places:
         return int(self.lines[row])
 
     def full(self, row: int) -> str:
+        """Word a row's place as `FILE:LINE`."""
         return f"{self.file(row)}:{self.line(row)}"
 
     def short(self, row: int) -> str:
+        """Word a row's place as `line N`, unless there are several files."""
         return self.full(row) if self.names_files else f"line {self.line(row)}"
 
     def listed(self, rows: Array, limit: int) -> str:
-        """Such as `lines 2, 5-9 and 30 more`, for ascending rows."""
+        """Word the places of ascending rows, as in `lines 2, 5-9 and 30 more`."""
         shown = rows[:limit].tolist()
         if not (self.names_files and shown):
             return line_list(list(map(self.line, shown)), len(rows))
@@ -65,12 +65,14 @@ class Places:
 
 @dataclass
 class Contents:
+    """Valid rows, as columns of keys and numbers."""
+
     places: Places
-    a: Cells
-    b: Cells
-    d: list[Numbers]  # for each coordinate
+    a: CellArray
+    b: CellArray
+    d: list[ExactNumbers]  # for each coordinate
     measures: list[Array]
-    by: Cells | None
+    by: list[CellArray]  # for each --by
 
     def __len__(self) -> int:
         return len(self.a)
@@ -79,41 +81,30 @@ class Contents:
         return cell_at(self.a, row), cell_at(self.b, row)
 
     def kept(self, wanted: Array) -> "Contents":
-        """Some rows of one batch."""
+        """Select some rows of one batch."""
         if wanted.all():
             return self
         lines = self.places.lines[wanted]
-        return Contents(
-            replace(self.places, ends=[len(lines)], lines=lines),
-            self.a.filter(wanted),
-            self.b.filter(wanted),
-            [numbers.kept(wanted) for numbers in self.d],
-            [floats[wanted] for floats in self.measures],
-            None if self.by is None else self.by.filter(wanted),
-        )
+        places = replace(self.places, ends=[len(lines)], lines=lines)
+        a, b, *by = (cells.filter(wanted) for cells in (self.a, self.b, *self.by))
+        d = [numbers.kept(wanted) for numbers in self.d]
+        return Contents(places, a, b, d, [floats[wanted] for floats in self.measures], by)
 
     @classmethod
     def joined(cls, batches: Sequence["Contents"]) -> "Contents":
-        first = batches[0]
+        """Put batches end to end, with their lines in the narrowest type that holds them."""
         lines = np.concatenate([batch.places.lines for batch in batches])
-        places = Places(
-            [batch.places.files[0] for batch in batches],
-            list(accumulate(map(len, batches))),
-            lines.astype(np.min_scalar_type(lines.max(initial=0))),
-            first.places.names_files,
-        )
-        return cls(
-            places,
-            end_to_end([batch.a for batch in batches]),
-            end_to_end([batch.b for batch in batches]),
-            list(map(Numbers.joined, zip(*(batch.d for batch in batches), strict=True))),
-            list(map(np.concatenate, zip(*(batch.measures for batch in batches), strict=True))),
-            None if first.by is None else end_to_end([batch.by for batch in batches]),
-        )
+        lines = lines.astype(np.min_scalar_type(lines.max(initial=0)))
+        files, ends = [batch.places.files[0] for batch in batches], accumulate(map(len, batches))
+        places = Places(files, list(ends), lines, batches[0].places.names_files)
+        a, b, *by = map(end_to_end, zip(*((it.a, it.b, *it.by) for it in batches), strict=True))
+        d = map(ExactNumbers.joined, zip(*(batch.d for batch in batches), strict=True))
+        measures = map(np.concatenate, zip(*(batch.measures for batch in batches), strict=True))
+        return cls(places, a, b, list(d), list(measures), by)
 
 
 def read_contents(files: TableFiles, demands: Demands) -> Iterator[Contents]:
-    """The valid rows, a batch at a time. What is wrong with a file is raised at its end."""
+    """Yield the valid rows, a batch at a time. What is wrong with a file is raised at its end."""
     for reader in files.readers():
         demands.check_file(reader)
         rows = 0
@@ -127,13 +118,11 @@ def read_contents(files: TableFiles, demands: Demands) -> Iterator[Contents]:
 def _with_decimal_marks(
     files: TableFiles, reader: TableReader, demands: Demands
 ) -> Iterator[tuple[RowBatch, dict[int, str]]]:
-    """Each batch, with a mark for each column of numbers. It waits until those are known."""
+    """Yield each batch with the decimal marks of its columns, once those are known."""
     options = reader.options
     first = options.count if demands.only_signs else 2  # No mark can change a sign.
-    finders = {
-        place: DecimalMark(reader.source, reader.delimiter, options.decimal)
-        for place in range(first, 2 + options.numbers)
-    }
+    places = range(first, 2 + options.numbers)
+    finders = {at: DecimalMark(reader.source, reader.delimiter, options.decimal) for at in places}
     waiting: list[RowBatch] = []
 
     def released() -> Iterator[tuple[RowBatch, dict[int, str]]]:
@@ -155,6 +144,7 @@ def _with_decimal_marks(
 def _with_numbers(
     files: TableFiles, reader: TableReader, batch: RowBatch, marks: dict[int, str], demands: Demands
 ) -> Contents:
+    """Read a batch's numbers, and refuse the rows in which one is unusable."""
     options, valid = reader.options, np.ones(len(batch), np.bool_)
 
     def refuse(row: int, cause: str) -> None:
@@ -174,5 +164,4 @@ def _with_numbers(
             reader.refuse_cells(batch, place, is_bad, cause, valid)
     places = Places([reader.source.name], [len(batch)], batch.lines, files.names_files)
     a, b, *_ = batch.columns
-    by = None if options.by is None else batch.columns[-1]
-    return Contents(places, a, b, d, measures, by).kept(valid)
+    return Contents(places, a, b, d, measures, batch.columns[2 + options.numbers :]).kept(valid)

@@ -1,87 +1,42 @@
 """Keys that are distinct as text, but may have been meant as one, or as none."""
 
-import shlex
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
-from ..._base.lazy import pc
-from ..messages import InputError, joined, not_shown, quoted, some_of
-from .cells import (
-    TEXT,
-    Cells,
-    RowBatch,
-    among,
-    cell_at,
-    holds_any,
-    is_graphic_ascii,
-    matching,
-    text_cells,
-)
+from ..._base.lazy import np, pc
+from ..messages import InputError, not_shown, quoted, some_of
+from .cells import TEXT, CellArray, cell_at, holds_any, is_graphic_ascii, matching, text_cells
 from .numerals import EXACT_INTEGERS
+from .placeholders import are_placeholders
 
-# As databases, pandas, R and spreadsheets write them.
-MISSING_SPELLINGS = (
-    *("NULL", "null", "Null", "(null)", "\\N", "None", "nan", "NaN", "NAN", "NaT"),
-    *("NA", "<NA>", "N/A", "n/a", "#N/A"),
-)
 # Excel writes a number of twelve digits or more as 1.23457E+11. Java leaves out the plus.
 _LARGE_FLOAT = r"-?[1-9](?:(?:[.,][0-9]+)?[eE]\+|\.[0-9]+E)(?:1[1-9]|[2-9][0-9])"
 
 
-class MissingKeyWatch:
-    """As a key, `NULL` would join all the rows that hold it."""
-
-    def __init__(self) -> None:
-        self._rows: Counter[str] = Counter()  # for each such key
-        self._first: dict[str, tuple[str, int]] = {}
-
-    def see(self, file: str, batch: RowBatch) -> None:
-        a, b = batch.columns[:2]
-        if a.type != TEXT:
-            return
-        suspects = batch.kept(among(a, MISSING_SPELLINGS) | among(b, MISSING_SPELLINGS))
-        for key in MISSING_SPELLINGS if len(suspects) else ():
-            a, b = suspects.columns[:2]
-            if len(lines := suspects.lines[among(a, [key]) | among(b, [key])]):
-                self._rows[key] += len(lines)
-                self._first.setdefault(key, (file, lines.item(0)))
-
-    def check(self) -> None:
-        if keys := [key for key, rows in self._rows.items() if rows > 1]:
-            keys.sort(key=MISSING_SPELLINGS.index)
-            options = " ".join(f"--missing {shlex.quote(key)}" for key in keys)
-            raise InputError(
-                *self._first[keys[0]],
-                f"{quoted(keys[0])} stands in {self._rows[keys[0]]:,} rows, and may be a key or a "
-                f"missing value; give {options} --drop-invalid to leave such rows out, "
-                "or --missing '' if no value is missing",
-            )
-
-
-def refuse_altered_keys(name: str, keys: Cells, code_pages: set[str]) -> None:
+def refuse_altered_keys(name: str, keys: CellArray, encoding: str | None) -> None:
     """Raise where saving or joining files has split a key in two, or merged several."""
-    _refuse_ids_saved_as_floats(name, keys)
-    for page in sorted(code_pages):
-        accented = keys.filter(~matching(keys, "[ -~]*")).to_pylist()
-        known = set(accented)
-        for key in accented:
-            garbled = key.encode().decode(page, "replace")  # as `café` becomes `cafÃ©`
-            if garbled != key and garbled in known:
-                cause = (
-                    f"{quoted(key)} is also spelled {quoted(garbled)}, so some lines are in UTF-8"
-                )
-                raise InputError(name, None, f"{cause} and others in {page}; save all as UTF-8")
+    if keys.type == TEXT:
+        _refuse_ids_saved_as_floats(name, keys)
+        if encoding and not encoding.lower().startswith("utf"):
+            _refuse_two_spellings(name, keys, encoding)
 
 
-def _refuse_ids_saved_as_floats(name: str, keys: Cells) -> None:
+def _refuse_two_spellings(name: str, keys: CellArray, encoding: str) -> None:
+    """Raise where --encoding was applied to UTF-8 too, so that `café` is also `cafÃ©`."""
+    accented = dict.fromkeys(keys.filter(~matching(keys, "[ -~]*")).to_pylist())
+    for key in accented:
+        garbled = key.encode().decode(encoding, "replace").strip()  # `à` ends in a blank.
+        if garbled != key.strip() and garbled in accented:
+            cause = f"{quoted(key)} is also spelled {quoted(garbled)}, so some lines are in UTF-8"
+            raise InputError(name, None, f"{cause} and others in {encoding}; save all as UTF-8")
+
+
+def _refuse_ids_saved_as_floats(name: str, keys: CellArray) -> None:
     """Raise where `2.0` splits the id 2, or where `1.23457E+15` may stand for several ids.
 
     If a third of the keys are fractions, such as 2.1, they are versions or measurements, not ids.
     """
-    if keys.type != TEXT or not holds_any(keys, ".+"):
+    if not holds_any(keys, ".+"):
         return
     is_decimal, is_whole = matching(keys, r"-?[0-9]+\.[0-9]+"), matching(keys, r"-?[0-9]+\.0")
     if 3 * (is_decimal & ~is_whole).sum() >= len(keys):
@@ -98,7 +53,8 @@ def _refuse_ids_saved_as_floats(name: str, keys: Cells) -> None:
         raise InputError(name, None, f"{cause}; write them alike if they are one: {advice}")
 
 
-def notes_on(keys: Cells, limit: int, noun: str = "keys") -> Iterator[str]:
+def notes_on(keys: CellArray, limit: int, noun: str = "keys") -> Iterator[str]:
+    """Point out keys that look alike, or like a missing value."""
     if keys.type != TEXT:
         return
     if groups := _lookalikes(keys):
@@ -106,12 +62,13 @@ def notes_on(keys: Cells, limit: int, noun: str = "keys") -> Iterator[str]:
         for group in groups[:limit]:
             yield f"    {some_of(list(map(quoted, group[: max(limit, 2)])), len(group))}"
         yield from not_shown(len(groups) - limit)
-    if gaps := keys.filter(among(keys, MISSING_SPELLINGS)).unique().to_pylist():
-        yield f"These count as {noun}, and not as missing values: {joined([*map(quoted, gaps)])}."
+    if gaps := keys.filter(are_placeholders(keys)).unique().to_pylist():
+        shown = some_of([*map(quoted, gaps[:limit])], len(gaps))
+        yield f"These count as {noun}, and not as missing values: {shown}."
 
 
-def _lookalikes(keys: Cells) -> list[list[str]]:
-    """The groups of keys that differ only in case or spacing, in order of first appearance."""
+def _lookalikes(keys: CellArray) -> list[list[str]]:
+    """Group the keys that differ only in case or spacing, in order of first appearance."""
     folded = pc.ascii_lower(keys)
     if not is_graphic_ascii(keys):
         folded = pc.replace_substring(folded, " ", "")

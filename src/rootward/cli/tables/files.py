@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,17 +13,18 @@ from typing import Any, NamedTuple
 from ..messages import InputError, joined, many, not_shown, quoted, some_of
 from ..source import Source
 from .cells import RowBatch
-from .doubtful_keys import MissingKeyWatch
 from .grid import Grid
 from .matrix import MatrixReader
 from .options import TableOptions
 from .parquet import ParquetReader
+from .placeholders import FrequentKeyWatch, PlaceholderWatch
 from .reader import TableReader
 from .rows import MatrixMarketReader, RowReader, is_matrix_market
-from .text import TextGrid
+from .text import Read, TextGrid
 from .workbook import SheetGrid
 
 _FILES_NAMED = 3
+_IN_A_LIST = " (in the table of --keys, which --skip, --sheet and --columns do not apply to)"
 # Hidden files; Spark's markers such as _SUCCESS, though _day=1 is a partition; a file that Hadoop
 # is still copying; and the lock on a workbook that is open.
 _PASSED_OVER = re.compile(r"\..*|_[^=]*|.*\._COPYING_|~\$.*", re.DOTALL)
@@ -35,8 +36,10 @@ _VERSIONED_TABLES = {
 }
 MAX_GUNZIPPED = 250_000_000  # bytes. These formats are packed already, so gzip is rare on them.
 _COPIED_AT_ONCE = 1 << 20
-_MAGIC_BYTES = 512
+_MAGIC_BYTES = 512  # A tar header, whose mark is the furthest in, has this many.
 _GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1\x15", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# UTF-16 and UTF-32 with no byte-order mark pass for UTF-8, with zeros around each separator.
+_WIDE_TEXT = re.compile(rb"(?s)(?!\xff\xfe|\xfe\xff|\0\0\xfe\xff).*\0[\r\n\t ,;|]\0")
 _UNPACK, _EXPORT = "unpack it first", "save the table as CSV"
 _NOT_READ = [
     (rb"\x1f\x8b", "packed with gzip twice", _UNPACK),
@@ -75,27 +78,24 @@ class Heading(NamedTuple):
 
 
 class TableFiles:
-    """Go through `readers`, and through the `batches` of each, and `settle` each."""
+    """One table's files. Go through `readers`, and the `batches` of each, and `settle` each."""
 
-    def __init__(
-        self, arguments: list[str], options: TableOptions, limit: int, afterword: str = ""
-    ) -> None:
-        self.options, self.limit, self._afterword = options, limit, afterword
+    def __init__(self, arguments: list[str], options: TableOptions, limit: int) -> None:
+        self.options, self.limit = options, limit
         self.paths = files_in(arguments)
         self.names_files = len(arguments) > 1 or self.paths != arguments
         shown = ["<stdin>" if argument == "-" else argument for argument in arguments]
         self.name = some_of(shown[:_FILES_NAMED], len(shown))
         self.key_types: set[str] = set()  # as the files store them
-        self.code_pages: set[str] = set()  # that their text was taken to be in
         self.doubtful_number: str | None = None  # one such as 1.234, taken to have a decimal point
         self.names = options.letters.split(",")
-        self.unit, self.delimiter, self.declared = "row", "", (0, 0)
+        self.unit, self.delimiter, self.declared = "row", "", [0, 0]
         self.is_parquet = True  # until a file is not
         self.rows = self.skipped_lines = self.invalid_rows = 0
         self._heading: Heading | None = None
         self._notes: dict[tuple[str, ...], list[str]] = {}  # and the files that they are about
         self._no_rows: InputError | None = None
-        self._missing_keys = MissingKeyWatch()
+        self._placeholders, self._frequent = PlaceholderWatch(), FrequentKeyWatch()
 
     @property
     def is_typed(self) -> bool:
@@ -107,17 +107,16 @@ class TableFiles:
         return bool(self._heading and self._heading.has_names)
 
     def readers(self) -> Iterator[TableReader]:
+        """Open each file in turn. After the last, raise what is wrong with the whole table."""
         for path in self.paths:
             with Source(path) as source:
-                source.afterword = self._afterword
+                source.afterword = _IN_A_LIST if self.options.key_list else ""
                 reader = _open_reader(source, self.options)
                 self.is_parquet &= isinstance(reader, ParquetReader)
                 self.key_types |= reader.key_types
                 self._check_columns(reader)
                 yield reader
-                if source.code_page:
-                    self.code_pages.add(source.code_page)
-        self._missing_keys.check()
+        self._placeholders.check()
         # Pairs may be none at all, where a header or a size line shows that nothing was lost.
         is_empty_table = self._heading or any(self.declared)
         may_be_empty = is_empty_table and not (self.options.coordinates or self.invalid_rows)
@@ -125,9 +124,12 @@ class TableFiles:
             raise self._no_rows
 
     def batches(self, reader: TableReader) -> Iterator[RowBatch]:
+        """Yield a file's batches, and watch their keys for placeholders."""
         for batch in reader.batches():
             if self.options.missing is None and not self.options.matrix:
-                self._missing_keys.see(reader.source.name, batch)
+                self._placeholders.see(reader.source.name, batch)
+            if not (self.options.matrix or self.options.key_list):
+                self._frequent.see(batch)
             yield batch
 
     def settle(self, reader: TableReader, rows: int) -> None:
@@ -137,19 +139,16 @@ class TableFiles:
             self._no_rows = reader.first_invalid_row(rows)
         elif not self._no_rows:
             cause = f"there are no {self.options.noun}s"
-            cause += (
-                "" if self.options.first_column else f": expected rows of {self.options.letters}"
-            )
+            cause += "" if self.options.key_list else f": expected rows of {self.options.letters}"
             self._no_rows = reader.source.error(reader.source.line or 1, cause)
         self.rows += rows
         self.skipped_lines += reader.skipped_lines
         self.invalid_rows += reader.invalid_rows
-        height, width = map(max, self.declared, reader.declared)
-        self.declared = height, width
+        self.declared = list(map(max, self.declared, reader.declared))
         self._notes.setdefault(tuple(reader.notes(self.limit)), []).append(reader.source.name)
 
     def notes(self) -> Iterator[str]:
-        """How the files were read, as indented lines. Files that were read alike share theirs."""
+        """Say how the files were read. Files that were read alike share their indented lines."""
         if self.names_files:
             for notes, files in list(self._notes.items())[: self.limit]:
                 yield f"    {some_of(files[:_FILES_NAMED], len(files))}:"
@@ -161,8 +160,10 @@ class TableFiles:
             yield from (f"    {note}" for notes in self._notes for note in notes)
         if number := self.doubtful_number:
             yield f"    {number} read as a decimal; if the point groups thousands, give --decimal ,"
+        yield from self._frequent.notes()
 
     def _check_columns(self, reader: TableReader) -> None:
+        """Take the names of the columns from the first file, and hold the others to them."""
         self.unit = reader.unit
         heading = Heading(reader.source.name, reader.names, reader.has_names, reader.width)
         if not (heading.has_names or heading.width):  # an empty file, or a matrix
@@ -176,7 +177,7 @@ class TableFiles:
 
 
 def files_in(arguments: list[str]) -> list[str]:
-    """A folder stands for the files in it and below it."""
+    """List the files to read, where a folder stands for those in it and below it."""
     paths: dict[str, str] = {}  # by their real paths
     for argument in arguments:
         is_folder = argument != "-" and os.path.isdir(argument)
@@ -193,6 +194,7 @@ def files_in(arguments: list[str]) -> list[str]:
 
 
 def _walk(folder: str) -> Iterator[str]:
+    """List the data files in a folder and below it, in natural order."""
     try:
         _refuse_versioned_table(folder)
         entries = sorted(os.scandir(folder), key=lambda entry: _natural_order(entry.name))
@@ -203,14 +205,15 @@ def _walk(folder: str) -> Iterator[str]:
 
 
 def _refuse_versioned_table(folder: str) -> None:
-    """A partition, such as `day=1`, and Iceberg's folder `data` belong to the table above them."""
+    """Refuse a folder of Delta Lake, Iceberg or Hudi.
+
+    A partition, such as `day=1`, and Iceberg's folder `data` belong to the table above them.
+    """
     for place in (whole := Path(folder).resolve()), *whole.parents:
         for pattern, kind in _VERSIONED_TABLES.items():
             if any(place.glob(pattern)):
                 cause = f"these are the files of {kind} table, which keeps deleted rows in them"
-                raise InputError(
-                    folder, None, f"{cause}; export its rows as Parquet, and give that"
-                )
+                raise InputError(folder, None, f"{cause}; export its rows as Parquet instead")
         if place.name != "data" and "=" not in place.name:
             return
 
@@ -223,12 +226,13 @@ def _is_data(entry: os.DirEntry[str]) -> bool:
 
 
 def _natural_order(name: str) -> tuple[list[str | int], str]:
-    """So that part.2 comes before part.10."""
+    """Make a sort key under which part.2 comes before part.10."""
     pieces = re.split("([0-9]+)", name)
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
 
 
 def _open_reader(source: Source, options: TableOptions) -> TableReader:
+    """Choose the reader that a file's first bytes call for, or refuse its format by name."""
     content = _Content(source.read)
     if is_packed := content.start.startswith(_GZIP):
         content = _unpacked(source, content)
@@ -243,6 +247,9 @@ def _open_reader(source: Source, options: TableOptions) -> TableReader:
     for pattern, name, advice in _NOT_READ:
         if re.match(pattern, content.start):
             raise source.error(None, f"this is {name}, which is not read; {advice}")
+    if not options.encoding and _WIDE_TEXT.match(content.start):
+        advice = "save it as UTF-8, or name its encoding, such as --encoding utf-16-le"
+        raise source.error(1, f"this is not text in UTF-8, as it holds zero bytes; {advice}")
     grid = TextGrid(source, content.read, options)
     if is_matrix_market(grid) and not options.skip:
         return MatrixMarketReader(source, grid, options)
@@ -256,7 +263,7 @@ def _reader_of(source: Source, grid: Grid, options: TableOptions) -> TableReader
 class _Content:
     """Bytes to read, with a look at how they start."""
 
-    def __init__(self, read: Callable[[int], bytes]) -> None:
+    def __init__(self, read: Read) -> None:
         self._read = read
         self.start = self._unread = read(_MAGIC_BYTES)
 
@@ -266,7 +273,7 @@ class _Content:
 
 
 def _whole(source: Source, content: _Content, is_packed: bool) -> BytesIO:
-    """For the formats that are read out of order."""
+    """Copy the content into memory, for the formats that are read out of order."""
     file = BytesIO()
     while block := content.read(_COPIED_AT_ONCE):
         file.write(block)
@@ -278,6 +285,7 @@ def _whole(source: Source, content: _Content, is_packed: bool) -> BytesIO:
 
 
 def _unpacked(source: Source, packed: Any) -> _Content:
+    """Unpack gzip as it is read."""
     file = gzip.GzipFile(fileobj=packed, mode="rb")
 
     def read(size: int) -> bytes:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ..messages import InputError, quoted
 from .cells import BATCH_ROWS, RowBatch
 
-SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200  # far more than any preamble, and quick to split under every separator
 SPACES = " "  # as a delimiter: any run of spaces and tabs
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", SPACES: "spaces"}
+UNCALCULATED = "holds a formula with no saved result: recalculate the workbook and save it again"
 
 
 class Row(NamedTuple):
@@ -38,7 +39,7 @@ class Row(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """What a comment starts with."""
+        """The row's first character, which in a comment is its mark."""
         return self.text.lstrip().lstrip('"')[:1]
 
     @property
@@ -48,7 +49,7 @@ class Row(NamedTuple):
 
 
 class RegularRow(NamedTuple):
-    """What a row looks like that can be taken in bulk, with no look of its own."""
+    """The shape of the rows that can be taken in bulk, with no look at each."""
 
     width: int
     places: tuple[int, ...]  # of the cells to read, which are filled
@@ -61,6 +62,8 @@ class MalformedRow(InputError):
 
 
 class Grid(ABC):
+    """A text file or a sheet, as rows of cells."""
+
     delimiters: list[str]  # those that it might have
     notes: list[str]  # for the report
     broken: Mapping[int, dict[int, str]] = {}  # by line and column, why a cell reads as empty
@@ -68,14 +71,14 @@ class Grid(ABC):
 
     @abstractmethod
     def first_rows(self, delimiter: str) -> Iterator[Row]:
-        """Some or all of the rows, which `rows` will give again."""
+        """Yield some or all of the rows, without using them up."""
 
     @abstractmethod
     def rows(self, delimiter: str) -> Iterator[Row]:
-        """The rows that are still unread, one at a time."""
+        """Yield the rows that are still unread, one at a time."""
 
     def blocks(self, delimiter: str, regular: RegularRow) -> Iterator[tuple[RowBatch, list[Row]]]:
-        """The same, thousands at a time: any of the regular ones in bulk, and the rest singly."""
+        """Yield the unread rows, in thousands: any regular ones in bulk, and the rest singly."""
         rows = self.rows(delimiter)
         while some := list(islice(rows, BATCH_ROWS)):
             yield RowBatch.of([], []), some
@@ -105,19 +108,18 @@ class Sample:
         self.first_comments = list(comments)
 
     def is_split_well(self, row: Row) -> bool:
-        """False where spaces only follow the real separator, as in `a, b, 1`."""
-        return not self._spaces_are_a_guess or not any(
-            cell.endswith((",", ";", "|")) for cell in row.cells[:2]
-        )
+        """Whether a row was not split at spaces that only follow its separator, as in `a, b, 1`."""
+        ends_in_a_separator = any(cell.endswith((",", ";", "|")) for cell in row.cells[:2])
+        return not (self._spaces_are_a_guess and ends_in_a_separator)
 
 
 def split_by(delimiter: str) -> str:
-    """For a message. A sheet's rows have no delimiter."""
+    """Word a delimiter for a message. A sheet's rows have none."""
     return f", split by {DELIMITERS.get(delimiter, quoted(delimiter))}" if delimiter else ""
 
 
 def trimmed(padded: list[str]) -> list[str]:
-    """The cells, stripped, up to the last that is filled."""
+    """Strip the cells, and drop the empty ones at the end."""
     cells = list(map(str.strip, padded))
     while cells and not cells[-1]:
         cells.pop()

@@ -16,13 +16,16 @@ from itertools import dropwhile, pairwise, takewhile
 from ..._base.lazy import pc
 from ..messages import joined, many, quoted
 from ..source import Source
-from .cells import TEXT, RowBatch, among, as_integers
+from .cells import BATCH_ROWS, TEXT, CellArray, RowBatch, among, as_integers, end_to_end
 from .grid import DELIMITERS, SPACES, Grid, Row, Sample, split_by
+from .key_lists import header_of_list, key_or_name, names_ids
 from .matrix import has_labels_on_two_sides, looks_like_matrix
 from .numerals import INFINITY, all_numbers, is_number, looks_numeric
 from .options import MAY_BE_A_MATRIX, TableOptions, ask_for_columns, find_columns, listing
 
 _WORD_BREAKS = re.compile(r"[\s,;|]+")
+MOST_DIGITS = 18  # of a count, so that it fits 64 bits
+_COUNTS = re.compile(f"[0-9]{{1,{MOST_DIGITS}}}(\0[0-9]{{1,{MOST_DIGITS}}}){{0,2}}")
 _NEAR_THE_TOP = 10  # rows
 _MOSTLY = 0.8  # Where this share of the rows has one width, the others are slips.
 _NO_PAIRS = "so it is no table of pairs; write a row for each pair"
@@ -30,6 +33,8 @@ _NO_PAIRS = "so it is no table of pairs; write a row for each pair"
 
 @dataclass(frozen=True)
 class TextLayout:
+    """How a row is split, and which of its cells are read."""
+
     delimiter: str
     columns: tuple[int, ...]  # of the two keys, then the numbers, then any label
     width: int  # the most cells that a row may fill, or 0 for any number
@@ -37,25 +42,24 @@ class TextLayout:
     takes_infinity: bool  # as a score or a distance
 
     def fits(self, cells: list[str]) -> bool:
+        """Whether a row has all the columns that are read, and no more than the table has."""
         return max(self.columns) < len(cells) <= (self.width or len(cells))
 
     def keys(self, cells: list[str]) -> list[str]:
-        """Those of a row's two keys that it has."""
+        """List a row's two keys, or those of them that it has."""
         return [cells[place] for place in self.columns[:2] if place < len(cells) and cells[place]]
 
     def reads_as_statement(self, cells: list[str]) -> bool:
-        return (
-            self.fits(cells)
-            and len(self.keys(cells)) == 2
-            and all(self._is_numeric(cells[place]) for place in self.columns[2:][: self.numbers])
-        )
+        has_keys = self.fits(cells) and len(self.keys(cells)) == 2
+        numbers = self.columns[2:][: self.numbers]
+        return has_keys and all(self._is_numeric(cells[place]) for place in numbers)
 
     def _is_numeric(self, cell: str) -> bool:
         return looks_numeric(cell) or (self.takes_infinity and bool(INFINITY.fullmatch(cell)))
 
 
 class Reading:
-    """The first rows under one separator."""
+    """A table's first rows under one separator, and those that then read as statements."""
 
     def __init__(self, grid: Grid, delimiter: str, options: TableOptions) -> None:
         self._options = options
@@ -64,33 +68,37 @@ class Reading:
         # NumPy, for one, writes the header as a comment.
         comments = [_uncommented(row, delimiter, options.marks) for row in sample.first_comments]
         candidates = self.rows + comments[::-1] + sample.first_comments[::-1]
+        self._commented_header = next(reversed(comments), None)
         self.named_header = next(filter(self._has_names, candidates), None)
-        widths = Counter(len(row.cells) for row in self.rows if sample.is_split_well(row))
+        well_split = list(filter(sample.is_split_well, self.rows))
+        widths = Counter(len(row.cells) for row in well_split)
         self._usual = max(widths, key=lambda width: (widths[width], width), default=0)
         self._even_rows = widths[self._usual] if self._usual > 1 else 0
         self.layout = self._guess_layout(delimiter)
-        self.statements = [
-            row
-            for row in self.rows
-            if (self.named_header or not options.names)
-            and sample.is_split_well(row)
-            and self.layout.reads_as_statement(row.cells)
-        ]
+        rows = well_split if self.named_header or not options.names else []
+        self.statements = [row for row in rows if self.layout.reads_as_statement(row.cells)]
 
-    def merit(self) -> tuple[int, ...]:
-        is_named = self.named_header is not None
-        if self._options.numbered or self._options.columns:
-            return len(self.statements), is_named, self._even_rows
+    def merit(self, paired: set[str]) -> tuple[int, ...]:
+        """Rank this separator. For a list of keys, `paired` has those that the pairs confirm."""
+        options = self._options
+        if options.numbered or options.columns:
+            return len(self.statements), self.named_header is not None, self._even_rows
+        if options.key_list:  # Above a bare list, only a padded title shows the separator.
+            is_padded = any(row.width > len(row.cells) for row in self.rows[:1])
+            is_given = self.layout.delimiter == options.delimiter
+            return len(paired & self.first_cells()), is_given, self._even_rows, is_padded
         # Any two cells are a pair, so a count of pairs shows little.
-        merit = self._even_rows, not self._even_rows and bool(self.statements)
-        if self._options.first_column:  # Above a bare list, `sep=,` or a padded title shows it.
-            return *merit, any(row.width > len(row.cells) for row in self.rows[:1])
-        return merit
+        return self._even_rows, not self._even_rows and bool(self.statements)
+
+    def first_cells(self) -> set[str]:
+        return {row.cells[0] for row in self.rows}
 
     def splits_most_rows(self) -> bool:
         return 2 * self._even_rows >= len(self.rows) > 0
 
     def differs_from(self, other: "Reading") -> bool:
+        if self._options.key_list:
+            return self.first_cells() != other.first_cells()
         return [row.cells for row in self.rows] != [row.cells for row in other.rows]
 
     def check(self, source: Source, last_table: int) -> None:
@@ -104,10 +112,10 @@ class Reading:
         try:
             if self._options.columns or self._options.extras:
                 find_columns(self._widened(typical), self._options)
-            if not (self._options.columns or self._options.first_column):
+            if not (self._options.columns or self._options.key_list):
                 self._check_width()
         except ValueError as error:
-            cause = f"{error}; {listing(typical.cells)}"
+            cause = f"{error}; {listing(self._names_over(typical))}"
             if last_table:
                 cause = several_tables(last_table)
             elif no_pairs := self.why_no_pairs():
@@ -117,7 +125,7 @@ class Reading:
             raise source.error(typical.line, cause) from None
 
     def why_no_pairs(self) -> str | None:
-        """For a table that is too wide. Two of its columns would give sets, but nonsense."""
+        """Say why a wide table is no table of pairs, if any two columns would be nonsense."""
         if self._options.coordinates or self._options.columns or self._options.extras:
             return None
         if has_labels_on_two_sides(self.rows):
@@ -127,10 +135,20 @@ class Reading:
             return f"the rows have from {min(widths)} to {max(widths)} cells, {_NO_PAIRS}"
         return None
 
+    def _names_over(self, row: Row) -> list[str]:
+        """Give a row's cells, or those of a header that is written as a comment above it."""
+        names = self._commented_header
+        if names and not self.named_header and len(names.cells) == len(row.cells):
+            is_data = not names.is_prose or any(map(is_number, row.cells))
+            if is_data and not any(map(is_number, names.cells)):
+                return names.cells
+        return row.cells
+
     def _starts_with_single_cells(self) -> bool:
         return len(self.rows) > 2 and all(len(row.cells) == 1 for row in self.rows[:2])
 
     def _check_width(self) -> None:
+        """Raise ValueError if the table has more or fewer columns than the options account for."""
         options, usual, needed = self._options, self._usual, self.layout.width
         is_square = not options.extras and looks_like_matrix(self.rows, options.diagonals)
         if is_square and options.coordinates:
@@ -146,9 +164,10 @@ class Reading:
             raise ValueError(f"the table has {found}; {needed} are needed{advice}")
 
     def _guess_layout(self, delimiter: str) -> TextLayout:
+        """Place the columns, by the options and by any empty margin on the left."""
         options, names = self._options, self._widened(self.named_header or Row(0, [], 0, ""))
         margin, width = 0, 0
-        if not (options.columns or options.first_column):
+        if not (options.columns or options.key_list):
             # A table need not start in a sheet's first column.
             needed = options.total
             starts = [row.indent for row in self.rows if len(row.cells) > row.indent + 1]
@@ -161,6 +180,7 @@ class Reading:
         return TextLayout(delimiter, columns, width, options.numbers, not options.coordinates)
 
     def _widened(self, row: Row) -> list[str]:
+        """Pad a row's cells to the width of the widest row."""
         widest = max((len(each.cells) for each in self.rows), default=0)
         return row.cells + [""] * (widest - len(row.cells))
 
@@ -170,7 +190,7 @@ class Reading:
         return bool(names) and all(name.casefold() in cells for name in names)
 
     def _wide_header(self) -> Row | None:
-        """A row that names more columns than the statements below it fill."""
+        """Find a row that names more columns than the statements below it fill."""
         if self._options.columns or not self.statements:
             return None
         first = self.statements[0]
@@ -182,38 +202,43 @@ class Reading:
 
 
 def best_reading(source: Source, grid: Grid, options: TableOptions) -> Reading:
+    """Choose the separator. Raises if two are equally good, or if the columns are not there."""
     readings = {delimiter: Reading(grid, delimiter, options) for delimiter in grid.delimiters}
     sections = last_section(readings[SPACES]) if SPACES in readings else 0
-    if len(readings) > 1 and not _spaces_may_separate(readings, options):
+    paired: set[str] = set()
+    if options.key_list and any(map(readings[grid.delimiters[0]].differs_from, readings.values())):
+        paired = options.key_list.holding(set().union(*map(Reading.first_cells, readings.values())))
+    if len(readings) > 1 and not _may_be_spaces(readings, options, paired):
         del readings[SPACES]
-    best, *others = sorted(readings.values(), key=Reading.merit, reverse=True)
-    for rival in others:
-        if best.statements and rival.merit() == best.merit() and rival.differs_from(best):
-            first, second = (DELIMITERS[each.layout.delimiter] for each in (best, rival))
+    best, *others = sorted(readings.values(), key=lambda it: it.merit(paired), reverse=True)
+    for rival in others if best.statements else ():
+        if rival.merit(paired) == best.merit(paired) and rival.differs_from(best):
+            first, second = (DELIMITERS.get(it.layout.delimiter, "others") for it in (best, rival))
             cause = f"the rows read as {options.noun}s whether split by {first} or by {second}"
-            raise source.error(best.statements[0].line, f"{cause}; give --delimiter")
+            advice = "put quotes around the keys" if options.key_list else "give --delimiter"
+            raise source.error(best.statements[0].line, f"{cause}; {advice}")
     best.check(source, max(last_section(best), sections))
     return best
 
 
 def last_section(reading: Reading) -> int:
-    """For a message: where the last table starts, if there are several under headings; or 0."""
-    starts = [
-        row.line
-        for above, row in pairwise(reading.rows)
-        if len(above.cells) == 1 and len(row.cells) > 1 and any(map(looks_numeric, row.cells[1:]))
-    ]
+    """Find the line at which the last table starts, if there are several under headings; or 0."""
+    below = [row for above, row in pairwise(reading.rows) if len(above.cells) == 1]
+    starts = [row.line for row in below if any(map(looks_numeric, row.cells[1:]))]
     return starts[-1] if len(starts) > 1 and len(reading.rows[0].cells) == 1 else 0
 
 
 def several_tables(last: int) -> str:
+    """Word the advice for a file of several tables, of which the last starts at this line."""
     advice = f"for the one that starts at line {last}, give --skip {last - 1}"
     return f"the file seems to hold several tables, each under a heading; {advice}"
 
 
-def _spaces_may_separate(readings: dict[str, Reading], options: TableOptions) -> bool:
-    if options.first_column:  # `New York` may be all of a row.
-        return False
+def _may_be_spaces(readings: dict[str, Reading], options: TableOptions, paired: set[str]) -> bool:
+    """Whether spaces may be the separator, since they also stand inside cells."""
+    if pairs := options.key_list:  # `New York` may be all of a row, unless the pairs say no.
+        found = {key: len(paired & each.first_cells()) for key, each in readings.items()}
+        return pairs.delimiter == SPACES or found.pop(SPACES) > max(found.values())
     if options.numbered:  # Spaces split at tabs too, but would hide an empty cell.
         by_tabs = len(readings["\t"].statements)
         return not by_tabs or 2 * by_tabs < len(readings[SPACES].statements)
@@ -222,6 +247,7 @@ def _spaces_may_separate(readings: dict[str, Reading], options: TableOptions) ->
 
 
 def _uncommented(row: Row, delimiter: str, marks: str) -> Row:
+    """Take the mark off a comment, so that it may be read as a header."""
     first, *rest = row.cells or [""]
     first = first.lstrip(marks).strip().strip('"')
     cells = rest if delimiter == SPACES and not first else [first, *rest]
@@ -229,6 +255,8 @@ def _uncommented(row: Row, delimiter: str, marks: str) -> Row:
 
 
 class Preamble:
+    """The titles and the header: a guess from the first rows, which the rest must bear out."""
+
     def __init__(self, source: Source, reading: Reading, options: TableOptions) -> None:
         self._source, self._options, self._layout = source, options, reading.layout
         self._rows, self._statements = reading.rows, reading.statements
@@ -251,6 +279,14 @@ class Preamble:
         self._guessed = list(self.titles)  # the lines that the rest must bear out
         if self.header and (is_doubtful or not self._is_header_given):
             self._guessed.append(self.header)
+        # Whether the header was told from data only by having numbers, and no words, below it
+        self._needs_numbers = self.header in self._guessed and not options.numbered
+        self._needs_numbers &= not self._is_header_given
+        if pairs := options.key_list:  # Its leading lines were held against the pairs instead.
+            below = [row.cells[0] for row in self._rows if row.line > self.last_line]
+            is_named = self.header and names_ids(self.header.cells[0], pairs)
+            self._needs_numbers &= not is_named and all(map(is_number, below))
+            self._guessed = []
         watched = [*self._guessed, *filter(None, [self._unsettled])]
         self._unseen = {key for row in watched for key in self._keys(row)}
 
@@ -269,12 +305,11 @@ class Preamble:
             self._unseen -= {str(key) for keys in named for key in keys.to_pylist()}
         if self._unsettled and not self._unseen.issuperset(self._keys(self._unsettled)):
             self._unsettled = None
-        is_guessed = self.header and not self._is_header_given and not self._options.numbered
-        if self.header and is_guessed and not (all_numbers(a) and all_numbers(b)):
+        if self.header and self._needs_numbers and not (all_numbers(a) and all_numbers(b)):
             raise self._header_or_pair(self.header)
 
     def confirm(self) -> None:
-        """After the last row: raise if a line that was skipped might be a statement."""
+        """Raise, after the last row, if a line that was skipped might be a statement."""
         skipped = Counter(key for row in self._guessed for key in set(self._keys(row)))
         for row in self._guessed:
             keys = self._keys(row)
@@ -288,9 +323,9 @@ class Preamble:
             raise self._header_or_pair(self._unsettled)
 
     def advice(self, line: int) -> str:
-        """For the message about a bad row, where a preamble or a column is the likely cause."""
+        """Word the advice for a bad row, where a preamble or a column is the likely cause."""
         place = next((place for place, row in enumerate(self._rows) if row.line == line), None)
-        if place is None or self._options.first_column:
+        if place is None or self._options.key_list:
             return ""
         row, is_open = self._rows[place], self._options.header is None
         if not self._statements:
@@ -309,9 +344,12 @@ class Preamble:
         return ""
 
     def _find_header(self) -> Row | None:
+        """Find the header that --header promises, or that the leading rows show."""
         wanted = self._options.header
         if wanted is False:
             return None
+        if pairs := self._options.key_list:
+            return header_of_list(self._source, self._rows, pairs)
         candidates = [row for row in self._leading if self._layout.fits(row.cells)]
         # The first one, so that a bad first statement does not pass for the header.
         while self._statements and len(candidates) > 1 and self._is_prose_above(*candidates[:2]):
@@ -324,6 +362,10 @@ class Preamble:
         return None if self._options.numbered or not self._statements else self._header_of_pairs()
 
     def _header_of_pairs(self) -> Row | None:
+        """Take a first pair of words for the header, if only numbers follow it.
+
+        It is data if its keys are numbers or come again. Otherwise the later rows must settle it.
+        """
         first, *later = self._statements
         keys = self._keys(first)
         if all(map(is_number, keys)) or any(self._named[key] > 1 for key in keys):
@@ -353,24 +395,31 @@ class Preamble:
         return f"{delimiter} " in row.text and f"{delimiter} " not in following.text
 
     def _is_title(self, row: Row) -> bool:
-        """Where no header follows: whether a leading row can only be prose."""
+        """Whether a leading row, with no header below it, can only be prose.
+
+        It must not be a statement that has gone wrong, in any of the three ways below.
+        """
         words = [word for word in _WORD_BREAKS.split(" ".join(row.cells)) if word]
-        filled = sum(map(bool, row.cells))
+        filled, needed = sum(map(bool, row.cells)), self._options.count
         if self._layout.fits(row.cells) or self._recurs(row) or not words:
             return False
-        if len(words) <= self._options.count and any(word in self._named for word in words[:2]):
-            return False  # a statement with another separator
-        if looks_numeric(words[-1]) and (filled > 1 or len(words) >= self._options.count):
-            return False
-        return filled == 1 or self._layout.delimiter == SPACES or len(words) > filled
+        # `a;b;5` among rows that commas split: few words, which start with a key.
+        has_other_separator = len(words) <= needed and any(it in self._named for it in words[:2])
+        # `a b,5` lacks a separator. `Levels 2024` has too few words for that.
+        ends_in_a_number = looks_numeric(words[-1]) and (filled > 1 or len(words) >= needed)
+        # `a,b` lacks a cell. Prose is one cell, or has a cell of several words.
+        is_bare_cells = filled > 1 and len(words) <= filled and self._layout.delimiter != SPACES
+        return not (has_other_separator or ends_in_a_number or is_bare_cells)
 
     def _keys(self, row: Row) -> list[str]:
         return self._layout.keys(row.cells)
 
     def _recurs(self, row: Row) -> bool:
+        """Whether a statement among the first rows names one of this row's keys."""
         return any(key in self._named for key in self._keys(row))
 
     def _skipped_a_key(self, row: Row, keys: list[str]) -> Exception:
+        """Make the error for a skipped line whose keys other lines name too."""
         if row is self.header and not self._options.numbered and not self._is_header_given:
             return self._header_or_pair(row)
         noun, named = self._options.noun, joined([quoted(key) for key in dict.fromkeys(keys)])
@@ -385,40 +434,52 @@ class Preamble:
         return self._source.error(row.line, f"{cause}; {advice}")
 
     def _header_or_pair(self, row: Row) -> Exception:
+        """Make the error that asks whether a row is the header."""
+        if self._options.key_list:
+            return key_or_name(self._source, row)
         keys = joined([quoted(key) for key in self._keys(row)])
-        return self._source.error(
-            row.line,
-            f"nothing shows whether {keys} are keys or the names of columns; "
-            f"give --header or --no-header, or --skip {row.line} if this is a title",
-        )
+        cause = f"nothing shows whether {keys} are keys or the names of columns"
+        advice = f"give --header or --no-header, or --skip {row.line} if this is a title"
+        return self._source.error(row.line, f"{cause}; {advice}")
 
 
 class SizeLineWatch:
-    """A list of edges often starts with `N M` or `N N M`, its numbers of vertices and of edges."""
+    """Asks about a first line that may count a graph's vertices and edges: `N M`, `N N M` or `N`.
 
-    def __init__(self, first: Row, options: TableOptions) -> None:
-        self._first, self._noun, self._rows = first, options.noun, 0
-        cells = first.cells
-        self._may_count = (
-            options.header is None
-            and len(cells) in (2, 3)
-            and all(cell.isascii() and cell.isdigit() and len(cell) < 19 for cell in cells)
-            and (len(set(cells[:-1])) == 1 or options.two_sided)
-        )
+    M fits if that many rows follow. N fits if no key is above it, or if it is the number of keys.
+    Only a first batch of keys is kept, so in a longer file it is enough that they leave room for N.
+    """
+
+    def __init__(self, top: Row, first: Row, options: TableOptions) -> None:
+        """Take the file's first row, and its first statement."""
+        self._top, self._options, self._is_statement = top, options, top.line == first.line
+        self._skip = top.line if self._is_statement else first.line - 1
+        self._rows, self._keys = 0, list[CellArray]()
+        is_open = options.header is None if self._is_statement else not options.coordinates
+        has_one_size = len(set(top.cells[:-1])) <= 1 or options.two_sided
+        are_counts = bool(_COUNTS.fullmatch("\0".join(top.cells)))
+        self._may_count = is_open and has_one_size and are_counts and not options.key_list
 
     def observe(self, batch: RowBatch) -> None:
-        """See the next rows below the first."""
-        if self._may_count and len(batch):
+        """See the next statements."""
+        if self._may_count and len(batch := batch.kept(batch.lines > self._skip)):
+            self._keys += as_integers(*batch.columns[:2]) if self._rows < BATCH_ROWS else []
             self._rows += len(batch)
-            vertices = max(map(int, self._first.cells[:-1]))
-            self._may_count = all(
-                keys.type != TEXT and pc.max(keys).as_py() <= vertices
-                for keys in as_integers(*batch.columns[:2])
-            )
 
     def confirm(self, source: Source, invalid_rows: int) -> None:
-        first, rows = self._first, self._rows
-        if self._may_count and rows and rows <= int(first.cells[-1]) <= rows + invalid_rows:
-            cause = f"this row may be a {self._noun}, or count the vertices and the rows below it"
-            advice = f"give --skip {first.line} if it counts them, or else --no-header"
-            raise source.error(first.line, f"{cause}; {advice}")
+        """Raise, after the last row, if the counts fit."""
+        counts, rows = [int(cell) for cell in self._top.cells if self._keys], self._rows
+        if not counts or (len(counts) > 1 and not rows <= counts[-1] <= rows + invalid_rows):
+            return
+        sizes, keys = counts[:-1] or counts, end_to_end(self._keys)
+        n, distinct = max(sizes), len(keys.unique())
+        is_bound = keys.type != TEXT and pc.max(keys).as_py() <= n
+        is_sample = len(keys) < 2 * rows
+        is_count = distinct <= n <= 2 * rows if is_sample else n <= distinct <= sum(sizes)
+        cause = f"this line may count the vertices; give --skip {self._skip} if it does"
+        if self._is_statement:
+            cause += f", or --no-header if it is a {self._options.noun}"
+        # A line that is no statement is left out anyway, which loses only vertices in no pair.
+        if (is_bound or is_count) if self._is_statement else (is_bound and distinct < n):
+            lost = "; vertices in no pair then need --keys" * (not self._options.coordinates)
+            raise source.error(self._top.line, cause + lost)

@@ -19,8 +19,12 @@ _PREFERRED = ["\t", ";", "|", SPACES, ","]
 _SEPARATORS = re.compile(r"[ \t;|]+")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}( [0-9]{3})+([.,][0-9]+)?")  # as in 12 500
 
+_Statement = tuple[int, str, str, str]  # a line, two keys and a number
+
 
 class MatrixReader(TableReader):
+    """Reads each filled cell of a matrix as a statement."""
+
     unit = "cell"
 
     def __init__(self, source: Source, grid: Grid, options: TableOptions) -> None:
@@ -40,7 +44,7 @@ class MatrixReader(TableReader):
             self._labelling = matrix.description
             shared = {*matrix.keys} & {*matrix.columns} | {""}
             self._one_sided = [key for key in matrix.keys + matrix.columns if key not in shared]
-            statements: list[tuple[int, str, str, str]] = []
+            statements: list[_Statement] = []
             for key, row in zip(matrix.keys, matrix.rows, strict=True):
                 self._check_width(row, len(matrix.columns))
                 statements += self._statements(key, row, matrix.columns)
@@ -52,9 +56,8 @@ class MatrixReader(TableReader):
             if line > max(self.titles, default=self._grid.skipped):
                 self.refuse(line, next(iter(causes.values())), len(causes))
 
-    def _statements(
-        self, key: str, row: Row, labels: list[str]
-    ) -> Iterator[tuple[int, str, str, str]]:
+    def _statements(self, key: str, row: Row, labels: list[str]) -> Iterator[_Statement]:
+        """Make a statement of each filled cell of a row."""
         gaps = self.options.gaps
         for label, cell in zip(labels, row.cells, strict=False):
             if not cell or cell in gaps:
@@ -72,6 +75,7 @@ class MatrixReader(TableReader):
         yield from self._grid.notes
 
     def _merit(self, delimiter: str) -> tuple[int, int]:
+        """Rank a separator by the rows that it splits into numbers, and then by preference."""
         sample = Sample(self._grid, delimiter)
         # The first row may hold labels, such as `Site 1`, that spaces would split into numbers.
         rows = filter(sample.is_split_well, sample.rows[1:] or sample.rows)
@@ -80,7 +84,7 @@ class MatrixReader(TableReader):
         return numeric, -_PREFERRED.index(delimiter) if delimiter in _PREFERRED else 0
 
     def _rows(self) -> list[Row]:
-        """The rows below any title, unless they are all empty."""
+        """Read the rows below any title, or none if they are all empty."""
         rows = [row for row in self._grid.rows(self.delimiter) if not self._is_comment(row)]
         widths = Counter(row.width for row in rows)
         usual = max(widths, key=lambda width: (widths[width], width), default=0)
@@ -89,6 +93,7 @@ class MatrixReader(TableReader):
         return rows[len(above) :] if self.titles or len(above) == len(rows) else rows
 
     def _is_comment(self, row: Row) -> bool:
+        """Count a comment, or raise if it may be a row of the matrix."""
         values = [cell for cell in row.cells[1:] if cell]
         is_doubtful = row.is_comment and self.options.comments is None and not row.is_prose
         if is_doubtful and values and all(map(looks_numeric, values)):
@@ -102,14 +107,11 @@ class MatrixReader(TableReader):
         return len(row.cells) == 1 and not looks_numeric(row.cells[0])
 
     def _check_cells(self, rows: list[Row]) -> None:
-        """Where a wrong separator has joined two cells, those after them stand in wrong columns."""
+        """Raise where a wrong separator may have joined two cells, and shifted the rest."""
         rows = [row for row in rows if row.cells]
         sides, widest = {row.cells[row.indent] for row in rows[1:]}, max(row.width for row in rows)
-        labels = (
-            {*sides, rows[0].cells[0]}
-            if self.options.delimiter
-            else sides.intersection(rows[0].cells)
-        )
+        top = rows[0].cells
+        labels = {*sides, top[0]} if self.options.delimiter else sides.intersection(top)
         for row in rows:
             if row.fault:
                 raise self.source.error(row.line, row.fault)
@@ -146,7 +148,7 @@ class Labelled(NamedTuple):
 
 
 def has_labels_on_two_sides(rows: list[Row]) -> bool:
-    """From a table's first rows: whether the names of its columns come again down its side."""
+    """Whether, in a table's first rows, the names of its columns come again down its side."""
     rows = [row for row in rows if len(row.cells) > 1]
     if not rows or (rows[0].cells[0] and _mostly_numeric(rows[0].cells[1:])):
         return False
@@ -156,7 +158,7 @@ def has_labels_on_two_sides(rows: list[Row]) -> bool:
 
 
 def looks_like_matrix(rows: list[Row], diagonals: tuple[str, ...]) -> bool:
-    """From a table's first rows, which may have a title."""
+    """Whether a table's first rows, which may have a title, look like a matrix."""
     rows = [row for row in rows if len(row.cells) > 1]
     if len(rows) < 2 or not all(_all_numeric(row.cells[1:]) for row in rows[1:]):
         return False
@@ -174,7 +176,7 @@ def looks_like_matrix(rows: list[Row], diagonals: tuple[str, ...]) -> bool:
 
 
 def _labelled(source: Source, rows: list[Row], options: TableOptions) -> Labelled:
-    """`rows` may include some whose cells are all empty, though not only those."""
+    """Find a matrix's labels. Some of its rows may be empty, though not all."""
     filled = [row for row in rows if row.cells]
     if not all(_all_numeric(row.cells) for row in filled):  # A sheet may have a margin.
         filled = _without_first(filled, min(row.indent for row in filled))
@@ -192,6 +194,7 @@ def _labelled(source: Source, rows: list[Row], options: TableOptions) -> Labelle
 
 
 def _has_header(source: Source, top: Row, below: list[Row], options: TableOptions) -> bool:
+    """Whether the top row holds labels. Raises if nothing shows it."""
     if options.header is not None:
         return options.header
     corner, sides = top.cells[0], _sides(below)
@@ -204,11 +207,8 @@ def _has_header(source: Source, top: Row, below: list[Row], options: TableOption
     has_diagonal = any(row.cell(place) for place, row in enumerate(below, 1))
     is_mirrored = sorted(sides) == sorted(labels)
     lacks_corner = sorted(sides) == sorted(top.cells) and all(r.width > top.width for r in below)
-    if (
-        lacks_corner
-        or not _mostly_numeric([corner])
-        or (is_mirrored and has_diagonal and not corner)
-    ):
+    has_empty_corner = is_mirrored and has_diagonal and not corner
+    if lacks_corner or has_empty_corner or not _mostly_numeric([corner]):
         return True
     if (is_mirrored and _plain(corner) not in options.diagonals) or (has_diagonal and not corner):
         cause = "this line may hold the columns' labels, or the first row's values"
@@ -217,6 +217,7 @@ def _has_header(source: Source, top: Row, below: list[Row], options: TableOption
 
 
 def _below_header(top: Row, rows: list[Row]) -> Labelled:
+    """Label a matrix by its top row, and by its first column if that holds labels too."""
     sides, where = _sides(rows), f"with labels in line {top.line}"
     size = max((len(row.cells) for row in rows), default=0)
     if top.cells[0] and _mostly_numeric(sides) and size <= len(rows) == len(top.cells):
@@ -229,7 +230,7 @@ def _below_header(top: Row, rows: list[Row]) -> Labelled:
 
 
 def _square(source: Source, rows: list[Row], filled: list[Row]) -> list[Row]:
-    """With no labels, a row of empty cells may be padding, or a key of which nothing is said."""
+    """Choose the rows of a matrix with no labels, in which an empty row may be padding or a key."""
     width = max(row.width for row in filled)
     if width in (len(filled), len(rows)):
         return filled if len(filled) == width else rows
@@ -240,19 +241,19 @@ def _square(source: Source, rows: list[Row], filled: list[Row]) -> list[Row]:
 
 def _check_square(source: Source, rows: list[Row], size: int) -> None:
     if len(rows) != size:
-        raise source.error(
-            rows[0].line,
-            f"a matrix must be square unless both its sides have labels, and this one has "
-            f"{many(len(rows), 'row')} of {many(size, 'value')}; "
-            "give --header if this line holds labels, or --skip for a preamble",
-        )
+        cause = "a matrix must be square unless both its sides have labels, and this one has "
+        cause += f"{many(len(rows), 'row')} of {many(size, 'value')}"
+        advice = "give --header if this line holds labels, or --skip for a preamble"
+        raise source.error(rows[0].line, f"{cause}; {advice}")
 
 
 def _without_first(rows: list[Row], count: int) -> list[Row]:
+    """Drop this many cells from the start of each row."""
     return [row._replace(cells=row.cells[count:], width=row.width - count) for row in rows]
 
 
 def _sides(rows: list[Row]) -> list[str]:
+    """List the first cell of each row."""
     return [row.cells[0] for row in rows]
 
 
@@ -261,12 +262,12 @@ def _all_numeric(cells: list[str]) -> bool:
 
 
 def _mostly_numeric(cells: list[str]) -> bool:
-    """Most of them, as some may be marked missing."""
+    """Whether half or more of the filled cells are numbers. The others may mark gaps."""
     filled = [cell for cell in cells if cell]
     return 2 * sum(map(looks_numeric, filled)) >= len(filled)
 
 
 def _plain(number: str) -> str:
-    """`1.00` as `1`."""
+    """Drop decimals that are all zeros, so that `1.00` is `1`."""
     whole, _, decimals = number.replace(",", ".").partition(".")
     return number if decimals.strip("0") else whole

@@ -9,14 +9,12 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..._base.errors import brief
-from ..._base.lazy import Array, pa, pc
+from ..._base.lazy import Array, np, pa, pc
 from ..._base.numbers import exact, join_decimal, split_decimal
 from ..messages import quoted
 from ..source import Source
-from .cells import TEXT, Cells, as_mask, cell_at, holds_any, matching
+from .cells import TEXT, CellArray, as_mask, cell_at, holds_any, matching
 
 EXACT_INTEGERS = 2**53  # Below this, a float holds every whole number.
 INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
@@ -40,25 +38,26 @@ _SAFE_EXPONENT = 280  # Floats reach 10^±308, and a mantissa has at most 19 dig
 
 
 def looks_numeric(cell: str) -> bool:
+    """Whether a cell is written like a number, or is a bare sign."""
     return _NUMERIC.fullmatch(cell) is not None
 
 
 def is_number(cell: str) -> bool:
-    """As `looks_numeric`, but a bare sign is not enough."""
+    """Whether a cell is written like a number, and is more than a sign."""
     return looks_numeric(cell) and (len(cell) > 1 or cell.isdigit())
 
 
-def all_numbers(cells: Cells) -> bool:
+def all_numbers(cells: CellArray) -> bool:
     return cells.type != TEXT or bool(matching(cells, _NUMBER).all())
 
 
 def is_a_float(number: Fraction) -> bool:
-    """Whether it is within their range."""
+    """Whether a number is within the range of floats."""
     return not number or sys.float_info.min <= abs(number) <= sys.float_info.max
 
 
 def number_in_option(text: str) -> Fraction:
-    """Raises ValueError, with a message for the user."""
+    """Read an option's number exactly. Raises ValueError, with a message for the user."""
     if "," in text:
         raise ValueError(f"{quoted(text)} is not a number with a decimal point")
     return _fraction(_read_one(".", text.strip()))
@@ -73,7 +72,7 @@ class DecimalMark:
     """Works out a column's decimal mark from all its cells, which it sees a batch at a time."""
 
     def __init__(self, source: Source, delimiter: str, given: str | None) -> None:
-        """Cells that have types have no delimiter."""
+        """Start with the mark of --decimal, if any. Cells that have types have no delimiter."""
         self._source, self._delimiter, self._given = source, delimiter, given
         # Semicolons come from places that write 1.234 for a thousand and more.
         self._may_be_comma = delimiter == ";"
@@ -81,7 +80,8 @@ class DecimalMark:
         self._unclear: dict[str, _Example] = {}  # and the first in which it may group thousands
         self._is_grouping_seen = False
 
-    def see(self, cells: Cells, lines: Array) -> None:
+    def see(self, cells: CellArray, lines: Array) -> None:
+        """Note the first number that shows each mark, and the first that leaves it in doubt."""
         if self._given or cells.type != TEXT:
             return
         self._may_be_comma |= holds_any(cells, ",")
@@ -91,9 +91,8 @@ class DecimalMark:
         is_marked = (has_mark["."] | has_mark[","]) & matching(cells, _NUMBER)
         shows_comma = matching(cells, _SHOWS_A_COMMA)
         may_group = matching(cells, _THOUSANDS_OR_DECIMALS) & (shows_comma | bool(self._delimiter))
-        self._is_grouping_seen |= bool(
-            (is_marked & np.where(shows_comma, has_mark["."], has_mark[","])).any()
-        )
+        has_both_marks = is_marked & np.where(shows_comma, has_mark["."], has_mark[","])
+        self._is_grouping_seen |= bool(has_both_marks.any())
         for mark, shows in (".", is_marked & ~shows_comma), (",", is_marked & shows_comma):
             for examples, found in (self._sure, ~may_group), (self._unclear, may_group):
                 for row in np.flatnonzero(shows & found)[:1]:
@@ -117,7 +116,7 @@ class DecimalMark:
         return min(self._unclear.values()).text if is_doubtful else None
 
     def check(self) -> None:
-        """After the last cell."""
+        """Raise, after the last cell, if the marks are mixed or still in doubt."""
         if not self._may_be_comma:
             return
         rivals = sorted(self._sure.values())
@@ -131,19 +130,18 @@ class DecimalMark:
         if self._unclear and not rivals:
             line, text = min(self._unclear.values())
             mark = text[-4]
-            raise self._source.error(
-                line,
-                f"{quoted(text)} is ambiguous: give --decimal {mark} if the {_MARK_NAMES[mark]} is "
-                f"a decimal mark, or --decimal {_OTHER_MARK[mark]} if it groups thousands",
-            )
+            advice = f"give --decimal {mark} if the {_MARK_NAMES[mark]} is a decimal mark, or "
+            advice += f"--decimal {_OTHER_MARK[mark]} if it groups thousands"
+            raise self._source.error(line, f"{quoted(text)} is ambiguous: {advice}")
 
 
 @dataclass
-class Numbers:
-    """Row i holds `mantissas[i] * 10**exponents[i]`, unless it is among the `others`."""
+class ExactNumbers:
+    """A column of numbers: row i is `mantissas[i] * 10**exponents[i]`, unless it is in `others`."""
 
     mantissas: Array
     exponents: Array
+    last_digits: Array  # as powers of ten, with any zeros that were written at the end
     others: dict[int, Fraction] = field(default_factory=dict)  # their mantissas hold their signs
 
     def __len__(self) -> int:
@@ -155,18 +153,21 @@ class Numbers:
         return join_decimal(self.mantissas.item(row), self.exponents.item(row))
 
     @classmethod
-    def joined(cls, parts: Sequence["Numbers"]) -> "Numbers":
+    def joined(cls, parts: Sequence["ExactNumbers"]) -> "ExactNumbers":
         others: dict[int, Fraction] = {}
         start = 0
         for part in parts:
             others |= {start + row: value for row, value in part.others.items()}
             start += len(part)
-        mantissas = np.concatenate([part.mantissas for part in parts])
-        return cls(mantissas, np.concatenate([part.exponents for part in parts]), others)
+        arrays = zip(*((it.mantissas, it.exponents, it.last_digits) for it in parts), strict=True)
+        mantissas, exponents, last_digits = map(np.concatenate, arrays)
+        return cls(mantissas, exponents, last_digits, others)
 
     def put(self, row: int, number: Number) -> None:
+        """Set one row: as a mantissa and an exponent if it fits 64 bits, or else as a fraction."""
         if isinstance(number, tuple):
             mantissa, exponent = number
+            self.last_digits[row] = exponent
             while exponent < 0 and not mantissa % 10:
                 mantissa, exponent = mantissa // 10, exponent + 1
             if not abs(mantissa) >> 63:
@@ -175,10 +176,11 @@ class Numbers:
         self.others[row] = number = _fraction(number)
         self.mantissas[row], self.exponents[row] = (number > 0) - (number < 0), 0
 
-    def kept(self, wanted: Array) -> "Numbers":
+    def kept(self, wanted: Array) -> "ExactNumbers":
         places = wanted.cumsum() - 1
         others = {places.item(row): value for row, value in self.others.items() if wanted[row]}
-        return Numbers(self.mantissas[wanted], self.exponents[wanted], others)
+        mantissas, exponents = self.mantissas[wanted], self.exponents[wanted]
+        return ExactNumbers(mantissas, exponents, self.last_digits[wanted], others)
 
     @property
     def places(self) -> int:
@@ -198,7 +200,7 @@ class Numbers:
         return mask
 
     def floats(self) -> Array:
-        """Within a few units in the last place, or infinity."""
+        """Convert to floats, within a few units in the last place, or to infinity."""
         mantissas, exponents = self.mantissas.astype(np.float64), self.exponents
         with np.errstate(all="ignore"):
             scales = 10.0 ** abs(exponents).astype(np.float64)
@@ -216,14 +218,14 @@ class Numbers:
         return values
 
     def words(self, places: int) -> Array | None:
-        """The numbers times 10**places, if those are all integers of 64 bits."""
+        """Multiply the numbers by 10**places, or give None unless that makes 64-bit integers."""
         shifts = self.exponents + places
         if self.others or shifts.min() < 0 or (shifts.any() and self._largest(places) > 9e18):
             return None
         return np.asarray(self.mantissas * 10 ** shifts.clip(max=18).astype(np.int64))
 
     def decimal128(self) -> Any:
-        """An Arrow column, or None if the numbers do not fit in one."""
+        """Convert to an Arrow column of decimals, or give None if the numbers do not fit in one."""
         places = self.places
         if self.others or places > _MOST_PLACES:
             return None
@@ -241,8 +243,11 @@ class Numbers:
             return float(np.nanmax(abs(self.floats()), initial=0) * np.float64(10) ** places)
 
 
-def read_exactly(cells: Cells, mark: str | None, refuse: Refuse) -> Numbers:
-    """A row that is refused holds 1. With no `mark`, the numbers are right only in sign."""
+def read_exactly(cells: CellArray, mark: str | None, refuse: Refuse) -> ExactNumbers:
+    """Read cells as exact numbers.
+
+    A row that is refused holds 1. With no `mark`, the numbers are right only in sign.
+    """
     numbers, is_read = _read_ordinary(_with_points(cells, mark))
     read = lru_cache(1024)(partial(_read_one, mark))
     rows = np.flatnonzero(~is_read)
@@ -255,8 +260,8 @@ def read_exactly(cells: Cells, mark: str | None, refuse: Refuse) -> Numbers:
     return numbers
 
 
-def read_floats(cells: Cells, mark: str, refuse: Refuse) -> Array:
-    """The nearest float to each. One is infinite only where the cell says so."""
+def read_floats(cells: CellArray, mark: str, refuse: Refuse) -> Array:
+    """Read cells as the nearest floats. One is infinite only where the cell says so."""
     if cells.type != TEXT:
         return np.asarray(cells.to_numpy())
     plain = _with_points(cells, mark)
@@ -279,19 +284,19 @@ def read_floats(cells: Cells, mark: str, refuse: Refuse) -> Array:
     return values
 
 
-def _with_points(cells: Cells, mark: str | None) -> Cells:
-    """With a point for the decimal mark. Where a point is no such mark, it spoils the number."""
+def _with_points(cells: CellArray, mark: str | None) -> CellArray:
+    """Make the decimal mark a point. A point that is no such mark becomes a `?`, and no number."""
     if mark == ",":
         cells = pc.replace_substring(cells, ".", "?")
     return cells if mark == "." else pc.replace_substring(cells, ",", ".")
 
 
-def _where(wanted: Array, cells: Cells, otherwise: str) -> Cells:
+def _where(wanted: Array, cells: CellArray, otherwise: str) -> CellArray:
     return cells if wanted.all() else pc.if_else(wanted, cells, pa.scalar(otherwise, TEXT))
 
 
-def _read_ordinary(cells: Cells) -> tuple[Numbers, Array]:
-    """The numbers such as `-12.5` and `1e-3`, and a mask of them."""
+def _read_ordinary(cells: CellArray) -> tuple[ExactNumbers, Array]:
+    """Read in bulk the numbers such as `-12.5` and `1e-3`, and mark which those are."""
     is_read = matching(cells, _ORDINARY)
     cells, powers = _where(is_read, cells, "0"), 0
     if holds_any(cells, "eE"):
@@ -306,15 +311,15 @@ def _read_ordinary(cells: Cells) -> tuple[Numbers, Array]:
     sizes = digits.cast(pa.uint64()).to_numpy().view(np.int64)
     is_read &= (lengths <= _UINT64_DIGITS) & (sizes >= 0) & (places <= _DECIMAL128_DIGITS)
     mantissas = np.where(as_mask(pc.starts_with(cells, "-")), -sizes, sizes)
-    rows = np.flatnonzero(is_read)
+    rows, last_digits = np.flatnonzero(is_read), (powers - places).astype(np.int16)
     while len(rows := rows[(places[rows] > 0) & (mantissas[rows] % 10 == 0)]):  # 1.50 is 1.5.
         mantissas[rows] //= 10
         places[rows] -= 1
-    return Numbers(mantissas, (powers - places).astype(np.int16)), is_read
+    return ExactNumbers(mantissas, (powers - places).astype(np.int16), last_digits), is_read
 
 
 def _read_one(mark: str | None, text: str) -> Number:
-    """Long numbers, typographic signs, quotients and grouped thousands. Raises ValueError."""
+    """Read one number, even a long one, a quotient or grouped thousands. Raises ValueError."""
     cleaned = text.translate(_MINUSES)
     if mark is None and cleaned in ("+", "-"):
         return int(f"{cleaned}1"), 0

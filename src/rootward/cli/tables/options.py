@@ -1,31 +1,42 @@
 """What a command needs of a table, and what its options say about it."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..messages import quoted
 from .grid import SPACES, trimmed
 from .splitting import split_loosely
 
 MAY_BE_A_MATRIX = "this looks like a matrix, which is no table of pairs; but "
+_TAKEN_AS_GIVEN = "header", "comments", "encoding", "sheet", "skip", "drop_invalid", "decimal"
 _MOST_LISTED = 40
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 
 
+class KnownPairs(NamedTuple):
+    """What the pairs, which are read first, show about a table of --keys."""
+
+    holding: Callable[[set[str]], set[str]]  # gives those of some texts that are their keys
+    names: list[str]  # of their columns
+    delimiter: str
+    header: bool | None  # True for --keys-header; False for the pairs' --no-header, as a hint
+
+
 @dataclass(frozen=True)
 class TableOptions:
-    """None means: work it out.
+    """What to read of a table, and how. An option that is None is worked out from the file.
 
     A table gives these columns, in this order: two keys, the coordinates of D, the measures, and
-    the label of --by.
+    the labels of --by.
     """
 
     coordinates: int = 0
     measures: tuple[str, ...] = ()  # the columns of --score and cutoffs, or --weights or --sigma
-    by: str | None = None
+    by: tuple[str, ...] = ()
     columns: list[str] | None = None  # of the keys and D
-    first_column: bool = False  # whether that alone is read, as both keys
+    key_list: KnownPairs | None = None  # for --keys: the first column is read, as both keys
     two_sided: bool = False
     delimiter: str | None = None
     header: bool | None = None
@@ -41,17 +52,17 @@ class TableOptions:
 
     @property
     def count(self) -> int:
-        """Of the columns that --columns chooses."""
+        """The number of columns that --columns chooses."""
         return 2 + self.coordinates
 
     @property
     def extras(self) -> list[str]:
         """The columns that other options choose."""
-        return [column for column in (*self.measures, self.by) if column is not None]
+        return [*self.measures, *self.by]
 
     @property
     def total(self) -> int:
-        """Of all the columns that are read."""
+        """The number of all the columns that are read."""
         return self.count + len(self.extras)
 
     @property
@@ -70,7 +81,7 @@ class TableOptions:
 
     @property
     def noun(self) -> str:
-        return "statement" if self.coordinates else "key" if self.first_column else "pair"
+        return "statement" if self.coordinates else "key" if self.key_list else "pair"
 
     @property
     def marks(self) -> str:
@@ -83,28 +94,18 @@ class TableOptions:
 
     @property
     def names(self) -> list[str]:
-        return [
-            column for column in [*(self.columns or ()), *self.extras] if not column.isdecimal()
-        ]
+        """List the columns that are chosen by name."""
+        return [it for it in [*(self.columns or ()), *self.extras] if not it.isdecimal()]
 
 
-def table_options(given: Namespace, *, has_d: bool, **of_the_command: Any) -> TableOptions:
-    """Raises ValueError, with a message for the user, if the options make no sense."""
+def table_options(given: Namespace, has_d: bool, **of_the_command: Any) -> TableOptions:
+    """Gather the options on reading. Raises ValueError for the user if they make no sense."""
     columns = _columns(given.columns, has_d)
-    options = TableOptions(
-        coordinates=len(columns) - 2 if columns else int(has_d),
-        columns=columns,
-        delimiter=_delimiter(given.delimiter),
-        header=given.header,
-        comments=given.comments,
-        encoding=given.encoding,
-        sheet=given.sheet,
-        skip=given.skip,
-        missing=given.missing and tuple(map(str.strip, given.missing)),
-        drop_invalid=given.drop_invalid,
-        decimal=given.decimal,
-        **of_the_command,
-    )
+    settings = {name: getattr(given, name) for name in _TAKEN_AS_GIVEN} | of_the_command
+    # Parquet's text keeps its padding, and every other cell loses it.
+    settings["missing"] = given.missing and (*given.missing, *map(str.strip, given.missing))
+    settings |= {"columns": columns, "delimiter": _delimiter(given.delimiter)}
+    options = TableOptions(coordinates=len(columns) - 2 if columns else int(has_d), **settings)
     if not all(map(_is_column, options.extras)):
         raise ValueError("a column is given by its name, or by its number from 1")
     if options.names and options.header is False:
@@ -112,17 +113,15 @@ def table_options(given: Namespace, *, has_d: bool, **of_the_command: Any) -> Ta
     if options.matrix and (options.columns or options.extras):
         others = "--columns, --by, --weights or a column for --sigma"
         raise ValueError(f"--matrix reads every column, so it does not go with {others}")
-    if options.encoding:
-        try:
-            "a".encode(options.encoding)  # Unlike a lookup, this refuses codecs such as hex.
-        except (LookupError, ValueError):
-            raise ValueError(
-                f"--encoding {options.encoding} is not a known text encoding"
-            ) from None
+    try:
+        "a".encode(options.encoding or "utf-8")  # Unlike a lookup, this refuses codecs such as hex.
+    except (LookupError, ValueError):
+        raise ValueError(f"--encoding {options.encoding} is not a known text encoding") from None
     return options
 
 
 def _columns(option: str | None, has_d: bool) -> list[str] | None:
+    """Split --columns into its names or numbers."""
     if option is None:
         return None
     columns = trimmed(split_loosely(option, ",")) if option.count('"') % 2 == 0 else []
@@ -146,11 +145,11 @@ def _delimiter(option: str | None) -> str | None:
 
 
 def find_columns(names: list[str], options: TableOptions, margin: int = 0) -> tuple[int, ...]:
-    """The places of the columns to read. Raises ValueError, with a message for the user.
+    """Find the places of the columns to read. Raises ValueError, with a message for the user.
 
     Without --columns, the keys and D are the first columns from `margin` that no option names.
     """
-    if options.first_column:
+    if options.key_list:
         return 0, 0
     extras = [_find_column(names, column) for column in options.extras]
     if options.columns:
@@ -164,6 +163,7 @@ def find_columns(names: list[str], options: TableOptions, margin: int = 0) -> tu
 
 
 def _find_column(names: list[str], column: str) -> int:
+    """Find a column by its number, by its exact name, or else by its name in any case."""
     if column.isdecimal():
         if int(column) > len(names):
             raise ValueError(f"there is no column {column} (a number is a place, not a name)")
@@ -176,16 +176,16 @@ def _find_column(names: list[str], column: str) -> int:
 
 
 def ask_for_columns(options: TableOptions) -> str:
+    """Word the advice to choose columns."""
     if options.coordinates:
         return f"choose three columns with --columns {options.letters}"
     request = "if each row holds one pair, choose its two columns with --columns A,B"
-    numbers = (
-        ", and any scores or labels of 0 and 1 with --score, similarities with --at-least or "
-        "distances with --at-most, or every row counts as a match"
-    )
+    numbers = ", and any scores or labels of 0 and 1 with --score, similarities with --at-least or "
+    numbers += "distances with --at-most, or every row counts as a match"
     return request + ("" if options.numbered else numbers)
 
 
 def listing(cells: list[str]) -> str:
+    """Word a table's columns, with their numbers, for a message."""
     shown = ", ".join(f"{n} {quoted(cell)}" for n, cell in enumerate(cells[:_MOST_LISTED], 1))
     return f"the columns are {shown}{' ...' if len(cells) > _MOST_LISTED else ''}"

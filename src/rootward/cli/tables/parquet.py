@@ -3,17 +3,17 @@
 Typed cells become text, which is the same for one value in whichever type it comes.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import partial
 from typing import Any, BinaryIO
 
-import numpy as np
-
-from ..._base.lazy import Array, LazyModule, pa, pc
+from ..._base.lazy import Array, LazyModule, np, pa, pc
+from ..libraries import check_room
 from ..messages import many, quoted
 from ..source import Source
-from .cells import BATCH_ROWS, TEXT, Cells, RowBatch, as_mask
+from .cells import BATCH_ROWS, TEXT, CellArray, RowBatch, as_mask
 from .options import MAY_BE_A_MATRIX, TableOptions, ask_for_columns, find_columns, listing
 from .reader import TableReader
 from .workbook import cell_text
@@ -21,11 +21,13 @@ from .workbook import cell_text
 pq = LazyModule("pyarrow.parquet")
 
 _UNNAMED_INDEX = "__index_level_", "__null_dask_index__"
+_READER_MEGABYTES = 64  # of address space. In pyarrow 27 its modules take 46.
+_LAST_NANO_TIME = 2**63 // 1000  # in microseconds
 _SECONDS = {"s": 0, "ms": -3, "us": -6, "ns": -9}  # as powers of ten
 
 
 def integer_type(types: Collection[str]) -> str | None:
-    """The one that holds all of these Arrow types, if there is such a one."""
+    """Name the integer type that holds all of these Arrow types, if there is one."""
     signed = {kind for kind in types if kind.startswith("int")}
     unsigned = {kind for kind in types if kind.startswith("uint")}
     if set(types) != signed | unsigned or (signed and "uint64" in unsigned):
@@ -38,13 +40,15 @@ class ParquetReader(TableReader):
 
     def __init__(self, source: Source, file: BinaryIO, options: TableOptions) -> None:
         super().__init__(source, options)
+        check_room(_READER_MEGABYTES)
         with self._naming_damage():
-            self._file = pq.ParquetFile(file)
+            # Arrow may crash if it cannot start a thread, so neither this nor `_records` uses any.
+            self._open = partial(pq.ParquetFile, file, pre_buffer=False)
+            self._file = self._open()
+            self._stored = {column.path: column for column in self._file.schema}
             schema = self._file.schema_arrow
             indexes = (schema.pandas_metadata or {}).get("index_columns", [])
-        self._ranges = {
-            str(index["name"]): index for index in indexes if self._is_whole_range(index, schema)
-        }
+        self._ranges = {str(it["name"]): it for it in indexes if self._is_whole_range(it, schema)}
         names = [*self._ranges, *sorted(schema.names, key=lambda name: name not in indexes)]
         names = [name for name in names if not name.startswith(_UNNAMED_INDEX)]
         self.places, self.width = self._find_columns(names), len(names)
@@ -57,7 +61,7 @@ class ParquetReader(TableReader):
         stored = [name for name in dict.fromkeys(self.names) if name not in self._ranges]
         line, skip = 1, self.options.skip
         with self._naming_damage():
-            for records in self._file.iter_batches(BATCH_ROWS, columns=stored):
+            for records in self._records(stored):
                 lines = np.arange(line, line + len(records))
                 line += len(records)
                 self.source.line = line - 1
@@ -68,12 +72,31 @@ class ParquetReader(TableReader):
     def description(self) -> Iterator[str]:
         yield f"{self._columns_note()}, from Parquet"
 
-    def _is_whole_range(self, index: Any, schema: Any) -> bool:
-        """pandas stores an index of evenly spaced integers as a range, and not as a column.
+    def _records(self, names: list[str]) -> Iterator[Any]:
+        """Read these columns, a batch at a time. INT96 times become text.
 
-        Each file of a partitioned frame has the whole frame's range, which fits no part of it.
+        Arrow reads those as nanoseconds, which wrap round outside the years 1677 to 2262. So they
+        are read as microseconds too, which are used wherever the two disagree.
         """
-        if not isinstance(index, dict) or not index.get("name") or index["name"] in schema.names:
+        read = partial(pq.ParquetFile.iter_batches, batch_size=BATCH_ROWS, use_threads=False)
+        times = [name for name in names if self._stored[name].physical_type == "INT96"]
+        coarse = read(self._open(coerce_int96_timestamp_unit="us"), columns=times)
+        for records in read(self._file, columns=names):
+            for name, micros in zip(times, next(coarse).columns if times else (), strict=True):
+                nanos = records.column(name)
+                fits = pc.less(pc.abs(micros.cast("int64")), _LAST_NANO_TIME)
+                texts = pc.if_else(fits, _time_texts(nanos), _time_texts(micros))
+                records = records.set_column(records.schema.get_field_index(name), name, texts)
+            yield records
+
+    def _is_whole_range(self, index: Any, schema: Any) -> bool:
+        """Whether a pandas index is a named range with a value for each of this file's rows.
+
+        pandas stores evenly spaced integers so, and not as a column. Each file of a partitioned
+        frame has the whole frame's range, which fits no part of it.
+        """
+        name = index.get("name") if isinstance(index, dict) else None
+        if name in (None, "") or str(name) in schema.names:
             return False
         steps = range(index["start"], index["stop"], index["step"])
         return bool(len(steps) == self._file.metadata.num_rows)
@@ -86,7 +109,7 @@ class ParquetReader(TableReader):
             places = find_columns(names, options)
             if max(places) >= len(names):
                 raise ValueError(f"the table has {many(len(names), 'column')}; {needed} are needed")
-            if len(names) > needed and not (options.columns or options.first_column):
+            if len(names) > needed and not (options.columns or options.key_list):
                 is_square = len(names) - self._file.metadata.num_rows in (0, 1)
                 doubt = MAY_BE_A_MATRIX * (is_square and not options.numbered)
                 raise ValueError(doubt + ask_for_columns(options))
@@ -97,15 +120,20 @@ class ParquetReader(TableReader):
         return places
 
     def _value_type(self, schema: Any, name: str) -> Any:
+        """Choose the type to read a column as. Raises if it is nested."""
         kind = pa.int64() if name in self._ranges else schema.field(name).type
         kind = kind.value_type if pa.types.is_dictionary(kind) else kind
         if pa.types.is_nested(kind):
             cause = f"column {quoted(name)} holds {quoted(str(kind))}, not text or numbers"
             raise self.source.error(None, cause)
-        return kind
+        if name in self._ranges:
+            return kind
+        if self._stored[name].logical_type.type == "UUID":  # Older pyarrows see only bytes.
+            return pa.uuid()
+        return TEXT if self._stored[name].physical_type == "INT96" else kind
 
     def _batch(self, records: Any, lines: Array) -> RowBatch:
-        """The rows in which no cell is null or empty."""
+        """Convert a batch, and refuse the rows in which a cell is null or empty."""
         valid, columns = np.ones(len(lines), np.bool_), []
         for place, name in enumerate(self.names):
             if index := self._ranges.get(name):
@@ -122,8 +150,8 @@ class ParquetReader(TableReader):
                 valid[rows] = False
         return RowBatch(lines, columns).kept(valid)
 
-    def _converted(self, array: Any, place: int) -> Cells:
-        """As text, or as numbers where those will do. Raises ValueError."""
+    def _converted(self, array: Any, place: int) -> CellArray:
+        """Convert a column to text, or to numbers where those will do. Raises ValueError."""
         options, kind = self.options, str(array.type)
         if place < 2 and not options.coordinates and (integers := integer_type(self.key_types)):
             return array.cast(integers)
@@ -137,6 +165,7 @@ class ParquetReader(TableReader):
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:
+        """Blame the file for any error of Arrow's in the block, other than a lack of memory."""
         try:
             yield
         except MemoryError:
@@ -146,22 +175,17 @@ class ParquetReader(TableReader):
 
 
 def _key_texts(array: Any) -> Any:
-    """Raises ValueError, with what to say of the column."""
+    """Spell values of any flat type as keys. Raises ValueError, with what to say of the column."""
     kind = array.type
     if isinstance(kind, pa.BaseExtensionType):  # such as UUIDs
-        return pa.array([key if key is None else str(key) for key in array.to_pylist()], TEXT)
+        return _spelled(array.to_pylist(), str)
     if pa.types.is_floating(kind):  # as pandas holds integers with gaps
         return _float_texts(array)
     if pa.types.is_decimal(kind):
-        return pa.array(
-            [key if key is None else _decimal_text(key) for key in array.to_pylist()], TEXT
-        )
+        return _spelled(array.to_pylist(), _decimal_text)
     if pa.types.is_duration(kind):
         counts, power = array.cast(pa.int64()).to_pylist(), _SECONDS[kind.unit]
-        return pa.array(
-            [n if n is None else f"{_decimal_text(Decimal(n).scaleb(power))} s" for n in counts],
-            TEXT,
-        )
+        return _spelled(counts, lambda count: f"{_decimal_text(Decimal(count).scaleb(power))} s")
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         return _time_texts(array)
     try:
@@ -173,6 +197,7 @@ def _key_texts(array: Any) -> Any:
 
 
 def _number_texts(array: Any, decimal_mark: str) -> Any:
+    """Spell values as a text file would, to be read exactly."""
     if pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):
         texts = array.cast(TEXT)
         return texts if decimal_mark == "." else pc.replace_substring(texts, ".", ",")
@@ -182,14 +207,21 @@ def _number_texts(array: Any, decimal_mark: str) -> Any:
 
 
 def _float_texts(array: Any) -> Any:
-    keys = [None if key != key else key for key in array.to_pylist()]
+    """Spell floats as keys. A narrow one counts as the decimal that it prints as."""
+    floats = array.to_numpy(zero_copy_only=False)
+    if array.type.bit_width < 64:
+        floats = floats.astype(str).astype(np.float64)
+    keys = [None if key != key else key for key in floats.tolist()]
     bits = np.finfo(f"float{array.type.bit_width}").nmant + 1
     if large := next((key for key in keys if key and abs(key) >= 2**bits), None):
-        raise ValueError(
-            f"holds the key {large!r} as a float, and from 2^{bits} on those merge different ids; "
-            "save the ids again from their source, as integers or text"
-        )
-    return pa.array([key if key is None else cell_text(key) for key in keys], TEXT)
+        cause = f"holds the key {large!r} as a float, and from 2^{bits} on those merge ids"
+        raise ValueError(f"{cause}; save the ids again from their source, as integers or text")
+    return _spelled(keys, cell_text)
+
+
+def _spelled(values: list[Any], spell: Callable[[Any], str]) -> Any:
+    """Make a column of text, in which None stays null."""
+    return pa.array([None if value is None else spell(value) for value in values], TEXT)
 
 
 def _decimal_text(value: Decimal) -> str:
@@ -198,7 +230,7 @@ def _decimal_text(value: Decimal) -> str:
 
 
 def _time_texts(array: Any) -> Any:
-    """Without zeros at the end of the seconds. A zoned time is its instant, in UTC."""
+    """Spell times without zeros at the end of the seconds, and zoned ones in UTC."""
     is_zoned = bool(getattr(array.type, "tz", None))
     texts = (array.cast(pa.timestamp(array.type.unit)) if is_zoned else array).cast(TEXT)
     texts = pc.replace_substring_regex(texts, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")

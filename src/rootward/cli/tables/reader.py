@@ -2,16 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from importlib import import_module
-from typing import Any
 
-import numpy as np
-
-from ..._base.lazy import Array
+from ..._base.lazy import Array, np
 from ..messages import InputError, joined, line_list, many, quoted, shortened
 from ..source import Source
 from .cells import RowBatch, among, cell_at
-from .grid import Row
+from .grid import UNCALCULATED, Row
 from .options import TableOptions
 
 
@@ -24,9 +20,8 @@ class TableReader(ABC):
     places: tuple[int, ...] = ()  # of those columns
     width = 0  # the number of all its columns
     unit = "row"  # what holds one statement
-    declared = 0, 0  # how many keys, counting from 1, the format says that A and B have
+    declared: Sequence[int] = 0, 0  # how many keys, from 1, the format says that A and B have
     key_types = frozenset({"string"})  # as the file stores them, by Arrow's names
-    first_rows: Sequence[Row] = ()  # of a grid
 
     def __init__(self, source: Source, options: TableOptions) -> None:
         self.source = source
@@ -46,14 +41,14 @@ class TableReader(ABC):
 
     @abstractmethod
     def batches(self) -> Iterator[RowBatch]:
-        """The rows in which no cell is missing, some thousands at a time."""
+        """Yield the rows in which no cell is missing, some thousands at a time."""
 
     @abstractmethod
     def description(self) -> Iterator[str]:
-        """Where the statements were found."""
+        """Say where the statements were found."""
 
     def notes(self, limit: int) -> Iterator[str]:
-        """How the file was read, and every line that was not taken for a statement."""
+        """Say how the file was read, and account for every line that is no statement."""
         yield from self.description()
         if self.options.skip:
             yield f"{many(self.options.skip, 'line')} passed over, as --skip asks"
@@ -95,7 +90,10 @@ class TableReader(ABC):
 
     def first_invalid_row(self, rows: int) -> InputError:
         line, cause = self._first_invalid
-        return self.source.error(line, cause + self._advice(line) + self._offer_to_drop(rows))
+        advice, offer = self._advice(line), self._offer_to_drop(rows)
+        if advice and rows:  # To drop a header would leave the titles above it as statements.
+            offer = offer.replace("; ", "; otherwise ", 1)
+        return self.source.error(line, cause + advice + offer)
 
     def _without_gaps(self, batch: RowBatch) -> RowBatch:
         """Refuse the rows that hold a cell of --missing."""
@@ -111,10 +109,14 @@ class TableReader(ABC):
         return f"column{'s' * (len(parts) > 1)} {joined(parts)}"
 
     def _advice(self, line: int) -> str:
+        """Word any advice for an invalid row at this line."""
         return ""
 
     def _offer_to_drop(self, rows: int) -> str:
+        """Word the advice to give --drop-invalid, where that leaves a table worth reading."""
         count = self.invalid_rows
+        if self._first_invalid[1].endswith(UNCALCULATED):
+            return ""
         if not rows:
             return "" if count == 1 else f"; none of the {count:,} {self.unit}s is valid"
         if count == 1:
@@ -122,17 +124,7 @@ class TableReader(ABC):
         return f"; {count:,} {self.unit}s are invalid, and --drop-invalid leaves them out"
 
 
-def extra_module(module: str, file: str, work: str, extra: str) -> Any:
-    """Import a library that a plain install lacks."""
-    try:
-        return import_module(module)
-    except ModuleNotFoundError:
-        how = f"in rootward's folder, run pip install '.[{extra}]'"
-        raise InputError(file, None, f"{work} needs the extra '{extra}': {how}") from None
-
-
 def doubtful_comment(row: Row, noun: str) -> str:
-    return (
-        f"this line starts with {row.mark} but also reads as a {noun}; "
-        f"give --comments '{row.mark}' to skip such lines, or --comments '' to read them"
-    )
+    """Word the question about a comment that also reads as data."""
+    advice = f"give --comments '{row.mark}' to skip such lines, or --comments '' to read them"
+    return f"this line starts with {row.mark} but also reads as a {noun}; {advice}"

@@ -1,17 +1,16 @@
 """A table with one statement in each row: text, a sheet, or Matrix Market's coordinate form."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from ..._base.lazy import Array
+from ..._base.lazy import Array, np
 from ..messages import many
 from ..source import Source
-from .cells import TEXT, Cells, RowBatch, as_integers, matching
+from .cells import TEXT, CellArray, RowBatch, as_integers, matching
 from .grid import SPACES, Grid, RegularRow, Row, split_by, trimmed
-from .layout import Preamble, SizeLineWatch, best_reading, last_section, several_tables
+from .layout import MOST_DIGITS, Preamble, SizeLineWatch, best_reading, last_section, several_tables
 from .numerals import is_number, looks_numeric
 from .options import TableOptions, ask_for_columns
 from .reader import TableReader, doubtful_comment
@@ -19,16 +18,16 @@ from .splitting import split_loosely
 from .text import TextGrid
 
 MAX_VERTICES = 250_000_000  # The largest matrix of the SuiteSparse collection has 226 million rows.
-_MOST_DIGITS = 18  # of a size, so that it fits 64 bits
 _BANNER = re.compile(r"%%matrixmarket|\s*%+\s*matrixmarket\s+matrix\s", re.IGNORECASE)
 
 
 class RowReader(TableReader):
+    """Reads each row of a grid as a statement, below any titles and header."""
+
     def __init__(self, source: Source, grid: Grid, options: TableOptions) -> None:
         super().__init__(source, options)
         reading = best_reading(source, grid, options)
         self._grid, self._reading, self._layout = grid, reading, reading.layout
-        self.first_rows = reading.rows
         self._preamble = Preamble(source, reading, options)
         self.delimiter, self.places = self._layout.delimiter, self._layout.columns
         self.names = options.letters.split(",") + [f"column {column}" for column in options.extras]
@@ -40,22 +39,26 @@ class RowReader(TableReader):
         self.passed_over = grid.skipped
         self._first: Row | None = None  # statement
         self._width_change: Row | None = None
-        self._last_section = last_section(reading)
+        self._last_section = 0 if options.key_list else last_section(reading)
+        self._short_rows: Counter[int] = Counter()  # by their widths
 
     def _take_names(self, header: Row) -> None:
+        """Take the columns' names, and the table's width, from its header."""
         cells = header.cells + [""] * (max(self.places) + 1)
         self.names = [cells[at] or name for at, name in zip(self.places, self.names, strict=True)]
         self.has_names, self.header_line = True, header.line
         # Unnamed columns count: a spreadsheet pads the header when a row has a marginal note.
         width = self._layout.width or max(header.width, max(self.places) + 1)
-        self._layout = replace(self._layout, width=width)
+        if width == 1 or not self.options.key_list:  # Of a list, only a first column is in doubt.
+            self._layout = replace(self._layout, width=width)
         if not all(is_number(cells[at]) for at in self.places):  # Below `0,1`, that row is data.
             self._header_cells = header.cells
 
     def batches(self) -> Iterator[RowBatch]:
         if first := next(filter(self._is_statement, self._grid.rows(self.delimiter)), None):
-            yield self._finished(self._batch_of([first]))
-            size_line = SizeLineWatch(first, self.options)
+            size_line = SizeLineWatch([*self._reading.rows, first][0], first, self.options)
+            size_line.observe(batch := self._finished(self._batch_of([first])))
+            yield batch
             for regular, others in self._grid.blocks(self.delimiter, self._regular_row(first)):
                 odd = self._batch_of(list(filter(self._is_statement, others)))
                 if len(batch := regular.merged(odd)):
@@ -65,30 +68,38 @@ class RowReader(TableReader):
                     yield batch
             if not self.header_line:
                 size_line.confirm(self.source, self.invalid_rows)
-        self._preamble.confirm()
+        if self.options.drop_invalid or not self._recurring_short_rows():  # That fault comes first.
+            self._preamble.confirm()
 
     def description(self) -> Iterator[str]:
         yield self._columns_note() + split_by(self.delimiter)
         yield from self._grid.notes
         if self._first and (row := self._width_change):
-            yield (
-                f"the rows change width at line {row.line}, from {self._first.width} cells to "
-                f"{row.width}; if another table starts there, give --skip {row.line - 1}"
-            )
+            change = f"at line {row.line}, from {self._first.width} cells to {row.width}"
+            advice = f"if another table starts there, give --skip {row.line - 1}"
+            yield f"the rows change width {change}; {advice}"
 
     def _advice(self, line: int) -> str:
         if self._last_section:
             return f"; {several_tables(self._last_section)}"
+        if count := self._recurring_short_rows():
+            return f"; {count:,} rows are as short, so they may be headings; write each row in full"
         return self._preamble.advice(line)
 
     def _offer_to_drop(self, rows: int) -> str:
-        if self.options.first_column and self.first_rows and self.first_rows[0].indent:
+        if self.options.key_list and any(row.indent for row in self._reading.rows[:1]):
             return "; the keys must come first, before any index"  # as pandas writes one
         # Without the lines between them, several tables would pass for one.
-        return "" if self._last_section else super()._offer_to_drop(rows)
+        has_sections = self._last_section or self._recurring_short_rows()
+        return "" if has_sections else super()._offer_to_drop(rows)
+
+    def _recurring_short_rows(self) -> int:
+        """Count the short rows of one width, and any title like them, if there are several."""
+        title = [row.width for row in self._preamble.titles[-1:] if row.width in self._short_rows]
+        return max((n for n in (self._short_rows + Counter(title)).values() if n > 1), default=0)
 
     def _regular_row(self, first: Row) -> RegularRow:
-        """Like the first statement, so that `_is_statement` would find nothing to say of it."""
+        """Describe the rows that are like the first statement, and so need no `_is_statement`."""
         padding = range(self._layout.width or first.width, first.width)
         header_cell = "".join(self._header_cells[self.places[0] :][:1])
         return RegularRow(first.width, self.places, padding, header_cell)
@@ -98,6 +109,7 @@ class RowReader(TableReader):
         return RowBatch.of([row.line for row in rows], columns)
 
     def _finished(self, batch: RowBatch) -> RowBatch:
+        """Refuse a batch's missing values, and show the rest to the preamble."""
         batch = self._without_gaps(batch)
         if not self.options.coordinates:
             batch.columns[:2] = as_integers(*batch.columns[:2])
@@ -105,7 +117,7 @@ class RowReader(TableReader):
         return batch
 
     def _is_statement(self, row: Row) -> bool:
-        """If it is not, it is accounted for in another way."""
+        """Whether a row is a statement. If not, count it, refuse it or raise."""
         layout, self.source.line = self._layout, row.line
         if row.is_comment:
             if row.line != self.header_line:
@@ -138,21 +150,22 @@ class RowReader(TableReader):
         return True
 
     def _note_other_width(self, row: Row, first: Row) -> None:
+        """Note a row whose width is not the first statement's, or raise if spaces split it."""
+        if self.options.key_list:
+            return
         if self._grid.are_spaces_a_guess(self.delimiter):
-            cause = (
-                f"the row has {self._cell_count(row)}, but line {first.line} has {first.width}, "
-                "and spaces cannot show an empty cell"
-            )
+            cause = f"the row has {self._cell_count(row)}, but line {first.line} has {first.width}"
+            cause += ", and spaces cannot show an empty cell"
             advice = "fill each gap, or give --delimiter space if cells lack only at a row's end"
             raise self.source.error(row.line, f"{cause}; {advice}{self._advice(row.line)}")
-        if not (self._layout.width or self.options.first_column):
+        if not self._layout.width:
             self._width_change = self._width_change or row
 
     def _skip_comment(self, row: Row) -> None:
+        """Count a comment, or raise if it may be a statement."""
         # Any two words make a pair, so there only a key such as #1 casts doubt.
-        is_settled = self.options.comments is not None or (
-            row.is_prose and not self.options.numbered
-        )
+        is_remark = row.is_prose and not self.options.numbered
+        is_settled = is_remark or self.options.comments is not None
         if not is_settled and (self._layout.reads_as_statement(row.cells) or self._has_typo(row)):
             raise self.source.error(row.line, doubtful_comment(row, self.options.noun))
         self.comments += 1
@@ -164,7 +177,7 @@ class RowReader(TableReader):
         return bool(self._first) and looks_numeric(row.cells[self._layout.columns[2]][:1])
 
     def _check_quotes(self, row: Row) -> None:
-        """Two stray quotes, such as ditto or inch marks, make one cell of all the rows between."""
+        """Raise if two stray quotes, such as ditto or inch marks, made one cell of several rows."""
         lines = row.text.replace('"', "'").split("\n")
         apart = [split_loosely(line, self.delimiter) for line in lines]
         if not self.options.numbered:  # A line of a note, too, may have two cells.
@@ -178,15 +191,20 @@ class RowReader(TableReader):
         return many(len(row.cells), "cell") + split_by(self.delimiter)
 
     def _missing(self, row: Row, chosen: int) -> str:
+        """Say why the `chosen` cell of a row is missing, and count a row that is short."""
         needed = max(self._layout.columns) + 1
         if row.width < needed:
+            self._short_rows[row.width] += 1
             return f"the row is short: {self._cell_count(row)}, where {needed} are needed"
         what = "key" if chosen < 2 else "number" if chosen < 2 + self.options.numbers else "cell"
         return f"the {what} in column {self._layout.columns[chosen] + 1} is empty"
 
     def _too_wide(self, row: Row) -> str:
+        """Word the cause and the advice for a row with too many cells."""
         layout, header = self._layout, self._preamble.header
         cause = f"the row has {self._cell_count(row)}, where the table has {layout.width}"
+        if self.options.key_list:
+            return f"{cause}; put quotes around a key that holds the separator, or name each column"
         if self._last_section:
             return cause + self._advice(row.line)
         if no_pairs := self._reading.why_no_pairs():
@@ -208,7 +226,7 @@ def is_matrix_market(grid: TextGrid) -> bool:
 
 
 class MatrixMarketReader(RowReader):
-    """The banner, the comments and the size line are no statements."""
+    """Reads the entries of Matrix Market, below its banner, comments and size line."""
 
     def __init__(self, source: Source, grid: TextGrid, options: TableOptions) -> None:
         lines = grid.preview()
@@ -218,14 +236,13 @@ class MatrixMarketReader(RowReader):
         if "coordinate" not in banner:
             cause = "only the coordinate form of Matrix Market is read; save it so, or as CSV"
             raise source.error(1, cause)
-        are_counts = all(text.isdecimal() and len(text) <= _MOST_DIGITS for text in size)
+        are_counts = all(text.isdecimal() and len(text) <= MOST_DIGITS for text in size)
         if len(size) != 3 or not are_counts:
             cause = "expected Matrix Market's size line: rows, columns and entries"
             raise source.error(line, cause)
-        height, width, self._promised = map(int, size)
-        self.declared = height, width
-        symmetry = banner[-1] if banner[-1].endswith(("symmetric", "hermitian")) else None
-        if fault := _size_fault(height, width, symmetry, options, line):
+        *self.declared, self._promised = map(int, size)
+        symmetry = banner[-1] if banner[-1].endswith(("symmetric", "hermitian")) else ""
+        if fault := _size_fault(self.declared, symmetry, options, line):
             raise source.error(line, fault)
         grid.skip(line)
         grid.delimiters = [SPACES]
@@ -254,9 +271,9 @@ class MatrixMarketReader(RowReader):
             raise self.source.error(self._size_line, f"{cause}; {advice}")
 
 
-def _size_fault(
-    height: int, width: int, symmetry: str | None, options: TableOptions, line: int
-) -> str | None:
+def _size_fault(size: Sequence[int], symmetry: str, options: TableOptions, line: int) -> str | None:
+    """Say why a matrix of this height and width cannot be read as the options ask, if so."""
+    height, width = size
     if height != width and not options.two_sided:
         cause = "the matrix is not square, so its row 1 and its column 1 may be different things"
         sides = "" if options.coordinates else "if so, give --two-sided; "
@@ -269,11 +286,11 @@ def _size_fault(
     return None
 
 
-def _are_indices(keys: Cells, size: int) -> Array:
-    """Whether each is from 1 to `size`, and in plain digits, since keys stay text."""
+def _are_indices(keys: CellArray, size: int) -> Array:
+    """Mark the keys that are from 1 to `size`, and in plain digits, since keys stay text."""
     is_plain = np.ones(len(keys), np.bool_)
     if keys.type == TEXT:
-        is_plain = matching(keys, f"[1-9][0-9]{{0,{_MOST_DIGITS - 1}}}")
+        is_plain = matching(keys, f"[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
     numbers = keys.filter(is_plain).cast("int64").to_numpy()
     is_plain[is_plain] = (numbers >= 1) & (numbers <= size)
     return is_plain

@@ -9,17 +9,16 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import repeat
 from typing import Any
 
-import numpy as np
-
-from ..._base.lazy import Array, LazyModule, pa, pc
+from ..._base.lazy import Array, LazyModule, np, pa, pc
 from ..._base.threads import cached_property
-from ..source import check_room
-from .cells import TEXT, Cells, RowBatch, among, bytes_of, is_graphic_ascii, matching
+from ..libraries import check_room
+from .cells import TEXT, CellArray, RowBatch, among, bytes_of, is_graphic_ascii, matching
 from .grid import SPACES, RegularRow
 
-_arrow_csv = LazyModule("pyarrow.csv")
+_pacsv = LazyModule("pyarrow.csv")
 _PARSER_MEGABYTES = 32  # for the stacks of its threads, and a few copies of a block
 _WIDEST = 1000  # cells of a regular line: RE2 repeats nothing more often
 
@@ -42,12 +41,12 @@ class TextBlock:
 
 
 def split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    """The rows of lines that are `unpadded`. Raises csv.Error."""
+    """Split lines that are `unpadded` into rows. Raises csv.Error."""
     return csv.reader(lines, _dialect(delimiter))
 
 
 def split_loosely(line: str, delimiter: str) -> list[str]:
-    """The cells of one line whose quotes need not pair up, such as a comment."""
+    """Split one line whose quotes need not pair up, such as a comment."""
     for text in line, line.replace('"', "'"):
         with suppress(csv.Error):
             return next(split([unpadded(text, delimiter)], delimiter))
@@ -55,7 +54,7 @@ def split_loosely(line: str, delimiter: str) -> list[str]:
 
 
 def unpadded(line: str, delimiter: str) -> str:
-    """Without the spaces and tabs that the csv module would misread."""
+    """Remove the spaces and tabs that the csv module would misread."""
     if delimiter == SPACES:
         return line.replace("\t", " ").strip(" ")
     has_padding, quoted_cell = _padding_patterns(delimiter)
@@ -63,7 +62,7 @@ def unpadded(line: str, delimiter: str) -> str:
 
 
 def split_regular(block: TextBlock, delimiter: str, regular: RegularRow, marks: str) -> RowBatch:
-    """The lines that are regular rows, unless a quote on an earlier line takes them in."""
+    """Split the regular lines of a block. A quote on an earlier line may yet take some in."""
     if regular.width > _WIDEST or not delimiter.isascii():
         return RowBatch.of([], [])
     is_regular = (block.sizes > 1) & (block.sizes <= csv.field_size_limit())
@@ -82,23 +81,17 @@ def split_regular(block: TextBlock, delimiter: str, regular: RegularRow, marks: 
 
 
 def _parsed(block: TextBlock, chosen: Array, delimiter: str, regular: RegularRow) -> RowBatch:
+    """Have pyarrow split the chosen lines, and keep those that prove regular."""
     if not chosen.any():
         return RowBatch.of([], [])
     data = (block.arrow if chosen.all() else block.arrow.filter(chosen)).buffers()[2]
-    wanted = list(map(str, {*regular.places, *regular.padding}))
+    names, wanted = map(str, range(regular.width)), [*map(str, {*regular.places, *regular.padding})]
+    read = _pacsv.ReadOptions(use_threads=False, block_size=data.size + 1, column_names=[*names])
+    convert = _pacsv.ConvertOptions(check_utf8=False, include_columns=wanted)
+    convert.column_types = dict.fromkeys(wanted, TEXT)
     check_room(_PARSER_MEGABYTES)
-    table = _arrow_csv.read_csv(
-        pa.BufferReader(data),
-        _arrow_csv.ReadOptions(
-            column_names=list(map(str, range(regular.width))),
-            block_size=data.size + 1,
-            use_threads=False,
-        ),
-        _arrow_csv.ParseOptions(delimiter=delimiter),
-        _arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(wanted, TEXT), include_columns=wanted, check_utf8=False
-        ),
-    )
+    parse = _pacsv.ParseOptions(delimiter=delimiter)
+    table = _pacsv.read_csv(pa.BufferReader(data), read, parse, convert)
     cells = {int(name): _stripped(table[name].chunk(0)) for name in wanted}
     columns = [cells[place] for place in regular.places]
     is_regular = ~among(columns[0], ["", regular.header_cell])
@@ -121,37 +114,32 @@ def _has_plain_quotes(block: TextBlock, delimiter: str) -> bool:
     return not outside.tobytes().translate(None, f'{delimiter}"\n'.encode())
 
 
-def _stripped(cells: Cells) -> Cells:
+def _stripped(cells: CellArray) -> CellArray:
     return cells if is_graphic_ascii(cells) else pc.utf8_trim_whitespace(cells)
 
 
 def _tidied(block: TextBlock, delimiter: str) -> str:
-    """The text without padding that pyarrow would misread, or the same object.
+    """Remove the padding that pyarrow would misread, or give the same text if there is none.
 
     This takes no heed of quotes, so it may change a cell, unless `_unharmed_pattern` fits its line.
     """
     text, blanks = block.text, " \t".replace(delimiter, "")
     if delimiter == SPACES:
-        text = _replaced(text.replace("\t", " "), {"  ": " ", "\n ": "\n", " \n": "\n"})
-        return text.removeprefix(" ")
-    padded_quotes = {each: '"' for blank in blanks for each in (f'{blank}"', f'"{blank}')}
-    if '"' in text and any(each in text for each in padded_quotes if each.strip('"') in text):
+        text = text.replace("\t", " ")
+        while "  " in text:  # Each pass halves every run.
+            text = text.replace("  ", " ")
+        return text.replace("\n ", "\n").replace(" \n", "\n").removeprefix(" ")
+    present = [blank for blank in blanks if blank in text] if '"' in text else []
+    if any(f'{blank}"' in text or f'"{blank}' in text for blank in present):
         end = _escaped(delimiter)
         padded_cell = rf'(^|{end})[{blanks}]+"|"[{blanks}]+({end}|\n)'
         if pc.any(pc.match_substring_regex(block.arrow, padded_cell)).as_py():
-            return _replaced(text, padded_quotes)
-    return text
-
-
-def _replaced(text: str, replacements: dict[str, str]) -> str:
-    """Until none is left."""
-    while found := [old for old in replacements if old in text]:
-        for old in found:
-            text = text.replace(old, replacements[old])
+            return '"'.join(map(str.strip, text.split('"'), repeat(blanks)))
     return text
 
 
 def _unharmed_pattern(delimiter: str) -> str:
+    """Make a pattern for the lines whose cells `_tidied` leaves as they are."""
     if delimiter == SPACES:  # No cell holds a run of blanks.
         return r'[ \t]*(("([ \t]?[^" \t])*[ \t]?"|[^" \t]+)([ \t]+|\n))*\n?'
     end, blanks = _escaped(delimiter), " \t".replace(delimiter, "")
@@ -160,6 +148,7 @@ def _unharmed_pattern(delimiter: str) -> str:
 
 
 def _line_pattern(delimiter: str, width: int) -> str:
+    """Make a pattern for the lines of this width that pyarrow splits as the csv module does."""
     end = _escaped(delimiter)
     bare = f'[^" {end}][^{end}]*'
     cell = '("([^"]|"")*"|' + (f"{bare})" if delimiter == SPACES else f" *({bare})?)")
@@ -177,13 +166,10 @@ def _dialect(delimiter: str) -> Any:
 
 @cache
 def _padding_patterns(delimiter: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A quick test for padding beside a quote; and a quoted cell with its padding."""
+    """Compile a quick test for padding beside a quote, and a pattern for a padded quoted cell."""
     padding = " " if delimiter == "\t" else r"[ \t]"
     inside_a_cell = rf"[^{re.escape(delimiter)}\n]"
     after_a_tab = "" if delimiter == "\t" else r'|\t *+"'
-    return (
-        re.compile(rf'"{padding}++(?!{inside_a_cell}){after_a_tab}'),
-        re.compile(
-            rf'(?<!{inside_a_cell}){padding}*+("(?:[^"\n]|"")*+"){padding}*+(?!{inside_a_cell})'
-        ),
-    )
+    has_padding = rf'"{padding}++(?!{inside_a_cell}){after_a_tab}'
+    cell = rf'(?<!{inside_a_cell}){padding}*+("(?:[^"\n]|"")*+"){padding}*+(?!{inside_a_cell})'
+    return re.compile(has_padding), re.compile(cell)

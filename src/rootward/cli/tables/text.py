@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import chain, compress, count, islice
 
-import chardet
 import numpy as np
 
 from ..messages import quoted
@@ -18,20 +17,23 @@ from .grid import DELIMITERS, Grid, MalformedRow, RegularRow, Row
 from .options import TableOptions
 from .splitting import TextBlock, split, split_loosely, split_regular, unpadded
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 20  # as pyarrow's own reader of CSV takes
 MAX_LINE = 4_194_304  # characters. As many are searched for a table's first rows.
 _LONG_LINE = f"a line is longer than {MAX_LINE:,} characters"
-_DETECTION_BYTES = 16_000_000
 _CTRL_Z = "\x1a"
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
-    *("gb18030", "big5"),
+_SEPARATOR_LINE = re.compile(r'"?sep=[^\w"]?"?[,;\s]*', re.IGNORECASE)
+# Those that a byte-order mark can name. UTF-32's little-endian mark begins with UTF-16's.
+_MARKED_ENCODINGS = "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"
+_ASK_FOR_ENCODING = (
+    ", or if all the files are in one other encoding, name it: "
+    "Excel's in Western Europe and the Americas is --encoding cp1252"
 )
+
+Read = Callable[[int], bytes]  # takes a size
 
 
 class Lines:
-    """A place in blocks of text."""
+    """An iterator over the lines of blocks of text, which knows their numbers."""
 
     def __init__(self, blocks: Iterator[TextBlock], block: TextBlock, number: int) -> None:
         self._blocks, self.block = blocks, block
@@ -56,7 +58,7 @@ class Lines:
         return True
 
     def preview(self) -> "Lines":
-        """The lines that come next, as far as a few megabytes, leaving this place as it is."""
+        """Look at the next few megabytes of lines, without using them up."""
         ahead, room = [], MAX_LINE
         while room > 0 and (block := next(self._blocks, None)):
             ahead.append(block)
@@ -66,18 +68,19 @@ class Lines:
 
 
 class TextGrid(Grid):
-    def __init__(self, source: Source, read: Callable[[int], bytes], options: TableOptions) -> None:
+    """The rows of a text file, which is read once, a block at a time."""
+
+    def __init__(self, source: Source, read: Read, options: TableOptions) -> None:
         self._name, self._marks = source.name, tuple(options.marks)
         self.delimiters = [options.delimiter] if options.delimiter else list(DELIMITERS)
-        head = read(_DETECTION_BYTES)
-        encoding = options.encoding or _encoding_of(head)
+        if pairs := options.key_list:  # --delimiter is meant for the pairs first, and may not fit.
+            self.delimiters = list(filter(None, dict.fromkeys([*DELIMITERS, pairs.delimiter])))
         self.notes = []
-        if not encoding.lower().startswith(("utf", "ascii")):
-            self.notes.append(f"decoded as {encoding}; if names look wrong, give --encoding")
-            source.code_page = None if options.encoding else encoding
-        pieces = chain(_pieces(io.BytesIO(head).read), _pieces(read))
-        self._lines = Lines(_decoded(source, pieces, encoding), TextBlock("", 1), 1)
+        self._lines = Lines(_decoded(source, read, options.encoding), TextBlock("", 1), 1)
         self.skip(options.skip)
+        if not options.skip and _SEPARATOR_LINE.fullmatch(next(self.preview(), "")):
+            self.skip(self._lines.number)
+            self.notes.append(f"line {self.skipped} taken for Excel's hint at the separator")
 
     def skip(self, last_line: int) -> None:
         """Pass over the lines up to this one."""
@@ -113,6 +116,7 @@ class TextGrid(Grid):
             yield batch.kept(is_unread[batch.lines - block.first]), rows
 
     def _rows_of(self, lines: Lines, delimiter: str) -> Iterator[Row]:
+        """Yield a row for each line that is not blank, and that no earlier row has taken in."""
         while lines.pass_blank_blocks():
             block = lines.block
             for line in compress(count(block.first), map(str.strip, block.lines)):
@@ -122,7 +126,7 @@ class TextGrid(Grid):
             lines.number = max(lines.number, block.end)
 
     def _row_from(self, text: str, lines: Lines, delimiter: str) -> Row:
-        """The row that starts with `text`. A quote that is left open takes in more `lines`."""
+        """Split the row that starts with `text`. An open quote takes in more `lines`."""
         line, taken = lines.number - 1, list[str]()
 
         def its_lines() -> Iterator[str]:
@@ -152,7 +156,7 @@ class TextGrid(Grid):
 
 
 def _fatal_cause(complaint: str, lines: int) -> str | None:
-    """In our words, what the csv module found in a row, if it leaves the next row in doubt."""
+    """Reword a complaint of the csv module's, if it leaves the start of the next row in doubt."""
     if "limit" in complaint:
         doubt = ", or its quote is never closed" if lines > 1 else ""
         return f"a cell is longer than {csv.field_size_limit():,} characters{doubt}"
@@ -161,27 +165,22 @@ def _fatal_cause(complaint: str, lines: int) -> str | None:
     return "a quote opens here, and closes inside a cell of a later line" if lines > 1 else None
 
 
-def _encoding_of(head: bytes) -> str:
-    found = chardet.detect(head, max_bytes=_DETECTION_BYTES, include_encodings=_ENCODINGS)
-    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
-
-
-def _pieces(read: Callable[[int], bytes]) -> Iterator[bytes]:
-    return iter(lambda: read(BLOCK_BYTES), b"")
-
-
-def _decoded(source: Source, pieces: Iterator[bytes], encoding: str) -> Iterator[TextBlock]:
-    """A line feed stands for every kind of break."""
+def _decoded(source: Source, read: Read, given: str | None) -> Iterator[TextBlock]:
+    """Decode the bytes into blocks of whole lines, with a line feed for every kind of break."""
+    head = read(max(BLOCK_BYTES, len(codecs.BOM_UTF32)))
+    marked = (name for name in _MARKED_ENCODINGS if head.startswith("\ufeff".encode(name)))
+    stated = next(marked, given)
+    encoding = stated or "UTF-8"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
     line, held = 1, ""
-    for piece in chain(pieces, [b""]):
+    for piece in chain([head], iter(lambda: read(BLOCK_BYTES), b""), [b""]):
         try:
             text = held + decoder.decode(piece, not piece)
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 before = error.object[: error.start].decode(error.encoding, "replace")
                 line += len(re.findall("\r\n?|\n", before))
-            advice = "save it all as CSV in UTF-8, or give --encoding if it is all in another"
+            advice = "save the file as UTF-8" + ("" if stated else _ASK_FOR_ENCODING)
             raise source.error(line, f"this is not text in {encoding}; {advice}") from None
         # No line but the first is longer than a piece.
         if len(text) > MAX_LINE and text.find("\n", 0, MAX_LINE + 1) < 0:
@@ -196,7 +195,7 @@ def _decoded(source: Source, pieces: Iterator[bytes], encoding: str) -> Iterator
 
 
 def _cleaned(text: str) -> str:
-    """Keys that look the same must be the same, whichever system or joined file they came from."""
+    """Compose accents, and drop byte-order marks and Ctrl-Z, so keys that look alike are equal."""
     if _CTRL_Z in text:
         text = "\n".join(line.rstrip(_CTRL_Z) for line in text.split("\n"))
     return unicodedata.normalize("NFC", text.replace("\ufeff", ""))

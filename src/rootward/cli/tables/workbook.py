@@ -21,12 +21,12 @@ from xml.etree.ElementTree import Element, ParseError, fromstring, iterparse
 from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
 
+from ..libraries import extra_module
 from ..messages import joined, many, quoted
 from ..source import Source
-from .grid import Grid, Row, trimmed
+from .grid import UNCALCULATED, Grid, Row, trimmed
 from .numerals import EXACT_INTEGERS
 from .options import TableOptions
-from .reader import extra_module
 
 # A sheet with all of Excel's 1,048,576 rows and twenty columns takes about 0.8 GB of XML.
 MAX_UNPACKED = 2_000_000_000  # bytes
@@ -39,13 +39,13 @@ _ERROR = re.compile(
 )
 _PLACE = re.compile(r"([A-Z]{1,3})([0-9]+)")
 # What zipfile and the XML parsers raise.
-_DAMAGE = (
-    *(BadZipFile, EOFError, zlib.error, expat.ExpatError, ParseError),
-    *(LookupError, RuntimeError, ValueError),
-)
+_BAD_PACKING = BadZipFile, EOFError, zlib.error, RuntimeError
+_DAMAGE = *_BAD_PACKING, expat.ExpatError, ParseError, LookupError, ValueError
 
 
 class SheetGrid(Grid):
+    """The rows of one sheet, which is loaded whole."""
+
     def __init__(self, source: Source, file: BytesIO, options: TableOptions) -> None:
         calamine = extra_module("python_calamine", source.name, "reading a workbook", "audit")
         self._options = options
@@ -61,11 +61,9 @@ class SheetGrid(Grid):
                 name = _chosen_sheet(source, book.sheets_metadata, options.sheet, calamine)
                 place = book.sheet_names.index(name)
                 self.broken = archive.survey(place)
-                readable = (
-                    calamine.load_workbook(archive.with_known_errors(place))
-                    if self.broken
-                    else book
-                )
+                readable = book
+                if self.broken:
+                    readable = calamine.load_workbook(archive.with_known_errors(place))
                 self._values = readable.get_sheet_by_name(name).to_python(skip_empty_area=False)
                 others = [each for each in book.sheet_names if each != name]
         except calamine.PasswordError:
@@ -91,6 +89,8 @@ class SheetGrid(Grid):
         marks, decimal = tuple(self._options.marks), self._options.decimal or "."
         for line, values in enumerate(self._values[self.skipped :], self.skipped + 1):
             if values.count("") < len(values) or self._options.matrix or line in self.broken:
+                if broken := self.broken.get(line):  # Such a cell may hold a stand-in, such as 0.
+                    values = ["" if at in broken else value for at, value in enumerate(values)]
                 cells = trimmed([cell_text(value, decimal) for value in values])
                 is_comment = bool(cells) and cells[0].startswith(marks)
                 yield Row(line, cells, len(values), " ".join(cells).lstrip(), is_comment)
@@ -98,7 +98,7 @@ class SheetGrid(Grid):
 
 
 def cell_text(value: object, decimal: str = ".") -> str:
-    """A number is its shortest decimal form, with no `.0`."""
+    """Spell a cell's value. A number is its shortest decimal form, with no `.0`."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value)
     if isinstance(value, bool):
@@ -113,6 +113,7 @@ def cell_text(value: object, decimal: str = ".") -> str:
 
 
 def _chosen_sheet(source: Source, sheets: list[Any], wanted: str | None, calamine: Any) -> str:
+    """Name the sheet of --sheet, or else the first that is visible."""
     names = [str(sheet.name) for sheet in sheets]
     if wanted is None:
         shown = calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible
@@ -121,10 +122,8 @@ def _chosen_sheet(source: Source, sheets: list[Any], wanted: str | None, calamin
         matches = [name for name in names if name == wanted]
         matches += [name for name in names if name.casefold() == wanted.casefold()]
     if not matches:
-        listed = joined([quoted(name) for name in names]) or "none"
-        raise source.error(
-            None, f"no sheet is named {quoted(wanted or '')}; the workbook has {listed}"
-        )
+        listed = f"the workbook has {joined(list(map(quoted, names))) or 'none'}"
+        raise source.error(None, f"no sheet is named {quoted(wanted or '')}; {listed}")
     return str(matches[0])
 
 
@@ -149,8 +148,13 @@ class Archive:
     def survey(self, sheet: int) -> dict[int, dict[int, str]]:
         """Check an .xlsx sheet's size. Returns what is wrong with cells, by line and column."""
         broken: dict[int, dict[int, str]] = {}
+        if not self.is_xlsx:
+            return broken
         line = height = width = filled = 0
-        for row in _rows(self._zip.open(self._path_of(sheet))) if self.is_xlsx else ():
+        # A writer that cannot calculate stores nothing or 0, and asks Excel to do it on opening.
+        settings = self._xml("xl/workbook.xml").iterfind("{*}calcPr")
+        is_stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
+        for row in _rows(self._zip.open(self._path_of(sheet))):
             line, column = int(row.get("r", line + 1)), -1
             for cell in row:
                 place = _PLACE.fullmatch(cell.get("r", ""))
@@ -158,7 +162,7 @@ class Archive:
                 if len(cell):  # Otherwise it has only a style.
                     height = max(height, int(place[2]) if place else line)
                     width, filled = max(width, column + 1), filled + 1
-                if fault := _fault(cell):
+                if fault := _fault(cell, is_stale):
                     name = f"the cell {place[0]}" if place else f"the cell in column {column + 1}"
                     broken.setdefault(line, {})[column] = f"{name} {fault}"
             if height * width > MAX_CELLS:
@@ -167,7 +171,7 @@ class Archive:
         return broken
 
     def with_known_errors(self, sheet: int) -> BytesIO:
-        """A copy in which each error is #N/A. calamine may fail on newer ones, like #SPILL!."""
+        """Copy the workbook with each error as #N/A. calamine may fail on ones like #SPILL!."""
         file, path = BytesIO(), self._path_of(sheet)
         with ZipFile(file, "w") as copy:
             for part in self._parts.values():
@@ -176,18 +180,19 @@ class Archive:
         file.seek(0)
         return file
 
+    def _xml(self, part: str) -> Element:
+        return fromstring(self._zip.read(self._parts[part]))
+
     def _path_of(self, place: int) -> str:
-        sheets, links = (
-            fromstring(self._zip.read(self._parts[part]))
-            for part in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
-        )
-        sheet = sheets.findall("{*}sheets/{*}sheet")[place]
+        """Find the part of the archive that holds a sheet."""
+        links = self._xml("xl/_rels/workbook.xml.rels")
+        sheet = self._xml("xl/workbook.xml").findall("{*}sheets/{*}sheet")[place]
         [link] = (value for key, value in sheet.items() if key.endswith("}id"))
         target = {each.get("Id"): each.get("Target", "") for each in links}[link].lower()
         return self._parts.get(join("/xl", target)[1:], target)
 
     def _measure_open_document(self) -> None:
-        """There a row or a cell may say that it is repeated, any number of times."""
+        """Check the span of each .ods sheet, whose rows and cells may say that they repeat."""
         line = columns = height = width = filled = 0
 
         def see(tag: str, attributes: dict[str, str]) -> None:
@@ -208,32 +213,34 @@ class Archive:
         self._check_span(height, width, filled)
 
     def _check_span(self, height: int, width: int, filled: int) -> None:
+        """Refuse a sheet that spans too many cells for those that it fills."""
         limit = min(max(FEW_CELLS, MOST_CELLS_FOR_EACH_FILLED * filled), MAX_CELLS)
         if height * width > limit:
-            cause = (
-                f"a sheet reaches row {height:,} and column {width:,}, and with "
-                f"{many(filled, 'filled cell')} it may span at most {limit:,}"
-            )
+            cause = f"a sheet reaches row {height:,} and column {width:,}, and with "
+            cause += f"{many(filled, 'filled cell')} it may span at most {limit:,}"
             advice = "delete any stray cell out there, or save the table as CSV"
             raise self._source.error(None, f"{cause}; {advice}")
 
 
 def _rows(xml: IO[bytes]) -> Iterator[Element]:
-    """Each is emptied once it has been looked at."""
+    """Yield the rows of a sheet's XML, and empty each once it has been looked at."""
     for _, element in iterparse(xml):
         if element.tag.endswith("}row"):
             yield element
             element.clear()
 
 
-def _fault(cell: Element) -> str | None:
+def _fault(cell: Element, is_stale: bool) -> str | None:
+    """Say what is wrong with a cell, if anything. In a stale workbook, 0 is no result."""
     kind = cell.get("t")
     if kind == "e":
         return f"holds the error {quoted(cell.findtext('{*}v', ''))}"
     # A formula comes first in its cell. One whose result is the empty text has the type "str".
     is_formula = len(cell) and cell[0].tag.endswith("}f") and kind != "str"
-    if is_formula and not cell.findtext("{*}v") and cell.find("{*}is") is None:
-        return "holds a formula with no saved result: open the workbook and save it again"
+    if is_formula and cell.find("{*}is") is None:
+        result = cell.findtext("{*}v")
+        if not result or (is_stale and result == "0"):
+            return UNCALCULATED
     return None
 
 
