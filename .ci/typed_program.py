@@ -39,6 +39,13 @@ assert_type(rootward.rationals.closest(0.5), Fraction)
 assert_type(DisjointSet("ab").merge("a", "b"), bool)
 assert_type(DSU(2).merge(0, 1), int)
 assert_type(sets.find(0), int)
+assert_type(sets.merge(0, 2), tuple[int, int] | None)
+names = rootward.KeyedUnionFind[str](["a"])
+assert_type(names.merge("a", "b"), tuple[str, str] | None)
+assert_type((names.members("a"), names.roots()), tuple[list[str], list[str]])
+assert_type(KeyedRelations[tuple[int, int]]().sets(), list[list[tuple[int, int]]])
+untyped = rootward.KeyedUnionFind()  # It needs no annotation, and takes any key.
+untyped.union(1, "a")
 assert_type(rootward.cluster("a", "b", data={"a": [1], "b": [2]}), rootward.Clustering)
 assert_type(rootward.components(np.array([1]), iter([2])), rootward.Components)
 
@@ -52,4 +59,5 @@ def refused() -> None:
     rootward.adjust(1, 2, 3)  # type: ignore[call-overload]
     rootward.solve(2, 0, [1], [5])  # type: ignore[arg-type]
     sets.union_many(0, [1])  # type: ignore[arg-type]
+    names.union("a", 1)  # type: ignore[arg-type]
     sets.find("a")  # type: ignore[arg-type]

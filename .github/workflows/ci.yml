@@ -46,7 +46,7 @@ jobs:
           python .ci/requirements.py newest test | grep -Ev '^(datafusion|duckdb|polars)' >"$RUNNER_TEMP/test.txt"
           pip install ".[audit,dask]" --requirement "$RUNNER_TEMP/test.txt"
       - name: Test both backends
-        run: pytest
+        run: pytest -n auto
 
   wheels:
     name: Wheels on ${{ matrix.os }}

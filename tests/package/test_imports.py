@@ -25,6 +25,22 @@ print({{"numpy", "scipy", "networkx", "atcoder"}} & set(sys.modules))
     assert python(program).endswith("set()")
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        "from rootward import KeyedRelations, KeyedUnionFind, Mod, Relations, UnionFind;"
+        "KeyedUnionFind(['a']).union('a', 'b'); Relations(2, Mod(3)).relate(0, 1, 2)",
+        "from rootward.compat import atcoder, networkx, scipy; scipy.DisjointSet('ab').subsets()",
+    ],
+)
+def test_the_core_loads_nothing_of_the_jobs_on_tables(python, program):
+    loaded = python(f"{program}; import sys; print(*sys.modules)").split()
+    jobs = "_adjustment _clustering _columns _graphs _repair _tables cli dask"
+    unwanted = {f"rootward.{name}" for name in jobs.split()}
+    unwanted |= {"dataclasses", "decimal", "fractions", "inspect", "numpy", "uuid", "zoneinfo"}
+    assert unwanted & {*loaded} <= {*python("import sys; print(*sys.modules)").split()}
+
+
 @pytest.mark.skipif(
     not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free-threaded Python"
 )

@@ -20,6 +20,16 @@ def _swap(modules):
     return previous
 
 
+def _import_unless_it_needs_an_extra(name):
+    """The core's tests and the race of the backends run with no optional library."""
+    try:
+        importlib.import_module(name)
+    except ImportError as error:
+        library = (error.name or "rootward").partition(".")[0]
+        if find_spec(library):
+            raise
+
+
 @contextmanager
 def using(backend):
     """Inside the block, `import rootward` and child processes get this backend."""
@@ -30,10 +40,8 @@ def using(backend):
         assert backend == package.BACKEND
         if backend not in _loaded:
             for module in pkgutil.walk_packages(package.__path__, "rootward."):
-                if "dask" in module.name and find_spec("dask") is None:
-                    continue  # The race of the backends needs no optional library.
                 if not module.name.endswith("_c") or backend == "compiled":
-                    importlib.import_module(module.name)
+                    _import_unless_it_needs_an_extra(module.name)
             _loaded[backend] = _swap({})
             _swap(_loaded[backend])
         yield package

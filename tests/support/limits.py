@@ -9,7 +9,8 @@ from importlib.util import find_spec
 
 import pytest
 
-HAS_PANDAS_3 = int(version("pandas").split(".")[0]) >= 3  # The oldest NumPy rules it out.
+# The oldest NumPy rules it out, and a bare install has no pandas.
+HAS_PANDAS_3 = bool(find_spec("pandas")) and int(version("pandas").split(".")[0]) >= 3
 
 
 def _can_cap_memory():
