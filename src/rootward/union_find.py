@@ -273,6 +273,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         return self.__core__.run(calls.roots)
 
+    @hot
     def members(self, a: _Element) -> list[_Member]:
         """List the members of `a`'s set.
 

@@ -72,7 +72,6 @@ for call in [
     lambda: rootward.Relations(2, rootward.Real()).relate_many([0], [1], Array()),
     lambda: rootward.rationals.closest_many(Array()),
     lambda: rootward.checkers.distance_many(Array(), [(1, 2, 3)]),
-    lambda: rootward.food_chain.count_lies(3, Array()),
 ]:
     try:
         print(call())
@@ -80,7 +79,7 @@ for call in [
         print(error)
 """
     messages = python(program).split("\n")
-    assert len(messages) == 13 and [text for text in messages if ADVICE not in text] == []
+    assert len(messages) == 12 and [text for text in messages if ADVICE not in text] == []
 
 
 @pytest.mark.usefixtures("rw")

@@ -87,6 +87,24 @@ cdef class Partition(Handle):
         cdef Py_ssize_t x = clamped_index(a), size = ask_elements(core, SIZE, x, x, None)
         return core.run(calls.size, number(a, x)) if size == SLOW_PATH else size
 
+    def members(self, a):
+        cdef Core core = self.__core__
+        cdef Py_ssize_t x = clamped_index(a) if core.keys is None else -1
+        cdef list found
+        with cython.critical_section(core):
+            forest = readable(core)
+            if forest:
+                set_holder(core, True)  # Making a list may run finalisers.
+                try:
+                    x = x if core.keys is None else core.keys.find(a)
+                    if not outside(forest, x):
+                        found = (<Engine>core.current_engine).members(x)
+                        found.sort()
+                        return found if core.keys is None else [core.keys.key_at(y) for y in found]
+                finally:
+                    set_holder(core, False)
+        return core.run(calls.members, number(a, x) if core.keys is None else a)
+
     def copy(self):
         kind = type(self)
         if kind.__module__ != "rootward":
