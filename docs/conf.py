@@ -32,12 +32,11 @@ html_show_copyright = html_copy_source = False
 
 # The sidebar. It is kept here, so that the pages stay plain Markdown.
 CONTENTS = {
-    "Start here": "tutorial puzzles drop-ins glossary",
-    "Guides": "clustering relations repair adjustment fractions recipes columns command-line dask "
-    "kernels",
-    "Reference": "reference api/clustering api/union-find api/solving api/adjustment api/fractions "
-    "api/puzzles api/drop-ins command-line-reference pickles",
-    "The project": "performance benchmarks design ../CONTRIBUTING ../CHANGELOG",
+    "The solver": "relations fractions puzzles drop-ins recipes kernels performance",
+    "Jobs on tables": "tutorial clustering repair adjustment columns command-line dask",
+    "Reference": "reference api/union-find api/fractions api/puzzles api/drop-ins api/clustering "
+    "api/solving api/adjustment command-line-reference glossary pickles",
+    "The project": "benchmarks design ../CONTRIBUTING ../CHANGELOG",
 }
 
 

@@ -43,8 +43,7 @@ class _Cancelled(Exception):
 def set_threads(n: SupportsIndex) -> None:
     """Set the most threads that one call may use, for the whole process.
 
-    No result depends on it. Calls of fewer than about 65,000 cells, the pure backend and tasks of
-    `rootward.dask` use one. No pool of threads is kept between calls, so `fork` is safe.
+    No result depends on it. The manual's page "Performance" says which work threads share.
 
     Parameters
     ----------
@@ -55,15 +54,6 @@ def set_threads(n: SupportsIndex) -> None:
     ------
     ValueError
         If `n` is below 1.
-
-    Notes
-    -----
-    Threads share the look-up of known keys, in any call. They also link the pairs in `components`,
-    `link_rows` and the drop-in `connected_components`, unless those are so orderly that threads
-    would not gain. In `cluster` they sort and believe the rows of different components.
-
-    One thread adds new keys, reads columns of Python objects, labels the elements, and believes
-    the rows of any one component.
 
     Examples
     --------
