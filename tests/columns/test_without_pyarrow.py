@@ -32,7 +32,7 @@ for call in [
     try:
         call()
     except ImportError as error:
-        print("pyarrow" in str(error), end=" ")
+        print('pip install ".[tables]"' in str(error), end=" ")
 """
 
 

@@ -1,5 +1,6 @@
 import copy
 import pickle
+import random
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from uuid import UUID
@@ -37,6 +38,27 @@ def test_against_scipy(rw, names, n=100_000, pairs=70_000):
     assert found.labels.dtype == found.sizes.dtype == found.labels_of(a).dtype == np.int64
     table = pa.table(found).to_pandas()
     assert table["representative"].equals(table.groupby("set")["key"].transform("first"))
+
+
+def test_short_lists_give_what_any_other_column_does(rw):
+    usual = [0, 1, -7, 2**70, "", "a", "é", "\ud800", (1, "a"), ()]
+    unusual = [None, 1.0, True, float("nan"), b"a", (1, None), [], np.int64(1), date(2024, 1, 1)]
+
+    def outcome(a, b, keys):
+        try:
+            found = rw.components(a, b, keys=keys)
+        except (TypeError, ValueError) as error:
+            return type(error), str(error)
+        return repr(found.keys), found.labels.tolist(), found.n_sets
+
+    for seed in range(500):
+        draws = random.Random(seed)
+        pool = draws.sample(usual, draws.randint(1, 8)) + draws.sample(unusual, seed % 3 // 2)
+        rows = draws.randrange(8)
+        a, b = (draws.choices(pool, k=count) for count in (rows, rows + (seed % 20 == 0)))
+        keys = draws.choice([None, [], draws.choices(pool, k=3)])
+        expected = outcome(iter(a), iter(b), keys)
+        assert outcome(a, draws.choice([list, tuple])(b), keys) == expected, seed
 
 
 def test_keys_come_first(rw):

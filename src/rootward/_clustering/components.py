@@ -11,7 +11,7 @@ from .._base.protocols import Column, ColumnNames, Table
 from .._connected import connected
 from .._keys import KeyIndex
 from .._keys.numbering import FieldNames
-from .._tables.known import KnownKeys, PairReader, from_list
+from .._tables.known import KnownKeys, PairReader, from_list, number_short_lists
 from .labelling import Labelling, stable_ids
 
 _Result = TypeVar("_Result")
@@ -69,6 +69,9 @@ def components(a: Any, b: Any, *, keys: Any = None, data: Any = None) -> Compone
     >>> components("left", "right", data={"left": [1, 2], "right": [2, 3]})
     <Components: 3 keys, 1 sets>
     """
+    if data is None and (numbered := number_short_lists(a, b, keys)):
+        known, a, b = numbered
+        return Components(known, connected.of_pairs(len(known), a, b))
     graph = connected.GrowingGraph()
     known, _ = PairReader(data, a, b, keys=keys).read(graph.link)
     return Components(known, graph.labels())

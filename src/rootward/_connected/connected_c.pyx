@@ -165,7 +165,7 @@ def _link_rows(
 cdef bint jumps_about(object column) except -1:
     """Tell whether most of 64 evenly spaced cells are far from a cell that soon follows."""
     step = (len(column) - AHEAD) // 64
-    gaps = column[AHEAD::step][:64] - column[::step][:64]
+    gaps = np.subtract(column[AHEAD::step][:64], column[::step][:64])
     return np.median(np.abs(gaps)) > NEAR
 
 

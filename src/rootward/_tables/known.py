@@ -6,7 +6,7 @@ from threading import RLock
 from typing import Any, NamedTuple, TypeVar
 
 from .._base.arrays import integer_array, object_array
-from .._base.errors import BAD_INPUT, brief, in_column
+from .._base.errors import BAD_INPUT, brief, in_column, raise_earlier
 from .._base.lazy import Array, np
 from .._base.progress import Progress
 from .._base.threads import watch_forks
@@ -31,6 +31,9 @@ _Result = TypeVar("_Result")
 # A longer batch, such as a whole table in memory, is numbered in parts. The numbers of one take
 # 16 MB, and that is work enough to hide what each part costs.
 _MOST_ROWS = 1 << 21
+_SHORT_LIST = (
+    1 << 12
+)  # From about this many rows, the general reader's prefetching repays its cost.
 
 # The formats of `KnownKeys.packed`. All but the last are those of Arrow's C data interface.
 INT64, UINT64, FLOAT64, TEXT, BYTES, STRUCT, UUIDS = "l", "L", "g", "U", "Z", "+s", "uuid"
@@ -104,6 +107,19 @@ class KnownKeys:
         read = key_column(column)
         _check_field_order("the column", field_names([read]), self.field_orders)
         return read
+
+
+def number_short_lists(a: Any, b: Any, keys: Any) -> tuple[KnownKeys, Any, Any] | None:
+    """Number short lists of plain keys as `PairReader` would, without its cost for each call.
+
+    The pairs' numbers are buffers of int32. For any other columns this gives None.
+    """
+    for column in (a,) if keys is None else (a, keys):
+        if type(column) not in (list, tuple) or len(column) > _SHORT_LIST:
+            return None
+    index = KeyIndex()
+    ends = (keys is None or index.number_plain(keys)) and index.number_plain(a, b)
+    return (KnownKeys(index), ends[0], ends[1]) if ends else None
 
 
 def from_list(keys: list[Any], example: Any = None, names: FieldNames = None) -> KnownKeys:
@@ -272,14 +288,6 @@ def read_pairs(
         known, listed = reader.read(take)
     except BAD_INPUT as fault:
         if hasattr(fault, "row") and (columns := reader.beside()):
-            _raise_if_earlier(fault.row, read, columns)
+            raise_earlier(fault, lambda: read(*columns), wins_ties=False)
         raise
     return NumberedPairs(known, all_a.finished(), all_b.finished(), listed), read(*reader.beside())
-
-
-def _raise_if_earlier(row: int, read: Callable[..., object], columns: list[Any]) -> None:
-    try:
-        read(*columns)
-    except BAD_INPUT as other:
-        if getattr(other, "row", row) < row:
-            raise other from None
