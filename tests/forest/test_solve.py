@@ -1,3 +1,7 @@
+import pickle
+import random
+from collections import deque
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -84,3 +88,44 @@ def test_the_columns_may_change_afterwards(rw):
     for row in -1, 2:
         with pytest.raises(IndexError):
             solution.explain(row)
+
+
+def outcome(solve, columns):
+    """All that a solution says, or else its error. The lists are emptied before it is asked."""
+    try:
+        solution = solve(*columns)
+    except (TypeError, ValueError, IndexError) as error:
+        return type(error), str(error)
+    for column in columns:
+        if isinstance(column, list):
+            column.clear()
+    names = "verdicts", "conflicts", "labels", "values", "residuals", "elements", "consistent"
+    arrays = [(x.dtype, x.tolist()) for x in map(solution.__getattribute__, names)]
+    chains = [solution.explain(row) for row in range(len(solution.verdicts))]
+    state = pickle.loads(pickle.dumps(solution)).__getstate__()
+    return arrays, chains, repr(solution.keys), solution.suspects(), {**state, "group": None}
+
+
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_short_lists_give_what_any_other_container_gives(rw, is_keyed):
+    unusual = [None, True, -1, N, 2**32, 2**63 - 1, -(2**63), 2**63, 1.0, "1", (1, "x"), [1]]
+    errors = 0
+    for seed in range(200):
+        draws = random.Random(seed)
+        group = draws.choice([rw.Int(), rw.Mod(3), rw.Mod(2**63 + 1), rw.Xor(), rw.Real()])
+        spell = draws.choice([int, str, lambda x: (x, "y")]) if is_keyed else int
+        rows = draws.randrange(10)
+        columns = [[spell(draws.randrange(N)) for _ in range(rows)] for _ in "ab"]
+        columns.append([draws.choice([0, 1, 2, -4, 2**62]) for _ in range(rows)])
+        for _ in range(draws.choice([0, 0, 1, 2]) if rows else 0):
+            draws.choice(columns)[draws.randrange(rows)] = draws.choice(unusual)
+        if draws.random() < 0.05:
+            draws.choice(columns).append(0)
+
+        def solve(*columns, group=group):
+            return rw.solve_keyed(*columns, group) if is_keyed else rw.solve(N, *columns, group)
+
+        expected = outcome(solve, list(map(deque, columns)))
+        assert outcome(solve, [draws.choice([list, tuple])(x) for x in columns]) == expected
+        errors += isinstance(expected[0], type)
+    assert 20 < errors < 140

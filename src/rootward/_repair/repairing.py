@@ -91,9 +91,7 @@ class RepairCore:
 
     @cached_property
     def certificate(self) -> Certificate:
-        if not len(self.wrong):
-            return Certificate([], [], [])
-        return certify(self._found, ~self.kept)
+        return certify(self._found, ~self.kept) if len(self.wrong) else Certificate([], [], [])
 
     @cached_property
     def cost(self) -> float:

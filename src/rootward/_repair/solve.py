@@ -15,6 +15,7 @@ from .._base.threads import cached_property
 from .._forest.explanations import Step
 from .._graphs.forests import RootedForest
 from ..groups import INT, Group, Int, Vector, is_plain, storage_of
+from .few_statements import FewStatements, few_statements
 from .repair import Repair
 from .repairing import RepairCore
 from .statements import Statements
@@ -62,7 +63,9 @@ def solve(
     >>> solve(3, [0, 1, 0], [1, 2, 2], [5, 5, 11], order=[2, 0, 1]).conflicts.tolist()
     [1]
     """
-    return Solution(Statements.judged(index(n), a, b, d, storage_of(group), order))
+    n, storage = index(n), storage_of(group)
+    few = few_statements(n, a, b, d, storage) if order is None else None
+    return Solution(few or Statements.judged(n, a, b, d, storage, order))
 
 
 @overload
@@ -123,7 +126,9 @@ def solve_keyed(
     >>> solve_keyed("from", "to", "rise", data=rises).values.tolist()
     [0, 5, 7]
     """
-    return Solution(Statements.judged_by_key(data, a, b, d, storage_of(group), order))
+    storage = storage_of(group)
+    few = few_statements(None, a, b, d, storage) if order is None and data is None else None
+    return Solution(few or Statements.judged_by_key(data, a, b, d, storage, order))
 
 
 class Solution(Stored):
@@ -146,7 +151,7 @@ class Solution(Stored):
 
     __module__ = "rootward"
 
-    def __init__(self, statements: Statements) -> None:
+    def __init__(self, statements: Statements | FewStatements) -> None:
         self.__core__ = _SolutionCore(statements)
 
     def __repr__(self) -> str:
@@ -166,7 +171,7 @@ class Solution(Stored):
     @cached_property
     def verdicts(self) -> Array:
         """Each statement's `Verdict`, as uint8."""
-        return self.__core__.given.verdicts.copy()
+        return self.__core__.judged.verdicts.copy()
 
     @cached_property
     def labels(self) -> Array:
@@ -197,7 +202,7 @@ class Solution(Stored):
     @cached_property
     def conflicts(self) -> Array:
         """The rows of the conflicts, ascending."""
-        return _conflicts(self.__core__.given)
+        return _conflicts(self.__core__.judged)
 
     @cached_property
     def residuals(self) -> Array:
@@ -319,8 +324,12 @@ class Solution(Stored):
 class _SolutionCore:
     """The statements, and what is worked out from them on demand, once."""
 
-    def __init__(self, given: Statements) -> None:
-        self.given = given
+    def __init__(self, judged: Statements | FewStatements) -> None:
+        self.judged = judged
+
+    @cached_property
+    def given(self) -> Statements:
+        return self.judged if isinstance(self.judged, Statements) else self.judged.finished()
 
     @cached_property
     def unweighted_repair(self) -> RepairCore:
@@ -332,7 +341,7 @@ class _SolutionCore:
         return RootedForest(given.n, given.a, given.b, np.flatnonzero(~given.closes_loop))
 
 
-def _conflicts(given: Statements) -> Array:
+def _conflicts(given: Statements | FewStatements) -> Array:
     """List the rows of the conflicts."""
     rows: Array = (given.verdicts == Verdict.CONFLICT.value).nonzero()[0]
     return rows

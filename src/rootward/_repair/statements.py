@@ -68,9 +68,17 @@ class Statements:
     def _judged_by(
         cls, core: Core, a: Array, b: Array, d: Any, order: Any, keys: KnownKeys | None
     ) -> Statements:
-        storage = core.engine.storage
-        d, order = storage.owned_copy(d), None if order is None else permutation(order, len(a))
-        verdicts, values = judge(core, a, b, d, order)
+        """Give a new core the checked columns, in the user's `order`."""
+        d = core.engine.storage.owned_copy(d)
+        order = None if order is None else permutation(order, len(a))
+        return cls.held_by(core, a, b, d, order, keys, _judge(core, a, b, d, order))
+
+    @classmethod
+    def held_by(
+        cls, core: Core, a: Array, b: Array, d: Any, order: Any, keys: Any, verdicts: Array
+    ) -> Statements:
+        """Take the sets and the values from the core that has judged these columns."""
+        storage, values = core.engine.storage, _values(core)
         labels = integer_array(core.engine.labels())
         return cls(len(labels), a, b, d, storage, order, keys, verdicts, labels, values)
 
@@ -154,25 +162,30 @@ class Statements:
     def rejudged(self, order: Array) -> Statements:
         """Judge the same statements in another order."""
         core = calls.new_core(self.n, self.storage)
-        verdicts, values = judge(core, self.a, self.b, self.d, order)
-        return replace(self, verdicts=verdicts, values=values)
+        verdicts = _judge(core, self.a, self.b, self.d, order)
+        return replace(self, verdicts=verdicts, values=_values(core))
 
 
-def judge(core: Core, a: Array, b: Array, d: Any, order: Array | None) -> tuple[Array, Any]:
-    """Give a new core the statements, in that order. Returns the verdicts and the values."""
+def _judge(core: Core, a: Array, b: Array, d: Any, order: Array | None) -> Array:
+    """Give a new core the statements, in that order, and return the verdicts."""
     if order is None:
-        verdicts = verdict_array(calls.judge_rows(core, a, b, d))
-    else:
-        verdicts = np.empty(len(a), np.uint8)
-        for start in range(0, len(order), _BLOCK):
-            rows = order[start : start + _BLOCK]
-            judged = calls.judge_rows(core, a[rows], b[rows], taken(d, rows), rows=rows)
-            verdicts[rows] = verdict_array(judged)
+        return verdict_array(calls.judge_rows(core, a, b, d))
+    verdicts = np.empty(len(a), np.uint8)
+    for start in range(0, len(order), _BLOCK):
+        rows = order[start : start + _BLOCK]
+        judged = calls.judge_rows(core, a[rows], b[rows], taken(d, rows), rows=rows)
+        verdicts[rows] = verdict_array(judged)
+    return verdicts
+
+
+def _values(core: Core) -> Any:
+    """Read each element's value, as a column in stored form."""
     values = core.engine.values()
-    return verdicts, values if isinstance(values, list) else core.engine.storage.table(values)
+    return values if isinstance(values, list) else core.engine.storage.table(values)
 
 
 def _check_range(n: int, a: Array, b: Array) -> None:
+    """Raise `IndexError` for the first row with an element outside `0..n-1`."""
     if len(a) and (min(a.min(), b.min()) < 0 or max(a.max(), b.max()) >= n):
         row = int(((a < 0) | (a >= n) | (b < 0) | (b >= n)).argmax())
         check_elements(n, int(a[row]), int(b[row]), row)
