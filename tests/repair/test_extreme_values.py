@@ -25,6 +25,7 @@ def test_a_fit_beyond_the_range_of_floats_is_an_error(rw):
         _ = repair.values
 
 
+@pytest.mark.slow
 def test_extreme_tables_give_finite_results_alike_on_each_backend():
     # The later seeds have ratios of the wrong sign, or fits far beyond floats.
     seeds, results = [*range(200), 966, 3578, 3959, 4786, 6018, 6615], []

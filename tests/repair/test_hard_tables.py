@@ -9,6 +9,7 @@ from sample_groups import GROUPS
 
 
 @pytest.mark.parametrize("shape", planted.SHAPES)
+@pytest.mark.slow
 def test_shapes(rw, shape):
     graph, share = planted.SHAPES[shape]
     rows = 120 if share == 1 else 600
@@ -51,6 +52,7 @@ def test_large_fits_satisfy_the_normal_equations(rw, graph):
 
 @needs_timers
 @pytest.mark.parametrize("group", ["Int()", "Real(0.4)"])
+@pytest.mark.slow
 def test_an_interrupted_repair_can_be_asked_for_again(rw, python, group):
     program = f"""
 import signal, numpy as np

@@ -42,12 +42,14 @@ def test_the_bound_is_close_under_uneven_weights(rw):
     assert repair.at_least >= 0.85 * repair.cost
 
 
+@pytest.mark.slow
 def test_the_referendum_in_twelve_orders(rw, data):
     table = planted.signed_network(data, planted.REFERENDUM)
     costs = [rw.solve(*table.shuffled(seed).columns, rw.Mod(2)).repair().cost for seed in range(12)]
     assert costs == [planted.REFERENDUM_BEST_KNOWN] * 12
 
 
+@pytest.mark.slow
 def test_a_noisy_grid_has_no_false_seam(rw):
     table = planted.noisy_grid(512, seed=7)
     repair = rw.solve(*table.columns, rw.Real(5)).repair()
