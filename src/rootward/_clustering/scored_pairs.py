@@ -19,7 +19,7 @@ from .._connected import connected
 from .._tables import sorting
 from .._tables.key_order import key_ranks, words_of_doubles
 from .._tables.known import KnownKeys
-from .._values.doubles import _POWERS
+from .._values.doubles import POWERS_OF_TEN
 
 EVEN_ODDS = 0.5
 _ROUNDING = 1e-6  # A cosine that was computed in float32 may pass 1 by a few times 1e-7.
@@ -159,7 +159,7 @@ def _mirrored_in_decimal(scores: Array, neutral: float, in_binary: Array) -> Arr
     An allowance for their rounding would reach the next decimal. Where a score or the neutral one
     has more digits than the type holds, the image stays as it is `in_binary`.
     """
-    kind, wide, powers = scores.dtype, scores.astype(np.float64), np.array(_POWERS)
+    kind, wide, powers = scores.dtype, scores.astype(np.float64), np.array(POWERS_OF_TEN)
     most_units = 2.0 ** (np.finfo(kind).nmant + 1)  # The type holds each whole number up to this.
     largest = np.maximum(np.abs(wide), np.abs(in_binary))
     # Count in units of the last decimal place that the type holds for both a score and its image.

@@ -19,6 +19,7 @@ cdef class Engine:
     cdef int32_t* places  # per former root, the entry that gave it a parent
     cdef Py_ssize_t placed, places_capacity
 
+    cpdef Engine copy(self)
     cpdef list members(self, Py_ssize_t x)
     cpdef grow(self, extra)
     cpdef release(self)

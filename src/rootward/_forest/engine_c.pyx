@@ -91,7 +91,7 @@ cdef class Engine:
     def undoable(self, bint undoable):
         self.set_undoable(undoable)
 
-    def copy(self):
+    cpdef Engine copy(self):
         cdef const Forest* forest = &self.forest
         cdef Engine twin = Engine.__new__(Engine, forest.count, self.storage, self.record)
         copy_used(forest, twin.forest.nodes, forest.nodes, forest.node_size)

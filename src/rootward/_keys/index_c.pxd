@@ -21,6 +21,8 @@ cdef class KeyIndex:
     cdef int activity
     cdef bint verbatim
 
+    cpdef list keys(self)
+
     # These may run a key's own code, which may use the index.
     cdef Py_ssize_t find(self, object key) except -2  # -1 if unknown
     cdef Py_ssize_t insert(self, object key) except -1

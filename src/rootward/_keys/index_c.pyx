@@ -123,7 +123,7 @@ cdef class KeyIndex:
     def key(self, Py_ssize_t number):
         return self.key_at(number)
 
-    def keys(self):
+    cpdef list keys(self):
         cdef Py_ssize_t number
         return [self.key_at(number) for number in range(self.first.table.count)] + self.objects
 

@@ -16,7 +16,7 @@ SMALL, LARGE = 2.0**-900, 2.0**900  # Between these, a product's error is a floa
 
 _WHOLE = 2.0**64
 _SPLITTER = 2.0**27 + 1  # Veltkamp's: it splits a float into two halves of 26 bits
-_POWERS = [float(10**places) for places in range(23)]  # all that floats hold exactly
+POWERS_OF_TEN = [float(10**places) for places in range(23)]  # all that floats hold exactly
 
 
 def measurement(value: Any) -> float | Fraction:
@@ -62,7 +62,7 @@ def written_error(x: float) -> float:
     if not 0 < places <= 22:
         is_far = SMALL < abs(x) < LARGE and not 1 < abs(x) < _WHOLE
         return _far_error(x, places) if is_far else 0.0
-    power = _POWERS[places]
+    power = POWERS_OF_TEN[places]
     digits = float(round(x * power))
     if digits / power != x:  # No decimal of so few digits is read as x.
         return 0.0
@@ -71,7 +71,7 @@ def written_error(x: float) -> float:
 
 def _far_error(x: float, places: int) -> float:
     """Compute `written_error` where the power of ten needs two floats, `power` and `rest`."""
-    power, rest = _POWERS[abs(places) % 22], 0.0
+    power, rest = POWERS_OF_TEN[abs(places) % 22], 0.0
     for _ in range(abs(places) // 22):
         power, rest = power * 1e22, rest * 1e22 + product_error(power, 1e22)
     scaled = x * power if places > 0 else x / power

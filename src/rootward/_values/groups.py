@@ -88,6 +88,7 @@ class Group(ABC):
 
         Examples
         --------
+        >>> from rootward import Real
         >>> Real(tolerance=0.1).equal(1.0, 1.05)
         True
         """

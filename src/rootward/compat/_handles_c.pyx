@@ -68,7 +68,7 @@ cdef class DropInCore(Core):
     def sets(self):
         with cython.critical_section(self):
             # Others may go on meanwhile, so the sets are listed from a copy.
-            engine, keys = self.current_engine.copy(), self.keys.keys()
+            engine, keys = (<Engine>self.current_engine).copy(), self.keys.keys()
         return list(map(set, engine.sets(keys)))
 
     def members(self, key):
