@@ -8,17 +8,14 @@ Integers may be of any size, and a call takes O(log span) divisions.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from math import gcd
 from typing import SupportsIndex, TypeAlias
 
 from ._base.arrays import integer_array, with_cell
 from ._base.errors import at_row, brief
-from ._base.lazy import Array, queries, reading
+from ._base.lazy import Array, LazyModule, queries, reading
 from ._base.protocols import Column
-from ._euclid import DEFERRED, NO_WAY, ascent
-from ._euclid.ascent_py import pieces
-from ._euclid.paths import checked_steps, descend, first_steps
-from ._puzzles import scan
+from ._euclid import DEFERRED, NO_WAY, ascent, paths
 
 __all__ = ["ancestor", "depth", "distance", "distance_many", "lca", "moves", "root"]
 
@@ -26,10 +23,12 @@ Pieces: TypeAlias = Iterable[SupportsIndex]
 Position: TypeAlias = tuple[int, int, int]
 
 distance = ascent.distance
+_pieces = ascent.pieces
+_puzzles = LazyModule("rootward._puzzles")  # Only a batch needs it, and it loads the union-find.
 
 
 def distance_many(starts: Column, goals: Column) -> Array:
-    """`distance` for each row of two tables of positions. Long ones are shared between threads.
+    """Find `distance` for each row of two tables of positions. Long ones use threads.
 
     Parameters
     ----------
@@ -57,7 +56,7 @@ def distance_many(starts: Column, goals: Column) -> Array:
     if len(start_rows) != len(goal_rows):
         raise ValueError(f"there are {len(start_rows)} starts but {len(goal_rows)} goals")
     start_columns, goal_columns = (
-        scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
+        _puzzles.scan.split_triples(tuple(table)) if isinstance(table, list) else tuple(table.T)
         for table in (start_rows, goal_rows)
     )
     if start_columns and goal_columns:
@@ -74,7 +73,7 @@ def distance_many(starts: Column, goals: Column) -> Array:
 
 
 def depth(position: Pieces) -> int:
-    """The number of inward jumps from a position to its root.
+    """Count the inward jumps from a position to its root.
 
     Parameters
     ----------
@@ -94,11 +93,12 @@ def depth(position: Pieces) -> int:
     >>> depth((0, 1, 100))
     98
     """
-    return sum(_runs(pieces(position)))
+    left, middle, right = _pieces(position)
+    return sum(ascent.climb(middle - left, right - middle)[0])
 
 
 def root(position: Pieces) -> Position:
-    """The position with equal gaps that inward jumps lead to.
+    """Find the position with equal gaps that inward jumps lead to.
 
     Parameters
     ----------
@@ -118,13 +118,13 @@ def root(position: Pieces) -> Position:
     >>> root((0, 3, 5))
     (1, 2, 3)
     """
-    left, middle, right = start = pieces(position)
-    gap = ascent.climb(middle - left, right - middle)[1]
-    return _with_gaps(start, gap, gap)
+    left, middle, right = _pieces(position)
+    centre, gap = left - middle + right, gcd(middle - left, right - middle)
+    return centre - gap, centre, centre + gap
 
 
 def ancestor(position: Pieces, steps: SupportsIndex) -> Position:
-    """The position some inward jumps up. The time does not grow with their number.
+    """Find the position some inward jumps up. The time does not grow with their number.
 
     Parameters
     ----------
@@ -147,13 +147,14 @@ def ancestor(position: Pieces, steps: SupportsIndex) -> Position:
     >>> ancestor((0, 3, 5), 1)
     (0, 1, 3)
     """
-    start = pieces(position)
-    runs = _runs(start)
-    return _rise(start, first_steps(runs, checked_steps(steps, sum(runs))))
+    left, middle, right = _pieces(position)
+    p, q = paths.rise(middle - left, right - middle, steps)
+    left += right - middle - q  # No jump changes left - middle + right.
+    return left, left + p, left + p + q
 
 
 def lca(start: Pieces, goal: Pieces) -> Position | None:
-    """The lowest common ancestor, where the shortest route turns from inward to outward jumps.
+    """Find the lowest common ancestor, where the shortest route turns from inward to outward.
 
     Parameters
     ----------
@@ -174,13 +175,20 @@ def lca(start: Pieces, goal: Pieces) -> Position | None:
     >>> lca((-1, 2, 4), (-2, -1, 2))
     (-1, 0, 2)
     """
-    first, last = pieces(start), pieces(goal)
+    first, last = _pieces(start), _pieces(goal)
     route = _route(first, last)
-    return None if route is None else _rise(first, route[0])
+    if route is None:
+        return None
+    left, middle, right = first
+    # The ends of the way up, as a matrix, take the gaps up it.
+    a, b, c, d = paths.descend(route[0])
+    p, q = b * (middle - left) - a * (right - middle), c * (right - middle) - d * (middle - left)
+    left += right - middle - q
+    return left, left + p, left + p + q
 
 
 def moves(start: Pieces, goal: Pieces) -> Iterator[Position]:
-    """The position after each jump of the shortest route, lazily.
+    """Yield the position after each jump of the shortest route.
 
     Parameters
     ----------
@@ -202,55 +210,32 @@ def moves(start: Pieces, goal: Pieces) -> Iterator[Position]:
     >>> list(moves((1, 2, 3), (0, 3, 5)))
     [(0, 1, 3), (0, 3, 5)]
     """
-    first, last = pieces(start), pieces(goal)
+    first, last = _pieces(start), _pieces(goal)
     route = _route(first, last)
     if route is None:
         raise ValueError(f"no jumps lead from {brief(first)} to {brief(last)}: their roots differ")
     return _walk(first, *route)
 
 
-def _runs(position: Position) -> list[int]:
-    left, middle, right = position
-    return ascent.climb(middle - left, right - middle)[0]
-
-
 def _route(start: Position, goal: Position) -> tuple[list[int], list[int]] | None:
-    """The runs from each end up to the lowest common ancestor."""
+    """Find the runs from each end up to the lowest common ancestor."""
     jumps = distance(start, goal)
     if jumps is None:
         return None
-    up, down = _runs(start), _runs(goal)
-    rise = (jumps + sum(up) - sum(down)) // 2
-    return first_steps(up, rise), first_steps(down, jumps - rise)
-
-
-def _jump(position: Position, run_number: int, count: int) -> Position:
-    """`count` inward jumps, or outward if negative. Even-numbered runs shrink the left gap."""
-    left, middle, right = position
-    if run_number % 2 == 0:
-        shift = count * (right - middle)
-        return left, middle - shift, right - shift
-    shift = count * (middle - left)
-    return left + shift, middle + shift, right
-
-
-def _rise(position: Position, runs: list[int]) -> Position:
-    left, middle, right = position
-    p, q = middle - left, right - middle
-    a, b, c, d = descend(runs)
-    return _with_gaps(position, b * p - a * q, c * q - d * p)
-
-
-def _with_gaps(relative: Position, p: int, q: int) -> Position:
-    """The position with these gaps in the same tree: no jump changes left - middle + right."""
-    left = relative[0] - relative[1] + relative[2] - q
-    return left, left + p, left + p + q
+    up = ascent.climb(start[1] - start[0], start[2] - start[1])[0]
+    down = ascent.climb(goal[1] - goal[0], goal[2] - goal[1])[0]
+    rise = (jumps + sum(up) - sum(down)) // 2  # rise + fall = jumps; rise - fall = depths' gap
+    return paths.first_steps(up, rise), paths.first_steps(down, jumps - rise)
 
 
 def _walk(position: Position, up: list[int], down: list[int]) -> Iterator[Position]:
-    inward = ((number, run, 1) for number, run in enumerate(up))
-    outward = ((number, run, -1) for number, run in reversed(list(enumerate(down))))
-    for run_number, run, direction in chain(inward, outward):
-        for _ in range(run):
-            position = _jump(position, run_number, direction)
-            yield position
+    """Jump inward along one list of runs, and then outward along the other, from its end."""
+    left, middle, right = position
+    for direction, runs in (1, enumerate(up)), (-1, reversed(list(enumerate(down)))):
+        for number, run in runs:
+            # Two pieces move by their own gap. In even-numbered runs they are the right two.
+            shift = direction * (middle - left if number % 2 else middle - right)
+            left_shift, right_shift = (shift, 0) if number % 2 else (0, shift)
+            for _ in range(run):
+                left, middle, right = left + left_shift, middle + shift, right + right_shift
+                yield left, middle, right

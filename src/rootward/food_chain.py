@@ -10,18 +10,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import compress, count
 from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
 from ._base.errors import at_row
-from ._base.lazy import reading
+from ._base.lazy import np, reading
 from ._base.threads import cached_property
+from ._forest import Engine
 from ._puzzles import scan
-from ._puzzles.referee import Referee, fault
+from ._puzzles.referee import KINDS, Referee, fault
 
 __all__ = ["Lie", "count_lies", "lies"]
 
 _BLOCK = 1 << 14  # rows at a time: few enough to stay in the cache
+_IS_LIE = bytes([1]).ljust(
+    256, b"\0"
+)  # a table that turns a verdict of 0 into 1, and others into 0
+_FEW = 256  # rows: by timing, up to so many are quicker without a referee and its blocks
 
 
 class _Finding(NamedTuple):
@@ -49,7 +55,7 @@ class Lie(_Finding):
 
     @cached_property
     def because(self) -> list[int]:
-        """The rows of the true statements that refute a contradiction, in chain order.
+        """List the rows of the true statements that refute a contradiction, in chain order.
 
         It is empty for the other reasons. Each row takes O(log n) to find.
         """
@@ -60,7 +66,7 @@ class Lie(_Finding):
 
 
 def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> int:
-    """How many of the statements are lies, in near-linear time.
+    """Count the statements that are lies, in near-linear time.
 
     Parameters
     ----------
@@ -84,12 +90,16 @@ def count_lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) 
     >>> count_lies(3, [(2, 1, 2), (2, 2, 3), (1, 1, 3), (2, 3, 1)])
     1
     """
-    referee = Referee(index(n), length_hint(statements), record=False)
+    n, rows = index(n), _if_few(statements)
+    is_small = rows and 0 < n <= _BLOCK
+    if is_small and (found := scan.count_few_lies(Engine(n, KINDS, False), rows)) is not None:
+        return found
+    referee = Referee(n, length_hint(statements), record=False)
     return sum(scan.count_zeros(verdicts) for _, _, verdicts in _judged(referee, statements))
 
 
 def lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> Iterator[Lie]:
-    """The lies, in order, each with its reason. Statements are read up to 16,384 ahead.
+    """Yield the lies in order, each with its reason. Statements are read up to 16,384 ahead.
 
     Parameters
     ----------
@@ -116,22 +126,28 @@ def lies(n: SupportsIndex, statements: Iterable[Iterable[SupportsIndex]]) -> Ite
     return _lies(Referee(index(n), length_hint(statements), record=True), statements)
 
 
+def _if_few(statements: Any) -> Any:
+    """Give a short list, tuple or array of integers as a sequence of rows, and otherwise None."""
+    if hasattr(statements, "__array__") and type(statements) is np.ndarray:
+        # Making a list of it costs about as much for each number as is saved for each row.
+        is_short = statements.size <= _FEW and statements.ndim == 2
+        return statements.tolist() if is_short and statements.dtype.kind == "i" else None
+    return statements if type(statements) in (list, tuple) and len(statements) <= _FEW else None
+
+
 def _lies(referee: Referee, statements: Any) -> Iterator[Lie]:
-    for first_row, columns, verdicts in _judged(referee, statements):
+    for first_row, (kinds, xs, ys), verdicts in _judged(referee, statements):
         # Read before yielding, as the caller may then change its array.
-        found = [
-            (first_row + place, *(int(column[place]) for column in columns))
-            for place, verdict in enumerate(verdicts)
-            if not verdict
-        ]
-        for row, kind, x, y in found:
-            lie = Lie(row, referee.reason(kind, x, y))
+        places = compress(count(), verdicts.translate(_IS_LIE))
+        for row, kind, x, y in [(first_row + i, kinds[i], xs[i], ys[i]) for i in places]:
+            lie = tuple.__new__(Lie, (row, referee.reason(kind, x, y)))
             if lie.reason == "contradiction":
                 lie.__core__ = partial(referee.refutation, x, y)
             yield lie
 
 
 def _judged(referee: Referee, statements: Any) -> Iterator[tuple[int, Sequence[Any], bytearray]]:
+    """Yield each block's first row, columns and verdicts, and raise at an invalid statement."""
     row = 0
     for columns in _blocks(statements):
         verdicts = referee.judge(columns)
@@ -143,11 +159,13 @@ def _judged(referee: Referee, statements: Any) -> Iterator[tuple[int, Sequence[A
 
 
 def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
+    """Yield the statements a block at a time, as three columns."""
     if hasattr(statements, "__array__") or isinstance(statements, memoryview):
         statements = reading.integer_table(statements, 3)
         if not isinstance(statements, list):
             for start in range(0, len(statements), _BLOCK):
-                yield tuple(statements[start : start + _BLOCK].T)
+                block = statements[start : start + _BLOCK]
+                yield memoryview(block[:, 0]), memoryview(block[:, 1]), memoryview(block[:, 2])
             return
     rows, first_row = iter(statements), 0
     while block := scan.take_rows(rows, _BLOCK):
@@ -159,7 +177,7 @@ def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
 
 
 def _unusual_block(first_row: int, block: tuple[Any, ...]) -> Iterator[Sequence[Any]]:
-    """Rows with huge numbers, other types or faults. Those before a fault are judged first."""
+    """Read rows with huge numbers, other types or faults. Those before a fault come first."""
     columns: tuple[list[int], ...] = [], [], []
     for row, statement in enumerate(block, first_row):
         try:

@@ -9,7 +9,7 @@ A call takes one division for each term of a continued fraction, which makes O(l
 size n. Long numbers go by their leading bits, so that they cost about as much as multiplying them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 from operator import index
@@ -21,7 +21,6 @@ from ._base.numbers import Exact, exact, ratio, reduced_fraction
 from ._base.protocols import Column
 from ._euclid import ascent, paths
 from ._euclid.closest_rows import closest_to_numbers, closest_to_quotients
-from ._euclid.paths import checked_limits
 
 __all__ = [
     "bracket",
@@ -40,7 +39,7 @@ def closest(
     *,
     max_numerator: SupportsIndex | None = None,
 ) -> Fraction:
-    """The fraction nearest to `x` within the limits, in O(log max_denominator) divisions.
+    """Find the fraction nearest to `x` within the limits, in O(log max_denominator) divisions.
 
     Parameters
     ----------
@@ -67,7 +66,7 @@ def closest(
     >>> closest(3.141592653589793, 1000)
     Fraction(355, 113)
     """
-    max_q, max_p = checked_limits(max_denominator, max_numerator)
+    max_q, max_p = paths.checked_limits(max_denominator, max_numerator)
     if type(x) is float and x - x == 0:  # It is finite: otherwise the difference is NaN.
         p, q = ascent.closest_float(x, max_q, max_p)
     else:
@@ -82,7 +81,7 @@ def closest_many(
     max_numerator: SupportsIndex | None = None,
     denominators: Column | None = None,
 ) -> tuple[Array, Array]:
-    """`closest` for each number of a column. A long one is shared between threads.
+    """Find `closest` for each number of a column. A long one is shared between threads.
 
     Parameters
     ----------
@@ -108,7 +107,7 @@ def closest_many(
     >>> closest_many([1920, 1366], 20, denominators=[1080, 768])
     (array([16, 16]), array([9, 9]))
     """
-    limits = checked_limits(max_denominator, max_numerator)
+    limits = paths.checked_limits(max_denominator, max_numerator)
     if denominators is None:
         return closest_to_numbers(x, *limits)
     queries.refuse_queries((x, denominators))
@@ -118,7 +117,7 @@ def closest_many(
 def bracket(
     x: Exact | float, max_denominator: SupportsIndex, *, max_numerator: SupportsIndex | None = None
 ) -> tuple[Fraction | None, Fraction | None]:
-    """The neighbours of `x` among the fractions within the limits.
+    """Find the neighbours of `x` among the fractions within the limits.
 
     Parameters
     ----------
@@ -145,7 +144,7 @@ def bracket(
     >>> bracket("3.14159", 10)
     (Fraction(25, 8), Fraction(22, 7))
     """
-    limits = checked_limits(max_denominator, max_numerator)
+    limits = paths.checked_limits(max_denominator, max_numerator)
     p, q = ratio(x)
     a, b, c, d = ascent.bracket(abs(p), q, *limits)
     if p < 0:
@@ -154,7 +153,7 @@ def bracket(
 
 
 def simplest_between(low: Exact | None, high: Exact | None, *, inclusive: bool = False) -> Fraction:
-    """The fraction of least denominator, and then of least absolute numerator, in an interval.
+    """Find the fraction of least denominator, and then least absolute numerator, in an interval.
 
     Parameters
     ----------
@@ -179,20 +178,20 @@ def simplest_between(low: Exact | None, high: Exact | None, *, inclusive: bool =
     >>> simplest_between("0.165", "0.175")
     Fraction(1, 6)
     """
-    start, end = (None if bound is None else exact(bound) for bound in (low, high))
-    if start is not None and end is not None and (start > end if inclusive else start >= end):
-        raise ValueError(f"the interval from {brief(start)} to {brief(end)} is empty")
-    if inclusive and 0 in (start, end):
-        return Fraction(0)
-    if start is not None and start >= 0:
-        return _simplest_positive(start, end, inclusive)
-    if end is not None and end <= 0:
-        return -_simplest_positive(-end, None if start is None else -start, inclusive)
+    # From p/q to r/s. A denominator of 0 is an infinity, which compares as it should.
+    p, q = (-1, 0) if low is None else ascent.exact_terms(low)
+    r, s = (1, 0) if high is None else ascent.exact_terms(high)
+    if (q or s) and (p * s > r * q if inclusive else p * s >= r * q):
+        raise ValueError(f"the interval from {brief(exact(low))} to {brief(exact(high))} is empty")
+    if p > 0 or (p == 0 and not inclusive):
+        return reduced_fraction(*paths.simplest(p, q, r, s, inclusive))
+    if r < 0 or (r == 0 and not inclusive):
+        return -reduced_fraction(*paths.simplest(-r, s, -p, q, inclusive))
     return Fraction(0)
 
 
 def continued_fraction(x: Exact | float) -> list[int]:
-    """The terms of a number's continued fraction.
+    """List the terms of a number's continued fraction.
 
     Parameters
     ----------
@@ -216,7 +215,7 @@ def continued_fraction(x: Exact | float) -> list[int]:
     >>> continued_fraction("355/113"), continued_fraction(-0.75)
     ([3, 7, 16], [-1, 4])
     """
-    p, q = ratio(x)
+    p, q = ascent.exact_terms(x) if type(x) is Fraction else ratio(x)
     if p > 0:
         return ascent.terms(p, q)
     floor, rest = divmod(p, q)
@@ -224,7 +223,7 @@ def continued_fraction(x: Exact | float) -> list[int]:
 
 
 def convergents(x: Exact | float) -> Iterator[Fraction]:
-    """The values of ever longer beginnings of the continued fraction, lazily.
+    """Yield the values of ever longer beginnings of the continued fraction.
 
     Parameters
     ----------
@@ -252,7 +251,7 @@ def convergents(x: Exact | float) -> Iterator[Fraction]:
 
 
 def reconstruct(residue: SupportsIndex, modulus: SupportsIndex) -> Fraction | None:
-    """The small fraction p/q that a residue stands for: the one with `p ≡ residue·q`.
+    """Find the small fraction p/q that a residue stands for: the one with `p ≡ residue·q`.
 
     Parameters
     ----------
@@ -293,15 +292,3 @@ def _convergents(p: int, q: int) -> Iterator[Fraction]:
             a, b, c, d = c, d, a + term * c, b + term * d
             yield reduced_fraction(c, d)
     yield reduced_fraction(p, q)
-
-
-def _simplest_positive(low: Fraction, high: Fraction | None, inclusive: bool) -> Fraction:
-    """The node where the paths to the two ends part."""
-
-    def path_to(end: Fraction, inward: int) -> Iterable[int]:
-        runs = paths.runs_as_needed(*end.as_integer_ratio())
-        return runs if inclusive else paths.just_beside(runs, inward)
-
-    lower = path_to(low, paths.RIGHT) if low else (0, paths.ENDLESS)
-    upper = (paths.ENDLESS,) if high is None else path_to(high, paths.LEFT)
-    return reduced_fraction(*paths.node(paths.shared_runs(lower, upper)))

@@ -7,27 +7,16 @@ below 1/10.
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from operator import index
 from typing import SupportsIndex
 
-from ._base.errors import brief
-from ._base.numbers import Exact, exact, reduced_fraction
-from ._euclid import ascent
-from ._euclid.paths import (
-    checked_limits,
-    checked_steps,
-    descend,
-    first_steps,
-    node,
-    runs_as_needed,
-    shared_runs,
-)
+from ._base.numbers import Exact, reduced_fraction
+from ._euclid import ascent, paths
 
 __all__ = ["ancestor", "bounds", "depth", "from_path", "lca", "path", "search"]
 
 
 def path(x: Exact) -> list[tuple[str, int]]:
-    """The way from the root down to a fraction.
+    """List the way from the root down to a fraction.
 
     Parameters
     ----------
@@ -50,11 +39,11 @@ def path(x: Exact) -> list[tuple[str, int]]:
     >>> path("5/14")
     [('L', 2), ('R', 1), ('L', 3)]
     """
-    return [("RL"[number % 2], run) for number, run in enumerate(_runs(x)) if run]
+    return paths.with_sides(ascent.runs_to(x))
 
 
 def from_path(runs: Iterable[tuple[str, SupportsIndex]]) -> Fraction:
-    """The fraction that a path leads to from the root.
+    """Find the fraction that a path leads to from the root.
 
     Parameters
     ----------
@@ -75,19 +64,12 @@ def from_path(runs: Iterable[tuple[str, SupportsIndex]]) -> Fraction:
     >>> from_path([("L", 2), ("R", 1)])
     Fraction(2, 5)
     """
-    alternating = []
-    for side, count in runs:
-        steps = index(count)
-        if side not in ("L", "R"):
-            raise ValueError(f"a run goes 'L' or 'R', not {brief(side)}")
-        if steps < 0:
-            raise ValueError(f"a run cannot be negative: {brief(steps)}")
-        alternating += [steps, 0] if side == "R" else [0, steps]
-    return _node(alternating)
+    a, b, c, d = paths.follow(runs if type(runs) is list else [(side, n) for side, n in runs])
+    return reduced_fraction(a + c, b + d)
 
 
 def depth(x: Exact) -> int:
-    """The number of steps from the root to a fraction.
+    """Count the steps from the root to a fraction.
 
     Parameters
     ----------
@@ -109,11 +91,11 @@ def depth(x: Exact) -> int:
     >>> depth("5/14")
     6
     """
-    return sum(_runs(x))
+    return sum(ascent.runs_to(x))
 
 
 def ancestor(x: Exact, steps: SupportsIndex) -> Fraction:
-    """The fraction some steps above another.
+    """Find the fraction some steps above another.
 
     Parameters
     ----------
@@ -136,12 +118,14 @@ def ancestor(x: Exact, steps: SupportsIndex) -> Fraction:
     >>> ancestor("5/14", 3)
     Fraction(2, 5)
     """
-    runs = _runs(x)
-    return _node(first_steps(runs, sum(runs) - checked_steps(steps, sum(runs))))
+    runs = ascent.runs_to(x)
+    depth = sum(runs)
+    a, b, c, d = paths.descend(paths.first_steps(runs, depth - paths.checked_steps(steps, depth)))
+    return reduced_fraction(a + c, b + d)
 
 
 def lca(x: Exact, y: Exact) -> Fraction:
-    """The lowest common ancestor, which is the simplest fraction from `x` to `y` inclusive.
+    """Find the lowest common ancestor: the simplest fraction from `x` to `y` inclusive.
 
     Parameters
     ----------
@@ -163,11 +147,12 @@ def lca(x: Exact, y: Exact) -> Fraction:
     >>> lca("5/14", "3/7")
     Fraction(2, 5)
     """
-    return _node(shared_runs(runs_as_needed(*_terms(x)), runs_as_needed(*_terms(y))))
+    (p, q), (r, s) = ascent.positive_terms(x), ascent.positive_terms(y)
+    return reduced_fraction(*paths.simplest(p, q, r, s, True))
 
 
 def bounds(x: Exact) -> tuple[Fraction, Fraction | None]:
-    """The open interval that a fraction's subtree fills.
+    """Find the open interval that a fraction's subtree fills.
 
     Parameters
     ----------
@@ -191,7 +176,7 @@ def bounds(x: Exact) -> tuple[Fraction, Fraction | None]:
     >>> bounds("3/2")
     (Fraction(1, 1), Fraction(2, 1))
     """
-    return _interval(*descend(_runs(x)))
+    return _interval(*paths.descend(ascent.runs_to(x)))
 
 
 def search(
@@ -200,7 +185,7 @@ def search(
     *,
     max_numerator: SupportsIndex | None = None,
 ) -> tuple[Fraction, Fraction | None]:
-    """A binary search over fractions, for where a test turns from false to true.
+    """Search the fractions by bisection, for where a test turns from false to true.
 
     Parameters
     ----------
@@ -228,7 +213,7 @@ def search(
     >>> search(lambda x: x * x > 2, 100)
     (Fraction(140, 99), Fraction(99, 70))
     """
-    max_q, max_p = checked_limits(max_denominator, max_numerator)
+    max_q, max_p = paths.checked_limits(max_denominator, max_numerator)
     max_p = max_p or max_q * max_q
     # The answer lies between a/b and c/d. In each run a/b moves, by adding c and d to its terms.
     a, b, c, d = 0, 1, 1, 0
@@ -251,7 +236,7 @@ def search(
 
 
 def _last_true(holds: Callable[[int], bool], low: int, high: int) -> int:
-    """The last of `low..high` that holds, given that `low` does.
+    """Find the last of `low..high` that holds, given that `low` does.
 
     This is exponential search: it doubles until the test turns, and then halves. So it costs the
     logarithm of its answer, however large `high` is.
@@ -267,21 +252,6 @@ def _last_true(holds: Callable[[int], bool], low: int, high: int) -> int:
     return low
 
 
-def _terms(x: Exact) -> tuple[int, int]:
-    fraction = exact(x)
-    if fraction.numerator <= 0:
-        raise ValueError(f"the tree holds only positive fractions, not {brief(fraction)}")
-    return fraction.as_integer_ratio()
-
-
-def _runs(x: Exact) -> list[int]:
-    """Alternating runs, rightward first. The ascent meets them in order from the root."""
-    return ascent.climb(*_terms(x))[0]
-
-
 def _interval(a: int, b: int, c: int, d: int) -> tuple[Fraction, Fraction | None]:
+    """Make the fractions a/b and c/d, with None for infinity."""
     return reduced_fraction(a, b), reduced_fraction(c, d) if d else None
-
-
-def _node(runs: list[int]) -> Fraction:
-    return reduced_fraction(*node(runs))

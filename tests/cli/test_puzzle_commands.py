@@ -115,3 +115,21 @@ def test_the_scanner_reads_what_python_writes(rw, numbers, gap):
     text = gap.join(map(str, numbers))
     values, line_feeds = rw._puzzles.scan.scan(text)
     assert (list(values), line_feeds) == (numbers, text.count("\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "answer", "unneeded"),
+    [
+        ("food-chain", "3 1 2 1 1", ["1"], {"rootward._euclid"}),
+        ("checkers", "1 2 3 0 3 5", ["YES", "2"], set()),
+    ],
+)
+def test_a_puzzle_loads_only_what_it_needs(rw, name, text, answer, unneeded):
+    program = f"import sys, rootward.cli; rootward.cli.main([{name!r}]); print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=text, capture_output=True, text=True, check=True
+    )
+    words = done.stdout.split()
+    assert words[: len(answer)] == answer
+    assert "rootward._puzzles" in words
+    assert not {"numpy", "pyarrow", "fractions", "decimal", *unneeded} & set(words)

@@ -1,4 +1,5 @@
 import pickle
+from random import Random
 
 import numpy as np
 import pytest
@@ -123,3 +124,27 @@ def test_a_chain_of_a_million(rw, columns):
     animals = np.arange(1, 10**6)
     chain = np.column_stack([np.full_like(animals, 2), animals, animals + 1])[:, columns]
     assert rw.food_chain.count_lies(10**6, chain) == 0
+
+
+def test_a_short_list_or_array_gives_what_an_iterator_does(rw):
+    def outcome(n, statements):
+        try:
+            return rw.food_chain.count_lies(n, statements)
+        except (TypeError, ValueError) as error:
+            return type(error), str(error)
+
+    draws, kinds = Random(0), set()
+    for _ in range(400):
+        n = draws.randrange(8)
+        rows = [
+            [draws.randint(1, 2), draws.randint(1, n + 1), draws.randint(1, n + 1)]
+            for _ in range(draws.randrange(1, 40))
+        ]
+        assert outcome(n, np.array(rows)) == outcome(n, iter(rows))
+        if draws.random() < 0.5:
+            odd = [0, -(2**63), 3, 2**63 - 1, 2**64, True, 1.0, None, np.int8(1)]
+            draws.choice(rows)[draws.randrange(3)] = draws.choice(odd)
+        expected = outcome(n, iter(rows))
+        assert outcome(n, rows) == outcome(n, tuple(map(tuple, rows))) == expected
+        kinds.add(type(expected))
+    assert kinds == {int, tuple}

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from .._base.backend import BACKEND
 from .ascent_py import DEFERRED, NO_WAY
 
-__all__ = ["DEFERRED", "NO_WAY", "ascent"]
+__all__ = ["DEFERRED", "NO_WAY", "ascent", "paths"]
 
 if TYPE_CHECKING or BACKEND == "python":
     from . import ascent_py as ascent
+    from . import paths_py as paths
 else:
     from . import ascent_c as ascent
+    from . import paths_c as paths

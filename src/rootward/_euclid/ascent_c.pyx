@@ -9,9 +9,10 @@ from rootward._base.buffers cimport (
 from rootward._base.interrupts cimport count_steps
 from rootward._euclid.runs cimport (
     DEFERRED, NO_WAY, Ascent, End, Limits, climb_above, enclose, fewest_jumps,
-    nearest_to_double, nearest_to_ratio, read_positive, runs_of,
+    nearest_to_double, nearest_to_ratio, read_gaps, read_positive, runs_of,
 )
 
+from rootward._base.lazy import numbers
 from rootward._base.threads import even_shares, in_threads, threads_for
 from rootward._euclid import ascent_py
 
@@ -19,13 +20,41 @@ cdef enum:
     STEPS_A_ROW = 8  # for `count_steps`: a row takes about as long as this many cache misses
 
 
-def climb(p, q):
+cpdef tuple climb(p, q):
     cdef uint64_t first = 0, second = 0
     cdef Ascent ascent
     if not (read_positive(p, &first) and read_positive(q, &second)):
         return ascent_py.climb(p, q)
     climb_above(&ascent, first, second, 1)
     return runs_of(&ascent), ascent.p
+
+
+cpdef tuple exact_terms(x):
+    if type(x) is numbers.Fraction:  # Its slots are private, so a later Python may have others.
+        p, q = getattr(x, "_numerator", None), getattr(x, "_denominator", None)
+        if type(p) is int and type(q) is int:
+            return p, q
+    return numbers.exact(x).as_integer_ratio()
+
+
+cpdef tuple positive_terms(x):
+    cdef tuple found = exact_terms(x)
+    return found if found[0] > 0 else ascent_py.positive_terms(x)
+
+
+def runs_to(x):
+    p, q = positive_terms(x)
+    return climb(p, q)[0]
+
+
+def pieces(position):
+    cdef int64_t places[3]
+    cdef uint64_t anchor = 0
+    cdef Ascent gaps
+    if not (read_triple(position, places) and read_gaps(places, &gaps, &anchor)):
+        return ascent_py.pieces(position)
+    cdef uint64_t left = anchor - gaps.q
+    return <int64_t>left, <int64_t>(left + gaps.p), <int64_t>(left + gaps.p + gaps.q)
 
 
 def terms(p, q):
@@ -185,6 +214,7 @@ cdef int share_rows(object share, Py_ssize_t rows) except -1:
 
 
 cdef inline bint read_limits(object denominator, object numerator, Limits* limits) noexcept:
+    """Read limits that are positive and fit 64 bits, or give False."""
     cdef int64_t bottom = 0, top = INT64_MAX
     if not read_int64(denominator, &bottom):
         return False

@@ -6,6 +6,7 @@ from operator import index
 from typing import Any, SupportsIndex
 
 from .._base.errors import brief
+from .._base.lazy import numbers
 from .leaps import SHORT_BITS, leap
 from .leaps import climb as climb
 from .short_py import Ends
@@ -15,15 +16,34 @@ NO_WAY = -1
 DEFERRED = -2  # The row is left to `distance`: it is too big for the kernel, or no position.
 
 
+def exact_terms(x: Any) -> tuple[int, int]:
+    """Read a number that is no float, as its lowest terms."""
+    return numbers.ratio(x if type(x) is numbers.Fraction else numbers.exact(x))  # type: ignore[attr-defined]
+
+
+def positive_terms(x: Any) -> tuple[int, int]:
+    """Read a node of the Stern-Brocot tree, as its lowest terms."""
+    p, q = exact_terms(x)
+    if p <= 0:
+        raise ValueError(f"the tree holds only positive fractions, not {brief(numbers.exact(x))}")
+    return p, q
+
+
+def runs_to(x: Any) -> list[int]:
+    """List the runs from the root down to a fraction. The ascent meets them in that order."""
+    p, q = positive_terms(x)
+    return climb(p, q)[0]
+
+
 def terms(p: int, q: int) -> list[int]:
-    """The continued fraction of positive p/q: its runs, and the step that plain Euclid adds."""
+    """Expand positive p/q as a continued fraction: its runs, and plain Euclid's one last step."""
     runs = climb(p, q)[0] or [0]
     runs[-1] += 1
     return runs
 
 
 def pieces(position: Iterable[SupportsIndex]) -> tuple[int, int, int]:
-    """A checkers position, checked and sorted."""
+    """Check a checkers position, and sort it."""
     places = sorted(map(index, position))
     if len(places) != 3:
         raise ValueError(f"a position has three pieces, not {len(places)}")
@@ -34,7 +54,7 @@ def pieces(position: Iterable[SupportsIndex]) -> tuple[int, int, int]:
 
 
 def distance(start: Iterable[SupportsIndex], goal: Iterable[SupportsIndex]) -> int | None:
-    """The fewest jumps from one position to another, in O(log span) divisions.
+    """Count the fewest jumps from one position to another, in O(log span) divisions.
 
     Parameters
     ----------
@@ -73,7 +93,7 @@ def distance(start: Iterable[SupportsIndex], goal: Iterable[SupportsIndex]) -> i
 
 
 def distance_many(columns: Sequence[Any]) -> Sequence[int]:
-    """Distances for six columns of coordinates: `NO_WAY` or `DEFERRED` where a row has none."""
+    """Find the distance for each row of six columns, or else `NO_WAY` or `DEFERRED`."""
     results = []
     for row in zip(*(c if isinstance(c, list) else c.tolist() for c in columns), strict=True):
         try:
@@ -85,9 +105,9 @@ def distance_many(columns: Sequence[Any]) -> Sequence[int]:
 
 
 def bracket(p: int, q: int, max_denominator: int, max_numerator: int | None) -> Ends:
-    """(a, b, c, d) with a/b <= p/q <= c/d, the tightest within the limits; 1/0 is infinity.
+    """Find the tightest (a, b, c, d) within the limits that has a/b <= p/q <= c/d.
 
-    p/q is in lowest terms and not negative.
+    p/q is in lowest terms and not negative. 1/0 is infinity.
     """
     a, b, _, c, d, _ = _enclose(p, q, max_denominator, max_numerator)
     return a, b, c, d
@@ -96,7 +116,7 @@ def bracket(p: int, q: int, max_denominator: int, max_numerator: int | None) -> 
 def _enclose(
     p: int, q: int, max_denominator: int, max_numerator: int | None
 ) -> tuple[int, int, int, int, int, int]:
-    """Each end of `bracket` with its gap, which is its distance times both denominators.
+    """Find each end of `bracket` and its gap, which is its distance times both denominators.
 
     While (p, q) climbs, the ends descend the Stern-Brocot tree by the same runs, and p and q
     are their gaps.
@@ -106,7 +126,7 @@ def _enclose(
     if q <= max_denominator and p <= max_numerator:
         return p, q, 0, p, q, 0
     a, b, c, d = 0, 1, 1, 0
-    if max_denominator.bit_length() > SHORT_BITS // 4:
+    if max_denominator.bit_length() > SHORT_BITS // 4:  # By timing, leaps pay from here.
         # While both gaps are above this floor, the ends are within the limits.
         excess = q.bit_length() - max_denominator.bit_length()
         floor = max(excess, p.bit_length() - max_numerator.bit_length()) + 1
@@ -129,7 +149,7 @@ def _enclose(
 
 
 def closest(p: int, q: int, max_denominator: int, max_numerator: int | None) -> tuple[int, int]:
-    """The fraction nearest to p/q. A tie goes to the smaller denominator, then the lower value."""
+    """Find the fraction nearest to p/q. A tie goes to the lesser denominator, then value."""
     a, b, under, c, d, over = _enclose(abs(p), q, max_denominator, max_numerator)
     # Each end's distance (times b, d and q), its denominator, and whether it is the higher if
     # signed.
@@ -140,7 +160,7 @@ def closest(p: int, q: int, max_denominator: int, max_numerator: int | None) -> 
 
 
 def reconstruct(residue: int, modulus: int) -> tuple[int, int] | None:
-    """The small p/q that a residue in 0..modulus - 1 stands for, if there is one.
+    """Find the small p/q that a residue in 0..modulus - 1 stands for, if there is one.
 
     p = residue * q - k * modulus is the gap of k/q, and is small only if k/q is a neighbour of
     residue/modulus.
@@ -156,14 +176,15 @@ def reconstruct(residue: int, modulus: int) -> tuple[int, int] | None:
 
 
 def closest_float(x: float, max_denominator: int, max_numerator: int | None) -> tuple[int, int]:
-    """As `closest`, for a finite float."""
-    return closest(*x.as_integer_ratio(), max_denominator, max_numerator)
+    """Find `closest` for a finite float."""
+    p, q = x.as_integer_ratio()
+    return closest(p, q, max_denominator, max_numerator)
 
 
 def closest_many(
     column: Any, max_denominator: int, max_numerator: int | None
 ) -> tuple[Sequence[int], Sequence[int]]:
-    """Numerators and denominators for a buffer of doubles. Denominator 0 is "ask `closest`"."""
+    """Find `closest` for a buffer of doubles. A row that is left to the caller gets 0/0."""
     found = [
         closest_float(x, max_denominator, max_numerator) if x - x == 0 else (0, 0)
         for x in column.tolist()
@@ -174,7 +195,7 @@ def closest_many(
 def closest_to_pairs(
     tops: Any, bottoms: Any, max_denominator: int, max_numerator: int
 ) -> tuple[Sequence[int], Sequence[int]]:
-    """As `closest_many`, for the quotients of two buffers of integers."""
+    """Do as `closest_many`, for the quotients of two buffers of integers."""
     found = []
     for p, q in zip(tops.tolist(), bottoms.tolist(), strict=True):
         if q and min(p, q) > -(2**63):

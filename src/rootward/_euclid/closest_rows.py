@@ -16,6 +16,7 @@ _WORD = 2**63 - 1
 
 
 def closest_to_numbers(x: Any, max_q: int, max_p: int | None) -> tuple[Array, Array]:
+    """Find the closest fraction to each number of a column."""
     column = reading.cells(x)
     if isinstance(column, list):
         doubles: Array | None = _doubles_where_exact(column)
@@ -34,6 +35,7 @@ def closest_to_numbers(x: Any, max_q: int, max_p: int | None) -> tuple[Array, Ar
 
 
 def closest_to_quotients(x: Any, y: Any, max_q: int, max_p: int | None) -> tuple[Array, Array]:
+    """Find the closest fraction to each `x[i] / y[i]`."""
     tops, bottoms = _integers(x, "numerator"), _integers(y, "denominator")
     if len(tops) != len(bottoms):
         raise ValueError(f"there are {len(tops)} numerators but {len(bottoms)} denominators")
@@ -58,9 +60,11 @@ def _completed(
     max_q: int,
     max_p: int | None,
 ) -> tuple[Array, Array]:
-    """The kernel's results, with the rows that it left at denominator 0 filled in."""
+    """Fill in the rows that the kernel left at denominator 0, one by one."""
     numerators, denominators = map(arrays.integer_array, found)
-    rows = np.flatnonzero(denominators == 0)
+    rows = (denominators == 0).nonzero()[0]
+    if not len(rows):
+        return numerators, denominators
     late = []
     for row in rows.tolist():
         try:
@@ -75,6 +79,7 @@ def _completed(
 
 
 def _with_rows(array: Array, rows: Array, values: list[int]) -> Array:
+    """Store integers in some rows, first widening the array to objects if they need that."""
     cells = arrays.integer_array(values)
     if cells.dtype == object:
         array = array.astype(object)
@@ -84,13 +89,13 @@ def _with_rows(array: Array, rows: Array, values: list[int]) -> Array:
 
 @cache
 def _plain_types() -> tuple[set[Any], set[Any]]:
-    """The types of floats, and of integers, that NumPy turns into float64 by itself."""
+    """Give the types of floats, and of integers, that NumPy turns into float64 by itself."""
     integers = {int, bool, np.bool_, *(np.dtype(code).type for code in "bBhHiIlLqQ")}
     return {float, np.float64, np.float32, np.float16}, integers
 
 
 def _doubles_where_exact(column: list[Any]) -> Array:
-    """A list as float64, with NaN for each value that this might round."""
+    """Convert a list to float64, with NaN for each value that this might round."""
     floats, integers = _plain_types()
     kinds, plain = set(map(type, column)), floats | integers
     if not kinds <= plain:
@@ -108,6 +113,7 @@ def _doubles_where_exact(column: list[Any]) -> Array:
 
 
 def _integers(x: Any, term: str) -> Array:
+    """Read the numerators or denominators, or raise an error that names the first bad row."""
     column = reading.cells(x)
     try:
         return reading.integers(column)

@@ -21,11 +21,11 @@ else:
 SHORT_BITS = short.SHORT_BITS
 _WIDTH = short.STRIDE_BITS
 _SLACK = 12  # A leap may end this many bits early: the last few are not worth a stride.
-_RECURSE_ABOVE = max(512, 2 * _WIDTH)  # bits to take off
+_RECURSE_ABOVE = max(512, 2 * _WIDTH)  # bits to take off: by timing, strides alone do fewer
 
 
 def climb(p: int, q: int) -> tuple[list[int], int]:
-    """The runs from positive (p, q) up to its root (g, g), and g.
+    """Find the runs from positive (p, q) up to its root (g, g), and g.
 
     Runs alternate, starting with one that shrinks p. Only that first one can be 0.
     """
@@ -41,9 +41,9 @@ def climb(p: int, q: int) -> tuple[list[int], int]:
 
 
 def lazy_runs(p: int, q: int) -> Iterator[int]:
-    """The runs of `climb`. The work follows how many are read."""
+    """Yield the runs of `climb`. The work follows how many are read."""
     runs: list[int] = []
-    given, reach = 0, 32
+    given, reach = 0, 32  # The first leap takes off half a word, and each later one twice as much.
     while p != q:
         bits = (p | q).bit_length()
         p, q = _advance(p, q, max(bits - reach, bits // 2), runs)
@@ -62,6 +62,7 @@ def leap(p: int, q: int, floor: int, runs: list[int]) -> tuple[Ends, int, int]:
     if not min(p, q) >> floor:
         return ends, p, q
     while (bits := (p | q).bit_length()) > floor + _SLACK:
+        # To take off k bits, keep the leading 2k, which is `width`, and cut the rest.
         width = min(2 * (bits - floor), reach) if reach > _RECURSE_ABOVE else _WIDTH
         cut = max(bits - max(width, _WIDTH), 0)
         # The matrix stays below half of this floor, and so does what the cut bits add to the pair.
@@ -86,12 +87,13 @@ def leap(p: int, q: int, floor: int, runs: list[int]) -> tuple[Ends, int, int]:
 
 
 def _advance(p: int, q: int, floor: int, runs: list[int]) -> tuple[int, int]:
-    """A leap and one whole run, which gets past whatever stopped the leap."""
+    """Take a leap and one whole run, which gets past whatever stopped the leap."""
     _, p, q = leap(p, q, floor, runs)
     return (p, q) if p == q else _one_run(p, q, 1, runs)[1:]
 
 
 def _one_run(p: int, q: int, least: int, runs: list[int]) -> tuple[Ends, int, int]:
+    """Take the one run that leaves `least` of the larger number, and answer as `leap` does."""
     if p > q:
         run, rest = divmod(p - least, q)
         _extend(runs, [run])

@@ -34,7 +34,7 @@ cdef struct Limits:
 
 
 cdef inline bint read_positive(object value, uint64_t* word) except -1:
-    """True for a plain int from 1 to 2**64 - 1."""
+    """Read a plain int from 1 to 2**64 - 1, or give False."""
     cdef int64_t signed_word = 0
     if read_int64(value, &signed_word):
         word[0] = signed_word
@@ -46,6 +46,7 @@ cdef inline bint read_positive(object value, uint64_t* word) except -1:
 
 
 cdef inline list runs_of(const Ascent* ascent):
+    """List the runs that an ascent has taken."""
     cdef list runs = PyList_New(ascent.count)
     cdef int i
     for i in range(ascent.count):
@@ -56,7 +57,7 @@ cdef inline list runs_of(const Ascent* ascent):
 
 
 cdef inline uint64_t run_length(uint64_t larger, uint64_t smaller, uint64_t least) noexcept nogil:
-    """The steps that leave `least` of `larger`. Plain division would overshoot to zero."""
+    """Count the steps that leave `least` of `larger`. Plain division would overshoot to zero."""
     return (larger - least) // smaller
 
 
@@ -93,7 +94,7 @@ cdef inline bint read_gaps(const int64_t* places, Ascent* ascent, uint64_t* anch
 
 
 cdef inline int64_t fewest_jumps(const int64_t* places) noexcept nogil:
-    """The distance between the positions in `places[0:3]` and `places[3:6]`."""
+    """Find the distance between the positions in `places[0:3]` and `places[3:6]`."""
     cdef Ascent up, down
     cdef uint64_t start_anchor = 0, goal_anchor = 0, shared = 0
     if not (read_gaps(places, &up, &start_anchor) and read_gaps(places + 3, &down, &goal_anchor)):
@@ -120,6 +121,7 @@ cdef inline int64_t fewest_jumps(const int64_t* places) noexcept nogil:
 
 
 cdef inline uint64_t within(uint64_t run, uint64_t step, uint64_t room) noexcept nogil:
+    """Shorten a run, if need be, so that `run * step` fits in `room`."""
     cdef uint64_t needed = 0
     if multiply_overflows(run, step, &needed) or needed > room:
         return room // step
@@ -138,6 +140,7 @@ cdef inline bint advance(End* moving, const End* fixed, Limits limits) noexcept 
 
 
 cdef inline void close_in(End* below, End* above, Limits limits) noexcept nogil:
+    """Move the ends in turn, until a limit or the target stops one."""
     while advance(below, above, limits) and advance(above, below, limits):
         pass
 
@@ -145,7 +148,7 @@ cdef inline void close_in(End* below, End* above, Limits limits) noexcept nogil:
 cdef inline void enclose(
     uint64_t p, uint64_t q, bint reduced, Limits limits, End* below, End* above
 ) noexcept nogil:
-    """The neighbours of p/q. Knowing that it is in lowest terms can save the climb."""
+    """Find the neighbours of p/q. Knowing that it is in lowest terms can save the climb."""
     if p == 0 or reduced and p <= limits.numerator and q <= limits.denominator:
         below[0] = above[0] = End(p, q if p else 1, 0)
         return
@@ -158,7 +161,10 @@ cdef inline void enclose(
 
 
 cdef inline End nearer(End below, End above, bint negative) noexcept nogil:
-    """A tie goes to the smaller denominator, then to the value that is lower once signed."""
+    """Choose the nearer end. A tie goes to the smaller denominator, then the lower signed value.
+
+    Each distance is gap / denominator, so they are cross-multiplied, high words first.
+    """
     cdef uint64_t under = multiply_high(below.gap, above.denominator)
     cdef uint64_t over = multiply_high(above.gap, below.denominator)
     if under == over:
@@ -171,7 +177,7 @@ cdef inline End nearer(End below, End above, bint negative) noexcept nogil:
 cdef inline bint nearest_to_ratio(
     int64_t p, int64_t q, bint reduced, Limits limits, int64_t* numerator, int64_t* denominator
 ) noexcept nogil:
-    """False, with 0/0, if q is 0 or a term's size needs 64 bits."""
+    """Find the fraction nearest to p/q, or give False and 0/0 if q is 0 or a term is -2**63."""
     cdef End below, above
     cdef bint negative = (p < 0) != (q < 0)
     if q == 0 or p == INT64_MIN or q == INT64_MIN:
@@ -190,9 +196,10 @@ cdef inline void write_signed(
 
 
 cdef inline End nearest_to_tiny(uint64_t p, int shift, Limits limits) noexcept nogil:
-    """For p / 2**shift, with p odd and of 53 bits at most, and a shift of 64 or more.
+    """Find the fraction nearest to p / 2**shift, for an odd p of up to 53 bits and shift >= 64.
 
-    Only the first run needs the long denominator. Long division takes it, 11 bits at a time.
+    Only the first run, (2**shift - 1) // p, needs the long denominator. Long division takes it
+    11 bits at a time, which is what a word has room for beside a remainder of 53.
     """
     cdef End below = End(0, 1, p)
     cdef uint64_t run = <uint64_t>INT64_MAX // p, rest = <uint64_t>INT64_MAX % p
@@ -215,15 +222,19 @@ cdef inline End nearest_to_tiny(uint64_t p, int shift, Limits limits) noexcept n
 cdef inline bint nearest_to_double(
     double x, Limits limits, int64_t* numerator, int64_t* denominator
 ) noexcept nogil:
-    """False, with 0/0, unless x is finite and below 2**63. Limits are below 2**63 too."""
+    """Find the fraction nearest to x, or give False and 0/0 unless x is finite and below 2**63.
+
+    The limits are below 2**63 too.
+    """
     cdef uint64_t bits = 0
     memcpy(&bits, &x, 8)
     cdef bint negative = bits >> 63
+    # By IEEE 754, |x| = p * 2**exponent. The bias is 1023, and 52 more since p is an integer.
     cdef int exponent = <int>(bits >> 52 & 0x7FF) - 1075
     cdef uint64_t one = 1, p = bits & ((one << 52) - 1) | one << 52
     cdef int zeros = trailing_zeros(p), shift = -exponent - zeros
     cdef End below, above, best
-    if exponent > 10:
+    if exponent > 10:  # 53 bits and 11 more reach 2**63.
         numerator[0] = denominator[0] = 0
         return False
     if exponent == -1075:  # Zero or subnormal: far below half of any 1/limit.

@@ -16,38 +16,28 @@ STRIDE_BITS = 256
 
 
 def climb(p: int, q: int) -> tuple[list[int], int]:
-    """As `leaps.climb`."""
-    return _climb_above(p, q, 1)
-
-
-def stride(p: int, q: int, least: int) -> tuple[list[int], Ends]:
-    """The runs that leave both numbers at `least` or more, and the ends that they lead to."""
-    runs = _climb_above(p, q, least)[0] if min(p, q) >= least else []
-    return runs, ends_after(runs)
-
-
-def _climb_above(p: int, q: int, least: int) -> tuple[list[int], int]:
-    if abs(p - q) < least:
-        return [], p
-    run = (p - least) // q
-    runs = [run]
-    p -= run * q
-    while run := (q - least) // p:
+    """Climb to the root, as `leaps.climb` does."""
+    run = (p - 1) // q
+    runs, p = [run] if p != q else [], p - run * q
+    while run := (q - 1) // p:
         runs.append(run)
         p, q = q - run * p, p
     return runs, p
 
 
-def ends_after(runs: list[int]) -> Ends:
-    """The bounds that the runs lead to, down the Stern-Brocot tree."""
-    a, b, c, d = 0, 1, 1, 0
-    for run in runs:
-        a, b, c, d = c, d, a + run * c, b + run * d  # One bound moves, and they trade places.
-    return (c, d, a, b) if len(runs) % 2 else (a, b, c, d)
+def stride(p: int, q: int, least: int) -> tuple[list[int], Ends]:
+    """Find the runs that leave both numbers at `least` or more, and the ends that they lead to."""
+    runs, (a, b, c, d) = [], (0, 1, 1, 0)
+    if min(p, q, abs(p - q)) >= least:
+        while (run := (p - least) // q) or not runs:  # Only the first may be empty.
+            runs.append(run)
+            p, q = q, p - run * q
+            a, b, c, d = c, d, a + run * c, b + run * d  # One bound moves, and they trade places.
+    return runs, (c, d, a, b) if len(runs) % 2 else (a, b, c, d)
 
 
 def compose(first: Ends, second: Ends) -> Ends:
-    """The ends after one path and then another."""
+    """Find the ends after one path and then another."""
     a, b, c, d = first
     w, x, y, z = second
     return x * a + w * c, x * b + w * d, z * a + y * c, z * b + y * d

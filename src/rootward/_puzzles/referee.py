@@ -14,14 +14,18 @@ from . import scan
 
 Columns = Sequence[Sequence[int]]  # kinds, xs and ys: buffers, or lists of any integers
 
-# With so many animals, and so few statements for each, only those that are named get a node.
+# With so many animals, and so few statements for each, only those that are named get a node. Below
+# either figure the nodes of all take little memory: 32 MB, or 512 bytes for each statement.
 _MANY_ANIMALS = 1 << 22
 _ANIMALS_PER_STATEMENT = 64
-_KINDS = Residues(None, 3)
+KINDS = Residues(None, 3)
 
 
 class Referee:
-    """Animal x is element x - 1. While the forest is sparse, `_named` numbers those instead."""
+    """Judges one puzzle's statements, a block at a time.
+
+    Animal x is element x - 1. While the forest is sparse, `_named` numbers those instead.
+    """
 
     def __init__(self, n: int, expected_statements: int, *, record: bool) -> None:
         if n < 0:
@@ -31,20 +35,20 @@ class Referee:
         self._n = n
         self._named = KeyIndex() if self._is_sparse(expected_statements) else None
         nodes = max(n, 1) if self._named is None else 0  # A lie about no animal needs element 0.
-        self._core = calls.new_core(nodes, _KINDS, record)  # Other threads may explain the lies.
+        self._core = calls.new_core(nodes, KINDS, record)  # Other threads may explain the lies.
 
     def judge(self, columns: Columns) -> bytearray:
-        """Verdicts, 0 for a lie, up to the first invalid statement: see `fault`."""
+        """Give verdicts, 0 for a lie, up to the first invalid statement, which `fault` explains."""
         return self._core.run(self._judge, *scan.encode(self._n, *columns))
 
     def reason(self, kind: int, x: int, y: int) -> str:
-        """Why a statement that was judged a lie is one."""
+        """Say why a statement that was judged a lie is one."""
         if x > self._n or y > self._n:
             return "no such animal"
         return "eats itself" if kind == 2 and x == y else "contradiction"
 
     def refutation(self, x: int, y: int) -> list[int]:
-        """The rows of the true statements that chain two related animals. Needs `record`."""
+        """List the rows of the true statements that chain two related animals. Needs `record`."""
 
         def rows(core: Core) -> list[int]:
             ends = (x - 1, y - 1) if self._named is None else map(self._named.get, (x - 1, y - 1))
@@ -71,14 +75,14 @@ class Referee:
         else:
             a, b, d = sparse.flattened()
         a, b = (array("i", map(named.key, column)) for column in (a, b))
-        dense = Engine(self._n, _KINDS, sparse.record)
+        dense = Engine(self._n, KINDS, sparse.record)
         dense.relate_rows(a, b, d, bytearray(len(a)), 0)
         dense.renumber(sparse.rows, rows)
         return dense
 
 
 def fault(kind: int, x: int, y: int) -> tuple[int, str]:
-    """Which of an invalid statement's three numbers is wrong, and how."""
+    """Say which of an invalid statement's three numbers is wrong, and how."""
     if kind not in (1, 2):
         return 0, f"the kind must be 1 or 2, not {brief(kind)}"
     place, animal = (1, x) if x < 1 else (2, y)

@@ -8,7 +8,8 @@ from rootward._base.buffers cimport (
     Column, blank, cell, open_column, open_like, read_triple, start_of, typed,
 )
 from rootward._base.portable cimport load_eight, trailing_zeros
-from rootward._euclid.runs cimport DEFERRED
+from rootward._forest.engine_c cimport Engine
+from rootward._forest.links cimport CONFLICT, relate_one
 
 from rootward._puzzles import scan_py
 
@@ -63,9 +64,9 @@ def split_triples(tuple rows not None):
     return view[0::3], view[1::3], view[2::3]
 
 
-def judge_lines(distances):
+def judge_lines(distances, int64_t deferred):
     if isinstance(distances, list):
-        return scan_py.judge_lines(distances)
+        return scan_py.judge_lines(distances, deferred)
     cdef Column column
     _view = open_column(distances, &column)
     text = blank(len("YES\n9223372036854775807\n") * column.rows)
@@ -74,7 +75,7 @@ def judge_lines(distances):
     cdef int64_t jumps
     for row in reversed(range(column.rows)):  # Backwards, as digits come last first.
         jumps = cell(&column, row)
-        if jumps == DEFERRED:
+        if jumps == deferred:
             return None
         if jumps < 0:
             place -= 3
@@ -150,6 +151,18 @@ def encode(int32_t n, kinds, xs, ys):
         row += 1
     view = typed(result, "i")
     return view[:row], view[rows:rows + row], view[2 * rows:2 * rows + row]
+
+
+def count_few_lies(Engine engine not None, rows):
+    cdef int64_t x, y, row[3]
+    cdef Py_ssize_t lies = 0, n = engine.forest.count
+    for statement in tuple(rows):  # Another thread may be changing a list.
+        if not (read_triple(statement, row) and 0 < row[0] < 3 and row[1] > 0 and row[2] > 0):
+            return None
+        engine.forest.scratch[0] = row[0] - 1  # where `relate_one` takes its claim from
+        x, y = row[1] - 1, row[2] - 1
+        lies += x >= n or y >= n or relate_one(&engine.forest, x, y) == CONFLICT
+    return lies
 
 
 def count_zeros(bytearray verdicts not None):

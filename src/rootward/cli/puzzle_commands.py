@@ -1,24 +1,21 @@
-"""`rootward food-chain` and `rootward checkers`, which read integers a block at a time."""
+"""`rootward food-chain`, and the reader of integers that it shares with `rootward checkers`."""
 
 import codecs
 import io
 import struct
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from importlib import import_module
 
-from .. import _euclid
 from .._base.errors import MAX_DIGITS, brief
 from .._puzzles import scan
 from .._puzzles.referee import Referee, fault
-from ..checkers import moves
 from .messages import InputError, StatusLine, many, warn
 from .source import Source
 
 _SHORTEST_STATEMENT = len("1 1 1 ")
-_LINES_SHOWN = 20
-_WIDEST_DRAWING = 60
-BLOCK_BYTES = 1 << 17
+_LINES_SHOWN = 20  # of a refutation: about what fits in a line or two
+BLOCK_BYTES = 1 << 17  # few enough to stay in the cache with their numbers
 _CTRL_Z = "\x1a"
 
 
@@ -30,9 +27,11 @@ class LocatedIntegers:
         self._spans = spans  # a block's text, its first line, and which of its words these are
 
     def columns(self, width: int) -> list[Sequence[int]]:
+        """Split the values into the columns of records of `width` numbers."""
         return [self.values[place::width] for place in range(width)]
 
     def lines(self) -> list[int]:
+        """List the line of each value."""
         found: list[int] = []
         for text, first_line, start, stop in self._spans:
             numbered = enumerate(text.split("\n"), first_line)
@@ -41,6 +40,8 @@ class LocatedIntegers:
 
 
 class IntegerReader:
+    """Reads whitespace-separated integers, a block of text at a time."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._blocks = self._texts()
@@ -52,7 +53,7 @@ class IntegerReader:
         self._last_words = "", 1
 
     def take(self, width: int, most: int) -> LocatedIntegers:
-        """From one to `most` records. At the end of the input, fewer than `width` numbers."""
+        """Take from one to `most` records, or at the input's end fewer than `width` numbers."""
         self._refill()
         if whole := min(most, (len(self._values) - self._taken) // width):
             return self._slice(whole * width)
@@ -65,12 +66,12 @@ class IntegerReader:
         return LocatedIntegers(_compact(values), spans)
 
     def last_line(self) -> int:
-        """The line of the last word read."""
+        """Find the line of the last word read."""
         text, first_line = self._last_words
         return first_line + text.rstrip().count("\n")
 
     def surplus(self) -> tuple[int, int | None] | None:
-        """The line on which untaken input starts, and how many integers it is, if it is that."""
+        """Find the line where untaken input starts, and its count of integers if it has no more."""
         line, count = None, 0
         while self._advance():
             if line is None:
@@ -88,6 +89,7 @@ class IntegerReader:
         return LocatedIntegers(self._values[start : self._taken], [span])
 
     def _refill(self) -> bool:
+        """Do as `_advance`, but raise the error of bad input."""
         if self._advance():
             return True
         if self._fault is not None:
@@ -109,7 +111,7 @@ class IntegerReader:
         return True
 
     def _scan_slowly(self, text: str) -> tuple[Sequence[int], int]:
-        """For a block with a long number or a bad word in it."""
+        """Scan a block with a long number or a bad word in it."""
         values: list[int] = []
         for line, words in enumerate(text.split("\n"), self._first_line):
             for word in words.split():
@@ -121,7 +123,7 @@ class IntegerReader:
         return _compact(values), text.count("\n")
 
     def _texts(self) -> Iterator[str]:
-        """Text that ends between words, with `\\n` for every kind of line break."""
+        """Yield text that ends between words, with `\\n` for every kind of line break."""
         data = self._source.read(2)
         utf16 = data in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         letters = codecs.getincrementaldecoder("utf-16" if utf16 else "utf-8-sig")("replace")
@@ -136,7 +138,7 @@ class IntegerReader:
 
 
 def _split_unfinished(text: str) -> tuple[str, str]:
-    """What is ready to scan, and the little that depends on what follows."""
+    """Split what is ready to scan from the little that depends on what follows."""
     end = _end_of_text(text)
     tail = text[max(end - MAX_DIGITS - 2, 0) : end]
     word = "" if not tail or tail[-1].isspace() else tail.rsplit(None, 1)[-1]
@@ -145,12 +147,13 @@ def _split_unfinished(text: str) -> tuple[str, str]:
 
 
 def _end_of_text(text: str) -> int:
-    """Where DOS's end-of-file mark stands, if nothing follows it; otherwise the length."""
+    """Find DOS's end-of-file mark, if nothing follows it, and otherwise give the length."""
     mark = text.find(_CTRL_Z)
     return len(text) if mark < 0 or text[mark:].replace(_CTRL_Z, "").strip() else mark
 
 
 def _word_fault(word: str) -> str | None:
+    """Say why a word is no integer that may be read, or give None if it is one."""
     digits = word[1:] if word[0] in "+-" else word
     if not (digits.isascii() and digits.isdigit()):
         if _CTRL_Z in word:
@@ -164,7 +167,7 @@ def _word_fault(word: str) -> str | None:
 
 
 def _compact(values: list[int]) -> Sequence[int]:
-    """A buffer for the compiled kernels, unless a number needs more than 64 bits."""
+    """Pack values into a buffer for the kernels, unless a number needs more than 64 bits."""
     try:
         return memoryview(struct.pack(f"{len(values)}q", *values)).cast("q")
     except struct.error:
@@ -172,6 +175,7 @@ def _compact(values: list[int]) -> Sequence[int]:
 
 
 def food_chain(path: str, explain_limit: int | None) -> int:
+    """Print the number of lies, explain up to `explain_limit` of them, and give the status."""
     with Source(path) as source:
         reader = IntegerReader(source)
         with StatusLine(wanted=not source.is_typed) as progress:
@@ -207,6 +211,7 @@ def _promise(promised: int) -> str:
 
 
 def _read_header(source: Source, reader: IntegerReader, *, record: bool) -> tuple[Referee, int]:
+    """Read "N K", and give a referee for N animals, and K."""
     header = reader.take(2, 1)
     if len(header.values) < 2:
         found = "only one number" if header.values else "an empty input"
@@ -270,65 +275,8 @@ class _Explainer:
 
 
 def checkers(path: str, moves_limit: int | None) -> int:
-    # On a terminal the answers themselves show progress, and a status line would break into them.
-    with Source(path) as source, StatusLine(wanted=not sys.stdout.isatty()) as progress:
-        reader = IntegerReader(source)
-        cases = 0
-        while len((numbers := reader.take(6, sys.maxsize)).values) >= 6:
-            _answer(source, numbers, moves_limit)
-            cases += len(numbers.values) // 6
-            progress.status = f"{cases:,} cases"
-        if numbers.values or not cases:
-            found = len(numbers.values) or "none"
-            cause = f"expected six integers (three pieces, then their goal), found {found}"
-            raise source.error(reader.last_line(), cause)
-    return 0
-
-
-def _answer(source: Source, numbers: LocatedIntegers, moves_limit: int | None) -> None:
-    lines = None
-    if moves_limit is None:
-        lines = scan.judge_lines(_euclid.ascent.distance_many(numbers.columns(6)))
-    if lines:
-        sys.stdout.write(lines)
-    else:
-        for first in range(0, len(numbers.values), 6):
-            _answer_one(source, numbers, first, moves_limit)
-    sys.stdout.flush()
-
-
-def _answer_one(
-    source: Source, numbers: LocatedIntegers, first: int, moves_limit: int | None
-) -> None:
-    start, goal = numbers.values[first : first + 3], numbers.values[first + 3 : first + 6]
-    try:
-        jumps = _euclid.ascent.distance(start, goal)
-    except ValueError as error:
-        line = numbers.lines()[first if len(set(start)) < 3 else first + 3]
-        raise source.error(line, str(error)) from None
-    print("NO" if jumps is None else f"YES\n{jumps}")
-    if jumps and moves_limit is not None:
-        _show_moves(start, goal, moves_limit)
-        if jumps > moves_limit:
-            print(f"  {many(jumps - moves_limit, 'more jump')} not shown; raise --limit")
-
-
-def _show_moves(start: Sequence[int], goal: Sequence[int], limit: int) -> None:
-    # Two walks, so that memory does not grow with the limit.
-    low, high = min(start), max(start)
-    for left, _, right in islice(moves(start, goal), limit):
-        low, high = min(low, left), max(high, right)
-        if high - low >= _WIDEST_DRAWING:
-            break
-
-    def show(position: Sequence[int], remark: str = "") -> None:
-        places = range(low, high + 1) if high - low < _WIDEST_DRAWING else ()
-        drawing = "".join("o" if place in position else "." for place in places)
-        print(f"  {drawing}{'  ' if drawing else ''}{' '.join(map(str, position))}{remark}")
-
-    show(sorted(start), " (start)")
-    for position in islice(moves(start, goal), limit):
-        show(position)
+    """Load and run the one command that needs the ascent."""
+    return int(import_module(".checkers_command", __package__).checkers(path, moves_limit))
 
 
 BY_NAME = {"food-chain": food_chain, "checkers": checkers}
