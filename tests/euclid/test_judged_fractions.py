@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import pytest
 from judges import judge, numbers
 
 
@@ -9,6 +10,7 @@ def terms(*fractions):
     return [term for x in fractions for term in ((1, 0) if x is None else x.as_integer_ratio())]
 
 
+@pytest.mark.slow
 def test_stern_brocot_tree(rw, data):
     tree = rw.stern_brocot
 
@@ -28,6 +30,7 @@ def test_stern_brocot_tree(rw, data):
     judge(data, "stern_brocot_tree", lambda _, lines: (answer(*line) for line in lines))
 
 
+@pytest.mark.slow
 def test_rational_approximation(rw, data):
     def solver(_, lines):
         for n, x, y in numbers(lines):

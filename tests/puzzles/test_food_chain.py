@@ -108,6 +108,7 @@ def test_the_most_animals_cost_only_those_named(rw):
     assert (lie.row, lie.because) == (2, [1, 0])
 
 
+@pytest.mark.slow
 def test_more_statements_than_expected_among_many_animals(rw):
     n, draws = 5_000_000, np.random.default_rng(0)
     table = np.column_stack([draws.integers(1, 3, 120_000), draws.integers(1, 10**5, (120_000, 2))])
@@ -120,6 +121,7 @@ def test_more_statements_than_expected_among_many_animals(rw):
 
 
 @pytest.mark.parametrize("columns", [[0, 1, 2], [0, 2, 1]])
+@pytest.mark.slow
 def test_a_chain_of_a_million(rw, columns):
     animals = np.arange(1, 10**6)
     chain = np.column_stack([np.full_like(animals, 2), animals, animals + 1])[:, columns]

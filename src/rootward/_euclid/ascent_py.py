@@ -31,8 +31,7 @@ def positive_terms(x: Any) -> tuple[int, int]:
 
 def runs_to(x: Any) -> list[int]:
     """List the runs from the root down to a fraction. The ascent meets them in that order."""
-    p, q = positive_terms(x)
-    return climb(p, q)[0]
+    return climb(*positive_terms(x))[0]
 
 
 def terms(p: int, q: int) -> list[int]:

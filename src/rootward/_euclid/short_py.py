@@ -27,7 +27,8 @@ def climb(p: int, q: int) -> tuple[list[int], int]:
 
 def stride(p: int, q: int, least: int) -> tuple[list[int], Ends]:
     """Find the runs that leave both numbers at `least` or more, and the ends that they lead to."""
-    runs, (a, b, c, d) = [], (0, 1, 1, 0)
+    runs: list[int] = []
+    a, b, c, d = 0, 1, 1, 0
     if min(p, q, abs(p - q)) >= least:
         while (run := (p - least) // q) or not runs:  # Only the first may be empty.
             runs.append(run)
