@@ -54,6 +54,7 @@ __all__ = [
 # Modules that released pickles name, and where their contents are now.
 _MOVED = {
     "rootward.adjustment": "rootward",
+    "rootward.buckets": "rootward",
     "rootward.clustering": "rootward",
     "rootward.clusters": "rootward._clustering.components",
     "rootward.keyed": "rootward",

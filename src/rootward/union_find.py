@@ -7,7 +7,7 @@
 Each has the methods of its row and of its column, and all have those of `Partition`. An object is a
 *handle*: its state is in its `__core__`, which leaves every private name to subclasses.
 
-The body of a method marked `hot` runs on the pure backend, and its compiled twin is in
+The body of a method marked `_hot` runs on the pure backend, and its compiled twin is in
 _forest/single_calls_c.pyx. Either leaves the uncommon cases to _forest/calls.py.
 """
 
@@ -19,7 +19,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, SupportsIndex, TypeVar
 
 from ._base.arrays import flag_array, integer_array, object_array, verdict_array
-from ._base.backend import compiled_in, hot
+from ._base.backend import compiled_in
 from ._base.errors import NO_DEFAULT, Verdict, check_elements, no_such_element, reentered
 from ._base.lazy import Array, LazyModule
 from ._base.pickles import Stored, loading, state_of
@@ -37,7 +37,7 @@ else:  # The one way from the core into a job on tables
 
 __all__ = ["KeyedRelations", "KeyedUnionFind", "Merges", "Relations", "UnionFind"]
 
-_with_twins = compiled_in("rootward._forest.single_calls_c")
+_hot = compiled_in("rootward._forest.single_calls_c")
 
 # What a class takes as an element, and what it gives back as one.
 _Element = TypeVar("_Element", bound=Any)
@@ -68,7 +68,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         with loading(self, state):
             self.__core__.run(snapshots.restore, NOTHING, state)
 
-    @hot
+    @_hot
     def find(self, a: _Element) -> _Member:
         """Find the root of `a`'s set, which any union may change.
 
@@ -104,7 +104,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
                 raise no_such_element(x, engine.count)
             return engine.find(x)  # type: ignore[return-value]
 
-    @hot
+    @_hot
     def connected(self, a: _Element, b: _Element) -> bool:
         """Tell whether `a` and `b` are in one set.
 
@@ -140,7 +140,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
                 check_elements(engine.count, x, y)
             return engine.find(x) == engine.find(y)
 
-    @hot
+    @_hot
     def size(self, a: _Element) -> int:
         """Count the members of `a`'s set.
 
@@ -273,12 +273,13 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         return self.__core__.run(calls.roots)
 
-    @hot
+    @_hot
     def members(self, a: _Element) -> list[_Member]:
         """List the members of `a`'s set.
 
-        The first call takes linear time, and from then on an element takes 4 bytes more. Later
-        calls cost a sort of the set's members, whatever unions and rollbacks came between.
+        The first call takes linear time, and from then on an element takes 4 bytes more (40 on
+        the pure backend). Later calls cost a sort of the set's members, whatever unions and
+        rollbacks came between.
 
         Parameters
         ----------
@@ -304,7 +305,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         core = self.__core__
         return core.run(calls.members, index(a) if core.keys is None else a)
 
-    @hot
+    @_hot
     def copy(self) -> Self:
         """Make an independent object with the current state and no checkpoint, in linear time.
 
@@ -328,7 +329,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
             twin.__dict__.update(attributes)
         return twin
 
-    @hot
+    @_hot
     def checkpoint(self) -> None:
         """Open a checkpoint, which `rollback` can go back to. Checkpoints nest.
 
@@ -351,7 +352,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         self.__core__.run(Core.open, None)
 
-    @hot
+    @_hot
     def rollback(self) -> None:
         """Undo all since the newest checkpoint, and close it. It costs what it undoes.
 
@@ -372,7 +373,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         self.__core__.run(Core.close_newest, False)
 
-    @hot
+    @_hot
     def commit(self) -> None:
         """Keep all since the newest checkpoint, and close it.
 
@@ -393,7 +394,7 @@ class Partition(Stored, Handle, Generic[_Element, _Member]):
         """
         self.__core__.run(Core.close_newest, True)
 
-    @hot
+    @_hot
     def transaction(self) -> Transaction[Self]:
         """Make a `with` block that commits at its end, or rolls back on an exception.
 
@@ -423,7 +424,7 @@ class Joining(Partition[_Element, _Member]):
     __slots__ = ()
     __storage__ = NOTHING
 
-    @hot
+    @_hot
     def union(self, a: _Element, b: _Element) -> bool:
         """Join the sets of `a` and `b`, in nearly constant time.
 
@@ -469,7 +470,7 @@ class Joining(Partition[_Element, _Member]):
             finally:
                 core.busy = False
 
-    @hot
+    @_hot
     def merge(self, a: _Element, b: _Element) -> tuple[_Member, _Member] | None:
         """Join the sets of `a` and `b` as `union` does, and give their two roots.
 
@@ -557,7 +558,7 @@ class Relating(Partition[_Element, _Member]):
         """Whether the arithmetic runs in C. It stops once a value too big for C is stored."""
         return self.__core__.engine.compiled
 
-    @hot
+    @_hot
     def relate(self, a: _Element, b: _Element, d: Any) -> Verdict:
         """State that `value[b] = value[a] + d`, in nearly constant time.
 
@@ -590,7 +591,7 @@ class Relating(Partition[_Element, _Member]):
         """
         return _state(self.__core__, a, b, d, False)
 
-    @hot
+    @_hot
     def require(self, a: _Element, b: _Element, d: Any) -> Verdict:
         """State that `value[b] = value[a] + d` as `relate` does, but raise on a conflict.
 
@@ -623,7 +624,7 @@ class Relating(Partition[_Element, _Member]):
         """
         return _state(self.__core__, a, b, d, True)
 
-    @hot
+    @_hot
     def check(self, a: _Element, b: _Element, d: Any) -> Verdict:
         """Give the verdict that `relate` would on `value[b] = value[a] + d`, and change nothing.
 
@@ -656,7 +657,7 @@ class Relating(Partition[_Element, _Member]):
         ends = (index(a), index(b)) if core.keys is None else (a, b)
         return core.run(calls.check, *ends, storage, storage.encode(d))
 
-    @hot
+    @_hot
     def diff(self, a: _Element, b: _Element, default: Any = NO_DEFAULT) -> Any:
         """Find the `d` for which the statements imply `value[b] = value[a] + d`.
 
@@ -795,7 +796,7 @@ class Numbered(Partition[SupportsIndex, int]):
 
     __slots__ = ()
 
-    @hot
+    @_hot
     def add(self, count: SupportsIndex = 1) -> int:
         """Append elements, each in a set of its own.
 
@@ -853,7 +854,7 @@ class Keyed(KeyedHandle, Partition[_Key, _Key]):
         """Iterate over the keys that are there now, in order of insertion."""
         return _keys_below(self.__core__, len(self))
 
-    @hot
+    @_hot
     def add(self, key: _Key) -> None:
         """Add a key as a set of its own, unless it is there already.
 
@@ -956,10 +957,6 @@ class Merges(NamedTuple):
     sizes: Array
 
 
-Merges.__module__ = "rootward"  # A named tuple's body cannot set it.
-
-
-@_with_twins
 class UnionFind(Numbered, Joining[SupportsIndex, int]):
     """Disjoint sets of the elements `0..n-1`, which `len` counts.
 
@@ -1024,7 +1021,6 @@ class UnionFind(Numbered, Joining[SupportsIndex, int]):
         return Merges(*batches.change(self.__core__, batches.merges, a, b))
 
 
-@_with_twins
 class Relations(Numbered, Relating[SupportsIndex, int]):
     """Statements `value[b] = value[a] + d` about the elements `0..n-1`, as they arrive.
 
@@ -1087,7 +1083,6 @@ class Relations(Numbered, Relating[SupportsIndex, int]):
         return self.__core__.run(values)
 
 
-@_with_twins
 class KeyedUnionFind(Keyed[_Key], Joining[_Key, _Key]):
     """Disjoint sets of hashable keys, which are equal as in a dict.
 
@@ -1180,7 +1175,6 @@ class KeyedUnionFind(Keyed[_Key], Joining[_Key, _Key]):
         return self.__core__.run(explain, a, b)
 
 
-@_with_twins
 class KeyedRelations(Keyed[_Key], Relating[_Key, _Key]):
     """Statements `value[b] = value[a] + d` about hashable keys, as they arrive.
 

@@ -19,7 +19,6 @@ def public_calls(rw):
                 for method_name, method in inspect.getmembers(member, inspect.isroutine):
                     home = getattr(method, "__module__", None) or ""
                     is_ours = home.startswith("rootward") and hasattr(method, "__code__")
-                    is_ours |= getattr(method, "__objclass__", None) is member  # a compiled twin
                     if is_ours and not method_name.startswith("_"):
                         yield f"{name}.{method_name}", method
 

@@ -213,3 +213,18 @@ def test_calls_leak_nothing(rw):
         assert memory_after(300) - settled < 300 * 16  # less than one object a round
     finally:
         tracemalloc.stop()
+
+
+def test_a_deep_copy_takes_its_bound_methods_along(rw):
+    for sets, name in (rw.UnionFind(3), "union"), (rw.compat.scipy.DisjointSet(range(3)), "merge"):
+        twin, join = copy.deepcopy([sets, getattr(sets, name)])
+        join(0, 1)
+        assert (sets.connected(0, 1), twin.connected(0, 1)) == (False, True)
+
+
+def test_a_copy_is_compiled_again_once_the_big_value_is_gone(rw):
+    relations = rw.Relations(2)
+    with contextlib.suppress(KeyError), relations.transaction():
+        relations.relate(0, 1, 2**70)
+        raise KeyError
+    assert (relations.compiled, relations.copy().compiled) == (False, rw.Relations(2).compiled)

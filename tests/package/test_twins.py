@@ -2,7 +2,6 @@
 
 import inspect
 import pickle
-import pydoc
 import random
 import sys
 
@@ -84,16 +83,12 @@ def test_hot_methods_are_compiled_with_the_signatures_that_they_document():
             rw.compat.atcoder.DSU,
         ]
     for cls in classes:
-        with using("python"):
-            twin = getattr(sys.modules[cls.__module__], cls.__name__)
-        methods = [x for x in vars(cls).values() if type(x) is type(str.join)]
+        wrappers = inspect.getmembers(cls, lambda member: hasattr(member, "__wrapped__"))
+        methods = [(name, method) for name, method in wrappers if name[0] != "_"]
         assert methods
-        for method in methods:
-            pure = getattr(twin, method.__name__)
-            written = repr(parameters(pure)[1:]).replace("<no default>", "Ellipsis")
-            assert repr(parameters(method)[1:]) == written, method
-            assert inspect.getdoc(method) == inspect.getdoc(pure)
-            assert f"{method.__name__}(self, " in pydoc.plain(pydoc.render_doc(method))
+        for name, method in methods:
+            assert not inspect.isfunction(method) and method.__name__ == name
+            assert parameters(method) == parameters(method.__wrapped__), method
 
 
 def test_public_classes_have_the_same_members():

@@ -22,8 +22,8 @@ from . import Core, calls, plain_integers
 _Result = TypeVar("_Result")
 
 # Up to so many rows of keys are numbered one by one. Beyond that, the general reader's fixed cost
-# is repaid by its looking up many keys at once.
-_FEW_KEYS = 2048
+# is repaid by its looking up many keys at once; and sooner for an array, which it reads in place.
+_FEW_KEYS, _FEW_KEYS_IN_AN_ARRAY = 2048, 512
 
 
 def ask(core: Core, question: Callable[..., _Result], *columns: Any) -> _Result:
@@ -168,7 +168,7 @@ def _few_keys(*columns: Any) -> list[Any] | None:
     for column in columns:
         is_listed = type(column) is list or type(column) is tuple
         views = [column] if is_listed else plain_integers(column)
-        if views is None or len(views[0]) > _FEW_KEYS:
+        if views is None or len(views[0]) > (_FEW_KEYS if is_listed else _FEW_KEYS_IN_AN_ARRAY):
             return None
         ends.append(tuple(views[0]))
     return ends

@@ -38,7 +38,7 @@ cdef Py_ssize_t SLICE = 1 << 20
 cdef Py_ssize_t DENSE = 64  # A row for so many nodes touches nearly every page of them.
 cdef Py_ssize_t SMALL_LOG = 256  # entries that stay allocated, for the next checkpoint
 cdef Py_ssize_t SHORT = 1 << 10  # Up to so many rows, letting go of the GIL costs a large share.
-cdef Py_ssize_t LARGE_SHARE = 8  # A set with an eighth of the elements is found faster by a scan.
+cdef Py_ssize_t LARGE_SHARE = 3  # A set with a third of the elements is found faster by a scan.
 cdef AnyKind* ANY = NULL
 
 cdef enum:

@@ -1,4 +1,3 @@
-# cython: binding=False
 """The compiled twins of the hot methods in union_find.py, under the same classes and names.
 
 Each turns its arguments into elements, and answers from the forest in the core's critical section.
@@ -14,7 +13,6 @@ from libc.stdint cimport INT32_MAX, uint64_t
 from libc.string cimport strcmp
 
 from rootward._base.buffers cimport clamped_index
-from rootward._base.methods cimport rebound
 from rootward._forest.core_c cimport Core, Handle, readable, set_holder, writable
 from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport (
@@ -32,6 +30,7 @@ from rootward._forest import calls
 from rootward._forest.core_c import Transaction
 
 cdef object NO_DEFAULT = errors.NO_DEFAULT
+cdef object own_attributes = object.__getstate__
 cdef tuple VERDICTS = errors.VERDICTS
 
 # Each call passes a constant, so the compiler keeps only its own branch.
@@ -53,14 +52,8 @@ cdef enum:
     SLOW_PATH = -1  # in place of an outcome: make the call in its general form
 
 
-def _rebound(method, owner, bytes doc):
-    return rebound(method, owner, doc)
-
-
-# These classes have no objects: `compiled_in` moves their methods to the public classes.
-
-cdef class Partition(Handle):
-    def find(self, a):
+class Partition:
+    def find(Handle self not None, a):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, FIND, a, a, None)
@@ -68,7 +61,7 @@ cdef class Partition(Handle):
         cdef Py_ssize_t x = clamped_index(a), root = ask_elements(core, FIND, x, x, None)
         return core.run(calls.find, number(a, x)) if root == SLOW_PATH else root
 
-    def connected(self, a, b):
+    def connected(Handle self not None, a, b):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, CONNECTED, a, b, None)
@@ -79,7 +72,7 @@ cdef class Partition(Handle):
             return core.run(calls.connected, number(a, x), number(b, y))
         return <bint>connected
 
-    def size(self, a):
+    def size(Handle self not None, a):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, SIZE, a, a, None)
@@ -87,7 +80,7 @@ cdef class Partition(Handle):
         cdef Py_ssize_t x = clamped_index(a), size = ask_elements(core, SIZE, x, x, None)
         return core.run(calls.size, number(a, x)) if size == SLOW_PATH else size
 
-    def members(self, a):
+    def members(Handle self not None, a):
         cdef Core core = self.__core__
         cdef Py_ssize_t x = clamped_index(a) if core.keys is None else -1
         cdef list found
@@ -105,35 +98,37 @@ cdef class Partition(Handle):
                     set_holder(core, False)
         return core.run(calls.members, number(a, x) if core.keys is None else a)
 
-    def copy(self):
-        kind = type(self)
-        if kind.__module__ != "rootward":
+    def copy(Handle self not None):
+        kind, engine = type(self), self.__core__.engine
+        may_return_to_c = type(engine) is not Engine and engine.storage.layout is not None
+        if may_return_to_c or kind.__module__ != "rootward":
             return copy.copy(self)
         cdef Handle twin = kind.__new__(kind)
         self.__core__.copy_into(twin.__core__)
-        if attributes := (<object>self).__dict__:
+        # Reading `__dict__` would make one, which slows every later call of a method.
+        if attributes := own_attributes(self):
             (<object>twin).__dict__.update(attributes)
         return twin
 
-    def checkpoint(self):
+    def checkpoint(Handle self not None):
         self.__core__.claim()
         try:
             self.__core__.open(False)
         finally:
             self.__core__.unclaim()
 
-    def rollback(self):
+    def rollback(Handle self not None):
         self.__core__.close_newest(False)
 
-    def commit(self):
+    def commit(Handle self not None):
         self.__core__.close_newest(True)
 
-    def transaction(self):
+    def transaction(Handle self not None):
         return Transaction(self)
 
 
-cdef class Joining(Handle):
-    def union(self, a, b):
+class Joining:
+    def union(Handle self not None, a, b):
         cdef Core core = self.__core__
         cdef int merged
         if core.keys is not None:
@@ -145,7 +140,7 @@ cdef class Joining(Handle):
             return core.run(calls.union, number(a, x), number(b, y))
         return <bint>merged
 
-    def merge(self, a, b):
+    def merge(Handle self not None, a, b):
         cdef Core core = self.__core__
         cdef Py_ssize_t absorbed, kept = 0
         if core.keys is not None:
@@ -160,14 +155,14 @@ cdef class Joining(Handle):
         return core.run(calls.merge, number(a, x), number(b, y))
 
 
-cdef class Relating(Handle):
-    def relate(self, a, b, d):
+class Relating:
+    def relate(Handle self not None, a, b, d):
         return state(self.__core__, RELATE, a, b, d)
 
-    def require(self, a, b, d):
+    def require(Handle self not None, a, b, d):
         return state(self.__core__, REQUIRE, a, b, d)
 
-    def check(self, a, b, d):
+    def check(Handle self not None, a, b, d):
         cdef Core core = self.__core__
         cdef Py_ssize_t x, y, verdict
         if core.keys is not None:
@@ -185,7 +180,7 @@ cdef class Relating(Handle):
         storage = core.engine.storage
         return core.run(calls.check, a, b, storage, storage.encode(d))
 
-    def diff(self, a, b, default=NO_DEFAULT):
+    def diff(Handle self not None, a, b, default=NO_DEFAULT):
         cdef Core core = self.__core__
         if core.keys is not None:
             answer = ask_keys(core, DIFF, a, b, default)
@@ -208,8 +203,8 @@ cdef class Relating(Handle):
         return core.run(calls.diff, number(a, x), number(b, y), default)
 
 
-cdef class Numbered(Handle):
-    def add(self, count=1):
+class Numbered:
+    def add(Handle self not None, count=1):
         cdef Py_ssize_t extra = clamped_index(count)
         with cython.critical_section(self.__core__):
             forest = writable(self.__core__)
@@ -220,8 +215,8 @@ cdef class Numbered(Handle):
         return self.__core__.run(calls.add, number(count, extra))
 
 
-cdef class Keyed(Handle):
-    def add(self, key):
+class Keyed:
+    def add(Handle self not None, key):
         if change_keys(self.__core__, ADD, key, key, None) is NO_DEFAULT:
             self.__core__.run(calls.add_key, key)
 

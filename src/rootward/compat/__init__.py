@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from .._base.backend import BACKEND, compiled_in
 
-__all__ = ["AtCoderHandle", "DropInHandle", "NetworkXHandle", "SciPyHandle", "with_twins"]
+__all__ = ["AtCoderHandle", "DropInHandle", "NetworkXHandle", "SciPyHandle", "hot"]
 
-with_twins = compiled_in(f"{__name__}._handles_c")
+hot = compiled_in(f"{__name__}._handles_c")
 
 if TYPE_CHECKING or BACKEND == "python":
     from ._handles_py import AtCoderHandle, DropInHandle, NetworkXHandle, SciPyHandle

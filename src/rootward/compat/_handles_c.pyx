@@ -11,7 +11,6 @@ from rootward._forest.engine_c cimport Engine, add_reserved, outside
 from rootward._forest.links cimport Forest, find, join, size_of
 from rootward._keys.index_c cimport KeyIndex
 from rootward._base.buffers cimport clamped_index
-from rootward._base.methods cimport rebound
 from rootward._base.portable cimport small_int
 
 from collections.abc import Mapping
@@ -152,7 +151,8 @@ cdef class _View:
 
 
 class View(_View, Mapping):
-    __slots__ = ()
+    def __copy__(self):
+        return self
 
     def __repr__(self):
         return repr(dict(self))
@@ -218,19 +218,12 @@ cdef class AtCoderHandle:
         self.__core__ = Core.__new__(Core, NOTHING, None)
 
 
-def _rebound(method, owner, bytes doc):
-    return rebound(method, owner, doc)
-
-
-# These classes have no objects: `compiled_in` moves their methods to the public classes.
-
-@cython.binding(False)
-cdef class DisjointSet(DropInHandle):
-    def add(self, x):
+class DisjointSet:
+    def add(DropInHandle self not None, x):
         with cython.critical_section(self.__core__):
             self.__core__.insert(x)
 
-    def merge(self, x, y):
+    def merge(DropInHandle self not None, x, y):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
@@ -238,23 +231,22 @@ cdef class DisjointSet(DropInHandle):
             a, b = sets.root(a), sets.root(b)
             return join(sets.forest, min(a, b), max(a, b))
 
-    def connected(self, x, y):
+    def connected(DropInHandle self not None, x, y):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
             a, b = sets.known(x), sets.known(y)
             return sets.root(a) == sets.root(b)
 
-    def subset_size(self, x):
+    def subset_size(DropInHandle self not None, x):
         return self.__core__.weight(x)
 
-    def subset(self, x):
+    def subset(DropInHandle self not None, x):
         return self.__core__.members(x)
 
 
-@cython.binding(False)
-cdef class UnionFind(DropInHandle):
-    def union(self, *objects):
+class UnionFind:
+    def union(DropInHandle self not None, *objects):
         cdef DropInCore sets = self.__core__
         cdef Py_ssize_t a, b
         with cython.critical_section(sets):
@@ -265,28 +257,27 @@ cdef class UnionFind(DropInHandle):
                 sets.merge_all([sets.known_or_new(key) for key in objects])
 
 
-@cython.binding(False)
-cdef class DSU(AtCoderHandle):
-    def merge(self, a, b):
+class DSU:
+    def merge(AtCoderHandle self not None, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, b, &x, &y)
             join(forest, x, y)
             return find(forest, x)
 
-    def same(self, a, b):
+    def same(AtCoderHandle self not None, a, b):
         cdef Py_ssize_t x = 0, y = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, b, &x, &y)
             return find(forest, x) == find(forest, y)
 
-    def leader(self, a):
+    def leader(AtCoderHandle self not None, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, a, &x, &x)
             return find(forest, x)
 
-    def size(self, a):
+    def size(AtCoderHandle self not None, a):
         cdef Py_ssize_t x = 0
         with cython.critical_section(self.__core__):
             forest = read_pair(self.__core__, a, a, &x, &x)

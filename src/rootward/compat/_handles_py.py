@@ -103,8 +103,6 @@ class DropInCore(Core):
 class View(Mapping[Any, Any]):
     """A read-only mapping of each key to its root, or to the size of its set."""
 
-    __slots__ = ("_look_up", "_sets")
-
     def __init__(self, sets: DropInCore, gives_weights: bool) -> None:
         self._sets, self._look_up = sets, sets.weight if gives_weights else sets.root_key
 

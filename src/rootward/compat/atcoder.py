@@ -4,16 +4,14 @@ from operator import index
 from typing import Any
 
 from .._base import errors
-from .._base.backend import hot
 from .._base.pickles import Stored, loading, state_of
 from .._forest import Core, snapshots
 from .._values.storage import NOTHING
-from . import AtCoderHandle, with_twins
+from . import AtCoderHandle, hot
 
 __all__ = ["DSU"]
 
 
-@with_twins
 class DSU(Stored, AtCoderHandle):
     """Disjoint groups of the elements `0..n-1`, as in ac-library-python.
 

@@ -3,15 +3,13 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
-from .._base.backend import hot
 from .._base.errors import reentered
-from . import NetworkXHandle, with_twins
+from . import NetworkXHandle, hot
 from ._keyed import KeyedDropIn
 
 __all__ = ["UnionFind"]
 
 
-@with_twins
 class UnionFind(NetworkXHandle, KeyedDropIn):
     """Disjoint sets of hashable keys, as in NetworkX. `sets[x]` is x's root, and inserts a new x.
 

@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from .._base.backend import hot
 from .._base.lazy import Array, LazyModule, np
 from .._connected import connected
-from . import SciPyHandle, with_twins
+from . import SciPyHandle, hot
 from ._keyed import KeyedDropIn
 
 __all__ = ["DisjointSet", "connected_components"]
@@ -17,7 +16,6 @@ _original = LazyModule("scipy.sparse.csgraph")
 _NEGLIGIBLE = 1e-8
 
 
-@with_twins
 class DisjointSet(SciPyHandle, KeyedDropIn):
     """Disjoint subsets of hashable keys, as in SciPy. `subsets[x]` is the root of x's subset.
 
