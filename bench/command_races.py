@@ -84,6 +84,23 @@ def audit():
     }
 
 
+@race(
+    SECTION,
+    "`rootward audit`, 2·10⁵ rows, with 20 loops of 10⁵ to show",
+    {PYARROW: 1 / 1.5},
+    rounds=2,
+    answer=None,
+)
+def audit_of_long_loops():
+    chain = (f"k{x},k{x + 1},1\n" for x in range(200_000))
+    wrong = (f"k{4000 * x},k{4000 * x + 100_000},{x}\n" for x in range(20))
+    path = saved("long-loops.csv", ["from,to,offset\n", *chain, *wrong])
+    return {
+        OURS: lambda _: output_of(ROOTWARD, "audit", path, "--group", "real", status=1),
+        PYARROW: lambda _: output_of(sys.executable, "-c", WITH_PYARROW, path),
+    }
+
+
 def least_key_of_each_set(path):
     """What two tables of the same sets share, however they order and number them."""
     frame = (pl.read_csv if path.suffix == ".csv" else pl.read_parquet)(path).sort("key")

@@ -74,3 +74,8 @@ def test_a_word_over_numbers_is_no_header_if_words_follow_far_down(command):
     keys = with_keys("\n".join(["x", *map(str, range(300)), "y"]))
     assert "--no-keys-header" in refusal(command, "components", "1,2", *keys)
     assert sets_of(command, "1,2", *keys, "--no-keys-header")[0] == ["x"]
+
+
+def test_a_key_with_a_comma_far_down_a_bare_list_is_not_cut(command):
+    keys = with_keys("\n".join([*map(str, range(300)), "Acme, Inc"]))
+    assert refusal(command, "components", "1,2", *keys).startswith("keys0:301: ")

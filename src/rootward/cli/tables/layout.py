@@ -166,7 +166,8 @@ class Reading:
     def _guess_layout(self, delimiter: str) -> TextLayout:
         """Place the columns, by the options and by any empty margin on the left."""
         options, names = self._options, self._widened(self.named_header or Row(0, [], 0, ""))
-        margin, width = 0, 0
+        # A list of bare keys must stay one: `Acme, Inc` far down it is no key and a note.
+        margin, width = 0, int(bool(options.key_list) and all(it.width == 1 for it in self.rows))
         if not (options.columns or options.key_list):
             # A table need not start in a sheet's first column.
             needed = options.total

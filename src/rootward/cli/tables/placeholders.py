@@ -1,7 +1,7 @@
 """Keys that may stand for no value. As a key, one would join all the rows that hold it."""
 
-import re
 import shlex
+import string
 from collections.abc import Iterator
 
 from ..._base.lazy import Array, np
@@ -12,10 +12,12 @@ from .cells import BATCH_ROWS, TEXT, CellArray, RowBatch, end_to_end, matching, 
 # `Nan` and `Na` are names.
 MISSING_WORDS = r"(?i:null|none)|\(null\)|\\N|nan|NaN|NAN|NaT|NA|<NA>|N/A|n/a|#N/A"
 _PLACEHOLDER = rf"{MISSING_WORDS}|[^\pL\pN]+"
-_LONGEST_N_WORD = len("none")
-# In UTF-8 these bytes begin only digits and letters: Latin, Cyrillic, Chinese and Korean ones.
-_WORD_START = re.compile(rb"[0-9A-Za-z\xc4-\xc9\xd0\xd1\xe5-\xe9\xeb\xec]")
-_BEGINS_A_WORD = np.array([bool(_WORD_START.match(bytes([byte]))) for byte in range(256)])
+# By its first byte in UTF-8, the most bytes that such a key has. This spares most keys the pattern.
+_LONGEST = np.full(256, 2**62)
+_LONGEST[0xC3:0xE0] = 6  # Alphabets, with a few marks such as Arabic's `?`: up to three of those.
+_LONGEST[[0xE0, 0xE1, *range(0xE3, 0xEE)]] = 9  # The same for Asian scripts; E2 begins symbols.
+_LONGEST[[*(string.ascii_letters + string.digits).encode(), *range(0xE5, 0xEA)]] = 0  # and Chinese
+_LONGEST[[*b"nN"]] = len("none")
 # A frequent key stands in this many rows of the sample, and this many times as many as the next.
 # Counts that vary by chance alone are not that far apart.
 _FEWEST_ROWS, _TIMES_THE_NEXT, _MOST_FREQUENT_KEYS = 10, 5, 5
@@ -25,8 +27,7 @@ _GOLDEN = np.uint32(2_654_435_769)  # 2³² over the golden ratio: Fibonacci has
 def are_placeholders(keys: CellArray) -> Array:
     """Mark the text keys that may stand for no value. Most are cleared by their first byte."""
     sizes, first = sizes_and_starts(keys)
-    mask: Array = ~_BEGINS_A_WORD[first]
-    mask |= (sizes <= _LONGEST_N_WORD) & ((first == ord("n")) | (first == ord("N")))
+    mask: Array = sizes <= _LONGEST[first]
     if mask.any():
         mask[mask] = matching(keys.filter(mask), _PLACEHOLDER)
     return mask
