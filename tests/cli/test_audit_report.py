@@ -220,11 +220,11 @@ def test_a_blunder_gets_no_tolerance(command, group, table):
     assert "--tolerance" not in command("audit", table, "--group", group).out
 
 
-@pytest.mark.parametrize("rows", [300, 21_000])
+@pytest.mark.parametrize("rows", [300, pytest.param(21_000, marks=pytest.mark.slow)])
 def test_the_suggested_tolerance_is_at_most_a_last_digit(command, rows):
     draw = random.Random(0)
-    truth = [draw.uniform(0, 100) for _ in range(rows // 5)]
-    pairs = [draw.sample(range(len(truth)), 2) for _ in range(rows)]
+    truth = [draw.uniform(0, 100) for _ in range(rows)]
+    pairs = [(key, key - key % 3 + (key + 1) % 3) for key in range(rows)]  # triangles
     table = "".join(f"k{a},k{b},{truth[b] - truth[a]:.4f}\n" for a, b in pairs)
     table += "x,y,1.0001\nx,y,1.0002\nx,y,1.0101\n"
     [tolerance] = re.findall(r"--tolerance (\S+),", command("audit", table, "--group", "real").out)

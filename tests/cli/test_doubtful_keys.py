@@ -54,7 +54,9 @@ def in_each_format(rows):
     return text, workbook(One=[header, *rows]), parquet(**columns)
 
 
-@pytest.mark.parametrize("gap", ["NULL", "nan", "NA", "\\N", "<NA>", *"-?.—\u061f", "-" * 20, "NONE", "none", "--"])
+@pytest.mark.parametrize(
+    "gap", ["NULL", "nan", "NA", "\\N", "<NA>", *"-?.—\u061f", "-" * 20, "NONE", "none", "--"]
+)
 def test_a_key_that_spells_a_missing_value(command, gap):
     columns = "--columns", "a,b"
     for table in in_each_format([["cy", "di", 1], ["ann", gap, 1], ["bo", gap, 2]]):
