@@ -87,7 +87,7 @@ def audit():
 @race(
     SECTION,
     "`rootward audit`, 2·10⁵ rows, with 20 loops of 10⁵ to show",
-    {PYARROW: 1 / 1.5},
+    {PYARROW: None},  # The script finds no loops or rivals.
     rounds=2,
     answer=None,
 )
