@@ -3,6 +3,7 @@
 from functools import cache
 from uuid import UUID
 
+import by_hand
 import fastdsu
 import numpy as np
 import pandas as pd
@@ -107,27 +108,10 @@ BY_HAND = "a hand-written union-find on a dict"
 
 
 def components_by_hand(a, b):
-    """Each key's label, in order of first appearance. It has sizes and path halving."""
-    parent, size = {}, {}
-
-    def find(x):
-        while (above := parent[x]) != x:
-            parent[x] = x = parent[above]
-        return x
-
-    for x, y in zip(a, b, strict=True):
-        if x not in parent:
-            parent[x], size[x] = x, 1
-        if y not in parent:
-            parent[y], size[y] = y, 1
-        x, y = find(x), find(y)
-        if x != y:
-            if size[x] < size[y]:
-                x, y = y, x
-            parent[y] = x
-            size[x] += size[y]
-    labels = {}
-    return [labels.setdefault(find(key), len(labels)) for key in parent]
+    """Each key's label, in order of first appearance."""
+    sets = by_hand.KeyedUnionFind()
+    sets.union_many(a, b)
+    return sets.components()[1]
 
 
 for rows, goal in (8, 0.5), (100, 2.5):

@@ -92,7 +92,7 @@ class FixedPointErrors(ErrorModel):
 
     def __init__(self, storage: FixedPoint | MeasuredVectors) -> None:
         super().__init__(storage)
-        scalar = storage if isinstance(storage, FixedPoint) else storage.lane
+        scalar = storage if isinstance(storage, FixedPoint) else storage.scalar
         self.bound, self.stored_tolerance = scalar.bound, scalar.encode(scalar.tolerance)
         # The storage's slack stays below 1 whatever the tolerance, but floats must resolve ours.
         self.slack = max(self.slack / max(self.tolerance, 1), 2.0**-46)

@@ -45,6 +45,8 @@ class Operations:
 class Level:
     """`links` has each element's arcs, and `state` its value. `arcs` is their number."""
 
+    __slots__ = "arcs", "arithmetic", "cluster", "links", "n", "state"
+
     def __init__(self, arithmetic: Operations, links: list[list[InArc]], values: list[Any]) -> None:
         self.arithmetic, self.links, self.state = arithmetic, links, values
         self.n, self.arcs = len(links), sum(map(len, links))

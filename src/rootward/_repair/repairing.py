@@ -15,7 +15,7 @@ from .._base.lazy import Array, np
 from .._base.threads import cached_property
 from .._graphs.rivals import Rivals, Votes
 from .._tables.exporting import from_array
-from .._tables.result_table import Column, Keys, ResultTable, html_of
+from .._tables.result_table import Keys, ResultColumn, ResultTable, html_of
 from . import Slack, stored
 from .certificate import Certificate, Misclosures, certify, provable
 from .exchange import exchange_rows
@@ -195,7 +195,7 @@ class RepairCore:
     def html(self) -> str:
         """Render the summary over the first of the wrong rows."""
         given, weights, rows = self.given, self.problem.weights, self.worst_first()
-        columns: dict[str, Column] = {
+        columns: dict[str, ResultColumn] = {
             "row": rows,
             "a": self._keys(given.a[rows]),
             "b": self._keys(given.b[rows]),
@@ -206,7 +206,7 @@ class RepairCore:
             columns["weight"] = weights[rows]
         return html_of(ResultTable(columns), f"Repair: {self.summary()}", np.arange(len(rows)))
 
-    def _keys(self, elements: Array) -> Column:
+    def _keys(self, elements: Array) -> ResultColumn:
         """Make a column of these elements, as their keys if they have any."""
         known = self.given.keys
         return elements if known is None else Keys(known, elements)

@@ -29,7 +29,6 @@ class Choices(NamedTuple):
 
 # An array holds numbers, booleans or objects. One of two dimensions has a vector in each row.
 ResultColumn: TypeAlias = Array | Keys | Choices
-Column: TypeAlias = ResultColumn
 
 
 class ResultTable(Stored):

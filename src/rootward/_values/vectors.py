@@ -23,7 +23,7 @@ class Vectors(Storage):
     def __init__(self, group: Any, k: int) -> None:
         super().__init__(group)
         self.k = k
-        self.lane: Storage = INTEGERS
+        self.scalar: Storage = INTEGERS
         self.layout: Layout | None = Layout("vector", k, is_vector=True)
         self.identity = (0,) * k
         self.combine = lambda x, y: tuple(map(add, x, y))
@@ -32,13 +32,13 @@ class Vectors(Storage):
     def encode(self, value: Any, read: Callable[[Any], Any] | None = None) -> tuple[Any, ...]:
         if isinstance(value, Set | Mapping | bytes | str):
             raise TypeError(f"a vector is a sequence of {self.noun}, not {type(value).__name__}")
-        vector = tuple(map(read or self.lane.encode, value))
+        vector = tuple(map(read or self.scalar.encode, value))
         if len(vector) != self.k:
             raise ValueError(f"{self.group!r} takes {self.k} {self.noun}, not {len(vector)}")
         return vector
 
     def to_words(self, stored: tuple[int, ...]) -> list[int] | None:
-        numbers: list[Any] = list(map(self.lane.to_words, stored))
+        numbers: list[Any] = list(map(self.scalar.to_words, stored))
         return None if None in numbers else list(chain.from_iterable(numbers))
 
     def from_words(self, words: list[int]) -> tuple[int, ...]:
@@ -47,7 +47,7 @@ class Vectors(Storage):
     def encode_column(self, values: ColumnValues) -> Any:
         if isinstance(values, list) or values.shape[1:] != (self.k,):
             return super().encode_column(values)
-        numbers = self.lane.encode_column(values.reshape(-1))
+        numbers = self.scalar.encode_column(values.reshape(-1))
         if isinstance(numbers, list):
             return self._grouped(numbers)
         return self.table(
@@ -62,12 +62,12 @@ class Vectors(Storage):
             numbers: Any = list(chain.from_iterable(column))
         else:
             numbers = self.table(column).view("int64").reshape(-1)
-        return self.lane.array(numbers).reshape(-1, self.k)
+        return self.scalar.array(numbers).reshape(-1, self.k)
 
     def unpack(self, column: Any) -> list[Any]:
         if isinstance(column, list):
             return column
-        return self._grouped(self.lane.unpack(self.table(column).view("int64").reshape(-1)))
+        return self._grouped(self.scalar.unpack(self.table(column).view("int64").reshape(-1)))
 
     def _grouped(self, numbers: list[int]) -> list[tuple[int, ...]]:
         return list(zip(*[iter(numbers)] * self.k, strict=True))
@@ -79,26 +79,27 @@ class MeasuredVectors(Vectors):
     noun = "numbers"
     fallible = True
 
-    def __init__(self, group: Any, k: int, lane: FixedPoint) -> None:
+    def __init__(self, group: Any, k: int, scalar: FixedPoint) -> None:
         super().__init__(group, k)
-        self.lane: FixedPoint = lane
-        self.layout = lane.layout_for(k, is_vector=True)
-        self.tolerance = lane.tolerance
-        self.agree = lambda claimed, implied: all(map(lane.agree, claimed, implied))
+        self.scalar: FixedPoint = scalar
+        self.layout = scalar.layout_for(k, is_vector=True)
+        self.tolerance = scalar.tolerance
+        self.agree = lambda claimed, implied: all(map(scalar.agree, claimed, implied))
 
     def canonical(self, stored: tuple[int, ...]) -> tuple[int, ...]:
-        self.lane.canonical(max(map(abs, stored)))
+        self.scalar.canonical(max(map(abs, stored)))
         return stored
 
     def decode(self, stored: tuple[int, ...]) -> tuple[float, ...]:
-        return tuple(map(self.lane.decode, stored))
+        return tuple(map(self.scalar.decode, stored))
 
     def checked(self, value: Any) -> tuple[float, ...]:
-        return self.encode(value, self.lane.checked)
+        return self.encode(value, self.scalar.checked)
 
     def exact(self, stored: tuple[int, ...]) -> tuple[Any, ...]:
-        return tuple(map(self.lane.exact, stored))
+        return tuple(map(self.scalar.exact, stored))
 
     def from_words(self, words: list[int]) -> tuple[int, ...]:
         step = len(words) // self.k
-        return tuple(self.lane.from_words(words[i : i + step]) for i in range(0, len(words), step))
+        starts = range(0, len(words), step)
+        return tuple(self.scalar.from_words(words[i : i + step]) for i in starts)
