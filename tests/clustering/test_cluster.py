@@ -98,6 +98,15 @@ def test_a_high_threshold_does_not_make_a_likely_match_a_strong_objection(rw):
     assert (found.n_sets, found.overruled.tolist()) == (1, [2])
 
 
+def test_a_threshold_need_only_convert_to_a_float(rw):
+    class Scalar:
+        def __float__(self):
+            return 0.9
+
+    found = rw.cluster(list("aba"), list("bcc"), [1, 0.9999, 0.79], threshold=Scalar())
+    assert found.overruled.tolist() == [2]
+
+
 def test_with_the_threshold_as_neutral_rows_go_by_their_distance_from_it(rw):
     found = rw.cluster(list("aba"), list("bcc"), [1, 0.9999, 0.79], threshold=0.9, neutral=0.9)
     assert found.overruled.tolist() == [1]

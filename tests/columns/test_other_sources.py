@@ -29,8 +29,21 @@ def test_a_cursors_rows_are_no_keys_for_pairs_of_numbers(rw, row_factory):
     for call in rw.components, rw.cluster:
         with pytest.raises(TypeError, match=r"`keys` holds tuples of one field .* out of each row"):
             call([1], [2], keys=connection.execute("values (1), (2)"))
+    with pytest.raises(TypeError, match="`old_keys` holds tuples of one field"):
+        rw.components([1], [2]).stable_ids(connection.execute("values (1), (2)"), [0, 0], 1)
+    with pytest.raises(TypeError, match="`together` holds tuples of one field"):
+        rw.cluster([1], [2], together=(connection.execute("values (1)"), [2]))
     keys = (row[0] for row in connection.execute("values (3), (2)"))
     assert rw.components([1], [2], keys=keys).keys == [3, 2, 1]
+    connection.close()
+
+
+@pytest.mark.parametrize("keys", [[7, 1, 2], ["xy", "a", "b"]])
+def test_a_cursor_may_give_bare_keys_that_are_in_no_pair(rw, keys):
+    connection = sqlite3.connect(":memory:")
+    connection.row_factory = lambda cursor, row: row[0]
+    cursor = connection.execute("values (?)", keys[:1])
+    assert rw.components(keys[1:2], keys[2:], keys=cursor).keys == keys
     connection.close()
 
 
@@ -114,6 +127,19 @@ def test_batches_that_refill_one_buffer(rw, kind):
         assert rw.components("a", "a", data=source()).keys == keys
         assert rw.components([], [], keys=source()).keys == keys
     assert rw.components("a", "a", data=map(pa.table, refilling(kind))).keys == keys
+
+
+@needs_duckdb
+@pytest.mark.parametrize("kind", ["text", "numbers", "dictionary"])
+def test_refilled_batches_that_are_read_before_the_query_for_keys(rw, kind):
+    keys = list(range(8)) if kind == "numbers" else [f"{n:03}" for n in range(8)]
+    first = duckdb.connect().sql(f"select {keys[0]!r}")
+    assert rw.cluster("a", "a", data=refilling(kind), keys=first).keys == keys
+
+
+def test_an_iterator_that_starts_with_none_is_not_taken_for_an_empty_one(rw):
+    with pytest.raises(TypeError, match=r"data must be a table.*not NoneType"):
+        found_in(rw, iter([None, PAIRS]))
 
 
 class ForeignBatch:

@@ -121,7 +121,8 @@ def checked_threshold(threshold: Any, scores: Array | None) -> float:
 def checked_neutral(neutral: Any, threshold: Any, scores: Array | None) -> float:
     """Check a user's neutral score, or choose it by their threshold, which has been checked."""
     if neutral is None:
-        return EVEN_ODDS if threshold is None or 0 < threshold <= 1 else _as_printed(threshold)
+        cut = EVEN_ODDS if threshold is None else _as_printed(threshold)
+        return EVEN_ODDS if 0 < cut <= 1 else cut
     if scores is None:
         raise ValueError("`neutral` needs a column of scores")
     if not isfinite(neutral):

@@ -234,6 +234,10 @@ class Categories:
     def objects(self) -> Array:
         return object_array(self.entries.tolist())
 
+    @cached_property
+    def detached(self) -> "Categories":
+        return Categories(self.entries.detached())
+
 
 _in_use: WeakValueDictionary[Hashable, Categories] = WeakValueDictionary()
 
@@ -279,7 +283,9 @@ class Coded(Chunk):
         return chunk
 
     def _copied(self) -> Chunk:
-        return self.gathered() or ListChunk(self.tolist())
+        if self._uses_few:
+            return self.gathered() or ListChunk(self.tolist())
+        return self.gathered() or Coded(self.values.copy(), self.categories.detached)
 
     def _objects(self) -> list[Any]:
         if not self._uses_few:
@@ -338,6 +344,10 @@ class ReadColumn:
 
     def __len__(self) -> int:
         return sum(map(len, self.chunks))
+
+    def detached(self) -> "ReadColumn":
+        """Copy the rows into memory of their own."""
+        return ReadColumn([chunk.detached() for chunk in self.chunks], self.is_table)
 
 
 def aligned(columns: Sequence[list[Chunk]], rows: int, longest: int) -> Iterator[list[Chunk]]:

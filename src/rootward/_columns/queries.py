@@ -158,7 +158,7 @@ def _iterated_tables(tables: Iterator[Any], names: list[Hashable]) -> Iterator[A
     first, tables = peeked(tables)
     if is_record_batch(first):
         return _arrow_batches(pa.schema(first.schema), tables, names)
-    return iter([{name: [] for name in names}]) if first is None else map(_read_afresh, tables)
+    return chain(map(_read_afresh, tables), [{name: [] for name in names}])  # There may be none.
 
 
 def _read_afresh(table: Any) -> Any:

@@ -264,6 +264,8 @@ def check_can_match(name: str, key: Any, others: Sequence[Any]) -> None:
 
     `key` is one of its keys, and `others` are keys of the pairs.
     """
+    if isinstance(key, Sequence) and not isinstance(key, str | bytes):
+        key = tuple(key)  # A cursor's rows may be of its own class.
     held, kinds = kind_of(key), list(map(kind_of, others))
     may_equal_anything = any("objects" in kind for kind in (held, *kinds))  # even in one field
     if held not in kinds and not may_equal_anything:

@@ -39,10 +39,12 @@ def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
 
 def overall_ranks(keys: KnownKeys, chosen: Array) -> Array:
     """Rank the keys with these numbers, as int64. If they have no total order, go kind by kind."""
+    if len(chosen) < 2:
+        return np.zeros(len(chosen), np.int64)
     group = np.full(len(keys), -1, np.int32)
     group[chosen] = 0
     ranks = key_ranks(keys, group, 1)[chosen]
-    if len(chosen) > 1 and not ranks.any():
+    if not ranks.any():
         kind_of_key = list(map(kind_of, keys.tolist(chosen)))
         kinds, group[chosen] = np.unique(kind_of_key, return_inverse=True)
         ranks = key_ranks(keys, group, len(kinds))[chosen]

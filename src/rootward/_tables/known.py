@@ -12,7 +12,7 @@ from .._base.progress import Progress
 from .._base.threads import watch_forks
 from .._columns import queries
 from .._columns.chunks import aligned
-from .._columns.reading import check_lengths
+from .._columns.reading import check_lengths, read_column
 from .._columns.streaming import GrowingArray, GrowingColumn, batches_of, checked_names
 from .._keys import KeyIndex
 from .._keys.numbering import (
@@ -186,7 +186,7 @@ class PairReader:
             # An open reader may hold the connection that `keys` needs, until it has been read.
             is_open = isinstance(self._data, Iterator) or queries.offers(self._data, "scan_batches")
             if is_open and queries.needs_the_connection(self._keys):
-                return self._number(list(batches), take)
+                return self._number([list(map(_detached, x)) for x in batches], take)
             return self._number(batches, take)
 
     def _number(
@@ -232,11 +232,15 @@ class PairReader:
         return [x.finished() if isinstance(x, GrowingColumn) else x for x in self._beside]
 
 
+def _detached(column: Any) -> Any:
+    """Copy a batch's column, if it has that one, since the next batch may refill its memory."""
+    return None if column is None else read_column(column).detached()
+
+
 def _check_type_of_keys(keys: Any, first: Any, pair: list[Any]) -> None:
     """Refuse a user's `keys`, of which none is in a pair, if it has one type and that is why."""
-    if queries.offers(keys, "__next__", "fetchone"):  # A cursor's rows may be of its own class.
-        check_can_match("keys", tuple(first), pair)
-    elif queries.is_query(keys) or not isinstance(keys, list | tuple | Set | Mapping | Iterator):
+    is_typed = queries.is_query(keys) or queries.offers(keys, "fetchone")
+    if is_typed or not isinstance(keys, list | tuple | Set | Mapping | Iterator):
         check_can_match("keys", first, pair)
 
 
