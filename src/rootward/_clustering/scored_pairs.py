@@ -11,7 +11,7 @@ So each row's place depends on that row alone, and no two different scores of ma
 
 import sys
 from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base.errors import at_row, brief
 from .._base.lazy import Array, np
@@ -31,25 +31,20 @@ _BLOCK = 1 << 15  # rows whose confidence is worked out at a time, which then st
 _MIRROR_ERROR = 2.5 * sys.float_info.epsilon
 
 
-class ScoredPairs:
+class ScoredPairs(NamedTuple):
     """Pairs of the keys' numbers, as int32. With no scores, every row says "same".
 
     The scores may be floats of any width, and that width holds the threshold exactly. `together`
     has a row for each pair that is joined before all others.
     """
 
-    def __init__(
-        self,
-        keys: KnownKeys,
-        a: Array,
-        b: Array,
-        scores: Array | None,
-        threshold: float,
-        neutral: float,
-        together: Array,
-    ) -> None:
-        self.keys, self.a, self.b, self.together = keys, a, b, together
-        self.scores, self.threshold, self.neutral = scores, threshold, neutral
+    keys: KnownKeys
+    a: Array
+    b: Array
+    scores: Array | None
+    threshold: float
+    neutral: float
+    together: Array
 
     def says_same(self) -> Array:
         """Flag the rows whose score reaches the threshold."""

@@ -16,7 +16,6 @@ from . import arrow
 from .chunks import forget_categories
 
 dask = LazyModule("dask")
-dask_core = LazyModule("dask.core")
 polars = LazyModule("polars")
 
 # What runs a query whole, in Dask, Ibis, polars, Arrow's data sets and Parquet's readers. The first
@@ -246,12 +245,9 @@ def _arrow_batches(schema: Any, batches: Iterable[Any], names: list[Hashable]) -
 
 def _polars_batches(query: Any) -> Iterator[Any]:
     """Run a lazy frame, and yield at least one frame."""
-    is_empty = True
-    for frame in query.collect_batches() if offers(query, "collect_batches") else [query.collect()]:
-        is_empty = False
-        yield frame
-    if is_empty:
-        yield query.clear().collect()
+    frames = query.collect_batches() if offers(query, "collect_batches") else [query.collect()]
+    first, frames = peeked(iter(frames))
+    return iter([query.clear().collect()]) if first is None else frames
 
 
 def _dask_partitions(frame: Any) -> Iterator[Any]:
@@ -265,26 +261,17 @@ def _dask_partitions(frame: Any) -> Iterator[Any]:
         return
     frame = frame.optimize()
     graph, partitions, step = dict(frame.__dask_graph__()), frame.__dask_keys__(), get_threads()
-    inputs, readers = dask_core.get_deps(graph)
+    _, readers = dask.core.get_deps(graph)
     unread = set(partitions)
     for start in range(0, len(partitions), step):
         wanted = partitions[start : start + step]
-        tasks = _tasks_behind(wanted, inputs)
+        tasks, _ = dask.optimization.cull(graph, wanted)
         unread.difference_update(wanted)
         for task in tasks:
             readers[task] = {reader for reader in readers[task] if reader not in tasks}
         needed_later = [task for task in tasks if readers[task] or task in unread]
         results = schedule({task: graph.pop(task) for task in tasks}, [wanted, needed_later])
         for task, value in zip(needed_later, results[1], strict=True):
-            graph[task], inputs[task] = (dask_core.literal(value),), set()
+            graph[task] = (dask.core.literal(value),)
         yield from results[0]
-        del results
-
-
-def _tasks_behind(wanted: list[Any], inputs: dict[Any, set[Any]]) -> set[Any]:
-    """Collect these tasks of a Dask graph, and all that they need."""
-    tasks, found = set(), set(wanted)
-    while found:
-        tasks |= found
-        found = {needed for task in found for needed in inputs[task]} - tasks
-    return tasks
+        del results, tasks

@@ -93,9 +93,8 @@ class Rivals:
         """Per row, whether it is a rival of some wrong row."""
         flags = np.zeros(len(self.kept), np.bool_)
         flags[self.bridges.rows] = flags[self._votes.kept] = True
-        flags[self.unchecked] = (
-            False  # Any other bridge of the kept rows has a wrong row across it.
-        )
+        # Any other bridge of the kept rows has a wrong row across it.
+        flags[self.unchecked] = False
         return np.asarray(flags & self.kept)
 
     @cached_property

@@ -19,7 +19,7 @@ from .._base.times import TimeType, measure
 from .._keys.identity import identity
 from .._keys.numbering import kind_of
 from . import sorting
-from .known import BYTES, FLOAT64, INT64, STRUCT, TEXT, UINT64, UUIDS, KnownKeys
+from .known import FLOAT64, INT64, STRUCT, TEXT, UINT64, UUIDS, KnownKeys
 
 _SIGN_BIT = 1 << 63
 
@@ -29,8 +29,8 @@ def key_ranks(keys: KnownKeys, component: Array, n_components: int) -> Array:
     members, sizes = sorting.grouped(component, np.ones(n_components, np.bool_))
     sizes = sizes[sizes > 0]
     ranks = np.zeros(len(keys), np.int32)
-    packed, sorter = keys.packed(members), _SortByWords(sizes)
-    if packed is not None and _sort_packed(sorter, *packed):
+    if packed := keys.packed(members):
+        _sort_packed(sorter := _SortByWords(sizes), *packed)
         ranks[members[sorter.order]] = np.arange(len(members), dtype=np.int32)
     else:
         ranks[members] = _ranks_of_objects(keys.tolist(members), sizes)
@@ -81,11 +81,12 @@ class _SortByWords:
         self._sizes = sizes[sizes > 1]
 
 
-def _sort_packed(sorter: _SortByWords, form: Any, contents: list[Any]) -> bool:
-    """Sort keys as `KnownKeys.packed` gives them. False for a form that only Python can order."""
+def _sort_packed(sorter: _SortByWords, form: Any, contents: list[Any]) -> None:
+    """Sort keys as `KnownKeys.packed` gives them."""
     if form == STRUCT:
-        return all(_sort_packed(sorter, *field) for field in contents)
-    if form in (INT64, UINT64) or isinstance(form, TimeType):
+        for field in contents:
+            _sort_packed(sorter, *field)
+    elif form in (INT64, UINT64) or isinstance(form, TimeType):
         words = np.frombuffer(contents[0], np.uint64)[sorter.tied]
         # With its sign flipped, a signed integer orders as an unsigned one.
         sorter.sort_by(words ^ np.uint64(0 if form == UINT64 else _SIGN_BIT))
@@ -94,11 +95,8 @@ def _sort_packed(sorter: _SortByWords, form: Any, contents: list[Any]) -> bool:
     elif form == UUIDS:
         for half in np.frombuffer(contents[0], ">u8").reshape(-1, 2).T:
             sorter.sort_by(half[sorter.tied].astype(np.uint64))
-    elif form in (TEXT, BYTES):
-        _sort_strings(sorter, np.frombuffer(contents[0], np.int64), contents[1], form == TEXT)
     else:
-        return False
-    return True
+        _sort_strings(sorter, np.frombuffer(contents[0], np.int64), contents[1], form == TEXT)
 
 
 def _sort_strings(sorter: _SortByWords, offsets: Array, data: bytes, is_text: bool) -> None:

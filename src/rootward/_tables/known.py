@@ -14,6 +14,7 @@ from .._columns import queries
 from .._columns.chunks import aligned
 from .._columns.reading import check_lengths, read_column
 from .._columns.streaming import GrowingArray, GrowingColumn, batches_of, checked_names
+from .._forest.snapshots import stored_keys
 from .._keys import KeyIndex
 from .._keys.numbering import (
     FieldNames,
@@ -31,9 +32,8 @@ _Result = TypeVar("_Result")
 # A longer batch, such as a whole table in memory, is numbered in parts. The numbers of one take
 # 16 MB, and that is work enough to hide what each part costs.
 _MOST_ROWS = 1 << 21
-_SHORT_LIST = (
-    1 << 12
-)  # From about this many rows, the general reader's prefetching repays its cost.
+# From about this many rows, the general reader's prefetching repays its cost.
+_SHORT_LIST = 1 << 12
 
 # The formats of `KnownKeys.packed`. All but the last are those of Arrow's C data interface.
 INT64, UINT64, FLOAT64, TEXT, BYTES, STRUCT, UUIDS = "l", "L", "g", "U", "Z", "+s", "uuid"
@@ -124,12 +124,7 @@ def number_short_lists(a: Any, b: Any, keys: Any) -> tuple[KnownKeys, Any, Any] 
 
 def from_list(keys: list[Any], example: Any = None, names: FieldNames = None) -> KnownKeys:
     """Number a list of distinct keys. Tables of formats 1 and 2 name this function."""
-    index = KeyIndex()
-    for key in keys:
-        index.number(key)
-    if len(index) != len(keys):
-        raise ValueError("a key is there twice")
-    return KnownKeys(index, example, names)
+    return KnownKeys(stored_keys(keys, len(keys)), example, names)
 
 
 def _check_field_order(subject: str, names: FieldNames, known: list[FieldNames]) -> None:

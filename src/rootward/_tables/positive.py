@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from .._base.errors import BAD_INPUT, at_row
+from .._base.errors import BAD_INPUT, at_row, raise_earlier
 from .._base.lazy import Array, np
 from .._columns import reading
 
@@ -19,10 +19,8 @@ def positive_floats(column: Any, noun: str, *, limit: float = math.inf) -> Array
         floats = reading.checked_floats(read, noun)
     except BAD_INPUT as fault:
         if row := getattr(fault, "row", 0):  # An earlier row may be out of range.
-            try:
-                positive_floats(reading.cells(read)[:row], noun, limit=limit)
-            except BAD_INPUT as earlier:
-                raise earlier from None
+            above = reading.cells(read)[:row]
+            raise_earlier(fault, lambda: positive_floats(above, noun, limit=limit), wins_ties=False)
         raise
     if (is_bad := are_out_of_range(floats, limit)).any():
         row = int(is_bad.argmax())

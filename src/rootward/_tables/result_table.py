@@ -86,8 +86,19 @@ class ResultTable(Stored):
 def html_of(table: ResultTable, summary: str, rows: Array) -> str:
     """Show the summary over the first few of these rows. All text is escaped."""
     shown = rows[:_SHOWN_ROWS]
-    cells = {name: _cells(column, shown) for name, column in table.__core__.items()}
-    return _html_table(summary, cells, left_out=len(rows) - len(shown))
+    lines = [f"<p>{escape(summary)}</p>"]
+    if len(shown):
+        columns = [_cells(column, shown) for column in table.__core__.values()]
+        header = "".join(f"<th>{escape(name)}</th>" for name in table.__core__)
+        lines += ["<table>", f"<thead><tr>{header}</tr></thead>", "<tbody>"]
+        for row in zip(*columns, strict=True):
+            cells = "".join(f"<td>{escape(_text(cell))}</td>" for cell in row)
+            lines.append(f"<tr>{cells}</tr>")
+        lines += ["</tbody>", "</table>"]
+    if left_out := len(rows) - len(shown):
+        lines.append(f"<p>and {left_out:,} more</p>")
+    # The classes keep Jupyter's MathJax from reading a key with dollar signs as a formula.
+    return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *lines, "</div>"])
 
 
 def _exported(column: ResultColumn, known: list[KnownKeys]) -> dict[str, Any]:
@@ -122,21 +133,6 @@ def _cells(column: ResultColumn, rows: Array) -> list[Any]:
     if isinstance(column, Choices):
         return [column.options[place] for place in column.places[rows].tolist()]
     return list(column[rows].tolist())
-
-
-def _html_table(summary: str, columns: dict[str, list[Any]], left_out: int) -> str:
-    lines = [f"<p>{escape(summary)}</p>"]
-    rows = list(zip(*columns.values(), strict=True))
-    if rows:
-        header = "".join(f"<th>{escape(name)}</th>" for name in columns)
-        body = ("".join(f"<td>{escape(_text(cell))}</td>" for cell in row) for row in rows)
-        lines += ["<table>", f"<thead><tr>{header}</tr></thead>", "<tbody>"]
-        lines += [f"<tr>{cells}</tr>" for cells in body]
-        lines += ["</tbody>", "</table>"]
-    if left_out:
-        lines.append(f"<p>and {left_out:,} more</p>")
-    # The classes keep Jupyter's MathJax from reading a key with dollar signs as a formula.
-    return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *lines, "</div>"])
 
 
 def _text(cell: Any) -> str:
