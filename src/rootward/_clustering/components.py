@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, SupportsIndex, TypeVar, overload
 
 from .._base.lazy import Array, np
-from .._base.pickles import Stored, loading, state_of
+from .._base.pickles import Stored, expect, loading, state_of
 from .._base.protocols import Column, ColumnNames, Table
 from .._connected import connected
 from .._keys import KeyIndex
@@ -285,6 +285,5 @@ def _restore(
     keys: list[Any], labels: Any, example: Any = None, names: FieldNames = None
 ) -> Components:
     """Make a `Components` of format 1 or 2, whose pickles name this function."""
-    if len(keys) != len(labels):
-        raise ValueError("the keys do not match the labels")
+    expect(len(keys) == len(labels), "the keys do not match the labels")
     return Components(from_list(keys, example, names), np.asarray(labels, np.int64))

@@ -43,7 +43,7 @@ _STRINGS = {
 }
 
 # Comparing this many bytes of a dictionary costs less than looking one row's key up again.
-_BYTES_A_ROW = 1024
+_BYTES_A_ROW = 256
 
 
 class NotUtf8:
