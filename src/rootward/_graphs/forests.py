@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from .._base.arrays import flag_array
+from .._base.arrays import flag_array, integer_array
 from .._base.lazy import Array, np
 from .._base.threads import cached_property
-from .._connected import connected
 from .._forest import Engine
 from .._values.storage import NOTHING
 from . import bridges, root_forest
@@ -93,8 +92,10 @@ class Bridges:
     def tops(self) -> Array:
         """Per element, the nearest one at or above it that hangs from a bridge, or -1."""
         parent, n = self.forest.parent, len(self.hanging)
-        inner = np.flatnonzero((parent >= 0) & ~self.hanging).astype(np.int32)
-        labels, tops = connected.of_pairs(n, inner, parent[inner]), np.full(n, -1, np.int32)
+        inner = np.flatnonzero((parent >= 0) & ~self.hanging)
+        blocks = Engine(n, NOTHING, False)
+        blocks.union_rows(inner, parent[inner])
+        labels, tops = integer_array(blocks.labels()), np.full(n, -1, np.int32)
         tops[labels[self.hanging]] = np.flatnonzero(self.hanging)
         found: Array = tops[labels]
         return found
