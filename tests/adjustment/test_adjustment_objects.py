@@ -22,6 +22,11 @@ A, B, D = list("ppppqrx"), list("qqqrrsy"), [1.0, 1.02, 9.0, 2.0, 1.0, 5.0, 7.0]
             for bad in (0, -1, np.inf)
         ),
         ({"sigma": pd.Series([1, None, 1, 1, 1, 1, 1])}, TypeError, "row 1: the sigma is missing"),
+        ({"d": [*D[:6], None], "sigma": [None] + [1] * 6}, TypeError, "row 0: the sigma is"),
+        ({"d": [1, None, *D[2:]], "sigma": [1] * 6 + [0]}, TypeError, "row 1: the value is"),
+        ({"d": [1, np.inf, *D[2:6], None]}, ValueError, "row 1: d must be finite"),
+        ({"d": [(1, 2), (1, None), *[(None, 2)] * 5]}, TypeError, "row 1: the value is"),
+        ({"d": [(1, 2), (1, "2"), *[(1,)] * 5]}, TypeError, "row 1: expected a number"),
         ({"sigma": [1e-9, 1, 2, 1, 1, 1, 1]}, ValueError, "row 2: .* times that of row 0"),
         ({"sigma": 0}, ValueError, "sigma must be positive"),
         ({"sigma": np.nan}, ValueError, "sigma must be positive"),
@@ -106,6 +111,15 @@ def test_pickles_of_format_1_keep_their_answers(rw):
     assert [(found.passed, found.dof) for found, _ in stored] == [
         *[(False, 2), (True, 1), (True, 0), (True, 4), (True, 2)]
     ]
+
+
+def test_results_stored_without_the_later_fields_keep_their_answers(rw):
+    found = rw.adjust(list("ABA"), list("BCC"), [1, 1, 7], 0.001, fixed={"A": 0})
+    state = found.__getstate__() | {"format": 2, "failed": b""}
+    del state["implied"], state["set_scales_of_all_rows"]
+    found.__setstate__(state)
+    for same in found, pickle.loads(pickle.dumps(found)):
+        assert (repr(same), same.doubtful_fixed) == ("<Adjustment: 1 of 3 rows wrong, scale 1>", {})
 
 
 @needs_duckdb

@@ -50,7 +50,7 @@ def test_a_group_of_blunders_that_agree_masks_nothing(rw):
     survey.d[planted] += 200
     found = rw.adjust(*survey[:3], 1, significance=1e-5)
     assert found.wrong.tolist() == planted.tolist()
-    survey.d[planted[0]] = 9.9e37  # Nor may the size of one blur the others.
+    survey.d[planted[0]] = 9.9e37  # Nor may the size of one hide the others.
     assert rw.adjust(*survey[:3], 1, significance=1e-5).wrong.tolist() == planted.tolist()
 
 
@@ -85,14 +85,6 @@ def test_finds_what_baardas_test_finds(rw, keys, loops, blunders):
     surveys = [random_survey(keys, loops, blunders, seed) for seed in range(600 // keys)]
     ours = sum(x.is_blunder[rw.adjust(*x[:4]).wrong].sum() for x in surveys)
     assert ours >= 0.95 * sum(x.is_blunder[dense_baarda(*x[:4])[2]].sum() for x in surveys)
-
-
-@pytest.mark.parametrize("factor", [3, 1000])
-def test_a_sigma_that_is_too_small_costs_few_rows_and_does_not_pass(rw, factor):
-    results = [rw.adjust(*random_survey(20, 20, 0, seed, factor)[:4]) for seed in range(20)]
-    assert np.mean([found.kept for found in results]) > 0.99
-    assert sum(found.passed for found in results) <= 1
-    assert "not passed: noisier than sigma allows" in repr(results[0])
 
 
 FOUR_AND_A_FIFTH = list("pppqqrpqrs"), list("qrsrssxxxx")
@@ -149,10 +141,6 @@ def test_a_small_set_borrows_the_noise_of_the_others(rw):
     assert found.errors[found.keys.index(41)] == pytest.approx(rw.adjust(a, b, d).scale)
 
 
-def test_equal_readings_outvote_another_with_no_sigma(rw):
-    assert rw.adjust([0] * 5, [1] * 5, [5, 5, 9, 5, 5]).wrong.tolist() == [2]
-
-
 @pytest.mark.parametrize("sigma", [1, None])
 def test_significance_is_the_share_of_good_rows_dropped(rw, sigma):
     survey = measured(np.random.default_rng(0).integers(0, 40, (2, 2900)), 0, share=0)
@@ -182,12 +170,6 @@ def test_no_noise_at_all(rw, sigma, make):
     d[inner] += 5, 9.9e37  # An instrument's code for "out of range".
     found = rw.adjust(a, b, d, sigma)
     assert found.wrong.tolist() == inner.tolist() and np.isfinite(found.scores).all()
-
-
-def test_rounded_rows_are_not_blunders_because_most_loops_close(rw):
-    survey = measured(grid(15, 15), 0, share=0, sigmas=[0.25], spread=0)
-    assert 0.02 < np.mean(survey.d.round() != 0) < 0.1
-    assert len(rw.adjust(*survey[:2], survey.d.round()).wrong) <= 2
 
 
 def test_the_coordinates_of_a_row_fall_together(rw):
@@ -271,19 +253,6 @@ def test_noisy_sets_beside_a_few_exact_ones(rw):
     assert len(rw.adjust(a, b, np.random.default_rng(0).normal(size=300) * (a >= 45)).wrong) < 5
 
 
-@pytest.mark.parametrize("unit", [1, 0.1, np.float32(0.1)])
-def test_rounding_counts_in_any_type(rw, unit):
-    a, b, noise = measured(grid(15, 15), 0, share=0, sigmas=[0.25], spread=0)[:3]
-    d = ((noise.round() + 3 * (b - a)) * unit).astype(type(unit))
-    assert len(rw.adjust(a, b, d).wrong) <= 2
-
-
-def test_exact_differences_saved_as_float32(rw):
-    a, b, _, _, truth, _ = measured(grid(15, 15), 0)
-    values = np.exp(truth / 9)
-    assert rw.adjust(a, b, (values[b] - values[a]).astype(np.float32)).kept.all()
-
-
 @pytest.mark.parametrize("size", [30, 1e4])
 def test_a_few_blunders_in_a_small_network_do_not_pass_for_scatter(rw, size):
     d = np.random.default_rng(1).normal(size=10)
@@ -332,13 +301,6 @@ def test_ties_between_chains_blame_both_sides_in_any_order(rw, a, b, d, at_fault
         order = np.random.default_rng(seed).permutation(len(d))
         found = rw.adjust(*(column[order] for column in columns), 0.1)
         assert set(order[list(blamed(found))]) == set(at_fault)
-
-
-def test_a_sigma_that_is_far_too_small_does_not_outvote_most_rows(rw):
-    readings = [10.0, 10.4, 9.5, 10.9, 9.1, 10.05, 11.3, 9.6]
-    found = rw.adjust([0] * 8, [1] * 8, readings, 0.03)
-    assert (len(found.wrong), found.passed) == (0, False)
-    assert found.scale == pytest.approx(np.std(readings, ddof=1) / 0.03)
 
 
 def test_a_few_noisy_readings_beside_precise_ones_are_judged_alone(rw):

@@ -115,17 +115,17 @@ def exact_statistics(n, a, b, d, sigma):
         (x, y, Fraction(z), Fraction(s) ** 2) for x, y, z, s in zip(a, b, d, sigma, strict=True)
     ]
     matrix = np.array([[Fraction(i + n == j) for j in range(2 * n)] for i in range(n)])
-    pulls = np.array([Fraction(0)] * n)
+    currents = np.array([Fraction(0)] * n)
     for x, y, rise, variance in rows:
         matrix[[x, y, x, y], [x, y, y, x]] += np.array([1, 1, -1, -1]) / variance
-        pulls[[x, y]] += np.array([-1, 1]) * rise / variance
+        currents[[x, y]] += np.array([-1, 1]) * rise / variance
     matrix[0], matrix[:, 0] = Fraction(0), Fraction(0)
     for i in range(1, n):
         matrix[i] /= matrix[i, i]
         for j in set(range(n)) - {i}:
             matrix[j] -= matrix[j, i] * matrix[i]
     inverse = matrix[:, n:]
-    values = inverse @ pulls
+    values = inverse @ currents
     scores = [
         (rise - values[y] + values[x]) ** 2
         / (variance - inverse[x, x] - inverse[y, y] + 2 * inverse[x, y])

@@ -1,6 +1,7 @@
 """`adjust` under the laws. Its rows are whole numbers, so that scores tie."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from laws import (
     Call,
@@ -33,18 +34,25 @@ class Adjusting(Call):
         return rw.adjust(**arguments)
 
     def everything(self, result):
-        rivals = [result.rivals(row).tolist() for row in result.wrong]
+        rivals = [result.rivals(row).tolist() for row in result.wrong] + [result.doubtful_fixed]
         return repr(
             [np.asarray(getattr(result, name)).tolist() for name in MEMBERS.split()] + rivals
         )
 
     def facts(self, result, rows):
         at_fault, unchecked = blamed(result), set(result.unchecked.tolist())
-        return {(row["line"], i in at_fault, i in unchecked) for i, row in enumerate(rows)}
+        passed = pa.table(result.by_set)["passed"].to_numpy()[result.labels]
+        return {(row["line"], i in at_fault, i in unchecked) for i, row in enumerate(rows)} | {
+            (key, has_passed, round(result.doubtful_fixed.get(key, np.inf), 6))
+            for key, has_passed in zip(result.keys, passed, strict=True)
+        }
+
+    def blame(self, result):
+        return result.wrong.tolist(), blamed(result), list(result.doubtful_fixed), result.passed
 
     def verdicts(self, result):
         sizes = np.nan_to_num([*result.residuals, *result.errors], nan=-1)
-        return result.wrong.tolist(), blamed(result), (sizes + 1e-9).round(5).tolist()
+        return self.blame(result), (sizes + 1e-9).round(5).tolist()
 
 
 class WithSigma(Adjusting):
@@ -54,6 +62,16 @@ class WithSigma(Adjusting):
 
 class TestAdjustWithNoSigma(Adjusting, OrderLaw, DirectionLaw, OriginLaw, MachineLaw):
     pass
+
+
+class TestAdjustInCoarseSteps(Adjusting, OrderLaw, DirectionLaw, OriginLaw):
+    """With no `sigma`, the origin may move by a whole number of the readings' steps."""
+
+    def rows(self, draws, keys):
+        return [{**row, "d": 25 * row["d"]} for row in super().rows(draws, keys)]
+
+    def moved(self, d, by, options):
+        return d + 25 * by
 
 
 class TestAdjust(
@@ -69,14 +87,52 @@ class TestAdjustWithFixedKeysAndAPeriod(
         return {"fixed": {rows[0]["a"]: 5, rows[-1]["b"]: 20}, "period": draws.choice([None, 360])}
 
 
-class TestAdjustInOtherUnits(WithSigma, UnitLaw):
-    factors = (1e-90, 0.3048, 7, 1e90)
+class InOtherUnits(Adjusting, UnitLaw):
+    factors = (1e-90, 0.3048, 1 / 3, 7, 1e90)
 
     def in_unit(self, rows, options, factor):
-        return [{**x, "d": x["d"] * factor, "sigma": x["sigma"] * factor} for x in rows], options
+        rows = [row | {x: row[x] * factor for x in row.keys() & {"d", "sigma"}} for row in rows]
+        fixed = {key: value * factor for key, value in options.get("fixed", {}).items()}
+        return rows, options | {"fixed": fixed}
 
     def verdicts(self, result):
-        return result.wrong.tolist(), blamed(result), result.passed
+        return self.blame(result)
+
+
+class TestAdjustInOtherUnits(WithSigma, InOtherUnits):
+    pass
+
+
+class TestAdjustWithNoSigmaInOtherUnits(InOtherUnits):
+    pass
+
+
+class WithAWrongFixedValue(InOtherUnits, OrderLaw, DirectionLaw, MachineLaw):
+    def options(self, draws, rows, keys):
+        """Values that the rows imply, for up to four keys. The first is then mistyped."""
+        values = {rows[0]["a"]: 0}
+        for row in rows * 3:
+            if row["a"] in values:
+                values.setdefault(row["b"], values[row["a"]] + row["d"])
+        fixed = dict(list(values.items())[: draws.randint(2, 4)])
+        return {"fixed": fixed | {rows[0]["a"]: 60}}
+
+    def test_order_of_the_fixed_keys(self, rw):
+        doubted = 0
+        for rows, options, _ in self.cases():
+            found = self.result(rw, rows, options)
+            other = self.result(rw, rows, {"fixed": dict(reversed(options["fixed"].items()))})
+            assert self.everything(found) == self.everything(other)
+            doubted += bool(found.doubtful_fixed)
+        assert doubted >= 3
+
+
+class TestAdjustWithAWrongFixedValue(WithSigma, WithAWrongFixedValue, IndependenceLaw):
+    pass
+
+
+class TestAdjustWithAWrongFixedValueAndNoSigma(WithAWrongFixedValue):
+    pass
 
 
 @pytest.mark.parametrize("is_factored", [True, False])

@@ -73,15 +73,21 @@ def dense_fit(n, a, b, d, sigma, kept, fixed):
     )
 
 
-def random_survey(keys, loops, blunders, seed, noise=1.0):
-    """A random tree with `loops` more rows, of which so many are off by 8-30 times a sigma of 1."""
+def random_survey(keys, loops, blunders, seed, noise=1.0, sizes=(8, 30)):
+    """A random tree with `loops` more rows, of which so many are off by `sizes`. Sigma is 1."""
     draws = np.random.default_rng([seed, keys, loops, blunders])
     a = np.append(np.arange(1, keys), draws.integers(0, keys, loops))
     others = (a[keys - 1 :] + draws.integers(1, keys, loops)) % keys
     b = np.append(draws.integers(0, np.arange(1, keys)), others)
-    a, b = np.array([a, b])[:, draws.permutation(len(a))]
+    return with_blunders((a, b), blunders, draws, noise, sizes)
+
+
+def with_blunders(ends, blunders, draws, noise=1.0, sizes=(8, 30)):
+    """These rows in a shuffled order, of which just so many are off by `sizes`. Sigma is 1."""
+    a, b = np.array(ends)[:, draws.permutation(len(ends[0]))]
+    keys = max(a.max(), b.max()) + 1
     truth, is_blunder = draws.uniform(0, 100, keys), draws.permutation(len(a)) < blunders
-    sizes = draws.uniform(8, 30, len(a)) * draws.choice([-1, 1], len(a))
+    sizes = draws.uniform(*sizes, len(a)) * draws.choice([-1, 1], len(a))
     errors = np.where(is_blunder, sizes, draws.normal(0, noise, len(a)))
     return Survey(a, b, truth[b] - truth[a] + errors, np.ones(len(a)), truth, is_blunder)
 
@@ -118,11 +124,24 @@ def blamed(found):
     return {*found.wrong.tolist(), *(x for row in found.wrong for x in found.rivals(row).tolist())}
 
 
-def fixed_values(survey, count, seed, off=0):
-    """So many keys at their true values. The first has three rows or more, and is so much off."""
-    draws = np.random.default_rng([seed, count])
-    first = draws.choice(np.flatnonzero(np.bincount(np.append(survey.a, survey.b)) >= 3))
-    others = draws.permutation(np.delete(np.arange(len(survey.truth)), first))[: count - 1]
-    fixed = {int(key): survey.truth[key] for key in (first, *others)}
-    fixed[first] += off * draws.choice([-1, 1])
-    return fixed
+def fixed_values(surveys, off=0):
+    """Two to five true values for each of some surveys, as their keys are `side_by_side`.
+
+    In each, one key with three rows or more is so much off. Also gives those keys.
+    """
+    draws, fixed, firsts, start = np.random.default_rng(len(surveys)), {}, [], 0
+    for place, (a, b, _, _, truth, _) in enumerate(surveys):
+        first = draws.choice(np.flatnonzero(np.bincount(np.append(a, b)) >= 3))
+        others = draws.permutation(np.delete(np.arange(len(truth)), first))[: 1 + place % 4]
+        fixed |= {int(start + key): truth[key] for key in (first, *others)}
+        fixed[start + first] += off * draws.choice([-1, 1])
+        firsts.append(start + first)
+        start += len(truth)
+    return fixed, np.array(firsts)
+
+
+def coverage(found, truth):
+    """The share of the 95% intervals that hold the truth, where no key is fixed."""
+    truth, firsts = truth[found.keys], np.unique(found.labels, return_index=True)[1]
+    misses = np.abs(found.values - (truth - truth[firsts][found.labels]))
+    return np.mean(np.delete(misses <= 1.96 * found.errors, firsts))

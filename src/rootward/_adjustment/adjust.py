@@ -57,8 +57,8 @@ def adjust(
 
     Each row says that `value[b] - value[a]` is about `d`. Blunders, or outliers, are found by
     Baarda's data snooping. Where the rows scatter more than `sigma` says, the call weighs a few
-    blunders against a `sigma` that is too small, and takes the more probable. It needs SciPy, which
-    the extra `adjust` brings.
+    blunders against a `sigma` that is too small, and takes the more probable; it passes only if the
+    blunders clearly win. It needs SciPy, which the extra `adjust` brings.
 
     Parameters
     ----------
@@ -72,12 +72,13 @@ def adjust(
         alone. Without it the rows are equally good, and the noise is estimated: the sets share one
         estimate, but a set that clearly differs has its own.
     fixed : mapping, optional
-        Values for some keys, which never move. In a set with none, the first key is 0.
+        Values for some keys, which never move. In a set with none, the first key is 0. A value that
+        the rows speak against is named in `doubtful_fixed`.
     period : float, optional
         Values repeat with this period, as angles do with 360. Results lie in `[0, period)`.
     significance : float
-        The chance that a good row is called wrong. With 0, every row is kept. Good rows that go
-        only because it is above 0.001 still count towards `scale`.
+        The chance that a good row is called wrong. With 0, every row is kept, and no fixed value is
+        doubted. Good rows that go only because it is above 0.001 still count towards `scale`.
     data : table, optional
         The table that the per-row arguments name columns of, as in `components`.
 
@@ -160,11 +161,15 @@ class Adjustment(Stored):
 
     @property
     def passed(self) -> bool:
-        """False if some set's kept rows scatter more than `sigma` allows. `by_set` says which.
+        """Whether every set passes. `by_set` says which do, and the `repr` why one does not.
 
-        This is the global chi-square test, at 0.001. A set also fails if two or more wrong rows
-        have used up most of its loops, since a `sigma` that is far too small looks just the same.
-        And it fails if it is so noisy that part of it may have slipped by a turn of `period`.
+        A set fails if:
+
+        - its kept rows scatter more than `sigma` allows, by the global chi-square test at 0.001;
+        - its wrong rows may just be noise, under a `sigma` that is too small. With few loops the
+          two look alike. The `repr` then gives the scale with all rows too;
+        - it has a key in `doubtful_fixed`;
+        - it is so noisy that part of it may have slipped by a turn of `period`.
 
         Examples
         --------
@@ -211,11 +216,12 @@ class Adjustment(Stored):
         """The standard errors of `values`.
 
         With `sigma`, they are what it implies, multiplied by their set's scale where that exceeds
-        1. Textbooks always multiply, so their figures are `errors * min(scale, 1)`.
+        1. Textbooks always multiply, so their figures are `errors * min(scale, 1)`. Where the wrong
+        rows may just be noise, they are wide enough for that too.
 
         With no `sigma`, they follow the estimated noise, which is at least that of rounding `d` to
-        its last decimal that is not 0, or to whole numbers. They are NaN
-        if no loop shows the noise.
+        its step: the largest of which all of the set's readings are whole multiples. (For a single
+        reading, repeated, it is the table's last decimal.) They are NaN if no loop shows the noise.
 
         They are 0 for a fixed key, and for the first key of a set that has no fixed one. They are
         infinite in a set that may have slipped by a turn of `period`. A row that is listed twice

@@ -68,7 +68,7 @@ def _judge_by_the_shared_noise(searches: list[Snooping]) -> None:
 
 
 def _noises(given: Measurements, squares: Array, dof: Array, least: Array) -> Array:
-    """Per set, the noise that its errors go by."""
+    """Per set, the noise that its errors go by. With no `sigma`, sets that are alike pool it."""
     if given.sigma is not None:
         return np.asarray(np.maximum(np.sqrt(squares / np.maximum(dof, 1)) * (dof > 0), least))
     is_alike = ~np.logical_or(
@@ -82,6 +82,7 @@ def _noises(given: Measurements, squares: Array, dof: Array, least: Array) -> Ar
 def _may_have_slipped(fit: Fit, noises: Array, period: float) -> Array:
     """Per set, whether the noise round some loop may well exceed half a turn."""
     network = fit.network
+    # A row slips if its own noise, with that of what the others imply, exceeds half a turn.
     of_others = network.variances * (1 / fit.redundancy - 1)
     # One coarse row among precise ones may be at any turn, and moves nothing.
     variances = of_others + np.minimum(network.variances, of_others)

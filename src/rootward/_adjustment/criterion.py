@@ -25,7 +25,7 @@ special = LazyModule("scipy.special")
 
 LEVEL = 0.001  # of the test that a set passes, and that its noise is like the others': Baarda's
 _STATED = 0.75
-_RATE = 1, 12  # the parameters of the beta prior
+_RATE = 1, 12  # the parameters of the beta prior: one row in 13, but most often none
 _OWN_SIZE = 0.001  # the prior weight of blunders that have a size of their own
 _LEAST_SPREAD = 0.15  # of the logarithms of their sizes
 _CLEAR_ODDS = 50
@@ -75,7 +75,7 @@ class Accounts(NamedTuple):
 
 
 class WeighedPath:
-    """The points of a walk, weighed. Log probabilities have a row for each point, a column a set.
+    """The points of a walk, weighed. Its log probabilities are per point and set.
 
     `checked` counts each set's rows that lie on a loop, and `width` the coordinates.
     """

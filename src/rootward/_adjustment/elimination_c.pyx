@@ -120,8 +120,8 @@ cdef class Elimination:
                         entry = self.find(x, elements[j], entry + 1)
                         conductances[entry] += mesh[j]
 
-    def solve(self, pulls):
-        result = np.array(pulls, np.float64)
+    def solve(self, currents):
+        result = np.array(currents, np.float64)
         cdef double[::1] values = result
         cdef Py_ssize_t x, entry
         cdef double value

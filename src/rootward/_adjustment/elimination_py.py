@@ -19,12 +19,16 @@ _WIDEST = 64  # columns of a supernode, so that they stay in the cache
 
 
 class Elimination:
-    """`work` is the sum of the squares of the columns' lengths. Past the budget, nothing works."""
+    """The factor of the links `(a, b)` among `n` elements and the ground.
+
+    `work` is the sum of the squares of the columns' lengths. If it is over `budget`, no method may
+    be called.
+    """
 
     work = 0.0
 
     def __init__(self, n: int, a: Array, b: Array, budget: float) -> None:
-        """Finds each entry by a climb in the elimination tree (Liu, 1986)."""
+        """Find each entry of the factor, by a climb in the elimination tree (Liu, 1986)."""
         self.n, self.a, self.b = n, a, b
         earlier: list[list[int]] = [[] for _ in range(n + 1)]
         for x, y in zip(a.tolist(), b.tolist(), strict=True):
@@ -51,7 +55,7 @@ class Elimination:
         self.supernodes.append(n)
 
     def factor(self, weights: Array) -> None:
-        """Take a weight for each link. Those that are not 0 must tie everything to the ground."""
+        """Factor for these weights. The links with a weight must tie everything to the ground."""
         conductances = self.conductances = np.bincount(self.entries, weights, len(self.later) + 1)
         self.totals = np.empty(self.n)
         for first, stop in pairwise(self.supernodes):
@@ -65,9 +69,9 @@ class Elimination:
                 front[i + 1 :, i + 1 :] += (star / self.totals[x])[:, None] * star
             conductances[self._among_the_tail(stop)] += front[width:, width:]
 
-    def solve(self, pulls: Array) -> Array:
-        """The values that these net pulls give the elements and the ground, which stays at 0."""
-        values = np.array(pulls)
+    def solve(self, currents: Array) -> Array:
+        """The values that these net currents give the elements and the ground, which stays at 0."""
+        values = np.array(currents)
         columns = [
             (self.later[start:stop], self.conductances[start:stop])
             for start, stop in pairwise(self.starts)
@@ -106,6 +110,7 @@ class Elimination:
         return slice(self.starts[x], self.starts[x + 1])
 
     def _among_the_tail(self, stop: int) -> Array:
+        """Where the pairs are stored among the tail of the supernode that ends before `stop`."""
         tail = self.later[self._column(stop - 1)]
         return self._entries(tail[:, None], tail)
 
@@ -116,5 +121,5 @@ class Elimination:
 
 
 def _sum(terms: Array) -> Array:
-    """From the first to the last, which `sum` does not promise."""
+    """Add from the first to the last, which `sum` does not promise."""
     return terms.cumsum(axis=0)[-1]  # type: ignore[no-any-return]

@@ -2,7 +2,7 @@
 
 The fit moves its values and residuals together, by iterative refinement. Whenever numbers far
 larger than the noise have passed through the residuals, the values so far are subtracted from the
-user's own numbers exactly, as integers. So no offset and no blunder is large enough to blur them.
+user's own numbers exactly, as integers. So no offset or blunder, however large, costs digits.
 
 Invariant: the kept rows tie every element to its ground.
 """
@@ -14,13 +14,16 @@ from .readings import to_exact, to_floats
 
 # How far the residuals may be off, as a share of the noise: at the end; while rows are chosen.
 _FINE, _ROUGH = 1e-10, 0.02
-_LARGEST_BLUR = 2.0**23  # times the noise. Floats round such a number by a billionth of the noise.
+_MOST_ROUNDED = 2.0**23  # times the noise. Floats round such a number by a billionth of the noise.
+_MOST_TURNS = 1000  # A float of so many turns has lost three of its digits to them.
 _MOST_PASSES = 40  # Each gains at least two digits, and usually over ten, or settles some turns.
 _LEAST_NOISE = 2.0**-400  # where every number is 0: scores divide by it, and its square is a float
 
 
 class Fit:
-    """Scores and noises are in the units of `d`, for a row of variance 1.
+    """A fit that follows the choice of rows.
+
+    Scores and noises are in the units of `d`, for a row of variance 1.
 
     Attributes
     ----------
@@ -45,10 +48,10 @@ class Fit:
             ends = self._known[network.key_a], self._known[network.key_b]
             self.residuals -= ends[1] - ends[0]
             sizes += np.abs(ends[0]) + np.abs(ends[1])
-        self._blur = network.maxima(sizes).max(axis=1)  # per set, the largest number rounded so far
+        self._largest = network.maxima(sizes).max(axis=1)  # per set, of the numbers rounded so far
         self.kept = np.ones(len(network.rows), np.bool_)
         if given.period is not None:
-            if self._blur.max() > 1000 * given.period:
+            if self._largest.max() > _MOST_TURNS * given.period:
                 self._subtract_exactly()
             self._move(merged_phases(network, self.residuals, given.period))
             self._unwrap()
@@ -65,6 +68,7 @@ class Fit:
         self.kept, self.is_stale = kept, True
         self.equations.keep(kept)
         nearby = self._variances_nearby()
+        # The part from afar may be negative, and must not cancel the rest.
         self._refit(np.maximum(self._from_afar + nearby, nearby / 2), _ROUGH)
 
     def renew(self, kept: Array | None = None) -> None:
@@ -83,7 +87,7 @@ class Fit:
         self._refit(of_others, _FINE)
 
     def values(self) -> tuple[Array, Array]:
-        """Per element, as the nearest floats and what those leave out."""
+        """Per element, its value as the nearest float, and what that leaves out."""
         period = self.network.given.period
         if self._origin is None:
             return within_period(self._known + self.shifts, period), np.zeros(self.shifts.shape)
@@ -94,6 +98,10 @@ class Fit:
         return values, to_floats(exact - to_exact(values))
 
     def _refit(self, of_others: Array, precision: float) -> None:
+        """Refine the values to `precision` times the noise, and score each row.
+
+        `of_others` has, per row, the variance of what the other kept rows imply for it.
+        """
         network, kept = self.network, self.kept
         self.redundancy = network.variances / (network.variances + of_others)
         self.dof = (network.totals(network.evidence * kept) - network.unknowns) * network.width
@@ -102,28 +110,29 @@ class Fit:
             rounding = network.given.rounding_noise[network.rows] * (kept & network.is_checked)
             self.least = np.maximum(network.maxima(rounding), _LEAST_NOISE)
         for _ in range(_MOST_PASSES):
-            fits = [self.equations.fit(lane, precision / 10) for lane in self.residuals.T]
-            moved = self._move(np.array([shifts for shifts, _ in fits]).T)
+            fits = [self.equations.fit(column, precision / 10) for column in self.residuals.T]
+            # What is still wrong is the last move, times the share by which a fit may be off.
+            error = self._move(np.array([shifts for shifts, _ in fits]).T) * fits[0][1]
             has_turned = network.given.period is not None and self._unwrap()
             lengths = np.hypot.reduce(self.residuals, axis=1, initial=0)
             self.squares = network.totals(lengths * weights * lengths)
             shown = np.sqrt(self.squares / np.maximum(self.dof, 1))
             noise = self.noise = np.maximum(shown, self.least)
-            if (self._blur > _LARGEST_BLUR * noise).any():
+            if (self._largest > _MOST_ROUNDED * noise).any():
                 self._subtract_exactly()
-            elif not has_turned and (moved * fits[0][1] <= precision * noise).all():
+            elif not has_turned and (error <= precision * noise).all():
                 break
         # The fit has yielded to a kept row, which leaves only its redundancy of the distance.
         distances = lengths / np.where(kept, self.redundancy, 1)
         self.scores = distances / np.sqrt(network.variances + of_others)
 
     def _move(self, shifts: Array) -> Array:
-        """Returns, per set, the most that a kept row's residual has changed."""
+        """Shift the values, and return per set the most that a kept row's residual has changed."""
         changes = self.network.along_rows(shifts)
         self.shifts += shifts
         self.residuals -= changes
         moved = self.network.maxima(np.abs(changes).max(axis=1) * self.kept)
-        self._blur = np.maximum(self._blur, moved)
+        self._largest = np.maximum(self._largest, moved)
         return moved
 
     def _unwrap(self) -> bool:
@@ -133,6 +142,7 @@ class Fit:
         return bool(turns[self.kept].any())
 
     def _subtract_exactly(self) -> None:
+        """Move the shifts into the exact values, and work out the residuals anew as integers."""
         network, given = self.network, self.network.given
         if self._origin is None:
             self._d = to_exact(given.d.cells[network.rows]) * network.signs
@@ -147,10 +157,10 @@ class Fit:
             turn = to_exact(given.period)
             residuals = (residuals + turn // 2) % turn - turn // 2
         self.shifts[:], self.residuals = 0, to_floats(residuals)
-        self._blur = network.maxima(np.abs(self.residuals).max(axis=1) * self.kept)
+        self._largest = network.maxima(np.abs(self.residuals).max(axis=1) * self.kept)
 
     def _variances_nearby(self) -> Array:
-        """Per row, of what the others at its two ends imply, were their far ends known."""
+        """Per row, the variance of what the others at its ends imply, were their far ends known."""
         weights = self.kept / self.network.variances
         totals, variances = self.network.at_elements(weights), np.zeros(len(weights))
         for end in self.network.a, self.network.b:
@@ -160,6 +170,7 @@ class Fit:
 
 
 def within_period(values: Array, period: float | None) -> Array:
+    """Wrap values into `[0, period)`, if there is a period."""
     if period is None:
         return values
     wrapped = values % period

@@ -1,8 +1,8 @@
 """The trial of the fixed values, which may be as wrong as any row.
 
 A suspect set is adjusted once more with no key fixed. Each fixed value is instead a precise row
-from a *datum* to its key, so it is tested as rows are, and has rivals as they do. The trial works
-on the residuals of the first fit, where each of those rows says 0, so no large number is involved.
+from a *datum* to its key, so it is tested as rows are. The trial works on the
+residuals of the first fit, where each of those rows says 0, so no large number is involved.
 """
 
 from dataclasses import dataclass
@@ -68,10 +68,10 @@ class Trial:
         self.first, given = first, first.given
         row_sets = given.labels[given.a]
         self.rows = rows = np.flatnonzero(is_suspect[row_sets] & (first.kept | ~given.is_coarse))
-        places = ranks[given.fixed].argsort()
+        places = np.lexsort((ranks[given.fixed], given.labels[given.fixed]))
         self.places = places[is_suspect[given.labels[given.fixed[places]]]]  # in `given.fixed`
         keys = given.fixed[self.places]
-        self.homes = given.labels[keys]
+        self.homes = given.labels[keys]  # their sets, ascending
 
         # The fixed values' rows come first, and are the most precise, so a row in series with one
         # goes in its place.
@@ -97,39 +97,47 @@ class Trial:
         """Find the doubtful fixed values, given the trial's adjustment. None if there are none."""
         first, given, count, homes = self.first, self.first.given, len(self.places), self.homes
         misfits = second.estimates.residuals[:count]  # each given value, less what the rest imply
+        # The noise that the errors go by, so that a value must fail in every plausible account.
         noises = second.sets.noise[second.given.labels[second.given.a[:count]]]
-        # Against the noise that the errors go by, so that a value fails in any plausible account.
-        scores = np.hypot.reduce(misfits, axis=1, initial=0) / second.given.deviations[:count]
-        scores *= np.sqrt(second.estimates.redundancy[:count]) / noises
-        critical = criterion.critical_score(first.width, criterion.LEVEL)
-        fails = ~second.kept[:count] & (scores > critical)
+        limits = criterion.critical_score(first.width, criterion.LEVEL) * noises
+        limits *= second.given.deviations[:count] / np.sqrt(second.estimates.redundancy[:count])
+        holds = second.kept[:count]
+        fails = ~holds & (_lengths(misfits) > limits)
 
         # Blaming the values must save more rows than it costs values, or explain away the noise.
         kept = first.kept.copy()
         kept[self.rows] = second.kept[count:]
         saved = (_count_wrong(given, first.kept) - _count_wrong(given, kept))[homes]
-        is_as_noisy = criterion.passes_global_test(
-            first.sets.noise[homes] / noises, first.sets.dof[homes]
-        )
+        gains = first.sets.noise[homes] / np.where(fails, noises, 1)  # Others may be infinite.
+        is_as_noisy = criterion.passes_global_test(gains, first.sets.dof[homes])
         fails &= (saved > np.bincount(homes, fails)[homes]) | ~is_as_noisy
         if not fails.any():
             return None
 
-        shifts = np.full(given.fixed_values.floats.shape, np.nan)
-        for row in np.flatnonzero(fails).tolist():
-            rivals = second.rivals.of(row)
-            shifts[self.places[rivals[rivals < count]]] = misfits[row]
-        shifts[self.places[fails]] = -misfits[fails]
+        shifts = np.full((count, first.width), np.nan)
+        for value in np.flatnonzero(fails):
+            # If the values that are off alike are as many as those that hold, either may be right.
+            own = slice(*homes.searchsorted([homes[value], homes[value] + 1]))
+            is_alike = _lengths(misfits[own] - misfits[value]) <= limits[own] + limits[value]
+            if np.count_nonzero(is_alike & fails[own]) >= np.count_nonzero(holds[own]):
+                shifts[own][holds[own]] = misfits[value]
+        shifts[fails] = -misfits[fails]
+        implied = np.full(given.fixed_values.floats.shape, np.nan)
+        implied[self.places] = given.fixed_values.floats[self.places] + shifts
         is_revised_set = np.bincount(homes[fails], minlength=len(first.sets.dof)) > 0
         is_revised = is_revised_set[given.labels[given.a]]
         own_rows = np.append(np.full(count, -1), np.where(is_revised[self.rows], self.rows, -1))
         votes = renumbered(first.votes, np.where(is_revised, -1, np.arange(len(kept))))
         return Ruling(
             is_revised_set,
-            within_period(given.fixed_values.floats + shifts, given.period),
+            within_period(implied, given.period),
             np.where(is_revised, kept, first.kept),
             votes.followed_by(renumbered(second.votes, own_rows)),
         )
+
+
+def _lengths(vectors: Array) -> Array:
+    return np.asarray(np.hypot.reduce(vectors, axis=1, initial=0))
 
 
 def _count_wrong(given: Measurements, kept: Array) -> Array:

@@ -27,10 +27,19 @@ _SWEEPS = 10  # of relaxation after each merge. With none, a grid slips at 22° 
 
 
 class Network:
-    """Rows and elements are grouped by set. A set's `variances` are in its `unit` squared."""
+    """One or more sets, with the rows and the elements of each together.
+
+    Attributes
+    ----------
+    key_a, key_b : per row, its lesser and its greater element
+    a, b : the same, but with its set's ground for an element that is not fitted
+    signs, d : per row, -1 if it was turned round and otherwise 1; its numbers as it now runs
+    starts, grounds, unknowns : per set, its first row, its ground, and its count of fitted keys
+    units, variances : per set, its least sigma; per row, its variance in that unit
+    """
 
     def __init__(self, given: Measurements, keys: Array, rows: Array, elements: Array) -> None:
-        """The user's `keys` and `rows`, in order; and for each key, its place in its network."""
+        """Take the user's `keys` and `rows`, in order. `elements` has each key's place here."""
         self.given, self.keys, self.rows, self.n = given, keys, rows, len(keys)
         ends = elements[given.a[rows]], elements[given.b[rows]]
         self.width, self.is_free = given.d.floats.shape[1], given.is_free[keys]
@@ -57,12 +66,15 @@ class Network:
         self.measures = (self.key_a != self.key_b) | self.d.any(axis=1)
 
     def totals(self, per_row: Array) -> Array:
+        """Per set, the sum over its rows."""
         return np.add.reduceat(per_row, self.starts, dtype=np.float64)
 
     def maxima(self, per_row: Array) -> Array:
+        """Per set, the greatest of its rows."""
         return np.maximum.reduceat(per_row, self.starts)
 
     def dof(self, kept: Array) -> Array:
+        """Per set, the degrees of freedom that these rows leave."""
         return np.asarray((self.totals(self.measures & kept) - self.unknowns) * self.width)
 
     def scales(self, squares: Array, dof: Array) -> Array:
@@ -70,6 +82,7 @@ class Network:
         return np.where(dof > 0, np.sqrt(squares / np.maximum(dof, 1)) / self.units, 1)
 
     def along_rows(self, values: Array) -> Array:
+        """Per row, the value at its end less that at its start."""
         return np.asarray(values.take(self.b, axis=0) - values.take(self.a, axis=0))
 
     def at_elements(self, per_row: Array) -> Array:
@@ -77,6 +90,7 @@ class Network:
         return np.bincount(self.a, per_row, self.n) + np.bincount(self.b, per_row, self.n)
 
     def on_loops(self, kept: Array) -> Array:
+        """Flag the kept rows that lie on a loop of kept rows."""
         return on_loops(self.n, self.a, self.b, kept)
 
     @cached_property
@@ -85,7 +99,7 @@ class Network:
 
     @cached_property
     def distrust(self) -> Array:
-        """Of rows that nothing else tells apart, the one with the most of this goes."""
+        """Per row, how readily it goes, among rows that nothing else tells apart."""
         return np.where(self.given.is_coarse[self.rows], np.inf, self.variances)
 
     @cached_property
@@ -105,8 +119,8 @@ class Network:
         copies = np.minimum.reduceat(np.bincount(readings), readings[is_new_pair])
         return np.asarray(self.measures / copies[is_new_pair.cumsum() - 1])
 
-    def luck(self, rows: Array, draw: int = 0) -> Array:
-        """For these rows, numbers in [0, 1) that look random, and owe nothing to other sets."""
+    def random_draws(self, rows: Array, draw: int = 0) -> Array:
+        """Draw a number in [0, 1) for each of these rows, which owes nothing to other sets."""
         places = rows - self.starts[self.set_of_row[rows]]
         return np.asarray(scramble(places.astype(np.uint64) + np.uint64(draw << 32)) / 2**32)
 
@@ -117,6 +131,7 @@ class Network:
 
 
 def networks_of(given: Measurements) -> Iterator[Network]:
+    """Sort the measurements into networks, those of the smallest sets first."""
     if not len(given.a):
         return
     row_sets = given.labels[given.a]
@@ -132,6 +147,7 @@ def networks_of(given: Measurements) -> Iterator[Network]:
         return
     sizes = row_counts[sets]
     row_stops, key_stops = np.append(0, sizes.cumsum()), np.append(0, key_counts[sets].cumsum())
+    # Sets share a network while their sizes have one bit length, and a batch is not full.
     is_like_the_last = (np.diff(np.frexp(sizes)[1]) == 0) & (np.diff(row_stops[1:] // _BATCH) == 0)
     firsts = np.flatnonzero(~is_like_the_last | (sizes[1:] >= SMALL)) + 1
     for first, stop in pairwise([0, *firsts, len(sets)]):
@@ -141,6 +157,7 @@ def networks_of(given: Measurements) -> Iterator[Network]:
 
 
 def _sorted_rows(given: Measurements, a: Array, b: Array) -> Array:
+    """Order the rows by their elements, then by their readings, then by their sigma."""
     pairs = np.minimum(a, b).astype(np.int64) * len(given.keys) + np.maximum(a, b)
     rows = pairs.argsort(kind="stable")
     pairs = pairs[rows]
@@ -163,15 +180,16 @@ def _readings(given: Measurements, rows: Array, signs: Array) -> Array:
     """Keys for `lexsort` that tell apart these rows' values of `d`."""
     d = given.d.floats[rows] * signs
     if np.abs(d).max() < _FLOATS_TELL_APART or given.d.cells.dtype == np.float64:
+        # Readings that differ by whole turns are equal, to the 12 digits that floats leave sure.
         return (d if given.period is None else np.round(d / given.period % 1, 12) % 1).T
     exact = to_exact(given.d.cells[rows]) * signs
     if given.period is not None:
         exact %= to_exact(given.period)
-    return np.array([np.unique(lane, return_inverse=True)[1] for lane in exact.T])
+    return np.array([np.unique(column, return_inverse=True)[1] for column in exact.T])
 
 
 def merged_phases(network: Network, d: Array, period: float) -> Array:
-    """First values under a period, by merging regions (as in Jenkinson, 2003).
+    """Find first values under a period, by merging regions (as in Jenkinson, 2003).
 
     Values along a spanning tree will not do. Two neighbours may be far apart in it, and the noise
     on the way then adds up to half a turn. Here each region joins the neighbour that its rows agree
@@ -181,7 +199,7 @@ def merged_phases(network: Network, d: Array, period: float) -> Array:
     values, region = np.zeros((network.n, network.width)), np.arange(network.n, dtype=np.int32)
     rows, count = np.flatnonzero(network.a != network.b), network.n
     # Ties are broken as if at random, or else a grid's regions would be long strips.
-    luck, weights = 1 + network.luck(np.arange(len(d))) / 1000, network.variances**-0.5
+    jitter, weights = 1 + network.random_draws(np.arange(len(d))) / 1000, network.variances**-0.5
     while len(rows):  # Each round halves the number of regions, at the least.
         a, b = network.a[rows], network.b[rows]
         low, high = np.minimum(region[a], region[b]), np.maximum(region[a], region[b])
@@ -195,13 +213,13 @@ def merged_phases(network: Network, d: Array, period: float) -> Array:
         votes = np.zeros((len(firsts), network.width), complex)
         np.add.at(votes, border_of_row, weights[rows, None] * np.exp(2j * np.pi * misfits / period))
 
-        agreement, best = np.abs(votes).sum(axis=1) * luck[rows[firsts]], np.zeros(count)
+        agreement, best = np.abs(votes).sum(axis=1) * jitter[rows[firsts]], np.zeros(count)
         for side in low, high:
             np.maximum.at(best, side, agreement)
         chosen = (agreement == best[low]) | (agreement == best[high])
         forest = RootedForest.spanning(count, low[chosen], high[chosen])
         turns = np.angle(votes[chosen]) / (2 * np.pi)
-        values += period * np.column_stack([forest.heights(lane) for lane in turns.T])[region]
+        values += period * np.column_stack([forest.heights(x) for x in turns.T])[region]
         labels = labels_from_pairs(count, low[chosen], high[chosen]).astype(np.int32)
         region, count = labels[region], int(labels.max()) + 1
         is_merging = np.bincount(network.set_of_row[rows], minlength=len(network.sets)) > 0
@@ -218,8 +236,8 @@ def merged_phases(network: Network, d: Array, period: float) -> Array:
 def _relaxation(network: Network, misfits: Array, weights: Array, period: float) -> Array:
     """Shifts that take each element half way to the circular mean of what its rows say."""
     shifts = np.empty((network.n, network.width))
-    for lane, angles in enumerate(misfits.T * (2 * np.pi / period)):
+    for coordinate, angles in enumerate(misfits.T * (2 * np.pi / period)):
         sines = weights * np.sin(angles)
         across = np.bincount(network.b, sines, network.n) - np.bincount(network.a, sines, network.n)
-        shifts[:, lane] = np.arctan2(across, network.at_elements(weights * np.cos(angles)))
+        shifts[:, coordinate] = np.arctan2(across, network.at_elements(weights * np.cos(angles)))
     return shifts * (period / (4 * np.pi))

@@ -36,16 +36,21 @@ _PROJECTIONS = 48  # A standard error is then off by 1 / √(2 · 48), or a tent
 _PROJECTION_PRECISION = 0.02  # well below their own scatter
 _FINEST = 1e-7  # the least share of its first misfit that one iteration is asked to leave
 _EPSILON = 2.0**-52
+# These two bound the error of a solve by a factor, which decides only whether a fit is refined once
+# more. The first is a margin for small sets. The second lets each pass count for two digits, where
+# the bound itself, which assumes the worst of every row, would promise none.
+_ROUNDINGS_A_SOLVE, _ROUGHEST = 100, 0.01
 
 
 class Variances(NamedTuple):
-    """In the units of each set."""
+    """The variances of a fit, in the units of each set."""
 
     of_values: Array  # per element
     of_others: Array  # per row: of what the other kept rows imply for it
 
 
 def normal_equations(network: Network) -> "Factored | Iterated":
+    """Choose how to solve a network's equations: by a factor, if that is affordable."""
     # Only one set can be iterated. SuperLU reports a lack of memory in either of two ways.
     with suppress(*(MemoryError, RuntimeError) if len(network.sets) == 1 else ()):
         if (order := _elimination_order(network)) is not None:
@@ -59,7 +64,7 @@ def normal_equations(network: Network) -> "Factored | Iterated":
 
 
 class Factored:
-    """By a sparse factor, with variances from selected inversion."""
+    """Equations that are solved by a sparse factor, with variances from selected inversion."""
 
     is_exact = True
 
@@ -70,21 +75,24 @@ class Factored:
         self.a, self.b = self.place[network.a], self.place[network.b]
         self.elimination = Elimination(self.count, self.a, self.b, budget)
         self.is_cheap = self.elimination.work < _CHEAP * len(network.rows)
-        # Rounding a heavy row's pull moves the light rows, and such errors add up along a chain.
-        self.precision = min(_EPSILON * network.variances.max() * (100 + self.count), 0.01)
+        # Rounding a heavy row's current moves a light row by up to the ratio of their weights, and
+        # such errors add up along a chain.
+        steps = _ROUNDINGS_A_SOLVE + self.count
+        self.precision = min(_EPSILON * network.variances.max() * steps, _ROUGHEST)
 
     def keep(self, kept: Array) -> None:
+        """Set up the equations of these rows."""
         self.kept, self.weights = kept, kept / self.network.variances
         self.elimination.factor(self.weights)
 
     def fit(self, rises: Array, precision: float) -> tuple[Array, float]:
         """The least-squares values for one coordinate, and the share by which they may be off."""
-        pulls, size = self.weights * rises, self.count + 1
-        net_pulls = np.bincount(self.b, pulls, size) - np.bincount(self.a, pulls, size)
-        return self.elimination.solve(net_pulls)[self.place], self.precision
+        currents, size = self.weights * rises, self.count + 1
+        net_currents = np.bincount(self.b, currents, size) - np.bincount(self.a, currents, size)
+        return self.elimination.solve(net_currents)[self.place], self.precision
 
     def resistance(self, x: int, y: int) -> float:
-        """Between two elements of one set."""
+        """The effective resistance between two elements of one set."""
         x, y, current = self.place[x], self.place[y], np.zeros(self.count + 1)
         current[x] -= 1
         current[y] += 1
@@ -99,7 +107,7 @@ class Factored:
 
 
 class Iterated:
-    """For one set: by conjugate gradients, with variances from random projections.
+    """One set's equations, solved by conjugate gradients, with variances from random projections.
 
     A projection fits pure noise of the rows' own sizes. The mean square of each result is its
     variance (Spielman and Srivastava, 2008).
@@ -148,7 +156,7 @@ class Iterated:
 
 
 def _elimination_order(network: Network) -> Array | None:
-    """The free elements, in that order; or None if the factor would plainly fill in."""
+    """Order the free elements for elimination. None if the factor would plainly fill in."""
     a, b, n, is_free = network.a, network.b, network.n, network.is_free
     if network.unknowns.max() <= _DENSE:
         return is_free.nonzero()[0]
@@ -163,7 +171,7 @@ def _elimination_order(network: Network) -> Array | None:
 
 
 def _adjacency(n: int, a: Array, b: Array) -> Any:
-    """In the form that SuperLU takes, with a diagonal so large that it can be factored."""
+    """The graph as a matrix for SuperLU, with a diagonal so large that it can be factored."""
     places = np.arange(n)
     rows, columns = (np.concatenate([x, y, places]).astype(np.int32) for x, y in [(a, b), (b, a)])
     entries = np.append(np.ones(2 * len(a)), np.full(n, 2.0 * len(a) + 1))
@@ -171,6 +179,7 @@ def _adjacency(n: int, a: Array, b: Array) -> Any:
 
 
 def _minimum_degree(graph: Any) -> Array:
+    """Order the elements by multiple minimum degree."""
     # Ties go by number. With neighbours numbered close together, a grid factors in half the time.
     banded = csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)
     # SciPy orders only on its way to a factor, so this asks for one that drops every entry. Its
@@ -199,6 +208,7 @@ def _has_a_wide_frontier(n: int, a: Array, b: Array) -> bool:
     graph = _adjacency(n, np.append(a, np.zeros_like(firsts)), np.append(b, firsts))
     place = np.argsort(csgraph.breadth_first_order(graph.T, 0, return_predecessors=False))
     earlier, later = np.minimum(place[a], place[b]), np.maximum(place[a], place[b])
+    # The frontier is looked at early, in the middle, and once half the elements are reached.
     for reached in n // 16, n // 4, n // 2:
         beyond = earlier >= reached
         frontier = np.unique(later[~beyond & (later >= reached)])

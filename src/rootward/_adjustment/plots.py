@@ -17,6 +17,7 @@ _WIDEST_SCORE = 8  # Larger scores share the last bar, so that a gross one canno
 
 
 def plot(core: AdjustmentCore, positions: Any, ax: Any) -> Any:
+    """Draw the scores, or with `positions` the network. `Adjustment.plot` has the details."""
     if find_spec("matplotlib") is None:
         raise ImportError("plot() needs matplotlib: pip install matplotlib")
     points = None if positions is None else _points(core, positions)
@@ -32,6 +33,7 @@ def plot(core: AdjustmentCore, positions: Any, ax: Any) -> Any:
 
 
 def _points(core: AdjustmentCore, positions: Any) -> Any:
+    """Check `positions`, and list them in the order of the keys."""
     if not hasattr(positions, "items"):
         raise TypeError("positions must map each key to (x, y), as dict(enumerate(array)) does")
     keys = core.given.keys.tolist()

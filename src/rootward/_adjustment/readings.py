@@ -56,14 +56,10 @@ def plain_readings(floats: Array) -> Readings:
     return Readings(floats, floats, np.zeros(len(floats)))
 
 
-def to_exact(numbers: Array | float, one: int = _ONE) -> Array:
-    """Turn numbers into Python's integers, by default in a unit so small that nothing is lost."""
-
-    def scaled(cell: object) -> int:
-        p, q = _exact_ratio(cell)
-        return p * one // q
-
-    return np.frompyfunc(scaled, 1, 1)(numbers)  # type: ignore[return-value]
+def to_exact(numbers: Array | float) -> Array:
+    """Turn numbers into Python's integers, in a unit so small that nothing is lost."""
+    numerators, denominators = _exact_ratios(numbers)
+    return numerators * _ONE // denominators
 
 
 def to_floats(exact: Array) -> Array:
@@ -86,8 +82,8 @@ def rounding_noise(d: Readings, sets: Array, is_pair: Array, sizes: Array) -> Ar
     else:
         unit, counts = _as_float_decimals(d.floats, precision)
     if counts is not None:
-        steps = unit * _per_set(np.gcd, counts, sets, 0).astype(np.float64)
-    else:
+        steps = unit * np.abs(_per_set(np.gcd, counts, sets, 0).astype(np.float64))
+    else:  # Floats that would fit a float32 may yet be exact.
         steps = np.max([_common_step(d.floats, sets, x) for x in {_ROUNDING, precision}], axis=0)
     # One reading, however often it is repeated, shows no step but the table's last decimal.
     is_varied = np.abs(np.abs(d.floats) - steps[sets, None]) > steps[sets, None] / 2
@@ -95,21 +91,23 @@ def rounding_noise(d: Readings, sets: Array, is_pair: Array, sizes: Array) -> Ar
     return np.asarray(np.maximum(of_floats, _UNIFORM * np.maximum(steps, unit)[sets]))
 
 
-def _as_exact_decimals(cells: Array) -> tuple[float, Array] | None:
+def _as_exact_decimals(cells: Array) -> tuple[float, Array | None] | None:
     """Exact numbers' last decimal place, up to 1, and each in that unit; None if there is none."""
     if cells.dtype != object:
         return 1, cells
-    denominators = {_exact_ratio(cell)[1] for cell in cells.flat}
-    fitting = (k for k in range(_EXACT_DECIMALS + 1) if all(10**k % q == 0 for q in denominators))
-    return next(((10.0**-k, to_exact(cells, 10**k)) for k in fitting), None)
+    numerators, denominators = _exact_ratios(cells)
+    distinct = set(denominators.flat)
+    fitting = (k for k in range(_EXACT_DECIMALS + 1) if all(10**k % q == 0 for q in distinct))
+    return next(((10.0**-k, numerators * (10**k // denominators)) for k in fitting), None)
 
 
 def _as_float_decimals(floats: Array, precision: float) -> tuple[float, Array | None]:
     """Floats' last decimal place, up to 1, or else 0; and each in that unit, if floats can tell."""
-    for k in range(_FLOAT_DECIMALS + 1):
-        if all(_are_whole(x * 10**k, precision).all() for x in (floats[:_FIRST_LOOK], floats)):
-            counts = np.rint(floats * 10**k)
-            return 10.0**-k, counts.astype(np.int64) if np.abs(counts).max() < 2**53 else None
+    powers = 10.0 ** np.arange(_FLOAT_DECIMALS + 1)
+    may_fit = _are_whole(floats[:_FIRST_LOOK].reshape(-1, 1) * powers, precision).all(axis=0)
+    for power in powers[may_fit].tolist():
+        if _are_whole(counts := floats * power, precision).all():
+            return 1 / power, counts.round().astype(np.int64) if abs(counts).max() < 2**53 else None
     return 0, None
 
 
@@ -143,8 +141,13 @@ def _per_set(operation: Any, table: Array, sets: Array, identity: Any) -> Array:
     return results
 
 
-def _exact_ratio(cell: Any) -> tuple[int, int]:
-    if isinstance(cell, int | float):
-        return cell.as_integer_ratio()
-    is_exact = hasattr(cell, "as_integer_ratio") or hasattr(cell, "denominator")
-    return ratio(cell if is_exact else float(cell))
+def _exact_ratios(numbers: Array | float) -> tuple[Array, Array]:
+    """The numerators and denominators of numbers, as Python's integers."""
+
+    def of_one(cell: Any) -> tuple[int, int]:
+        if isinstance(cell, int | float):
+            return cell.as_integer_ratio()
+        is_exact = hasattr(cell, "as_integer_ratio") or hasattr(cell, "denominator")
+        return ratio(cell if is_exact else float(cell))
+
+    return np.frompyfunc(of_one, 1, 2)(numbers)  # type: ignore[return-value]

@@ -30,7 +30,7 @@ class Failure(Enum):
 
 
 class Estimates(NamedTuple):
-    """`values`, `remainders` and `residuals` have a column for each coordinate."""
+    """The fitted numbers. Only `errors`, `scores` and `redundancy` have no coordinates."""
 
     values: Array
     remainders: Array  # what floats leave out of the values
@@ -42,7 +42,7 @@ class Estimates(NamedTuple):
 
 
 class SetResults(NamedTuple):
-    """An entry for each set."""
+    """What was found of each set."""
 
     dof: Array
     scale: Array
@@ -65,6 +65,8 @@ def renumbered(votes: Votes, rows: Array) -> Votes:
 
 
 class AdjustmentCore:
+    """The arrays behind an `Adjustment`, which words them for the user."""
+
     def __init__(
         self,
         given: Measurements,
@@ -90,7 +92,7 @@ class AdjustmentCore:
 
     @cached_property
     def scores(self) -> Array:
-        """The fit passes exactly through a kept row that only wrong ones check."""
+        """Per row, its score: 0 if only wrong rows check it, and NaN if none does."""
         scores = self.estimates.scores.copy()
         scores[self.rivals.bridges.rows], scores[self.rivals.unchecked] = 0, np.nan
         return scores
@@ -102,14 +104,14 @@ class AdjustmentCore:
         return redundancy
 
     def shaped(self, table: Array) -> Array:
-        """A copy, with as many dimensions as the user's `d`."""
+        """Copy a table with a column for each coordinate into the shape of the user's `d`."""
         return np.array(table if self.given.is_vector else table[:, 0])
 
     def errors(self) -> Array:
         return self.shaped(self.estimates.errors[:, None].repeat(self.width, axis=1))
 
     def exact_values(self) -> Array:
-        """As fractions, for the command, which writes more digits than a float may have."""
+        """The values as fractions, with more digits than a float may have."""
         exact: Any = np.frompyfunc(Fraction, 1, 1)
         return self.shaped(exact(self.estimates.values) + exact(self.estimates.remainders))
 
@@ -184,6 +186,7 @@ class AdjustmentCore:
         return dict(zip(keys, values if self.given.is_vector else values.tolist(), strict=True))
 
     def worst_first(self) -> Array:
+        """The wrong rows, by descending score."""
         wrong = np.flatnonzero(~self.kept)
         return wrong[np.argsort(-self.scores[wrong], kind="stable")]
 
@@ -244,6 +247,8 @@ class AdjustmentCore:
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> "AdjustmentCore":
+        """Load the fields that `export` gave, in this format or an older one."""
+
         def floats(name: str, *shape: int) -> Array:
             return np.array(unpack("d", state[name]), np.float64).reshape(shape)
 
@@ -294,7 +299,7 @@ class AdjustmentCore:
 
     @cached_property
     def _equations(self) -> tuple[list[Factored | Iterated], Array]:
-        """Those of each network; and for each key, its network and its element there."""
+        """Each network's equations; and for each key, its network and its element there."""
         found = list(map(normal_equations, networks_of(self.given)))
         places = np.empty((len(self.given.keys), 2), np.int64)
         for which, equations in enumerate(found):
@@ -308,7 +313,7 @@ class AdjustmentCore:
 
 
 class _OfFormat1(AdjustmentCore):
-    """That format has no sets and no redundancy. They follow from its rows, when they are read."""
+    """A result of pickle format 1, whose sets and redundancy are worked out when first read."""
 
     @cached_property
     def sets(self) -> SetResults:

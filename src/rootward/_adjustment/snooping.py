@@ -25,12 +25,13 @@ _PACE = 32  # One row a round would be quadratic, so a set may lose one for so m
 _REACH = 3  # A blunder's score shows in a neighbour's by at most about this times its share there.
 _MANY_LOOPS = 400  # With more, a path ends where the scores are plainly normal.
 _MOST_RETURNS = 6  # A row that keeps failing when it is taken back then stays out.
-_NEGLIGIBLE, _DOUBTFUL = 1e-4, 2  # a share of the rows; a factor from the limit
-_MOST_VOTES = 3
+# A large set may end with this share of its rows misplaced, if within this factor of their limits.
+_NEGLIGIBLE, _DOUBTFUL = 1e-4, 2
+_MOST_VOTES = 3  # A move may make a new majority, so the votes are counted up to so many times.
 # Random trees find the loops that Baarda's test misses where blunders crowd. On grids with a fifth
 # of the rows gross, 24 of them save a third of the good rows that it drops, and more save little.
 _TREES, _WORTH_TRYING = 24, 4  # The second counts a set's dropped rows that have rivals.
-_FAR = 1e8  # times the noise
+_FAR = 1e8  # times the noise: sums of such floats still show the noise to eight digits
 _TRUST_IN_SIGMA = 2  # the degrees of freedom that a `sigma` still counts for when it is too small
 _AGREEMENT = 0.75  # of its limit: two rows agree if moving each by so much would make them equal
 _TIE_BITS = 30  # Scores that differ only in so many of their 52 bits are equal but for rounding.
@@ -70,6 +71,7 @@ class Snooping:
         self._left_in = np.full(len(network.rows), _MOST_ROUNDS + 1)
 
     def walk(self) -> None:
+        """Drop the worst rows, round after round, and record each point of that path."""
         network, fit = self.network, self.fit
         critical = criterion.critical_score(network.width, self.strict)
         may_end_early = fit.dof > _MANY_LOOPS
@@ -97,7 +99,10 @@ class Snooping:
             self._points.append(Scatter(fit.squares, fit.dof, fit.least))
 
     def judge(self, shared: NoisePrior | None = None) -> None:
-        """With no `sigma`, `shared` is what the sets that are alike show of the noise."""
+        """Go back to the most probable point of the path, and settle the rows from there.
+
+        With no `sigma`, `shared` is what the sets that are alike show of the noise.
+        """
         network, fit = self.network, self.fit
         if not self._has_failures.any():
             return
@@ -147,7 +152,7 @@ class Snooping:
         self.noise.is_known[is_revised] = self.network.given.sigma is not None
 
     def _drop_the_least_trusted_rivals(self) -> None:
-        """No test can tell rivals apart. The least precise goes, or else the latest."""
+        """Of rows that no test can tell apart, drop the least precise, or else the latest."""
         network, fit, kept = self.network, self.fit, self.fit.kept
         if not kept.all():
             by_trust = np.lexsort((network.rows, network.distrust))
@@ -159,6 +164,7 @@ class Snooping:
             fit.renew()
 
     def _settle_and_vote(self, limits: Array | None = None) -> None:
+        """Settle, make the moves that a majority of rows asks for, and settle again."""
         network, fit = self.network, self.fit
         returns = np.zeros(len(network.rows), np.int8)
         for votes_left in reversed(range(_MOST_VOTES)):
@@ -180,7 +186,7 @@ class Snooping:
             self._keep(self._reconnected(kept, scores))
 
     def _closing_rows(self, radii: Array) -> tuple[Array, Array]:
-        """Dropped rows that close loops with each other, found by trying random spanning trees.
+        """Find dropped rows that close loops with each other, by trying random spanning trees.
 
         What hangs together by loops of kept rows moves as one block, so the trees are on the
         blocks. Also gives flags for the rows between blocks, in the sets that gain.
@@ -196,12 +202,12 @@ class Snooping:
         n, (a, b) = len(names), ends.reshape(2, -1).astype(np.int32)
         # All the sets' heights are summed together, so none may be vastly greater than its noise.
         noises = fit.noise[network.set_of_row[rows], None]
-        far = _FAR * (1 + network.luck(rows)[:, None])
+        far = _FAR * (1 + network.random_draws(rows)[:, None])
         rises, is_closed = (fit.residuals[rows] / noises).clip(-far, far), np.zeros(len(rows), bool)
         for attempt in range(_TREES):
-            order = np.argsort(network.luck(rows, attempt) - is_closed, kind="stable")
+            order = np.argsort(network.random_draws(rows, attempt) - is_closed, kind="stable")
             forest = RootedForest(n, a, b, spanning_rows(n, a, b, order))
-            heights = np.column_stack([forest.heights(lane) for lane in rises.T])
+            heights = np.column_stack([forest.heights(column) for column in rises.T])
             gaps = (rises - (heights[b] - heights[a])) * noises
             if network.given.period is not None:
                 gaps -= network.nearest_turns(gaps)
@@ -210,7 +216,10 @@ class Snooping:
         return closing, is_open & np.isin(network.set_of_row, network.set_of_row[closing])
 
     def _settle(self, returns: Array, fixed_limits: Array | None) -> Array:
-        """Until the kept rows pass the test, and the dropped ones fail it. Gives the limits."""
+        """Drop kept rows that fail and take back those that pass. Return the last limits.
+
+        `returns` counts how often each row has come back.
+        """
         fit = self.fit
         # By rough variances a row may pass while it is out and fail while it is in, for ever.
         most_returns = _MOST_RETURNS if fit.always_renews else 1
@@ -223,7 +232,7 @@ class Snooping:
             # ever, so from its second time out, a row returns on the toss of a coin.
             rows = (may_move & ~fit.kept & (shares <= 1)).nonzero()[0]
             kept, is_waiting = fit.kept.copy(), returns[rows] > 0
-            is_waiting[is_waiting] = self.network.luck(rows[is_waiting], number) < 0.5
+            is_waiting[is_waiting] = self.network.random_draws(rows[is_waiting], number) < 0.5
             kept[rows[~is_waiting]] = True
             returns[rows[~is_waiting]] += 1
             excess = np.where(fit.kept, fit.scores - limits, 0)
@@ -232,7 +241,10 @@ class Snooping:
         return limits
 
     def _is_settled(self, misplaced: Array) -> bool:
-        """Given their scores over their limits. No dear round is spent on a few doubtful rows."""
+        """Whether to stop, given the scores of the misplaced rows over their limits.
+
+        No costly round is spent on a few rows that lie close to their limits.
+        """
         if self.fit.equations.is_cheap:
             return not len(misplaced)
         is_doubtful = (misplaced > 1 / _DOUBTFUL) & (misplaced < _DOUBTFUL)
@@ -248,6 +260,7 @@ class Snooping:
         limits: Array = (criterion.critical_score(network.width, significance) * fit.least)[sets]
         if noise.is_known.all():
             return limits
+        # The others' degrees of freedom: for a row that is dropped, and for one that is kept.
         dof = (fit.dof + noise.dof) - np.array([[0], [network.width]])
         places = fit.kept.view(np.int8), sets
         ratios = criterion.students_ratio(dof, network.width, significance)[places]
@@ -256,10 +269,14 @@ class Snooping:
         return np.where(noise.is_known[sets], limits, np.maximum(limits, students))
 
     def _without_the_worst(self, excess: Array, kept: Array) -> tuple[Array, Array, Array]:
-        """Of the rows with an excess. Also gives those that left, and how many tied with each."""
+        """Drop a round's quota of the rows with an excess over their limits.
+
+        Returns flags for the kept rows, the rows that left, and how many tied with each.
+        """
         network, fit = self.network, self.fit
         rows = (excess > 0).nonzero()[0]
         sets, kept = network.set_of_row[rows], kept.copy()
+        # One integer that sorts by set, and then by score.
         levels = (sets << 64 - _TIE_BITS) | _rounded_off(fit.scores[rows])
         order = np.lexsort((network.distrust[rows], levels))
         rows, sets, levels = rows[order], sets[order], levels[order]
@@ -277,7 +294,7 @@ class Snooping:
         return kept, rows[leaves], ties[leaves]
 
     def _are_at_fault(self, rows: Array, excess: Array) -> Array:
-        """For failing rows, the worst last: whether no worse one at an element explains it."""
+        """Flag the failing rows, given worst last, that no worse one at an element explains."""
         network, scores = self.network, self.fit.scores
         weights = self.fit.kept / network.variances
         totals, worst_place = network.at_elements(weights), np.zeros(network.n, np.intp)
@@ -292,7 +309,7 @@ class Snooping:
         return is_own_fault
 
     def _reconnected(self, kept: Array, scores: Array) -> Array:
-        """With the best rows back that it takes to tie every element to its ground."""
+        """Take back the best rows that it takes to tie every element to its ground."""
         network, dropped = self.network, np.flatnonzero(~kept)
         dropped = dropped[np.lexsort((network.distrust[dropped], _rounded_off(scores[dropped])))]
         order = np.append(np.flatnonzero(kept), dropped)
@@ -302,17 +319,21 @@ class Snooping:
     def _look_normal(self) -> Array:
         """Per set, whether the scores plainly have no heavy tail, by Geary's ratio (1935)."""
         network, fit = self.network, self.fit
-        # A row on no loop scores 0 whatever the noise.
+        # A row on no loop scores 0, but for rounding, whatever the noise.
         counts = fit.kept & (fit.scores > 1e-6 * fit.noise[network.set_of_row])
         scores, half = fit.scores * counts, network.width / 2
         expected = math.exp(math.lgamma(half + 0.5) - math.lgamma(half)) / math.sqrt(half)
-        # The ratio's standard error is 0.27 / √dof of its value, and this asks for three of them.
+        # That is the mean of a chi variable over its root mean square. The ratio's standard error
+        # is 0.27 / √dof of it. This asks for three of those above a ratio that is 2% short.
         wanted = expected * (0.98 + 0.8 / np.sqrt(np.maximum(fit.dof, 1)))
         spread = np.sqrt(network.totals(scores * scores)) * np.sqrt(network.totals(counts))
         return np.asarray(network.totals(scores) >= wanted * spread)
 
     def _count_votes(self, radii: Array) -> Votes:
-        """Each row that lies on a loop has one vote, since any is as likely to be a blunder."""
+        """Count the votes on moving elements. A row agrees with a move within its radius.
+
+        Each row that lies on a loop has one vote, since any is as likely to be a blunder.
+        """
         residuals, period = self.fit.residuals, self.network.given.period
 
         def shifts(rows: Array, moves_b: Array) -> tuple[Array, Array]:
@@ -325,7 +346,7 @@ class Snooping:
         return count_votes(network.n, network.a, network.b, self.fit.kept, weights, shifts)
 
     def _keep(self, kept: Array) -> bool:
-        """True if that is a change."""
+        """Fit these rows, and say whether that is a change."""
         if is_new := bool((kept != self.fit.kept).any()):
             self.progress.report("adjusting: %d rows set aside", len(kept) - np.count_nonzero(kept))
             self.fit.keep(kept)
@@ -341,5 +362,8 @@ def _outcome_of(votes: Votes) -> tuple[Array, Array]:
 
 
 def _rounded_off(scores: Array) -> Array:
-    """Integers that order as the scores do. A float that is not negative orders as its bits."""
+    """Turn scores into integers that tie where the scores differ only by rounding.
+
+    A float that is not negative orders as its bits do.
+    """
     return np.asarray((scores.view(np.int64) + (1 << _TIE_BITS - 1)) >> _TIE_BITS)
