@@ -265,7 +265,8 @@ def test_grids(rw, results, work, share, sizes, told, sigma):
     outcomes = [survey.found(each.wrong) for survey, each in zip(surveys, found, strict=True)]
     off = max(abs(each.scale * (sigma or 1) - 1) for each in found)
     label = f"Five grids of 100 × 100, {work} sigma; `sigma` {told}"
-    results.record(SECTION, label, f"{shares(outcomes)}; `scale` within {off:.1%}")
+    passed = sum(each.passed for each in found)
+    results.record(SECTION, label, f"{shares(outcomes)}; `scale` within {off:.1%}; {passed} pass")
 
 
 def test_headings(rw, results):

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from importlib import import_module
 
 import networkx as nx
 import numpy as np
@@ -263,7 +264,7 @@ def test_long_decimals_lose_nothing(rw, holder):
     d = holder([Decimal(f"1700000000.0000{x:02}") for x in (1, 2, 1, 20)])
     found = rw.adjust([0] * 4, [1] * 4, d, 1e-6)
     assert found.wrong.tolist() == [3]
-    beyond = found.__core__.exact_values()[1] - 1700000000
+    beyond = import_module("rootward._adjustment.findings").exact_values(found)[1] - 1700000000
     assert float(beyond) == pytest.approx(4e-6 / 3, rel=1e-9)
 
 

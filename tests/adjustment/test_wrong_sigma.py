@@ -46,6 +46,12 @@ def test_wrong_rows_that_use_up_the_loops_get_errors_for_either_account(rw, a, b
         assert same.difference(0, 2)[1] == pytest.approx(same.errors[2])
 
 
+@pytest.mark.slow
+def test_a_large_set_passes_though_some_blunders_lie_near_the_limit(rw):
+    found = rw.adjust(*measured(grid(100, 100), 0, 0.05)[:4])
+    assert found.passed and len(found.wrong) > 900
+
+
 def test_a_gross_blunder_does_not_count_as_noise_where_sigma_is_too_small(rw):
     survey = random_survey(15, 20, 0, 0, noise=10)
     row = np.nanargmax(rw.adjust(*survey[:4], significance=0).redundancy)

@@ -22,6 +22,9 @@ _SHOWS_ITS_NOISE, _KNOWS_ITS_NOISE = 8, 1000
 # The rows that may be expected to lie at a wrong turn. On a grid of 60 × 60 that takes a noise of
 # 24°, and the first regions slip at about 25°.
 _DOUBTFUL_TURNS = 0.003
+# An account whose noise is greater by less than this differs only over rows near their limit, as in
+# any large set. It is what the global test lets through at 20 degrees of freedom.
+_ANOTHER_NOISE = 1.5
 
 
 def adjusted(given: Measurements, significance: float) -> AdjustmentCore:
@@ -95,8 +98,8 @@ def _may_have_slipped(fit: Fit, noises: Array, period: float) -> Array:
 def _cautious_scatter(search: Snooping) -> Scatter:
     """Per set, the scatter that its errors go by.
 
-    That is the kept rows' own, unless a plausible account keeps more rows, which fail the global
-    test: against `sigma`, or if the kept rows have failed too, against their scale.
+    That is the kept rows' own, unless a plausible account keeps more rows, and shows clearly more
+    noise: than `sigma`, or if the kept rows have failed the global test, than their scale.
     """
     network, scatter, noisiest = search.network, search.scatter, search.noisiest
     if not (keeps_more := noisiest.dof > scatter.dof).any():
@@ -104,7 +107,8 @@ def _cautious_scatter(search: Snooping) -> Scatter:
     scales = network.scales(scatter.squares, scatter.dof)
     scales[criterion.passes_global_test(scales, scatter.dof)] = 1
     factors = network.scales(noisiest.squares, noisiest.dof) / scales
-    is_in_doubt = keeps_more & ~criterion.passes_global_test(factors, noisiest.dof)
+    is_in_doubt = keeps_more & (factors > _ANOTHER_NOISE)
+    is_in_doubt &= ~criterion.passes_global_test(factors, noisiest.dof)
     return Scatter(*np.where(is_in_doubt, noisiest, scatter))
 
 

@@ -1,8 +1,8 @@
 """The trial of the fixed values, which may be as wrong as any row.
 
 A suspect set is adjusted once more with no key fixed. Each fixed value is instead a precise row
-from a *datum* to its key, so it is tested as rows are. The trial works on the
-residuals of the first fit, where each of those rows says 0, so no large number is involved.
+from a *datum* to its key, so it is tested as rows are. The trial works on the residuals of the
+first fit, where each of those rows says 0, so no large number is involved.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from .readings import plain_readings
 from .results import AdjustmentCore, renumbered
 
 # A fixed value's deviation in the trial, over that of its set's most precise row. Its variance
-# then blunts the test by 3% at most, and the weights span little more than they did.
+# is then a sixteenth of that row's, and the weights span little more than they did.
 _DEVIATION = 0.25
 # With more degrees of freedom, a value that costs no row is too little off to move the scale.
 _FEW_LOOPS = 100
@@ -59,7 +59,7 @@ def suspect_sets(first: AdjustmentCore) -> Array:
 
 
 class Trial:
-    """Of the suspect sets. Adjust its `measurements`, and pass the result to `judge`.
+    """The trial of the suspect sets. Adjust its `measurements`, and pass the result to `judge`.
 
     `ranks` number the keys in an order that owes nothing to that of the input.
     """
@@ -67,6 +67,7 @@ class Trial:
     def __init__(self, first: AdjustmentCore, is_suspect: Array, ranks: Array) -> None:
         self.first, given = first, first.given
         row_sets = given.labels[given.a]
+        # A wrong row that floats cannot even show stays out, lest it be kept in another's place.
         self.rows = rows = np.flatnonzero(is_suspect[row_sets] & (first.kept | ~given.is_coarse))
         places = np.lexsort((ranks[given.fixed], given.labels[given.fixed]))
         self.places = places[is_suspect[given.labels[given.fixed[places]]]]  # in `given.fixed`
@@ -79,7 +80,7 @@ class Trial:
         pairs, _ = read_pairs(None, a, ranks[np.append(keys, given.b[rows])], read=tuple)
         d = np.vstack([np.zeros((len(keys), first.width)), first.estimates.residuals[rows]])
         least = np.full(len(is_suspect), np.inf)
-        np.minimum.at(least, row_sets[rows], given.deviations[rows])
+        np.minimum.at(least, row_sets, given.deviations)
         deviations = np.append(_DEVIATION * least[self.homes], given.deviations[rows])
         rounding = given.rounding_noise[rows] if given.sigma is None else np.zeros(len(rows))
         self.measurements = _TrialRows(
@@ -114,14 +115,7 @@ class Trial:
         if not fails.any():
             return None
 
-        shifts = np.full((count, first.width), np.nan)
-        for value in np.flatnonzero(fails):
-            # If the values that are off alike are as many as those that hold, either may be right.
-            own = slice(*homes.searchsorted([homes[value], homes[value] + 1]))
-            is_alike = _lengths(misfits[own] - misfits[value]) <= limits[own] + limits[value]
-            if np.count_nonzero(is_alike & fails[own]) >= np.count_nonzero(holds[own]):
-                shifts[own][holds[own]] = misfits[value]
-        shifts[fails] = -misfits[fails]
+        shifts = self._shifts(misfits, limits, holds, fails)
         implied = np.full(given.fixed_values.floats.shape, np.nan)
         implied[self.places] = given.fixed_values.floats[self.places] + shifts
         is_revised_set = np.bincount(homes[fails], minlength=len(first.sets.dof)) > 0
@@ -134,6 +128,19 @@ class Trial:
             np.where(is_revised, kept, first.kept),
             votes.followed_by(renumbered(second.votes, own_rows)),
         )
+
+    def _shifts(self, misfits: Array, limits: Array, holds: Array, fails: Array) -> Array:
+        """Per value on trial, how far the rest would move it; NaN unless it is doubtful.
+
+        If the values that are off alike are as many as those that hold, either side may be right.
+        """
+        shifts, homes = np.where(fails[:, None], -misfits, np.nan), self.homes
+        for value in np.flatnonzero(fails):
+            own = slice(*homes.searchsorted([homes[value], homes[value] + 1]))
+            is_alike = _lengths(misfits[own] - misfits[value]) <= limits[own] + limits[value]
+            if np.count_nonzero(is_alike & fails[own]) >= np.count_nonzero(holds[own]):
+                shifts[own][holds[own]] = misfits[value]
+        return shifts
 
 
 def _lengths(vectors: Array) -> Array:

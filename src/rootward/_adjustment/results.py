@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from enum import Enum
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from .._base.errors import unrelated
@@ -110,11 +109,6 @@ class AdjustmentCore:
     def errors(self) -> Array:
         return self.shaped(self.estimates.errors[:, None].repeat(self.width, axis=1))
 
-    def exact_values(self) -> Array:
-        """The values as fractions, with more digits than a float may have."""
-        exact: Any = np.frompyfunc(Fraction, 1, 1)
-        return self.shaped(exact(self.estimates.values) + exact(self.estimates.remainders))
-
     def between(self, a: Array, b: Array) -> Array:
         """The differences that the values imply, from these keys to those."""
         values, remainders = self.estimates[:2]
@@ -161,10 +155,6 @@ class AdjustmentCore:
         is_noisy = ~criterion.passes_global_test(sets.scale, sets.dof)
         reasons = np.argmax([has_doubtful, np.isinf(sets.noise), is_noisy, ~sets.passed], axis=0)
         return [list(Failure)[reason] for reason in np.unique(reasons[~sets.passed])]
-
-    def failure(self) -> Failure:
-        """The gravest reason for which some set has not passed, apart from its fixed values."""
-        return next((x for x in self.failures() if x != Failure.DOUBTFUL_FIXED), Failure.NOISY)
 
     def scale_of_all_rows(self) -> float | None:
         """The scale with no row dropped, of the sets that lost rows and have not passed, if any."""
