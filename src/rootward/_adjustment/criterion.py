@@ -32,6 +32,8 @@ _CLEAR_ODDS = 50
 
 
 class _LogNormal(NamedTuple):
+    """A prior for a size: log-normal, with a flat tail so that no size is ruled out."""
+
     median: float
     spread: float  # of the logarithm
     tail: float  # the density that any logarithm has besides

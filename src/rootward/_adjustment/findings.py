@@ -1,6 +1,7 @@
 """What `rootward audit --sigma` needs to know of an `Adjustment`, beyond its public members."""
 
 from fractions import Fraction
+from typing import Any
 
 from .._base.lazy import Array, np
 from . import criterion
@@ -36,9 +37,9 @@ def agrees_too_well(result: Adjustment) -> bool:
 
 def exact_values(result: Adjustment) -> Array:
     """The values as fractions, with more digits than a float may have."""
+    exact: Any = np.frompyfunc(Fraction, 1, 1)
     core = result.__core__
-    values, remainders = map(np.frompyfunc(Fraction, 1, 1), core.estimates[:2])
-    return core.shaped(values + remainders)
+    return core.shaped(exact(core.estimates.values) + exact(core.estimates.remainders))
 
 
 def row_ends(result: Adjustment) -> tuple[Array, Array]:

@@ -171,6 +171,7 @@ def _coordinates(cells: ColumnValues) -> tuple[list[Any], bool]:
 
 
 def _refuse_wide_span(sigmas: Array) -> None:
+    """Refuse sigmas so unequal that floats would lose the lightest row beside the heaviest."""
     if len(sigmas) and sigmas.max() / _WIDEST_SPAN > sigmas.min():
         problem = (
             f"its sigma is over {_WIDEST_SPAN:g} times that of row {sigmas.argmin()}; "

@@ -95,6 +95,7 @@ class Network:
 
     @cached_property
     def is_checked(self) -> Array:
+        """Per row, whether it lies on a loop while all the rows are kept."""
         return self.on_loops(np.ones(len(self.rows), np.bool_))
 
     @cached_property

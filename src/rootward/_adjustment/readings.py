@@ -59,7 +59,7 @@ def plain_readings(floats: Array) -> Readings:
 def to_exact(numbers: Array | float) -> Array:
     """Turn numbers into Python's integers, in a unit so small that nothing is lost."""
     numerators, denominators = _exact_ratios(numbers)
-    return numerators * _ONE // denominators
+    return numerators * _ONE // denominators  # type: ignore[no-any-return]
 
 
 def to_floats(exact: Array) -> Array:
@@ -150,4 +150,4 @@ def _exact_ratios(numbers: Array | float) -> tuple[Array, Array]:
         is_exact = hasattr(cell, "as_integer_ratio") or hasattr(cell, "denominator")
         return ratio(cell if is_exact else float(cell))
 
-    return np.frompyfunc(of_one, 1, 2)(numbers)  # type: ignore[return-value]
+    return np.frompyfunc(of_one, 1, 2)(numbers)  # type: ignore[no-any-return]
