@@ -2,7 +2,6 @@
 
 from timeit import repeat
 
-import networkit
 import numpy as np
 from cluster_races import ten_histories
 from key_races import TEXT, pairs
@@ -30,7 +29,6 @@ SHAPES = {
     "random": (lambda: statements(N)[:2], 18),
     "shuffled sets of five": (lambda: sets_of_five(True), None),
     "unshuffled sets of five": (lambda: sets_of_five(False), 1.3),
-    "a grid": (lambda: shaped_edges("grid", N), None),
     "a chain": (lambda: shaped_edges("chain", N), None),
 }
 
@@ -43,6 +41,8 @@ def partition(result):
 
 def quicker_networkit(a, b):
     """Whichever of its two algorithms is quicker on this graph. Its labels are not fetched."""
+    import networkit
+
     networkit.setNumberOfThreads(2)
     graph = networkit.GraphFromCoo((a.astype(np.uint64), b.astype(np.uint64)), N)
     kinds = [networkit.components.ConnectedComponents]

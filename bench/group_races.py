@@ -51,7 +51,7 @@ for label, make_group, make_claims, most, also_singly in [
 ]:
     for call, way, goal in [("relate_many", batch, most), ("relate", singly, 4)][: 1 + also_singly]:
 
-        @race(GROUPS, f"`{call}`, {label}, 100,000 elements", {INT: 1 / goal}, rounds=15)
+        @race(GROUPS, f"`{call}`, {label}, 100,000 elements", {INT: 1 / goal}, rounds=7)
         def against_integers(way=way, make_group=make_group, make_claims=make_claims):
             return {
                 OURS: way(make_group, make_claims()),
@@ -59,7 +59,7 @@ for label, make_group, make_claims, most, also_singly in [
             }
 
 
-@race(GROUPS, "`relate_many`, `Int()`, after a conflict of 2⁷⁰", {INT: 1 / 1.3}, rounds=15)
+@race(GROUPS, "`relate_many`, `Int()`, after a conflict of 2⁷⁰", {INT: 1 / 1.3}, rounds=7)
 def after_a_huge_conflict():
     (a, b, _), d = workloads.statements(N), differences(whole=True)
 

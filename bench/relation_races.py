@@ -82,13 +82,13 @@ def vectors(n=10**6):
 
 MEMORY = "bare memory traffic"
 
-for zeros in 3, 4, 5, 8:  # The sizes between are raced above.
+for zeros in 3, 4, 5, 7:
 
     @race(
         GROWTH,
         f"`relate_many`, `Mod(3)`, {power(10**zeros)} elements",
         {MEMORY: None},
-        rounds=200 if zeros < 8 else 1,
+        rounds=200 if zeros < 7 else 2,
         answer=None,
     )
     def sized(n=10**zeros):

@@ -2,6 +2,9 @@
 
 `pytest bench/test_calls.py -k size100-` is a quick sample, and so is `-k Keyed`. With
 ROOTWARD_BACKEND=python, the fallback runs in the place of the compiled backend.
+
+The size is the number of elements, or the rows of a batch. For a single call of the ascent it is
+the largest number given. A call that builds counts the making of its object.
 """
 
 import os
@@ -367,7 +370,7 @@ def connected_components(package, n, _):
     return lambda _: package.compat.scipy.connected_components(graph)[1]
 
 
-# The puzzles and the ascent. For a batch the size is its rows, and otherwise that of the numbers.
+# The puzzles and the ascent
 
 
 for name, finish in ("count_lies", int), ("lies", list):

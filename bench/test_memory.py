@@ -74,7 +74,7 @@ def peak_megabytes(*arguments):
     return f"{peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB"
 
 
-@pytest.mark.parametrize("rows", [10**5, 10**7])
+@pytest.mark.parametrize("rows", [10**5, 2 * 10**6])
 def test_food_chain_streams(results, rows):
     peak = peak_megabytes("food-chain", workloads.food_chain_file(50_000, rows))
     results.memory[f"`rootward food-chain`, N = 50,000, K = {power(rows)}"] = peak

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, count
+from itertools import compress, count, islice
 from operator import index, length_hint
 from typing import Any, NamedTuple, SupportsIndex
 
@@ -167,12 +167,12 @@ def _blocks(statements: Any) -> Iterator[Sequence[Any]]:
                 block = statements[start : start + _BLOCK]
                 yield memoryview(block[:, 0]), memoryview(block[:, 1]), memoryview(block[:, 2])
             return
-    rows, first_row = iter(statements), 0
-    while block := scan.take_rows(rows, _BLOCK):
-        if columns := scan.split_triples(block):
-            yield columns
-        else:
-            yield from _unusual_block(first_row, block)
+    rows, first_row, is_list = iter(statements), 0, type(statements) is list
+    # A list's rows stay as they are, so they are copied only if that may make them plain tuples.
+    while block := tuple(islice(rows, _BLOCK)) if is_list else scan.take_rows(rows, _BLOCK):
+        columns = scan.split_triples(block)
+        columns = columns or scan.split_triples(block := scan.take_rows(iter(block), _BLOCK))
+        yield from [columns] if columns else _unusual_block(first_row, block)
         first_row += len(block)
 
 
