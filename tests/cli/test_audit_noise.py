@@ -147,6 +147,17 @@ def test_a_doubtful_fixed_key_is_named_first(command):
     assert out.startswith("Doubtful: E is fixed at 4.1, but the rest imply 4 (off by 0.1).\n")
     report = audit(command, AGREEING, *options)
     assert (report["conflicts"], report["passed"]) == (0, False)
+    assert report["doubtful_fixed"] == [{"key": "E", "claimed": "4.1", "implied": "4"}]
+    assert audit(command, AGREEING, *options[:-2])["doubtful_fixed"] == []
+
+
+def test_doubtful_fixed_keys_with_coordinates_and_by_in_json(command):
+    options = "--sigma 0.001 --columns 1,2,3,4 --by 5 --fix a=0,0 --fix b=1,3"
+    report = audit(command, "a,b,1,2,mon\na,b,1,3,tue\n" * 3, *options.split())
+    assert sorted(report["doubtful_fixed"], key=lambda it: it["key"]) == [
+        {"by": "mon", "key": "a", "claimed": ["0", "0"], "implied": ["0", "1"]},
+        {"by": "mon", "key": "b", "claimed": ["1", "3"], "implied": ["1", "2"]},
+    ]
 
 
 @pytest.mark.parametrize(

@@ -69,8 +69,8 @@ def test_a_key_that_spells_a_missing_value(command, gap):
         assert "is a missing value" in refusal(command, "components", table, *columns, *missing)
 
 
-@pytest.mark.parametrize("key", ["Nan", "nonet", "-1", "?a", "é", "北", "\u0667"])
-def test_a_key_with_a_letter_or_a_digit_is_a_key(command, key):
+@pytest.mark.parametrize("key", ["Nan", "nonet", "-1", "?a", "é", "北", "\u0667", *"€£$¥₹฿"])
+def test_a_key_with_a_letter_a_digit_or_a_currency_symbol_is_a_key(command, key):
     assert sets_of(command, f"ann,{key}\nbo,{key}") == [["ann", key, "bo"]]
 
 

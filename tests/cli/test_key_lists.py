@@ -79,3 +79,23 @@ def test_a_word_over_numbers_is_no_header_if_words_follow_far_down(command):
 def test_a_key_with_a_comma_far_down_a_bare_list_is_not_cut(command):
     keys = with_keys("\n".join([*map(str, range(300)), "Acme, Inc"]))
     assert refusal(command, "components", "1,2", *keys).startswith("keys0:301: ")
+
+
+@pytest.mark.parametrize("top", ["Report 2024", "id"])
+def test_the_pairs_show_the_columns_below_a_line_of_one_cell(command, top):
+    keys = with_keys(f"{top}\n9,red\n2,blue")
+    assert sets_of(command, "1,2\n2,3", *keys) == [["9"], ["2", "1", "3"]]
+    assert "put quotes around" in refusal(command, "components", "5,6", *keys)
+
+
+def test_a_key_of_the_pairs_does_not_split_a_name(command):
+    for names in "Smith, John\nSmith, Jane", "Smith,John\nDoe":
+        keys = with_keys(f"name\n{names}")
+        message = refusal(command, "components", "Smith\tDoe", "--no-header", *keys)
+        assert "put quotes around" in message
+
+
+def test_no_separator_is_claimed_for_a_list_of_one_column(command):
+    keys = with_keys("name\nSmith, John\nSmith, Jane")
+    err = command("components", "Smith, John\tDoe", "--no-header", "--delimiter", "tab", *keys).err
+    assert "    column 1 (name)\n" in err

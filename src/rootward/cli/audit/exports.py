@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
 from ..._base.lazy import np, pa
 from ..messages import printable, shortened
 from ..output import CsvWriter
-from ..tables.cells import CellArray, text_cells
+from ..tables.cells import CellArray, cell_at, text_cells
 from .solving import Adjusted, Audit, Conflict, numbered
 
 _WHOLE_LOOP = 100  # JSON lists a loop of this many rows in full, whatever --limit is.
@@ -24,6 +24,7 @@ def json_report(audit: Audit) -> Iterator[str]:
     summary: dict[str, Any] = audit.counts()
     if isinstance(audit, Adjusted):
         summary |= {"passed": result.passed, "scale": result.scale, "exact": result.exact}
+        summary["doubtful_fixed"] = list(_doubtful_fixed(audit))
     else:
         summary["at_least"] = result.at_least
         if audit.statements.measure is not None:
@@ -46,19 +47,32 @@ def _detail(audit: Audit, conflict: Conflict, longest: int) -> dict[str, Any]:
     """Describe one row to change, listing at most `longest` rows of its loop and of its rivals."""
     row, given = conflict.row, audit.statements
     a, b = given.ends(row)
-    detail = _place(audit, row)
-    if by := given.by(row):
-        detail["by"] = by if len(by) > 1 else by[0]
-    detail |= {"a": a, "b": b}
-    for name, value in ("claimed", given.claim(row)), ("implied", conflict.corrected):
-        text = audit.kind_in_files.text(value)
-        detail[name] = text.split(",") if len(given.rows.d) > 1 else text
+    detail = _place(audit, row) | _by(given.by(row)) | {"a": a, "b": b}
+    detail |= _values(audit, claimed=given.claim(row), implied=conflict.corrected)
     if isinstance(audit, Adjusted):
         score = audit.result.scores.item(row)
         detail["deviations"] = score if math.isfinite(score) else None
     else:
         detail["because"] = _places(audit, conflict.chain[:longest])
     return detail | {"rivals": _places(audit, conflict.rivals[:longest])}
+
+
+def _doubtful_fixed(audit: Adjusted) -> Iterator[dict[str, Any]]:
+    """Describe each doubtful key of --fix."""
+    for key, claimed, implied, _ in audit.doubtful_fixed():
+        *by, name = (cell_at(cells, key) for cells in (*audit.by, audit.keys))
+        yield _by(by) | {"key": name} | _values(audit, claimed=claimed, implied=implied)
+
+
+def _by(labels: Sequence[str]) -> dict[str, Any]:
+    """Make the field for any values of --by, which is a list only if there are several."""
+    return {"by": labels if len(labels) > 1 else labels[0]} if labels else {}
+
+
+def _values(audit: Audit, **values: Any) -> dict[str, Any]:
+    """Spell each value as text, or as a list of texts if it has several coordinates."""
+    text = audit.kind_in_files.scalar.text
+    return {name: [*map(text, it)] if np.ndim(it) else text(it) for name, it in values.items()}
 
 
 def _place(audit: Audit, row: int) -> dict[str, Any]:

@@ -287,9 +287,6 @@ class Coordinates(Kind):
         pairs = zip(claimed, corrected, strict=True)
         return self._scalar.error_text(*max(pairs, key=lambda pair: self._scalar.error(*pair)))
 
-    def text(self, value: Any) -> str:
-        return ",".join(map(self._scalar.text, value))
-
     def shown(self, value: Any, beside: Any = None) -> str:
         return f"({', '.join(map(self._scalar.shown, value, beside or [None] * self._count))})"
 

@@ -8,10 +8,10 @@ from ..._base.lazy import Array, np
 from ..messages import InputError, joined, quoted
 from .cells import BATCH_ROWS, TEXT, CellArray, RowBatch, end_to_end, matching, sizes_and_starts
 
-# As databases, pandas, R and spreadsheets write a missing value; or with no letter or digit.
-# `Nan` and `Na` are names.
+# As databases, pandas, R and spreadsheets write a missing value; or with no letter, digit or
+# currency symbol. `Nan` and `Na` are names.
 MISSING_WORDS = r"(?i:null|none)|\(null\)|\\N|nan|NaN|NAN|NaT|NA|<NA>|N/A|n/a|#N/A"
-_PLACEHOLDER = rf"{MISSING_WORDS}|[^\pL\pN]+"
+_PLACEHOLDER = rf"{MISSING_WORDS}|[^\pL\pN\p{{Sc}}]+"
 # By its first byte in UTF-8, the most bytes that such a key has. This spares most keys the pattern.
 _LONGEST = np.full(256, 2**62)
 _LONGEST[0xC3:0xE0] = 6  # Alphabets, with a few marks such as Arabic's `?`: up to three of those.

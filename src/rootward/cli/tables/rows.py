@@ -49,10 +49,18 @@ class RowReader(TableReader):
         self.has_names, self.header_line = True, header.line
         # Unnamed columns count: a spreadsheet pads the header when a row has a marginal note.
         width = self._layout.width or max(header.width, max(self.places) + 1)
-        if width == 1 or not self.options.key_list:  # Of a list, only a first column is in doubt.
+        # Of a list, only a first column is in doubt.
+        if not self.options.key_list or (width == 1 and not self._pairs_show_columns(header)):
             self._layout = replace(self._layout, width=width)
         if not all(is_number(cells[at]) for at in self.places):  # Below `0,1`, that row is data.
             self._header_cells = header.cells
+
+    def _pairs_show_columns(self, header: Row) -> bool:
+        """Whether all rows below a list's header are split, and some into a key of the pairs."""
+        below = [row for row in self._reading.rows if row.line > header.line]
+        are_split = all(row.width > 1 and ", " not in row.text for row in below)
+        pairs = self.options.key_list
+        return bool(pairs and are_split and pairs.holding({row.cells[0] for row in below}))
 
     def batches(self) -> Iterator[RowBatch]:
         if first := next(filter(self._is_statement, self._grid.rows(self.delimiter)), None):
@@ -72,7 +80,7 @@ class RowReader(TableReader):
             self._preamble.confirm()
 
     def description(self) -> Iterator[str]:
-        yield self._columns_note() + split_by(self.delimiter)
+        yield self._columns_note() + ("" if self._layout.width == 1 else split_by(self.delimiter))
         yield from self._grid.notes
         if self._first and (row := self._width_change):
             change = f"at line {row.line}, from {self._first.width} cells to {row.width}"
