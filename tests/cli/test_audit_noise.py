@@ -158,6 +158,8 @@ def test_doubtful_fixed_keys_with_coordinates_and_by_in_json(command):
         {"by": "mon", "key": "a", "claimed": ["0", "0"], "implied": ["0", "1"]},
         {"by": "mon", "key": "b", "claimed": ["1", "3"], "implied": ["1", "2"]},
     ]
+    report = audit(command, "a,b,1,2,mon\n" * 3, *options.split(), "--limit", "1")
+    assert len(report["doubtful_fixed"]) == 1 and report["truncated"]
 
 
 @pytest.mark.parametrize(

@@ -79,9 +79,8 @@ def line_list(first: Sequence[int], count: int) -> str:
     for _, run in groupby(enumerate(dict.fromkeys(first)), lambda it: it[1] - it[0]):
         lines = [str(line) for _, line in run]
         parts += [f"{lines[0]}-{lines[-1]}"] if len(lines) > 2 else lines
-    if count > len(first):
-        parts.append(f"{count - len(first):,} more")
-    return f"{'line' if parts == [str(first[0])] else 'lines'} {joined(parts)}"
+    listed = some_of(parts, len(parts) + count - len(first))
+    return f"{'line' if listed.isdigit() else 'lines'} {listed}"
 
 
 class StatusLine:

@@ -3,12 +3,12 @@
 import io
 import os
 import stat
-from typing import BinaryIO
+from contextlib import AbstractContextManager
 
 from .messages import InputError
 
 
-class Source:
+class Source(AbstractContextManager["Source"]):
     """An input, open for a `with` block, in which running out of memory is an error at `line`."""
 
     def __init__(self, path: str) -> None:
@@ -16,31 +16,24 @@ class Source:
         self.line: int | None = None
         self.afterword = ""  # to end every error with
         try:
-            self._stream = io.BufferedReader(io.FileIO(0 if is_stdin else path, "r", not is_stdin))
+            self.stream = io.BufferedReader(io.FileIO(0 if is_stdin else path, "r", not is_stdin))
         except OSError as error:
             raise self.error(None, str(error.strerror)) from None
-        status = os.fstat(self._stream.fileno())
+        status = os.fstat(self.stream.fileno())
         self.size = status.st_size if stat.S_ISREG(status.st_mode) else None
-        self.is_typed = self._stream.isatty()
-
-    def __enter__(self) -> "Source":
-        return self
+        self.is_typed = self.stream.isatty()
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self._stream.close()
+        self.stream.close()
         if kind is not None and issubclass(kind, MemoryError):
             raise self.error(self.line, "out of memory") from None
 
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(self.name, line, cause + self.afterword)
 
-    def seekable(self) -> BinaryIO | None:
-        """Give the open file, or None if it is a pipe or the like."""
-        return None if self.size is None else self._stream
-
     def read(self, size: int = -1, *, wait: bool = True) -> bytes:
         """Read bytes. Without `wait`, give whatever has arrived, so that typing is not held up."""
         try:
-            return self._stream.read(size) if wait else self._stream.read1(size)
+            return self.stream.read(size) if wait else self.stream.read1(size)
         except OSError as error:
             raise self.error(self.line, str(error.strerror)) from None

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
 from ..._base.lazy import np, pa
@@ -20,17 +20,18 @@ Node = tuple[str, ...]  # a key, and its values of --by
 
 def json_report(audit: Audit) -> Iterator[str]:
     """Write the JSON report in parts, so that long loops are not all held at once."""
-    limit, result = audit.limit, audit.result
+    limit, result, is_cut = audit.limit, audit.result, False
     summary: dict[str, Any] = audit.counts()
     if isinstance(audit, Adjusted):
         summary |= {"passed": result.passed, "scale": result.scale, "exact": result.exact}
-        summary["doubtful_fixed"] = list(_doubtful_fixed(audit))
+        summary["doubtful_fixed"] = list(islice(_doubtful_fixed(audit), limit))
+        is_cut = len(result.doubtful_fixed) > limit
     else:
         summary["at_least"] = result.at_least
         if audit.statements.measure is not None:
             summary["cost"] = result.cost
     yield json.dumps(summary)[:-1] + ', "details": ['
-    longest, is_cut = max(limit, _WHOLE_LOOP), False
+    longest = max(limit, _WHOLE_LOOP)
     for place, conflict in enumerate(audit.conflicts()):
         is_cut |= max(len(conflict.chain), len(conflict.rivals)) > longest
         yield ", " * (place > 0) + json.dumps(_detail(audit, conflict, longest))

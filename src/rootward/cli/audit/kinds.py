@@ -10,6 +10,7 @@ from typing import Any
 from ... import Group, Int, Mod, Ratio, Real, Vector, Xor
 from ..._base.errors import MAX_DIGITS
 from ..._base.lazy import Array, np
+from ..._base.threads import cached_property
 from ..messages import shortened
 from ..tables.numerals import ExactNumbers, looks_numeric
 
@@ -36,7 +37,7 @@ class Kind:
         """Mark the rows that this group cannot take, with what to say after each one's text."""
         yield numbers.are_fractional(), "is not an integer; see --group and --decimal"
 
-    @property
+    @cached_property
     def scalar(self) -> "Kind":
         """The kind of each coordinate."""
         return self
@@ -187,10 +188,6 @@ class Measures(Kind, ABC):
         return rounded_text(size, _FLOAT_DIGITS)
 
     @abstractmethod
-    def errors(self, claimed: Array, corrected: Array) -> Array:
-        """Measure the errors of floats, as the tolerance is compared with them."""
-
-    @abstractmethod
     def _float_text(self, value: float, fewest: int) -> str:
         """Spell a float with `fewest` digits, or as many more as reach well below the tolerance."""
 
@@ -206,9 +203,6 @@ class Offsets(Measures):
     def error_text(self, claimed: Any, corrected: Any) -> str:
         error = self.error(claimed, corrected)
         return f"off by {self.shown(float(error) if self.tolerance else error)}"
-
-    def errors(self, claimed: Array, corrected: Array) -> Array:
-        return np.asarray(abs(claimed - corrected))
 
     def _float_text(self, value: float, fewest: int) -> str:
         spare = fewest - 1 - math.floor(math.log10(abs(value))) if value else 0
@@ -246,9 +240,6 @@ class Ratios(Measures):
     def size_text(self, size: Fraction) -> str:
         return f"{super().size_text(100 * size)}%"
 
-    def errors(self, claimed: Array, corrected: Array) -> Array:
-        return np.asarray(abs(claimed / corrected - 1))
-
     def _float_text(self, value: float, fewest: int) -> str:
         return _shortest_text(float(f"{value:.{min(max(fewest, self._digits, 4), 17)}g}"))
 
@@ -257,38 +248,34 @@ class Coordinates(Kind):
     """Values with several coordinates, each a number of the `scalar` kind."""
 
     def __init__(self, scalar: Kind, count: int) -> None:
-        self._scalar, self._count = scalar, count
+        self.scalar, self._count = scalar, count
         self.tolerance, self.remark = scalar.tolerance, scalar.remark
         self.group = Vector(count, scalar.tolerance)
 
-    @property
-    def scalar(self) -> Kind:
-        return self._scalar
-
     def within(self, tolerance: Fraction) -> Kind:
-        return Coordinates(self._scalar.within(tolerance), self._count)
+        return Coordinates(self.scalar.within(tolerance), self._count)
 
     def faults(self, numbers: ExactNumbers) -> Iterator[tuple[Array, str]]:
-        return self._scalar.faults(numbers)
+        return self.scalar.faults(numbers)
 
     def columns(self, d: list[ExactNumbers]) -> tuple[list[Any], Fraction | None]:
-        if isinstance(self._scalar, Offsets) and not self.tolerance:
+        if isinstance(self.scalar, Offsets) and not self.tolerance:
             return _in_common_unit(d)  # An exact `Vector` holds only integers.
-        return self._scalar.columns(d)
+        return self.scalar.columns(d)
 
     def claim(self, *d: Fraction) -> Any:
-        return tuple(map(self._scalar.claim, d))
+        return tuple(map(self.scalar.claim, d))
 
     def error(self, claimed: Any, corrected: Any) -> Any:
-        return max(map(self._scalar.error, claimed, corrected))
+        return max(map(self.scalar.error, claimed, corrected))
 
     def error_text(self, claimed: Any, corrected: Any) -> str:
         """Word the error of the coordinate that is furthest off."""
         pairs = zip(claimed, corrected, strict=True)
-        return self._scalar.error_text(*max(pairs, key=lambda pair: self._scalar.error(*pair)))
+        return self.scalar.error_text(*max(pairs, key=lambda pair: self.scalar.error(*pair)))
 
     def shown(self, value: Any, beside: Any = None) -> str:
-        return f"({', '.join(map(self._scalar.shown, value, beside or [None] * self._count))})"
+        return f"({', '.join(map(self.scalar.shown, value, beside or [None] * self._count))})"
 
     def change(self, value: Any, beside: Any = None) -> str:
         return f"+ {self.shown(value, beside)}"

@@ -93,7 +93,7 @@ def _summary(audit: Audit) -> Iterator[str]:
     verdicts = f"{counts['new']:,} new, {counts['redundant']:,} redundant, {said['conflicts']}"
     yield f"{said['statements']}: {verdicts}. {said['elements']} in {said['sets']}."
     if isinstance(audit, Adjusted):
-        yield from _scale_lines(audit, has_loops=audit.result.dof > 0)
+        yield from _scale_lines(audit)
     elif isinstance(audit, Repaired):
         yield from _largest_residual(audit)
         yield from _proof(audit)
@@ -175,13 +175,13 @@ def _noise_in_words(audit: Adjusted, extras: list[str]) -> str:
     return period + (f", with the {relative}standard deviation {size}" if size else "")
 
 
-def _scale_lines(audit: Adjusted, *, has_loops: bool) -> Iterator[str]:
+def _scale_lines(audit: Adjusted) -> Iterator[str]:
     """Name the fixed keys, and say how much the rows scatter."""
     noise, kind, scale = audit.noise, audit.kind.scalar, Fraction(audit.result.scale)
     assert isinstance(kind, Measures)
     if noise.fixed:
         yield f"Fixed: {joined(list(map(shortened, noise.fixed)))}."
-    if not has_loops:
+    if not audit.result.dof:
         errors = "rest on --sigma alone" if noise.sigma or noise.column else "are unknown"
         errors = f", so the errors {errors}" if audit.passed else ""
         yield f"With no loop of kept rows, nothing measures the noise{errors}."
@@ -203,8 +203,9 @@ def _largest_residual(audit: Repaired) -> Iterator[str]:
     kind, d = audit.kind.scalar, audit.statements.rows.d
     if isinstance(kind, Measures) and kind.tolerance and not audit.needs_fractions:
         claimed = np.column_stack([numbers.floats() for numbers in d])
+        corrected = audit.result.corrected.reshape(claimed.shape)
         with np.errstate(all="ignore"):  # in a wrong row
-            errors = kind.errors(claimed, audit.result.corrected.reshape(claimed.shape))
+            errors = abs(claimed / corrected - 1 if kind.operator == "*" else claimed - corrected)
         errors[audit.wrong] = 0
         row = int(errors.max(axis=1).argmax())
         size = min(Fraction(errors[row].max()), kind.tolerance)

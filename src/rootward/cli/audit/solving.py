@@ -214,9 +214,9 @@ class Audit(ABC):
     def _corrected(self) -> Array:
         """Work out what each wrong row should say."""
 
-    @abstractmethod
     def _error(self, row: int) -> Any:
         """Measure a wrong row's error, for sorting."""
+        return self.kind.error(self.statements.claim(row), self.corrections[row])
 
     def chain(self, row: int) -> list[int]:
         """List the kept rows that lead from a wrong row's A to its B, if a loop is the evidence."""
@@ -277,9 +277,6 @@ class Repaired(Audit):
 
     def _in_own_units(self, values: Array) -> Array:
         return values if self._unit is None else np.asarray(values.astype(object) * self._unit)
-
-    def _error(self, row: int) -> Any:
-        return self.kind.error(self.statements.claim(row), self.corrections[row])
 
     def chain(self, row: int) -> list[int]:
         return chain_rows(self.result, row)

@@ -77,6 +77,10 @@ class SetColumns:
             return [self.keys]
         return [self.keys.filter(self.sides == side) for side in (0, 1)]
 
+    def are_alone(self) -> Array:
+        """Mark the keys whose sets hold no other."""
+        return np.asarray(self.sizes[self.labels] == 1)
+
     def as_pairs(self, kind: Any) -> tuple[Any, Any]:
         """Make pairs of this type that give these sets again, with the keys in this order."""
         firsts = _sided(self.representatives.cast(kind), self.representative_sides)
@@ -98,7 +102,7 @@ class Joiner:
         has_rules = self._rules.score is not None or self._rules.largest is not None
         sets, paired = self._join_by_rules() if has_rules else self._join_all()
         if self._listed.paths:
-            self._listed.compare(sets.keys, sets.sizes[sets.labels] == 1, paired)
+            self._listed.compare(sets.keys, sets.are_alone(), paired)
         return sets
 
     def condition(self) -> str:
@@ -132,7 +136,7 @@ class Joiner:
                 yield rows, rows.kept(meets)
 
     def _join_all(self) -> tuple[SetColumns, list[CellArray]]:
-        """Join every row's keys, and keep no row. Returns the sets, and the keys of the pairs."""
+        """Join every row's keys, and keep no row. Returns the sets, and the pairs' lone keys."""
         found, kind = KeyedUnionFind(), None
         for rows, counted in self._batches():
             if kind not in (None, TEXT, rows.a.type):  # Integers gave way to other keys.
@@ -144,12 +148,14 @@ class Joiner:
             found.union_many(*self._pair(counted, kind))
         sets = self._sets(found.components())
         del found
-        first, sides = self._listed.read(paired := [sets.keys])
+        first, sides = self._listed.read([sets.keys])
+        lone = []
         if len(first):
+            lone = [sets.keys.filter(sets.are_alone())]
             kind = common_type([first, sets.keys])
             listed = _sided(first.cast(kind), sides)
             sets = self._sets(components(*sets.as_pairs(kind), keys=listed))
-        return sets, paired
+        return sets, lone
 
     def _join_by_rules(self) -> tuple[SetColumns, list[CellArray]]:
         """Hold all the rows, and `cluster` them. Returns the sets, and the keys of the pairs."""

@@ -47,7 +47,7 @@ class ListedKeys:
         """Count the keys that the lists and the pairs do not share, which no rule can judge.
 
         `keys` are the result's, so the listed ones come first. One that is in no pair `is_alone`
-        in its set.
+        in its set, so `paired` need hold only those keys of the pairs that may be alone too.
         """
         listed = self._listed.cast(keys.type).combine_chunks()
         count = len(listed if keys[: len(listed)].equals(listed) else listed.unique())

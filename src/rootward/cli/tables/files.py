@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from ..messages import InputError, joined, many, not_shown, quoted, some_of
 from ..source import Source
 from .cells import RowBatch
-from .grid import Grid
 from .matrix import MatrixReader
 from .options import TableOptions
 from .parquet import ParquetReader
@@ -83,6 +82,7 @@ class TableFiles:
     def __init__(self, arguments: list[str], options: TableOptions, limit: int) -> None:
         self.options, self.limit = options, limit
         self.paths = files_in(arguments)
+        self.is_typed = "-" in self.paths and os.isatty(0)
         self.names_files = len(arguments) > 1 or self.paths != arguments
         shown = ["<stdin>" if argument == "-" else argument for argument in arguments]
         self.name = some_of(shown[:_FILES_NAMED], len(shown))
@@ -96,10 +96,6 @@ class TableFiles:
         self._notes: dict[tuple[str, ...], list[str]] = {}  # and the files that they are about
         self._no_rows: InputError | None = None
         self._placeholders, self._frequent = PlaceholderWatch(), FrequentKeyWatch()
-
-    @property
-    def is_typed(self) -> bool:
-        return "-" in self.paths and os.isatty(0)
 
     @property
     def has_names(self) -> bool:
@@ -181,15 +177,13 @@ def files_in(arguments: list[str]) -> list[str]:
     paths: dict[str, str] = {}  # by their real paths
     for argument in arguments:
         is_folder = argument != "-" and os.path.isdir(argument)
-        found = 0
-        for path in _walk(argument) if is_folder else [argument]:
+        if not (found := list(_walk(argument)) if is_folder else [argument]):
+            raise InputError(argument, None, "the folder holds no file to read")
+        for path in found:
             real = path if path == "-" else os.path.normcase(os.path.realpath(path))
             if real in paths:
                 raise InputError(path, None, "this file is given twice, so its rows would be too")
             paths[real] = path
-            found += 1
-        if not found:
-            raise InputError(argument, None, "the folder holds no file to read")
     return list(paths.values())
 
 
@@ -234,16 +228,18 @@ def _natural_order(name: str) -> tuple[list[str | int], str]:
 def _open_reader(source: Source, options: TableOptions) -> TableReader:
     """Choose the reader that a file's first bytes call for, or refuse its format by name."""
     content = _Content(source.read)
+    reader_of_grid = MatrixReader if options.matrix else RowReader
     if is_packed := content.start.startswith(_GZIP):
         content = _unpacked(source, content)
     if content.start.startswith(_WORKBOOKS):
-        grid: Grid = SheetGrid(source, _whole(source, content, is_packed), options)
-        return _reader_of(source, grid, options)
+        sheet = SheetGrid(source, _whole(source, content, is_packed), options)
+        return reader_of_grid(source, sheet, options)
     if options.sheet is not None:
         raise source.error(None, "--sheet goes with a workbook, and this is none")
     if content.start.startswith(_PARQUET):
-        file = None if is_packed else source.seekable()
-        return ParquetReader(source, file or _whole(source, content, is_packed), options)
+        is_seekable = source.size is not None and not is_packed
+        file = source.stream if is_seekable else _whole(source, content, is_packed)
+        return ParquetReader(source, file, options)
     for pattern, name, advice in _NOT_READ:
         if re.match(pattern, content.start):
             raise source.error(None, f"this is {name}, which is not read; {advice}")
@@ -253,11 +249,7 @@ def _open_reader(source: Source, options: TableOptions) -> TableReader:
     grid = TextGrid(source, content.read, options)
     if is_matrix_market(grid) and not options.skip:
         return MatrixMarketReader(source, grid, options)
-    return _reader_of(source, grid, options)
-
-
-def _reader_of(source: Source, grid: Grid, options: TableOptions) -> TableReader:
-    return (MatrixReader if options.matrix else RowReader)(source, grid, options)
+    return reader_of_grid(source, grid, options)
 
 
 class _Content:

@@ -81,7 +81,7 @@ class Reading:
     def merit(self, paired: set[str]) -> tuple[int, ...]:
         """Rank this separator. For a list of keys, `paired` has those that the pairs confirm."""
         options = self._options
-        if options.numbered or options.columns:
+        if options.numbers or options.columns:
             return len(self.statements), self.named_header is not None, self._even_rows
         if options.key_list:  # Above a bare list, only a padded title shows the separator.
             is_padded = any(row.width > len(row.cells) for row in self.rows[:1])
@@ -240,7 +240,7 @@ def _may_be_spaces(readings: dict[str, Reading], options: TableOptions, paired: 
     if pairs := options.key_list:  # `New York` may be all of a row, unless the pairs say no.
         found = {key: len(paired & each.first_cells()) for key, each in readings.items()}
         return pairs.delimiter == SPACES or found.pop(SPACES) > max(found.values())
-    if options.numbered:  # Spaces split at tabs too, but would hide an empty cell.
+    if options.numbers:  # Spaces split at tabs too, but would hide an empty cell.
         by_tabs = len(readings["\t"].statements)
         return not by_tabs or 2 * by_tabs < len(readings[SPACES].statements)
     # With no number to show where a row ends, `New York,Rome` is a pair of cities.
@@ -263,7 +263,7 @@ class Preamble:
         self._rows, self._statements = reading.rows, reading.statements
         first = self._statements[0].line if self._statements else None
         self._leading = [row for row in self._rows if first is None or row.line < first]
-        if not options.numbered:  # A copy of the first row may be the header of a joined file.
+        if not options.numbers:  # A copy of the first row may be the header of a joined file.
             copies = self._statements[0].cells if self._statements else None
             later = [row for row in self._statements[1:] if row.cells != copies]
             self._statements = self._statements[:1] + later
@@ -275,13 +275,14 @@ class Preamble:
             self.titles = [row for row in self._rows if row.line < self.header.line]
         else:
             self.titles = list(takewhile(self._is_title, self._leading if first else []))
+        self.last_line = max((row.line for row in [*self.titles, self.header] if row), default=0)
         # Below a title, a statement that --header points to is a guess too: it may mean the title.
         is_doubtful = self.titles and self.header in self._statements and not options.names
         self._guessed = list(self.titles)  # the lines that the rest must bear out
         if self.header and (is_doubtful or not self._is_header_given):
             self._guessed.append(self.header)
         # Whether the header was told from data only by having numbers, and no words, below it
-        self._needs_numbers = self.header in self._guessed and not options.numbered
+        self._needs_numbers = self.header in self._guessed and not options.numbers
         self._needs_numbers &= not self._is_header_given
         if pairs := options.key_list:  # Its leading lines were held against the pairs instead.
             below = [row.cells[0] for row in self._rows if row.line > self.last_line]
@@ -290,10 +291,6 @@ class Preamble:
             self._guessed = []
         watched = [*self._guessed, *filter(None, [self._unsettled])]
         self._unseen = {key for row in watched for key in self._keys(row)}
-
-    @property
-    def last_line(self) -> int:
-        return max((row.line for row in [*self.titles, self.header] if row), default=0)
 
     def observe(self, batch: RowBatch) -> None:
         """See the keys of the next rows."""
@@ -360,7 +357,7 @@ class Preamble:
         if candidates:
             is_header = self._may_be_header(candidates[0]) and not self._recurs(candidates[0])
             return candidates[0] if is_header else None
-        return None if self._options.numbered or not self._statements else self._header_of_pairs()
+        return None if self._options.numbers or not self._statements else self._header_of_pairs()
 
     def _header_of_pairs(self) -> Row | None:
         """Take a first pair of words for the header, if only numbers follow it.
@@ -379,7 +376,7 @@ class Preamble:
 
     def _may_be_header(self, row: Row) -> bool:
         """Whether a word, and no mistyped number, stands where the number should."""
-        if not self._options.numbered or not self._layout.fits(row.cells):
+        if not self._options.numbers or not self._layout.fits(row.cells):
             return False
         name = row.cells[self._layout.columns[2]]
         has_numbered_keys = sum(map(is_number, self._layout.keys(row.cells))) == 2
@@ -421,7 +418,7 @@ class Preamble:
 
     def _skipped_a_key(self, row: Row, keys: list[str]) -> Exception:
         """Make the error for a skipped line whose keys other lines name too."""
-        if row is self.header and not self._options.numbered and not self._is_header_given:
+        if row is self.header and not self._options.numbers and not self._is_header_given:
             return self._header_or_pair(row)
         noun, named = self._options.noun, joined([quoted(key) for key in dict.fromkeys(keys)])
         cause = f"this line may be a {noun}, since other lines name {named} too"

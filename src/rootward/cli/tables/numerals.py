@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ..._base.errors import brief
@@ -154,11 +155,8 @@ class ExactNumbers:
 
     @classmethod
     def joined(cls, parts: Sequence["ExactNumbers"]) -> "ExactNumbers":
-        others: dict[int, Fraction] = {}
-        start = 0
-        for part in parts:
-            others |= {start + row: value for row, value in part.others.items()}
-            start += len(part)
+        placed = zip(accumulate(map(len, parts), initial=0), parts, strict=False)
+        others = {start + row: value for start, it in placed for row, value in it.others.items()}
         arrays = zip(*((it.mantissas, it.exponents, it.last_digits) for it in parts), strict=True)
         mantissas, exponents, last_digits = map(np.concatenate, arrays)
         return cls(mantissas, exponents, last_digits, others)

@@ -71,10 +71,6 @@ class TableOptions:
         return self.coordinates + len(self.measures)
 
     @property
-    def numbered(self) -> bool:
-        return self.numbers > 0
-
-    @property
     def letters(self) -> str:
         several = [f"D{place + 1}" for place in range(self.coordinates)]
         return ",".join(["A", "B", *(["D"] if self.coordinates == 1 else several)])
@@ -182,7 +178,7 @@ def ask_for_columns(options: TableOptions) -> str:
     request = "if each row holds one pair, choose its two columns with --columns A,B"
     numbers = ", and any scores or labels of 0 and 1 with --score, similarities with --at-least or "
     numbers += "distances with --at-most, or every row counts as a match"
-    return request + ("" if options.numbered else numbers)
+    return request + ("" if options.numbers else numbers)
 
 
 def listing(cells: list[str]) -> str:

@@ -111,7 +111,7 @@ class ParquetReader(TableReader):
                 raise ValueError(f"the table has {many(len(names), 'column')}; {needed} are needed")
             if len(names) > needed and not (options.columns or options.key_list):
                 is_square = len(names) - self._file.metadata.num_rows in (0, 1)
-                doubt = MAY_BE_A_MATRIX * (is_square and not options.numbered)
+                doubt = MAY_BE_A_MATRIX * (is_square and not options.numbers)
                 raise ValueError(doubt + ask_for_columns(options))
             if twice := [names[place] for place in places if names.count(names[place]) > 1]:
                 raise ValueError(f"two columns are named {quoted(twice[0])}")

@@ -44,15 +44,14 @@ class RowReader(TableReader):
 
     def _take_names(self, header: Row) -> None:
         """Take the columns' names, and the table's width, from its header."""
-        cells = header.cells + [""] * (max(self.places) + 1)
-        self.names = [cells[at] or name for at, name in zip(self.places, self.names, strict=True)]
+        self.names = [header.cell(at) or it for at, it in zip(self.places, self.names, strict=True)]
         self.has_names, self.header_line = True, header.line
         # Unnamed columns count: a spreadsheet pads the header when a row has a marginal note.
         width = self._layout.width or max(header.width, max(self.places) + 1)
         # Of a list, only a first column is in doubt.
         if not self.options.key_list or (width == 1 and not self._pairs_show_columns(header)):
             self._layout = replace(self._layout, width=width)
-        if not all(is_number(cells[at]) for at in self.places):  # Below `0,1`, that row is data.
+        if not all(is_number(header.cell(at)) for at in self.places):  # Below `0,1`, that is data.
             self._header_cells = header.cells
 
     def _pairs_show_columns(self, header: Row) -> bool:
@@ -172,7 +171,7 @@ class RowReader(TableReader):
     def _skip_comment(self, row: Row) -> None:
         """Count a comment, or raise if it may be a statement."""
         # Any two words make a pair, so there only a key such as #1 casts doubt.
-        is_remark = row.is_prose and not self.options.numbered
+        is_remark = row.is_prose and not self.options.numbers
         is_settled = is_remark or self.options.comments is not None
         if not is_settled and (self._layout.reads_as_statement(row.cells) or self._has_typo(row)):
             raise self.source.error(row.line, doubtful_comment(row, self.options.noun))
@@ -180,7 +179,7 @@ class RowReader(TableReader):
 
     def _has_typo(self, row: Row) -> bool:
         """Whether a comment among the statements would be one of them, but for a bad number."""
-        if not (self.options.numbered and self._layout.fits(row.cells)) or row.is_prose:
+        if not (self.options.numbers and self._layout.fits(row.cells)) or row.is_prose:
             return False
         return bool(self._first) and looks_numeric(row.cells[self._layout.columns[2]][:1])
 
@@ -188,7 +187,7 @@ class RowReader(TableReader):
         """Raise if two stray quotes, such as ditto or inch marks, made one cell of several rows."""
         lines = row.text.replace('"', "'").split("\n")
         apart = [split_loosely(line, self.delimiter) for line in lines]
-        if not self.options.numbered:  # A line of a note, too, may have two cells.
+        if not self.options.numbers:  # A line of a note, too, may have two cells.
             apart = [cells for cells in apart if len(cells) >= row.width]
         if sum(self._layout.reads_as_statement(trimmed(cells)) for cells in apart) > 1:
             last = row.line + len(lines) - 1

@@ -8,8 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import chain, compress, count, islice
 
-import numpy as np
-
+from ..._base.lazy import np
 from ..messages import quoted
 from ..source import Source
 from .cells import RowBatch
@@ -32,15 +31,12 @@ _ASK_FOR_ENCODING = (
 Read = Callable[[int], bytes]  # takes a size
 
 
-class Lines:
+class Lines(Iterator[str]):
     """An iterator over the lines of blocks of text, which knows their numbers."""
 
     def __init__(self, blocks: Iterator[TextBlock], block: TextBlock, number: int) -> None:
         self._blocks, self.block = blocks, block
         self.number = number  # of the next line
-
-    def __iter__(self) -> Iterator[str]:
-        return self
 
     def __next__(self) -> str:
         if self.number == self.block.end:
