@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._base.lazy import Array, np, pa, pc
+from ... import KeyedUnionFind
+from ..._base.lazy import Array, np, pa
 from ..messages import many, quoted, some_of
-from ..tables.cells import CellArray, among, as_mask, end_to_end
+from ..tables.cells import CellArray, among, end_to_end
 from ..tables.files import TableFiles
 from ..tables.options import KnownPairs, TableOptions
 
@@ -35,7 +36,7 @@ class ListedKeys:
             found = (keys.filter(among(keys, texts)).unique() for keys in paired if texts)
             return {str(key) for keys in found for key in keys.to_pylist()}
 
-        names = pairs.names[:2] if pairs.has_names else []
+        names = pairs.names[:2] if pairs.heading and pairs.heading.has_names else []
         known = KnownPairs(holding, names, pairs.delimiter, self._header)
         self._listed = end_to_end([keys for it in self._lists for keys in self._keys(it, known)])
         counts = pairs.declared[: 1 + pairs.options.two_sided]
@@ -52,10 +53,12 @@ class ListedKeys:
         listed = self._listed.cast(keys.type).combine_chunks()
         count = len(listed if keys[: len(listed)].equals(listed) else listed.unique())
         unpaired = keys[:count].filter(is_alone[:count])
-        if len(unpaired):
-            in_pairs = end_to_end(paired).cast(keys.type)
-            met = in_pairs.filter(pc.is_in(in_pairs, unpaired)).combine_chunks()
-            unpaired = unpaired.filter(~as_mask(pc.is_in(unpaired, met)))
+        if len(unpaired):  # The union-find's table of keys is quicker than Arrow's `is_in`.
+            seen = KeyedUnionFind()
+            seen.add_many(end_to_end(paired).cast(keys.type))
+            in_pairs = len(seen)
+            seen.add_many(unpaired)
+            unpaired = pa.table(seen.components())["key"][in_pairs:]
         kinds = {"listed, but in no pair": unpaired, "in a pair, but not listed": keys[count:]}
         for kind, some in kinds.items():
             if shown := [quoted(str(key)) for key in some[:_EXAMPLES].to_pylist()]:

@@ -92,15 +92,10 @@ class TableFiles:
         self.unit, self.delimiter, self.declared = "row", "", [0, 0]
         self.is_parquet = True  # until a file is not
         self.rows = self.skipped_lines = self.invalid_rows = 0
-        self._heading: Heading | None = None
+        self.heading: Heading | None = None
         self._notes: dict[tuple[str, ...], list[str]] = {}  # and the files that they are about
         self._no_rows: InputError | None = None
         self._placeholders, self._frequent = PlaceholderWatch(), FrequentKeyWatch()
-
-    @property
-    def has_names(self) -> bool:
-        """Whether `names` are the table's own."""
-        return bool(self._heading and self._heading.has_names)
 
     def readers(self) -> Iterator[TableReader]:
         """Open each file in turn. After the last, raise what is wrong with the whole table."""
@@ -114,7 +109,7 @@ class TableFiles:
                 yield reader
         self._placeholders.check()
         # Pairs may be none at all, where a header or a size line shows that nothing was lost.
-        is_empty_table = self._heading or any(self.declared)
+        is_empty_table = self.heading or any(self.declared)
         may_be_empty = is_empty_table and not (self.options.coordinates or self.invalid_rows)
         if self._no_rows and not (self.rows or may_be_empty):
             raise self._no_rows
@@ -163,10 +158,10 @@ class TableFiles:
         self.unit = reader.unit
         heading = Heading(reader.source.name, reader.names, reader.has_names, reader.width)
         if not (heading.has_names or heading.width):  # an empty file, or a matrix
-            self.names = self.names if self._heading else reader.names
-        elif self._heading is None:
-            self._heading, self.names, self.delimiter = heading, reader.names, reader.delimiter
-        elif not heading.agrees_with(first := self._heading):
+            self.names = self.names if self.heading else reader.names
+        elif self.heading is None:
+            self.heading, self.names, self.delimiter = heading, reader.names, reader.delimiter
+        elif not heading.agrees_with(first := self.heading):
             cause = f"this file has {heading}, but {first.file} has {first}"
             advice = "the files of one table must agree in their columns"
             raise reader.source.error(reader.header_line, f"{cause}; {advice}")
