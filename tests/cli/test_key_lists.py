@@ -99,3 +99,11 @@ def test_no_separator_is_claimed_for_a_list_of_one_column(command):
     keys = with_keys("name\nSmith, John\nSmith, Jane")
     err = command("components", "Smith, John\tDoe", "--no-header", "--delimiter", "tab", *keys).err
     assert "    column 1 (name)\n" in err
+
+
+@pytest.mark.parametrize("count", [10, 70_000])
+@pytest.mark.parametrize("option", [["--score", "p"], ["--at-least", "p=0.5"]])
+def test_a_key_that_stays_alone_may_yet_be_in_a_pair(command, count, option):
+    keys = with_keys("id\n" + "".join(f"k{x}\n" for x in range(count)))
+    err = command("components", "a,b,p\nk0,k2,0.1\nk3,k3,0.9\nk4,k5,0.9", *option, *keys).err
+    assert f"{count - 5:,} keys listed, but in no pair: 'k1', 'k6', 'k7' and" in err

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ... import KeyedUnionFind
-from ..._base.lazy import Array, np, pa
+from ..._base.lazy import Array, np, pa, pc
 from ..messages import many, quoted, some_of
 from ..tables.cells import CellArray, among, end_to_end
 from ..tables.files import TableFiles
@@ -12,6 +12,7 @@ from ..tables.options import KnownPairs, TableOptions
 
 _SHARED = "delimiter", "comments", "encoding", "missing", "drop_invalid"  # with the pairs' options
 _EXAMPLES = 3
+_FEW_KEYS = 1 << 16  # Arrow's `is_in` is quick only while its table of keys fits in a cache.
 
 
 class ListedKeys:
@@ -53,12 +54,8 @@ class ListedKeys:
         listed = self._listed.cast(keys.type).combine_chunks()
         count = len(listed if keys[: len(listed)].equals(listed) else listed.unique())
         unpaired = keys[:count].filter(is_alone[:count])
-        if len(unpaired):  # The union-find's table of keys is quicker than Arrow's `is_in`.
-            seen = KeyedUnionFind()
-            seen.add_many(end_to_end(paired).cast(keys.type))
-            in_pairs = len(seen)
-            seen.add_many(unpaired)
-            unpaired = pa.table(seen.components())["key"][in_pairs:]
+        if len(unpaired):
+            unpaired = _without(unpaired, end_to_end(paired).cast(keys.type))
         kinds = {"listed, but in no pair": unpaired, "in a pair, but not listed": keys[count:]}
         for kind, some in kinds.items():
             if shown := [quoted(str(key)) for key in some[:_EXAMPLES].to_pylist()]:
@@ -72,3 +69,13 @@ class ListedKeys:
             yield from columns
         self.key_types |= files.key_types
         self.notes += [f"{files.name}: each row names a key", *files.notes()]
+
+
+def _without(keys: CellArray, others: CellArray) -> CellArray:
+    """Select those of some distinct keys that are not among the others."""
+    if len(keys) <= _FEW_KEYS:
+        others = others.filter(pc.is_in(others, keys))
+    (seen := KeyedUnionFind()).add_many(others)
+    known = len(seen)
+    seen.add_many(keys)
+    return pa.table(seen.components())["key"][known:]
