@@ -60,10 +60,13 @@ def check_measured(rw, solution, rows, tolerance, ratios=False, weights=None):
 
 
 def sums_cannot_close(steps, tolerance):
-    lanes = [
+    coordinates = [
         [Fraction(str(x)) * (1 if forward else -1) for x in np.ravel(d)] for d, forward in steps
     ]
-    return any(abs(sum(lane)) > len(steps) * tolerance for lane in zip(*lanes, strict=True))
+    return any(
+        abs(sum(coordinate)) > len(steps) * tolerance
+        for coordinate in zip(*coordinates, strict=True)
+    )
 
 
 def ratios_cannot_close(steps, tolerance):
