@@ -203,6 +203,6 @@ for call in lambda: adjust([1], [2], [3]), found.plot:
     assert python(program).splitlines() == [
         "[2] 7",
         "[8 9] 10",
-        "adjust() needs SciPy: pip install 'rootward[adjust]'",
+        'adjust() needs SciPy: in a clone of rootward, run pip install ".[adjust]"',
         "plot() needs matplotlib: pip install matplotlib",
     ]

@@ -16,6 +16,7 @@ STEPS = {
     "floats": (lambda counts: counts * 0.005, 0.005),
     "float32": (lambda counts: (counts * 0.005).astype(np.float32), 0.005),
     "differences of floats": (lambda counts: (counts * 0.005 + 321.7) - 321.7, 0.005),
+    "differences of northings": (lambda counts: (counts * 0.005 + 5412345.6) - 5412345.6, 0.005),
     "radians": (lambda counts: np.radians(counts), np.pi / 180),
     "radians as float32": (lambda counts: np.radians(counts).astype(np.float32), np.pi / 180),
     "binary fractions": (lambda counts: counts / 4096, 1 / 4096),
@@ -83,3 +84,43 @@ def test_exact_differences_saved_as_float32(rw):
 
 def test_equal_readings_outvote_another_with_no_sigma(rw):
     assert rw.adjust([0] * 5, [1] * 5, [5, 5, 9, 5, 5]).wrong.tolist() == [2]
+
+
+def levelled_in_steps():
+    """A grid's rows in whole steps, with so little noise that most loops close exactly."""
+    a, b, noise = measured(grid(10, 10), 0, share=0, sigmas=[0.25], spread=0)[:3]
+    heights = np.random.default_rng(0).normal(0, 15, 100).round()
+    return a, b, (heights[b] - heights[a] + noise).round().astype(int)
+
+
+def test_sums_of_sights_that_miss_zero_by_rounding(rw):
+    a, b, counts = levelled_in_steps()
+    back, fore, second = np.random.default_rng(1).integers(100, 400, (3, len(a)))
+    d = (back * 0.005 - fore * 0.005) + (second * 0.005 - (back - fore + second - counts) * 0.005)
+    assert d[counts == 0].any()
+    found = rw.adjust(a, b, d)
+    assert found.kept.all() and found.errors == pytest.approx(rw.adjust(a, b, counts).errors / 200)
+
+
+@pytest.mark.parametrize("kind", [float, Decimal])
+@pytest.mark.parametrize("stray", ["0.701", "0.70003", "-9999.999"])
+def test_a_stray_digit_does_not_hide_the_step(rw, kind, stray):
+    a, b, counts = levelled_in_steps()
+    d = [kind(x * Decimal("0.005")) for x in counts.tolist()]
+    d[50] = kind(stray)
+    found = rw.adjust(a, b, d)
+    without = rw.adjust(*(np.delete(x, 50) for x in (a, b, counts)))
+    assert found.wrong.tolist() == [50]
+    assert found.errors.max() == pytest.approx(without.errors.max() / 200)
+    assert rw.adjust(a, b, np.array(d, float) / 0.3048).wrong.tolist() == [50]
+
+
+def test_one_reading_however_often_repeated_makes_no_other_a_stray(rw):
+    assert rw.adjust([0] * 41, [1] * 41, [25] * 40 + [29]).wrong.tolist() == [40]
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_tiny_readings_beside_a_code_are_not_taken_for_zeros(rw, kind):
+    d = np.array([*np.array([21, 22, 21, 23, 22]) * 2.0**-45, 9999], kind)
+    found = rw.adjust([0] * 6, [1] * 6, d)
+    assert found.wrong.tolist() == [5] and found.errors[1] < 2.0**-45

@@ -116,7 +116,8 @@ def adjust(
     ([3], [100.0, 101.007, 103.007], [0.0, 0.012, 0.023])
     """
     if find_spec("scipy") is None:
-        raise ImportError("adjust() needs SciPy: pip install 'rootward[adjust]'", name="scipy")
+        advice = 'in a clone of rootward, run pip install ".[adjust]"'
+        raise ImportError(f"adjust() needs SciPy: {advice}", name="scipy")
     if not 0 <= one_number("significance", significance) < 1:
         raise ValueError(f"significance must be at least 0 and below 1, not {brief(significance)}")
     given = read_measurements(a, b, d, sigma, fixed, period, data)
@@ -220,8 +221,9 @@ class Adjustment(Stored):
         rows may just be noise, they are wide enough for that too.
 
         With no `sigma`, they follow the estimated noise, which is at least that of rounding `d` to
-        its step: the largest of which all of the set's readings are whole multiples. (For a single
-        reading, repeated, it is the table's last decimal.) They are NaN if no loop shows the noise.
+        its step: the largest of which all of the set's readings are whole multiples, but for a few
+        strays among many. (For a single reading, repeated, it is the table's last decimal.) They
+        are NaN if no loop shows the noise.
 
         They are 0 for a fixed key, and for the first key of a set that has no fixed one. They are
         infinite in a set that may have slipped by a turn of `period`. A row that is listed twice

@@ -8,6 +8,7 @@ from .._base.lazy import Array, np
 from .._base.numbers import is_float, ratio
 from .._columns import reading
 from ..rationals import closest_many
+from . import criterion
 
 _ONE = 1 << 600  # as an exact number. Its last place is far below the least noise or sigma.
 _ROUNDING = 16 * 2.0**-52  # of a float's size: its own rounding, with room for what loops add up
@@ -22,6 +23,11 @@ _FIRST_LOOK = 99  # rows, which rule out most numbers of decimals before all the
 _LEAST_SLACK, _MOST_SLACK = 1e-9, 0.01
 # Two floats are by chance in a ratio with a denominator up to q about q² × precision of the time.
 _CHANCE_OF_A_FALSE_STEP = 0.001
+# In steps, the most that a difference may be off: northings in millimetres leave a tenth of it.
+_MOST_CANCELLED = 1e-5
+# A step stands though so many of a set's readings miss it, if the others fit it beyond this chance.
+# The share is the blunders' in the benchmark. The chance is low, since a table may have many sets.
+_MOST_STRAYS, _CHANCE_WITH_STRAYS = 0.1, 1e-6
 
 
 class Readings(NamedTuple):
@@ -70,8 +76,9 @@ def to_floats(exact: Array) -> Array:
 def rounding_noise(d: Readings, sets: Array, is_pair: Array, sizes: Array) -> Array:
     """Per row, the standard deviation that rounding implies: to its set's step, and to floats.
 
-    The step is the largest of which all the set's readings are whole multiples. `is_pair` flags the
-    sets of two keys, and `sizes` has for each row the largest number that it is added to.
+    The step is the largest of which all the set's readings are whole multiples, but for a few
+    strays. `is_pair` flags the sets of two keys, and `sizes` has for each row the largest
+    number that it is added to.
     """
     with np.errstate(over="ignore"):
         is_narrow = np.array_equal(d.floats.astype(np.float32), d.floats)
@@ -82,7 +89,7 @@ def rounding_noise(d: Readings, sets: Array, is_pair: Array, sizes: Array) -> Ar
     else:
         unit, counts = _as_float_decimals(d.floats, precision)
     if counts is not None:
-        steps = unit * np.abs(_per_set(np.gcd, counts, sets, 0).astype(np.float64))
+        steps = unit * _common_divisor(counts, sets)
     else:  # Floats that would fit a float32 may yet be exact.
         steps = np.max([_common_step(d.floats, sets, x) for x in {_ROUNDING, precision}], axis=0)
     # One reading, however often it is repeated, shows no step but the table's last decimal.
@@ -104,11 +111,62 @@ def _as_exact_decimals(cells: Array) -> tuple[float, Array | None] | None:
 def _as_float_decimals(floats: Array, precision: float) -> tuple[float, Array | None]:
     """Floats' last decimal place, up to 1, or else 0; and each in that unit, if floats can tell."""
     powers = 10.0 ** np.arange(_FLOAT_DECIMALS + 1)
-    may_fit = _are_whole(floats[:_FIRST_LOOK].reshape(-1, 1) * powers, precision).all(axis=0)
+    may_fit = _are_decimals(floats[:_FIRST_LOOK].reshape(-1, 1), powers, precision).all(axis=0)
     for power in powers[may_fit].tolist():
-        if _are_whole(counts := floats * power, precision).all():
-            return 1 / power, counts.round().astype(np.int64) if abs(counts).max() < 2**53 else None
+        if _are_decimals(floats, power, precision).all():
+            counts = np.rint(floats * power)
+            if 2 * np.count_nonzero(counts) >= np.count_nonzero(floats):  # Else they are just tiny.
+                return 1 / power, counts.astype(np.int64) if abs(counts).max() < 2**53 else None
     return 0, None
+
+
+def _are_decimals(floats: Array, powers: Array | float, precision: float) -> Array:
+    """Flag the floats that are whole when multiplied by `powers`, but for rounding.
+
+    A difference keeps the rounding of the larger numbers that it came from. Their last bit shows
+    as its own lowest one that is set, and where it should be 0, it has few bits at all.
+    """
+    counts = floats * powers
+    if (are_whole := _are_whole(counts, precision)).all():
+        return are_whole
+    fractions, exponents = np.frexp(floats)
+    bits = np.ldexp(fractions, 53).astype(np.int64)
+    lowest_bits = np.ldexp((bits & -bits).astype(np.float64), exponents - 53) * powers
+    # Four of them allow for a sum of a few differences. A float32's bits show only its type.
+    slack = np.minimum(4 * lowest_bits, _MOST_CANCELLED) * (precision == _ROUNDING)
+    is_zero = np.abs(counts) <= np.minimum(lowest_bits / _FLOAT32_STEP, _LEAST_SLACK)
+    return np.asarray(are_whole | is_zero | (np.abs(counts - np.rint(counts)) <= slack))
+
+
+def _common_divisor(counts: Array, sets: Array) -> Array:
+    """Per set, the greatest common divisor of its counts, but for a few strays, as a float.
+
+    One mistyped digit would hide a step of 5, or add a decimal place. So the factors of ten are
+    also tried where nearly all of the counts have them.
+    """
+    sizes, homes = np.abs(counts).ravel(), sets.repeat(counts.shape[1])
+    divisors = _per_set(np.gcd, sizes[:, None], homes, 0)
+    sizes, homes = sizes[sizes != 0], homes[sizes != 0]
+    needed = (1 - _MOST_STRAYS) * np.bincount(homes, minlength=len(divisors))
+    for prime in 5, 2:
+        while True:
+            fits = sizes // divisors[homes] % prime == 0
+            is_tried = (np.bincount(homes, fits, len(divisors)) >= needed)[homes]
+            if not is_tried.any():
+                break
+            # A reading that is repeated is no further evidence.
+            ranks = np.unique(sizes[is_tried], return_inverse=True)[1]
+            firsts = np.unique(ranks * len(divisors) + homes[is_tried], return_index=True)[1]
+            distinct = np.flatnonzero(is_tried)[firsts]
+            tries = np.bincount(homes[distinct], minlength=len(divisors))
+            hits = np.bincount(homes[distinct[fits[distinct]]], minlength=len(divisors))
+            is_coarser = criterion.special.bdtrc(hits - 1, tries, 1 / prime) < _CHANCE_WITH_STRAYS
+            if not is_coarser.any():
+                break
+            stays = fits | ~is_coarser[homes]
+            sizes, homes = sizes[stays], homes[stays]
+            divisors = _per_set(np.gcd, sizes[:, None], homes, 0, len(divisors))
+    return np.asarray(np.abs(divisors.astype(np.float64)))
 
 
 def _common_step(floats: Array, sets: Array, precision: float) -> Array:
@@ -122,8 +180,13 @@ def _common_step(floats: Array, sets: Array, precision: float) -> Array:
         ratios = np.nan_to_num(sizes / smallest[sets, None], posinf=0)
     denominators = closest_many(ratios.ravel() % 1, most)[1].reshape(ratios.shape)
     common = _per_set(np.lcm, denominators, sets, 1).clip(1, most)  # It may have overflowed.
-    fits = _per_set(np.logical_and, _are_whole(ratios * common[sets, None], precision), sets, True)
-    return np.where(fits & (smallest < np.inf), smallest / common, 0)
+    counts = ratios * common[sets, None]
+    fits = _per_set(np.logical_and, _are_whole(counts, precision), sets, True) & (smallest < np.inf)
+    if not fits.any():
+        return np.zeros(len(fits))
+    # A count whose last digits floats cannot show is taken for a stray.
+    counts = np.where(counts < 2**53, np.rint(counts), 1).astype(np.int64)
+    return np.where(fits, smallest / common, 0) * _common_divisor(counts, sets)
 
 
 def _are_whole(numbers: Array, precision: float) -> Array:
@@ -133,9 +196,9 @@ def _are_whole(numbers: Array, precision: float) -> Array:
     return np.asarray(np.abs(numbers - nearest) <= slack)
 
 
-def _per_set(operation: Any, table: Array, sets: Array, identity: Any) -> Array:
+def _per_set(operation: Any, table: Array, sets: Array, identity: Any, count: int = 0) -> Array:
     """Reduce all the cells of each set's rows by a ufunc."""
-    results = np.full(sets.max() + 1, identity, table.dtype)
+    results = np.full(count or sets.max() + 1, identity, table.dtype)
     for column in table.T:
         operation.at(results, sets, column)
     return results
