@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec as _ModuleSpec
 
 from ._base.backend import BACKEND
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 __all__ = [
     "BACKEND",

@@ -1,4 +1,7 @@
-"""Runs the manual's examples: `pycon` blocks as doctests, `console` blocks in a shell."""
+"""Runs the manual's examples: `pycon` blocks as doctests, `console` blocks in a shell.
+
+A command must exit with 0, unless its line ends in a comment such as `# status 1`.
+"""
 
 import ast
 import doctest
@@ -51,15 +54,16 @@ def test_shell_examples(rw, page, tmp_path):
             if line.startswith("cat "):  # The page shows a file, so make it.
                 (tmp_path / line.removeprefix("cat ")).write_text(shown)
                 continue
+            command, _, status = line.partition("  # status ")
             done = subprocess.run(
-                f"{line} 2>&1",
+                f"{command} 2>&1",
                 shell=True,
                 cwd=tmp_path,
                 env={**os.environ, "PATH": path},
                 capture_output=True,
                 text=True,
             )
-            assert done.stdout == shown, line
+            assert (done.stdout, done.returncode) == (shown, int(status or 0)), line
 
 
 def test_docstring_examples(rw):

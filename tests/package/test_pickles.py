@@ -31,14 +31,21 @@ def test_stored_results_load(rw):
     stored_samples.check_results(copy.deepcopy(stored_samples.build_results(rw)))
 
 
-@pytest.mark.skipif(np.__version__ < "2", reason="the fixture holds arrays that NumPy 2 pickled")
-def test_every_other_stored_class_loads(rw):
-    fixture = Path(__file__).parents[1] / "fixtures" / "format-2-others.pickle"
+@pytest.mark.skipif(np.__version__ < "2", reason="the fixtures hold arrays that NumPy 2 pickled")
+@pytest.mark.parametrize("version", [2, 3])
+def test_every_other_stored_class_loads(rw, version):
+    fixture = Path(__file__).parents[1] / "fixtures" / f"format-{version}-others.pickle"
     stored_samples.check_others(rw, pickle.loads(fixture.read_bytes()))
 
 
 def test_every_other_class_makes_the_round_trip(rw):
     stored_samples.check_others(rw, pickle.loads(pickle.dumps(stored_samples.build_others(rw))))
+
+
+def test_new_pickles_name_no_private_module(rw):
+    samples = [getattr(stored_samples, f"build{x}")(rw) for x in ("", "_results", "_others")]
+    modules = set(re.findall(rb"crootward([\w.]*)\n", pickle.dumps(samples, 0)))
+    assert b"" in modules and [name for name in modules if b"._" in name] == []
 
 
 def is_as_released(sample, found, name):
