@@ -14,14 +14,14 @@ cdef extern from "Python.h":
     Py_ssize_t PyNumber_AsSsize_t(object value, PyObject* error) except? -1
 
 
-cdef struct Column:
+cdef struct IntColumn:
     const char* data
     Py_ssize_t rows
     Py_ssize_t stride
     bint narrow  # 32-bit cells, else 64-bit
 
 
-cdef inline object open_column(object source, Column* column):
+cdef inline object open_column(object source, IntColumn* column):
     """Describe an aligned, native buffer. It stays valid while the returned view lives."""
     view = PyMemoryView_FromObject(source)
     cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(view)
@@ -34,7 +34,7 @@ cdef inline object open_column(object source, Column* column):
     return view
 
 
-cdef inline object open_like(object source, Column* column, const Column* first):
+cdef inline object open_like(object source, IntColumn* column, const IntColumn* first):
     view = open_column(source, column)
     if column.rows != first.rows:
         raise ValueError("the columns differ in length")
@@ -51,7 +51,7 @@ cdef inline object open_words(object source, Py_ssize_t count, const uint64_t** 
     return view
 
 
-cdef inline int64_t cell(const Column* column, Py_ssize_t row) noexcept nogil:
+cdef inline int64_t cell(const IntColumn* column, Py_ssize_t row) noexcept nogil:
     cdef const char* address = column.data + row * column.stride
     if column.narrow:
         return (<const int32_t*>address)[0]

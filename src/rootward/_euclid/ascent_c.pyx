@@ -4,7 +4,7 @@ from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 from rootward._base.buffers cimport (
-    Column, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
+    IntColumn, blank, cell, open_column, open_like, read_int64, read_triple, start_of, typed,
 )
 from rootward._base.interrupts cimport count_steps
 from rootward._euclid.runs cimport (
@@ -83,7 +83,7 @@ distance.__doc__ = ascent_py.distance.__doc__
 
 
 def distance_many(columns):
-    cdef Column sources[6]
+    cdef IntColumn sources[6]
     if any(isinstance(column, list) for column in columns):
         return ascent_py.distance_many(columns)
     cdef int piece
@@ -164,7 +164,7 @@ def closest_float(double x, max_denominator, max_numerator):
 
 
 def closest_many(column, max_denominator, max_numerator):
-    cdef Column source
+    cdef IntColumn source
     cdef Limits limits
     _view = open_column(column, &source)
     if source.narrow or not read_limits(max_denominator, max_numerator, &limits):
@@ -187,7 +187,7 @@ def closest_many(column, max_denominator, max_numerator):
 
 
 def closest_to_pairs(tops, bottoms, uint64_t max_denominator, uint64_t max_numerator):
-    cdef Column p, q
+    cdef IntColumn p, q
     cdef Limits limits = Limits(max_numerator, max_denominator)
     _views = open_column(tops, &p), open_like(bottoms, &q, &p)
     numerators, denominators = blank(8 * p.rows), blank(8 * p.rows)

@@ -22,7 +22,7 @@ from rootward._forest.passes cimport (
     find_rows, flatten_rows, label_rows, relate_rows, value_rows,
 )
 from rootward._base.buffers cimport (
-    Column, blank, cell, clamped_index, open_column, open_like, open_words, read_int64, start_of,
+    IntColumn, blank, cell, clamped_index, open_column, open_like, open_words, read_int64, start_of,
     typed,
 )
 from rootward._base.portable cimport prefault
@@ -268,7 +268,7 @@ cdef class Engine:
 
     def sets(self, list keys):
         cdef list sets = []
-        cdef Column labels
+        cdef IntColumn labels
         cdef Py_ssize_t x, label
         _view = open_column(self.labels(), &labels)
         if keys is not None and len(keys) < labels.rows:
@@ -345,7 +345,7 @@ cdef class Engine:
         return [typed(rows, "q"), *columns, self.as_column(claims)]
 
     def renumber(self, int64_t given, rows):
-        cdef Column column
+        cdef IntColumn column
         cdef Py_ssize_t i
         _view = open_column(rows, &column)
         if column.rows != self.forest.log_length:

@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 from rootward._forest.links cimport (
     FIRST, OVERFLOW, Forest, find, implied, link_of, locate, node, relate, relate_scattered, room,
 )
-from rootward._base.buffers cimport Column, cell
+from rootward._base.buffers cimport IntColumn, cell
 from rootward._base.portable cimport prefetch, prefetch_outer, unlikely
 from rootward._values.arithmetic cimport (
     FIXED, INT, MOD, SETS, SMALL_MOD, VECTOR, XOR, AnyKind, FixedKind, IntKind, ModKind, SetsKind,
@@ -29,7 +29,7 @@ cdef enum:
 
 # A pass's columns, and room for its results. Each pass uses only some of the fields.
 cdef struct Batch:
-    Column a, b, d
+    IntColumn a, b, d
     const uint64_t* claims  # in place of `d`, for values that may be several words
     Py_ssize_t rows, done  # how many there are, and how many are finished
     Py_ssize_t written  # results so far, where a row may give none
@@ -46,10 +46,10 @@ cdef inline uint64_t read_once(const volatile uint64_t* address) noexcept nogil:
 
 
 cdef inline const uint64_t* as_words(
-    const Column* source, Py_ssize_t start, Py_ssize_t count, uint64_t* spare
+    const IntColumn* source, Py_ssize_t start, Py_ssize_t count, uint64_t* spare
 ) noexcept nogil:
     """Give cells as words that lie side by side: in place if they do, and otherwise copied."""
-    cdef Column column = source[0]
+    cdef IntColumn column = source[0]
     cdef Py_ssize_t i
     if column.stride == 8 and not column.narrow:
         return <const uint64_t*>column.data + start
@@ -63,7 +63,7 @@ cdef inline const uint64_t* as_words(
 
 
 cdef inline bint are_elements(
-    const Forest* forest, const Column* column, Py_ssize_t start, Py_ssize_t count
+    const Forest* forest, const IntColumn* column, Py_ssize_t start, Py_ssize_t count
 ) noexcept nogil:
     cdef uint64_t spare[BLOCK]
     cdef const uint64_t* cells = as_words(column, start, count, spare)
@@ -83,7 +83,7 @@ cdef inline bint read_pair(
 
 
 cdef inline void prefetch_ahead(
-    const Forest* forest, const Column* column, Py_ssize_t row
+    const Forest* forest, const IntColumn* column, Py_ssize_t row
 ) noexcept nogil:
     cdef uint64_t x = cell(column, min(row + LOOKAHEAD, column.rows - 1))
     if x < <uint64_t>forest.count:

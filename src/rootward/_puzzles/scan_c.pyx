@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from rootward._base.buffers cimport (
-    Column, blank, cell, open_column, open_like, read_triple, start_of, typed,
+    IntColumn, blank, cell, open_column, open_like, read_triple, start_of, typed,
 )
 from rootward._base.portable cimport load_eight, trailing_zeros
 from rootward._forest.engine_c cimport Engine
@@ -67,7 +67,7 @@ def split_triples(tuple rows not None):
 def judge_lines(distances, int64_t deferred):
     if isinstance(distances, list):
         return scan_py.judge_lines(distances, deferred)
-    cdef Column column
+    cdef IntColumn column
     _view = open_column(distances, &column)
     text = blank(len("YES\n9223372036854775807\n") * column.rows)
     cdef char* letters = <char*>start_of(text)
@@ -129,10 +129,10 @@ cdef inline int read_eight(const char* text, uint64_t* value) noexcept nogil:
 def encode(int32_t n, kinds, xs, ys):
     if isinstance(kinds, list) or isinstance(xs, list) or isinstance(ys, list):
         return scan_py.encode(n, kinds, xs, ys)
-    cdef Column sources[3]
+    cdef IntColumn sources[3]
     cdef Py_ssize_t i
     _views = [open_like(column, sources + i, sources) for i, column in enumerate((kinds, xs, ys))]
-    cdef Column kind_column = sources[0], x_column = sources[1], y_column = sources[2]
+    cdef IntColumn kind_column = sources[0], x_column = sources[1], y_column = sources[2]
     cdef Py_ssize_t rows = kind_column.rows, row = 0
     cdef int64_t kind, x, y
     cdef bint absent

@@ -4,7 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from rootward._base.buffers cimport (
-    Column, blank, cell, open_column, open_like, open_words, start_of, typed,
+    IntColumn, blank, cell, open_column, open_like, open_words, start_of, typed,
 )
 from rootward._base.portable cimport prefetch
 from rootward._values.arithmetic cimport (
@@ -69,7 +69,7 @@ def residuals(storage, values, a, b, claims, rows):
     if isinstance(values, list) or isinstance(claims, list):
         return bulk_py.residuals(storage, values, a, b, claims, rows)
     cdef Arithmetic math
-    cdef Column starts, ends
+    cdef IntColumn starts, ends
     cdef const uint64_t* known = NULL
     cdef const uint64_t* claimed = NULL
     cdef AnyKind* tag = NULL
@@ -108,7 +108,7 @@ def residuals(storage, values, a, b, claims, rows):
 
 cdef bint read_numbers(const Arithmetic* math, object values, uint64_t* words) except -1:
     """Encode an array of floats or integers as words. False unless they all fit."""
-    cdef Column column
+    cdef IntColumn column
     cdef Py_ssize_t row
     cdef bint fits = True
     cdef bint is_float = values.dtype.kind == "f"
