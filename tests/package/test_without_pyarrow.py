@@ -32,6 +32,8 @@ assert pickle.loads(pickle.dumps(found)).stable_ids(a, [5] * 3, 6)[1] == 7
 clusters = rootward.cluster(a, b, column([0.9, 0.6, 0.0]))
 assert clusters.overruled.tolist() == [1] and "overruled" in clusters._repr_html_()
 assert rootward.link_rows(table(mail=a), ["mail"], max_bucket=9).tolist() == [0, 1, 0]
+assert rootward.components("a", "b", data=iter([table(a=a, b=b)] * 2)).n_sets == 1
+assert "<table>" in pickle.loads(pickle.dumps(clusters.by_row))._repr_html_()
 assert rootward.rationals.closest_many(column([0.5]))[1].tolist() == [2]
 print("pyarrow" in sys.modules)
 """
@@ -43,8 +45,10 @@ print("pyarrow" in sys.modules)
         "column, table = list, dict",
         "column, table = np.array, dict",
         "import pandas; column, table = pandas.Series, lambda **named: pandas.DataFrame(named)",
+        "import pandas; table = lambda **named: pandas.DataFrame(named);"
+        "column = lambda x: pandas.Series(x, dtype='category' if type(x[0]) is str else None)",
     ],
-    ids=["lists", "numpy", "pandas"],
+    ids=["lists", "numpy", "pandas", "categoricals"],
 )
 def test_plain_columns_need_no_pyarrow(python, containers):
     if "pandas" in containers and not find_spec("pandas"):

@@ -26,6 +26,8 @@ Mark = tuple[int, int, int]  # the log's length, the count of elements, and the 
 
 # Beyond this many elements at once, only those in use are stored, as with the twin's calloc.
 _DENSE_LIMIT = 1 << 24
+# A list of integers is quicker to walk than an array, but takes up to ten times the memory.
+_LONGEST_LIST = 1 << 18
 _JUST_INT = frozenset({int})
 
 
@@ -333,9 +335,9 @@ class Engine:
         self.ring = ring
         return ring
 
-    def _checked(self, a: Any, b: Any) -> tuple[list[int], list[int]]:
+    def _checked(self, a: Any, b: Any) -> tuple[Sequence[int], Sequence[int]]:
         """Check two buffers of elements, in copies that no other thread can rewrite."""
-        a, b = a.tolist(), b.tolist()
+        a, b = _private_copy(a), _private_copy(b)
         if a and (min(a) < 0 or min(b) < 0 or max(a) >= self.count or max(b) >= self.count):
             for row, pair in enumerate(zip(a, b, strict=True)):
                 check_elements(self.count, *pair, row)
@@ -422,6 +424,13 @@ def successor(engine: Engine) -> Engine:
     pure.log = list(zip(*fields, engine.storage.unpack(claims), strict=True))
     pure.n_sets, pure.rows, pure.undoable = engine.n_sets, engine.rows, engine.undoable
     return pure
+
+
+def _private_copy(buffer: Any) -> Sequence[int]:
+    view = memoryview(buffer)
+    if len(view) <= _LONGEST_LIST:
+        return view.tolist()
+    return array("i" if view.itemsize == 4 else "q", view.tobytes())
 
 
 def _extended_ring(ring: list[int], length: int) -> Any:
