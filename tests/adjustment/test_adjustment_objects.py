@@ -171,6 +171,7 @@ def test_a_notebook_shows_the_wrong_rows_as_text(rw):
     assert ("<i>" in html, html.count("&lt;i&gt;"), "1 of 3 rows wrong" in html) == (False, 1, True)
 
 
+@pytest.mark.slow
 def test_plots(rw):
     figure = pytest.importorskip("matplotlib.figure").Figure()
     found, (left, right) = rw.adjust(A, B, D, 0.02, fixed={"s": 7}), figure.subplots(1, 2)

@@ -112,6 +112,7 @@ def test_a_list_of_keys_that_may_have_a_header(command, keys, option):
     assert listed(command, keys, option) == PEOPLE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "above",
     ["", "sep=,\n", "People\n", "People,,\n,,\n", "Our people\nAs of March\n\n", "# note\n"],

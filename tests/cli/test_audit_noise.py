@@ -240,6 +240,7 @@ def test_an_error_that_nothing_shows_is_left_empty(command):
     assert [row[2:] for row in csv_rows(out)[2:]] == [["0.0012", ""], [f"{10**20}.0012", ""]]
 
 
+@pytest.mark.slow
 @needs_a_memory_cap
 @pytest.mark.parametrize("megabytes", [60, 150, 290])
 def test_too_little_memory_for_scipy_is_no_endless_wait(python, tmp_path, monkeypatch, megabytes):

@@ -61,6 +61,7 @@ PIECES = [
 LINES = st.lists(st.sampled_from(PIECES), max_size=6).map("".join)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     lines=st.lists(LINES | st.tuples(LINES, LINES).map(",".join), max_size=6),
@@ -119,6 +120,7 @@ NUMERALS = st.text("0011923456789+-..eE \0", max_size=8).map(str.strip) | st.fro
 DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(texts=st.lists(NUMERALS, min_size=1, max_size=5), mark=st.sampled_from(".,"))
 def test_numbers_read_in_bulk_are_exact(rw, texts, mark):

@@ -212,6 +212,7 @@ def test_a_key_that_can_call_nothing_gets_no_apostrophe(command):
     assert sets_of(command, "0,-a(1)\n0,-a b\n0,+a") == [["0", "'-a(1)", "'-a b", "'+a"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("odd", ["x", "007", "-7", "+7", "0x7", str(2**63), "\u0667"])
 @pytest.mark.parametrize("options", [[], ["--max-size", "99"], ["--two-sided"]])
 def test_integers_may_give_way_to_other_keys(rw, command, monkeypatch, odd, options):

@@ -54,6 +54,7 @@ def in_each_format(rows):
     return text, workbook(One=[header, *rows]), parquet(**columns)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "gap", ["NULL", "nan", "NA", "\\N", "<NA>", *"-?.—\u061f", "-" * 20, "NONE", "none", "--"]
 )

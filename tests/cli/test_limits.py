@@ -45,6 +45,7 @@ def five_gigabytes():
 BLANK = b"\n" * 30_000_000
 
 
+@pytest.mark.slow
 @needs_a_memory_cap
 @pytest.mark.parametrize(
     ("make", "message"),

@@ -56,6 +56,7 @@ def test_unreadable_files(path):
     assert done.stderr.startswith(f"{path}: {refused.value.strerror}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "content"),
     [(["checkers"], b"1 2 3 0 3 5"), (["components"], b"1,2"), (AUDIT, b"a,b,1")],
@@ -76,6 +77,7 @@ def test_a_full_disk_is_an_error():
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
+@pytest.mark.slow
 @needs_a_terminal
 @pytest.mark.parametrize("arguments", [["food-chain"], AUDIT, ["components"]])
 def test_a_slow_run_shows_progress_and_ctrl_c_ends_it_quietly(arguments):
@@ -135,6 +137,7 @@ print(rootward.cli.main([{name!r}, {str(tmp_path / "in")!r}]))
     )
 
 
+@pytest.mark.slow
 @needs_a_memory_cap
 @pytest.mark.parametrize("megabytes", range(212, 253, 8))
 def test_parquet_under_a_tight_cap_is_read_or_runs_out_of_memory(tmp_path, megabytes):
@@ -146,6 +149,7 @@ def test_parquet_under_a_tight_cap_is_read_or_runs_out_of_memory(tmp_path, megab
     assert (done.returncode, done.stderr[-8:]) in [(0, "2 keys.\n"), (2, " memory\n")]
 
 
+@pytest.mark.slow
 @needs_a_full_device
 @pytest.mark.parametrize("table", [b"a,b,1", b"a,b"])
 @pytest.mark.parametrize("options", [["--json"], ["--values", "-"]])
@@ -168,6 +172,7 @@ def test_an_output_is_utf8_in_any_locale():
     assert done.stdout.decode().endswith('"€",0,"Łódź"\n')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [AUDIT, ["components"]])
 def test_an_endless_line_is_refused(arguments):
     with subprocess.Popen([*ROOTWARD, *arguments], stdin=PIPE, stderr=PIPE, bufsize=0) as process:
@@ -221,6 +226,7 @@ LONG_OUTPUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the size of files")
 @pytest.mark.parametrize("name", LONG_OUTPUTS)
 def test_unbuffered_output_that_is_cut_short_is_an_error(name, tmp_path, monkeypatch):

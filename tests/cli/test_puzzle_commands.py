@@ -40,6 +40,7 @@ def test_saved_forms_give_the_same_answers_and_lines(command, save):
     assert command("checkers", save("1 2 3\n\n\n0 3 5\n1 2 3 2 3 4\n")) == (0, "YES\n2\nNO\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("any_block_size")
 @pytest.mark.parametrize(
     ("name", "content", "start"),

@@ -8,6 +8,7 @@ HEADER = "from,to,offset\n"
 COMMAS = CLEAN.replace(",", ";").replace(".", ",")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "options", "lines", "skipped"),
     [

@@ -55,6 +55,7 @@ def check_why(case, row, reason, steps, overruled, met):
         assert None not in values and (values[0] == values[1]) == (reason == "one_per")
 
 
+@pytest.mark.slow
 def test_against_the_naive_oracle(rw):
     reasons = set()
     for seed in range(400):

@@ -182,6 +182,7 @@ expected = solve()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_child_uses_threads_too(python):
     program = """
@@ -280,6 +281,7 @@ print(job.results)
     assert python(program) == "[7]"
 
 
+@pytest.mark.slow
 @needs_a_memory_cap
 def test_running_out_of_memory_anywhere_is_a_memory_error(python, monkeypatch):
     # Otherwise glibc may keep enough of the first call's memory to serve the rest under any cap.

@@ -185,3 +185,18 @@ def test_a_table_where_one_column_of_values_is_due(rw, group, make):
     assert rw.solve(3, a, b, make([[5], [2]]), group).values[1:].tolist() == [5, 2]
     with pytest.raises(TypeError, match=r"one column, not a table of shape \(2, 2\)"):
         rw.solve(3, a, b, make([[1, 1], [2, 2]]), group)
+
+
+@pytest.mark.parametrize("form", [pa.array, pd.Series])
+def test_fractions_from_other_libraries_columns(rw, form):
+    closest_many = rw.rationals.closest_many
+    assert np.array(closest_many(form([0.75]))).tolist() == [[3], [4]]
+    assert np.array(closest_many(form([6]), denominators=form([4]))).tolist() == [[3], [2]]
+    assert np.array(closest_many(form([]), denominators=form([]))).tolist() == [[], []]
+
+
+def test_a_null_among_fractions(rw):
+    with pytest.raises(TypeError, match=r"row 1: .*missing"):
+        rw.rationals.closest_many(pa.array([1.0, None]))
+    with pytest.raises(TypeError, match="row 1: the numer"):
+        rw.rationals.closest_many(pa.array([1, None]), denominators=[1, 2])

@@ -89,6 +89,7 @@ def table(request, tmp_path):
     return lambda: request.param(tmp_path)
 
 
+@pytest.mark.slow
 def test_columns_by_name(rw, table):
     found = rw.components("left", "right", data=table(), keys=["zoe"])
     assert found.keys == ["zoe", "ann", "anne", "cy", "di", "annie", "é"]

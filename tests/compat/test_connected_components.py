@@ -49,6 +49,7 @@ def test_the_zeros_that_fill_a_block_are_no_edges(rw, block):
         assert found[1] == count and np.array_equal(graph.toarray(), dense)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fill", [0, np.inf, np.nan, 1])
 def test_arrays_of_the_package_sparse(rw, fill):
     sparse = pytest.importorskip("sparse")

@@ -16,6 +16,7 @@ from scipy.cluster.hierarchy import DisjointSet
 KEYS = [*range(12), 3.0, True, *"abcdef", (1, 2), (), None, frozenset()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("package", "path", "fewest"),
     [

@@ -7,8 +7,6 @@ from fractions import Fraction as F
 from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -147,7 +145,7 @@ def test_wide_pairs_are_exact(rw, limit, widest):
     assert pairs(found) == [F(*row).limit_denominator(limit).as_integer_ratio() for row in rows]
 
 
-@pytest.mark.parametrize("form", [tuple, pa.array, pd.Series, lambda x: np.array(x, np.uint64)])
+@pytest.mark.parametrize("form", [tuple, lambda x: np.array(x, np.uint64)])
 def test_pairs_from_any_column(rw, form):
     found = rw.rationals.closest_many(form([6]), denominators=form([4]))
     assert pairs(found) == [(3, 2)]

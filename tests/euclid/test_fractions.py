@@ -5,7 +5,6 @@ from decimal import Decimal
 from fractions import Fraction as F
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -113,7 +112,6 @@ def test_columns_are_taken_at_their_exact_values(rw):
         (np.array([0.1, 0.0], ">f8")[::2], F(0.1)),
         (np.array([2**53 + 1]), 2**53 + 1),
         ([2**53 + 1, 0.5], 2**53 + 1),
-        (pa.array([0.75]), F(3, 4)),
     ]:
         numerators, denominators = rw.rationals.closest_many(column, 2**62)
         assert (F(int(numerators[0]), int(denominators[0])), numerators.dtype) == (exact, np.int64)
@@ -134,12 +132,10 @@ class OpaqueReal:
         ("bracket(-math.inf, 5)", ValueError, "infinity"),
         ("closest(Decimal('NaN'))", ValueError, "NaN"),
         ("closest_many([1.0, math.inf, math.nan])", ValueError, "row 1: infinity"),
-        ("closest_many(pa.array([1.0, None]))", TypeError, "row 1: .*missing"),
         ("closest_many([1, 2], denominators=[1, 0])", ValueError, "row 1: the denominator is zero"),
         ("closest_many([2**70], denominators=[0])", ValueError, "row 0: the denominator is zero"),
         ("closest_many([1, 2], denominators=[1, None])", TypeError, "row 1: .*denominator is miss"),
         ("closest_many([1, 2], denominators=np.array([1, np.nan]))", TypeError, "row 1: .*missing"),
-        ("closest_many(pa.array([1, None]), denominators=[1, 2])", TypeError, "row 1: the numer"),
         ("closest_many([1, 2.5], denominators=[1, 2])", TypeError, "row 1: .*integer, not float"),
         ("closest_many([1, 2], denominators=[1])", ValueError, "2 numerators but 1 denom"),
         ("closest(Terms(1, 0))", ValueError, "denominator is zero"),

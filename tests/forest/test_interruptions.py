@@ -50,6 +50,7 @@ for attempt in range(100):
     assert python(program) == "prefix"
 
 
+@pytest.mark.slow
 @needs_timers
 @pytest.mark.parametrize(
     ("make", "work"),

@@ -1,5 +1,6 @@
 """Judges' problems on sets and relations."""
 
+import pytest
 from judges import cases, judge, numbers
 
 P = 998244353
@@ -16,6 +17,7 @@ def test_parity(rw, data):
         assert believed == int(answer.read_text()), question.name
 
 
+@pytest.mark.slow
 def test_unionfind(rw, data):
     def solver(n, lines):
         sets = rw.UnionFind(n)
@@ -28,6 +30,7 @@ def test_unionfind(rw, data):
     judge(data, "unionfind", solver)
 
 
+@pytest.mark.slow
 def test_unionfind_with_potential(rw, data):
     def solver(n, lines):
         relations = rw.Relations(n, rw.Mod(P))

@@ -21,6 +21,7 @@ def join(sets, a, b, d=1):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_call", [0, 25, 60], ids="first call at step {}".format)
 @pytest.mark.parametrize("kind", KINDS)
 def test_members_follow_every_change(rw, kind, first_call):

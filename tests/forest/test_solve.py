@@ -12,6 +12,7 @@ from sample_groups import GROUPS, plain
 N = 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GROUPS)
 @settings(max_examples=30)
 @given(draws=st.data())
@@ -106,6 +107,7 @@ def outcome(solve, columns):
     return arrays, chains, repr(solution.keys), solution.suspects(), {**state, "group": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_keyed", [False, True])
 def test_short_lists_give_what_any_other_container_gives(rw, is_keyed):
     unusual = [None, True, -1, N, 2**32, 2**63 - 1, -(2**63), 2**63, 1.0, "1", (1, "x"), [1]]

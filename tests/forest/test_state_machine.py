@@ -128,6 +128,7 @@ def test_union_find(rw, keyed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["plain", "recorded", "keyed"])
 @pytest.mark.parametrize("name", GROUPS)
 def test_relations(rw, name, style):

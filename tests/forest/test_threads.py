@@ -18,6 +18,7 @@ def test_four_threads_union_one_chain(rw, in_threads):
         assert sum(in_threads(*[job] * 4)) == n - 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [1, 2**50], ids=["small", "overflowing"])
 @pytest.mark.parametrize("keyed", [False, True])
 def test_batches_beside_single_calls_lose_nothing(rw, in_threads, step, keyed):

@@ -50,6 +50,7 @@ def same(keys, expected):
     return keys == expected and list(map(type, keys)) == list(map(type, expected))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("usual", [INTEGERS, TEXTS], ids=["integers", "text"])
 @given(data=st.data())
 def test_it_is_a_dict(new_index, usual, data):

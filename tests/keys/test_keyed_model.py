@@ -164,6 +164,7 @@ def machine(rw, related, kinds):
     return Machine
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("related", [False, True], ids=["KeyedUnionFind", "KeyedRelations"])
 @pytest.mark.parametrize(
     "kinds", [[INTEGERS], [TEXTS], [INTEGERS, TEXTS, OTHERS]], ids=["integers", "text", "mixed"]

@@ -73,6 +73,7 @@ SAME_KEYS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", SAME_KEYS.values(), ids=SAME_KEYS)
 def test_one_time_is_one_key(rw, columns):
     expected = list(range(len(columns[0])))

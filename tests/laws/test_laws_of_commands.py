@@ -112,6 +112,7 @@ def answer(command, run, content, folder):
     return status, Path("out.csv").read_text("utf-8"), counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("run", "spell"), list(zip(RUNS, cycle(["é{}".format, int]))))
 def test_container(command, tmp_path, run, spell):
     rows = RUNS[run](random.Random(0), list(map(spell, range(3, 23))))

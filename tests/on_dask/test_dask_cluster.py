@@ -12,6 +12,8 @@ from dask_clusters import two_workers
 from dask_graphs import graph, in_memory, listed
 from distributed import futures_of, wait
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def client(rw, tmp_path_factory):

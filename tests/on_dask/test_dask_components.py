@@ -11,6 +11,8 @@ import pyarrow as pa
 import pytest
 from dask_graphs import SHAPES, graph, in_memory, listed
 
+pytestmark = pytest.mark.slow
+
 
 def split(pairs, partitions):
     return dd.from_pandas(pairs, npartitions=partitions)
@@ -155,7 +157,6 @@ except ImportError as error:
 
 
 @pytest.mark.parametrize("shape", ["random", "chain", "shuffled chain", "hub"])
-@pytest.mark.slow
 def test_one_giant_set_takes_few_rounds_and_no_large_task(rw, monkeypatch, rounds, shape):
     partitions, rows, sizes = 24, 500, []
     opened = rw.dask._steps._opened  # Every step after the first reads its parcels through this.

@@ -10,6 +10,8 @@ from dask_clusters import two_workers
 from dask_graphs import graph, in_memory, listed
 from manual import examples_of
 
+pytestmark = pytest.mark.slow
+
 APART = pd.DataFrame({"a": np.arange(0, 2000, 2), "b": np.arange(1, 2000, 2)})
 
 

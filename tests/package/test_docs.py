@@ -25,6 +25,7 @@ def pages_with(language):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
+@pytest.mark.slow
 @pages_with("pycon")
 def test_python_examples(rw, page):
     text = "\n".join(blocks(page, "pycon"))
@@ -44,6 +45,7 @@ def test_plain_snippets_raise_nothing(rw, page):
         exec(block, {})
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 @pages_with("console")
 def test_shell_examples(rw, page, tmp_path):
@@ -66,6 +68,7 @@ def test_shell_examples(rw, page, tmp_path):
             assert (done.stdout, done.returncode) == (shown, int(status or 0)), line
 
 
+@pytest.mark.slow
 def test_docstring_examples(rw):
     """They are taken from the source: doctest's own search misses cached properties, and classes
     that name another module as theirs."""

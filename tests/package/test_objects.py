@@ -100,6 +100,7 @@ def read(target, name):
     return result.wrong if name == "repair" else result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", ["solution", "vectors", "repair", "components", "cluster", "adjust"]
 )
@@ -183,6 +184,7 @@ def test_init_called_again_starts_afresh(rw):
         assert (relations.sets(), relations.explain(2, 1)) == ([[0], [1, 2]], [(0, 2, 1, 4)])
 
 
+@pytest.mark.slow
 def test_calls_leak_nothing(rw):
     def work():
         relations, sets = rw.Relations(9, record=True), rw.compat.scipy.DisjointSet("abc")

@@ -137,6 +137,7 @@ def test_inconsistent_states(rw, name, changes):
         load(stored_samples.build(rw)[name], **changes)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(draws=st.data())
 def test_a_damaged_state_is_refused_or_sound(rw, draws):
@@ -166,6 +167,7 @@ class Key:
     pass
 
 
+@pytest.mark.slow
 def test_keys_that_refer_back_pickle_and_are_collected(rw):
     for cls in rw.KeyedRelations, rw.compat.scipy.DisjointSet, rw.compat.networkx.UnionFind:
         key = Key()

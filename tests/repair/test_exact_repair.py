@@ -16,6 +16,7 @@ EXACT = [name for name in GROUPS if "float" not in name]
 INTEGERS = GROUPS["int"][1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXACT)
 @settings(max_examples=8)
 @given(draws=st.data())

@@ -20,6 +20,7 @@ def test_shapes(rw, shape):
     assert max(len(exact.wrong), len(measured.wrong)) <= table.faulty.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_agreement_spreads_among_many_faults(rw, seed):
     n = 40_000 if rw.BACKEND == "compiled" else 400

@@ -20,6 +20,7 @@ def rw():
         yield package
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", hard_repairs.PLANTED, ids=lambda make: make.__name__)
 def test_planted_tables(rw, make):
     case = make(rw)

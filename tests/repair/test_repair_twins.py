@@ -37,6 +37,7 @@ TABLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "span"),
     [*((name, 0) for name in TABLES), ("mesh", 1), ("hubs", 12), ("static", 12), ("tiles", 2)],

@@ -17,6 +17,7 @@ def test_either_of_two_readings_fits_the_loop_beside_them(rw, unit):
     assert pa.table(repair.by_row)["status"].to_pylist()[::2] == ["confirmed"] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weights", [[1], [1, 1, 1, 3]])
 @pytest.mark.parametrize("coordinates", [1, 2])
 def test_rivals_by_brute_force(rw, weights, coordinates):

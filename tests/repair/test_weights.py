@@ -17,6 +17,7 @@ from sample_groups import GROUPS
 EXACT_AND_MEASURED = pytest.mark.parametrize("tolerance", [0, 0.1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", minima.KINDS)
 def test_finds_the_minimum_that_integer_programming_does(rw, kind):
     group, modulus, tolerance = minima.KINDS[kind]
