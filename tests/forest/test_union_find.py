@@ -112,6 +112,7 @@ def test_merge_many_says_what_each_merge_did(rw):
 
 
 def test_long_batches_agree_with_scipy(rw):
+    pytest.importorskip("scipy")  # A bare install has none.
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
