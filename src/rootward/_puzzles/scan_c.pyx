@@ -154,7 +154,8 @@ def encode(int32_t n, kinds, xs, ys):
 
 
 def count_few_lies(Engine engine not None, rows):
-    cdef int64_t x, y, row[3]
+    cdef int64_t x, y
+    cdef int64_t[3] row
     cdef Py_ssize_t lies = 0, n = engine.forest.count
     for statement in tuple(rows):  # Another thread may be changing a list.
         if not (read_triple(statement, row) and 0 < row[0] < 3 and row[1] > 0 and row[2] > 0):
