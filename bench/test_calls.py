@@ -420,7 +420,7 @@ def halfway_up(nodes, tree):
     return nodes, [tree.depth(node) // 2 for node in nodes]
 
 
-def tests_and_limits(n):
+def predicates_and_limits(n):
     def above_root_of(square):
         return lambda x: x.numerator**2 > square * x.denominator**2
 
@@ -446,7 +446,7 @@ for label, arguments in {
     "stern_brocot.ancestor": lambda n: halfway_up(fractions(n), HAND.stern_brocot),
     "stern_brocot.lca": lambda n: [fractions(n), fractions(n, 1)],
     "stern_brocot.bounds": lambda n: [fractions(n)],
-    "stern_brocot.search": tests_and_limits,
+    "stern_brocot.search": predicates_and_limits,
 }.items():
 
     @call(label)
