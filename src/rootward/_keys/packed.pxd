@@ -29,7 +29,7 @@ cdef enum:  # the kinds
     INTEGER = 0  # signed
     HUGE = 1  # an integer from 2**63 to 2**64 - 1
     FLOAT = 2  # the bits of a double that is neither of those
-    DATE = 3  # The five of `_times.KINDS` follow in its order, as counts of microseconds.
+    DATE = 3  # The five of `times.KINDS` follow in its order, as counts of microseconds.
     DATETIME = 4
     INSTANT = 5
     DURATION = 6
