@@ -13,9 +13,11 @@ chain = rootward.Relations(n, record=True)
 a, ones = np.arange(n, dtype=np.int32), np.ones(n - 1, np.int32)
 chain.relate_many([], [], [])
 cap(100)
+spare = bytearray(2**20)  # Raising the cap again takes a little memory.
 try:
     chain.relate_many(a[:-1], a[1:], ones)
 except MemoryError:
+    del spare
     cap(4000)
     done = n - chain.n_sets
     assert chain.diff(0, done) == done and not chain.connected(done, done + 1)

@@ -190,7 +190,8 @@ class Engine:
         a, b = self._checked(a, b)
         if self.undoable or self.record or self.ring:
             return bytearray(map(self.union, a, b))
-        links, merged, merges, row = self.links, bytearray(len(a)), 0, -1
+        links, merged, n_sets = self.links, bytearray(len(a)), self.n_sets
+        self.rows += len(a)  # With no log, nothing shows if Ctrl-C leaves this too high.
         try:  # `join` in a loop, with its calls written out
             for row, x, y in zip(count(), a, b):
                 while (parent := links[x]) >= 0:
@@ -206,11 +207,10 @@ class Engine:
                 if x != y:
                     if links[y] < links[x]:
                         x, y = y, x
-                    links[x] += links[y]
+                    links[x], n_sets = links[x] + links[y], n_sets - 1
                     links[y], merged[row] = x, True
-                    merges += 1
-        finally:
-            self.n_sets, self.rows = self.n_sets - merges, self.rows + row + 1
+        finally:  # Memory may have run out, so nothing is computed here.
+            self.n_sets = n_sets
         return merged
 
     def relate_rows(self, a: Any, b: Any, d: Any, verdicts: bytearray, start: int) -> int:
@@ -219,7 +219,7 @@ class Engine:
         if start:
             columns = [column[start:] for column in columns]
         if isinstance(self.storage, Integers):
-            self._relate_integers(zip(count(start), *columns), verdicts, start)
+            self._relate_integers(zip(count(start), count(self.rows + 1), *columns), verdicts)
         else:
             judged: Any = map(exact.relate, repeat(self), *columns)
             verdicts[start:] = bytearray(judged)
@@ -343,17 +343,18 @@ class Engine:
                 check_elements(self.count, *pair, row)
         return a, b
 
-    def _relate_integers(
-        self, rows: Iterable[tuple[int, ...]], verdicts: bytearray, start: int
-    ) -> None:
-        """Apply rows `(place, a, b, d)`, as `exact.relate` would but with its calls written out."""
+    def _relate_integers(self, batch: Iterable[tuple[int, ...]], verdicts: bytearray) -> None:
+        """Apply statements as `exact.relate` would, but with its calls written out.
+
+        Each is its place in `verdicts`, the count of rows once it is applied, and `a`, `b` and `d`.
+        """
         storage: Any = self.storage
         links, offsets, log, ring = self.links, self.offsets, self.log, self.ring
         modulus, plus, minus = storage.modulus, storage.combine, storage.subtract
         logging, shortens = self.undoable or self.record, not self.undoable
-        first_row, merges, done = self.rows - start, 0, start
+        n_sets, rows = self.n_sets, self.rows
         try:
-            for place, a, b, d in rows:
+            for place, rows_after, a, b, d in batch:
                 root, child, offset = a, b, d  # At the end, `offset` leads from root to child.
                 while (parent := links[root]) >= 0:
                     if links[parent] >= 0 and shortens:
@@ -371,16 +372,16 @@ class Engine:
                     if links[child] < links[root]:
                         root, child, offset = child, root, minus(0, offset)
                     offsets[child] = offset % modulus if modulus else offset
-                    merged = links[root] + links[child]
+                    merged, fewer = links[root] + links[child], n_sets - 1
                     if logging:
-                        log += ((first_row + place, a, b, root, child, -links[child], -merged, d),)
+                        log += ((rows, a, b, root, child, -links[child], -merged, d),)
                     if ring:
                         ring[root], ring[child] = ring[child], ring[root]
                     links[root], links[child], verdicts[place] = merged, root, 1
-                    merges += 1
-                done = place + 1
-        finally:
-            self.n_sets, self.rows = self.n_sets - merges, first_row + done
+                    n_sets = fewer
+                rows = rows_after
+        finally:  # Memory may have run out, so nothing is computed here.
+            self.n_sets, self.rows = n_sets, rows
 
 
 class _SparseRing(dict[int, int]):
