@@ -12,13 +12,12 @@ n = 4_000_000
 chain = rootward.Relations(n, record=True)
 a, ones = np.arange(n, dtype=np.int32), np.ones(n - 1, np.int32)
 chain.relate_many([], [], [])
+limits = resource.getrlimit(resource.RLIMIT_AS)  # Restoring these will take no memory.
 cap(100)
-spare = bytearray(2**20)  # Raising the cap again takes a little memory.
 try:
     chain.relate_many(a[:-1], a[1:], ones)
 except MemoryError:
-    del spare
-    cap(4000)
+    resource.setrlimit(resource.RLIMIT_AS, limits)
     done = n - chain.n_sets
     assert chain.diff(0, done) == done and not chain.connected(done, done + 1)
     assert chain.relate(done, done + 1, 7) and chain.explain(done, done + 1)[0].row == done
