@@ -54,16 +54,16 @@ def add_keys(core: Core, keys: Any) -> None:
 def relate(core: Core, a: Any, b: Any, d: Any) -> bytearray:
     """Apply a user's statements, and give their verdicts."""
     storage = core.engine.storage
-    ends, claims = _plain_statements(core, storage, a, b, d) or _any_statements(
-        core, storage, a, b, d
-    )
+    plain = _plain_statements(core, storage, a, b, d)
+    ends, claims = plain or _any_statements(core, storage, a, b, d)
 
     def judge(core: Core, a: Array, b: Array) -> bytearray:
         calls.check_storage(core, storage)
         # In C, only a product can leave the range of floats.
-        if not storage.fallible or (
+        stays_in_range = (
             core.engine.compiled and storage.is_associative and not isinstance(claims, list)
-        ):
+        )
+        if not storage.fallible or stays_in_range:
             return calls.judge_rows(core, a, b, claims)
         return _logged(core, lambda _: calls.judge_rows(core, a, b, claims))
 
@@ -105,7 +105,8 @@ def merges(core: Core, a: Array, b: Array) -> list[Array]:
 
 def read_ends(core: Core, *columns: Any) -> list[Any]:
     """Read a user's columns of elements or of keys, and check what can be without the lock."""
-    if plain := plain_integers(*columns) if core.keys is None else _few_keys(*columns):
+    plain = plain_integers(*columns) if core.keys is None else _few_keys(*columns)
+    if plain:
         return plain
     if len(columns) > 1:
         queries.refuse_queries(columns)
@@ -166,11 +167,15 @@ def _few_keys(*columns: Any) -> list[Any] | None:
     """Copy short lists, tuples or plain arrays of integers into tuples. Else give None."""
     ends = []
     for column in columns:
-        is_listed = type(column) is list or type(column) is tuple
-        views = [column] if is_listed else plain_integers(column)
-        if views is None or len(views[0]) > (_FEW_KEYS if is_listed else _FEW_KEYS_IN_AN_ARRAY):
+        if type(column) is list or type(column) is tuple:
+            keys, most = column, _FEW_KEYS
+        elif buffers := plain_integers(column):
+            keys, most = buffers[0], _FEW_KEYS_IN_AN_ARRAY
+        else:
             return None
-        ends.append(tuple(views[0]))
+        if len(keys) > most:
+            return None
+        ends.append(tuple(keys))
     return ends
 
 

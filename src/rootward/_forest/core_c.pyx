@@ -61,7 +61,7 @@ cdef class Core:
         self.switch(engine)
 
     def after_fork(self):
-        pass
+        """Do nothing: `claim` tells by `holder_forks` that a fork left the holder behind."""
 
     def run(self, function, *args):
         with cython.critical_section(self):

@@ -67,7 +67,8 @@ class Engine:
         # Slots past `count` are single elements already, so most calls find room.
         if extra < 0 or total > len(self.links):
             check_growth(self.count, extra)
-            self._reserve(min(total + self.count // 8, MAX_ELEMENTS))
+            spare = self.count // 8  # the share by which CPython over-allocates a list
+            self._reserve(min(total + spare, MAX_ELEMENTS))
         self.count, self.n_sets = total, self.n_sets + extra
 
     def shrink(self, least: int) -> None:
@@ -198,7 +199,7 @@ class Engine:
                     if (grandparent := links[parent]) < 0:
                         x = parent
                         break
-                    links[x] = x = grandparent
+                    links[x] = x = grandparent  # Path halving: the old x is stored to first.
                 while (parent := links[y]) >= 0:
                     if (grandparent := links[parent]) < 0:
                         y = parent
@@ -315,6 +316,7 @@ class Engine:
         self.links = _extended(self.links, capacity, -1)
 
     def _all_roots(self) -> list[int]:
+        """Find each element's root. A root and its children need no call of `find`."""
         links, find = self.links, self.find
         return [
             x if (parent := links[x]) < 0 else parent if links[parent] < 0 else find(x)
@@ -327,6 +329,7 @@ class Engine:
         Exchanging two members' successors joins their rings, and doing it again parts them. So the
         logged links are made last and in order, which lets `undo` take them back.
         """
+        # The sparse one gets an entry, since an empty one would be false, as no ring is.
         ring = _SparseRing({0: 0}) if isinstance(self.links, dict) else list(range(len(self.links)))
         logged = {child: root for _, _, _, root, child, *_ in self.log}
         earlier = [(x, self.links[x]) for x in self.joined() if x not in logged]

@@ -83,11 +83,11 @@ cdef bint may_hold_time(object key, int depth) noexcept:
     return False
 
 
-cdef bint are_plain(tuple keys, bint may_be_tuples) noexcept:
+cdef bint are_ints_or_text(tuple keys, bint may_be_tuples) noexcept:
     """Tell whether each key is an int, a str or, if that is allowed, a tuple of those."""
     for key in keys:
         if type(key) is not int and type(key) is not str:
-            if not (may_be_tuples and type(key) is tuple and are_plain(key, False)):
+            if not (may_be_tuples and type(key) is tuple and are_ints_or_text(key, False)):
                 return False
     return True
 
@@ -159,9 +159,10 @@ cdef class KeyIndex:
         for column in columns:
             if type(column) is not list and type(column) is not tuple:
                 return None
-            fixed.append(tuple(column))
-            if len(fixed[len(fixed) - 1]) != rows or not are_plain(fixed[len(fixed) - 1], True):
+            keys = tuple(column)
+            if len(keys) != rows or not are_ints_or_text(keys, True):
                 return None
+            fixed.append(keys)
         cdef list found = [blank(sizeof(int) * rows) for _ in columns]
         for row in range(rows):
             for place in range(width):

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from .._base.errors import BAD_INPUT, at_row, raise_earlier
-from .._base.lazy import Array, np
+from .._base.lazy import Array
 from .._columns import reading
 
 
@@ -22,14 +22,10 @@ def positive_floats(column: Any, noun: str, *, limit: float = math.inf) -> Array
             above = reading.cells(read)[:row]
             raise_earlier(fault, lambda: positive_floats(above, noun, limit=limit), wins_ties=False)
         raise
-    if (is_bad := are_out_of_range(floats, limit)).any():
+    is_bad = ~((floats > 1 / limit) & (floats < limit))
+    if is_bad.any():
         row = int(is_bad.argmax())
         span = f", and between {1 / limit:g} and {limit:g}" if limit < math.inf else ""
         rule = f"the {noun} must be positive and finite{span}"
         raise at_row(row, ValueError(f"{rule}, not {floats[row]:g}"))
     return floats
-
-
-def are_out_of_range(floats: Array, limit: float = math.inf) -> Array:
-    """Flag the floats that `positive_floats` refuses, for a caller that words its own error."""
-    return np.asarray(~((floats > 1 / limit) & (floats < limit)))

@@ -89,6 +89,7 @@ class DropInCore(Core):
         keys, engine = self.keys, self.engine
         try:
             self.busy = True
+            # `KeyIndex.number` is written out, since `busy` already guards against a second call.
             if (number := keys.numbers.setdefault(key, engine.count)) == engine.count:
                 keys.listed.append(key)
                 engine.grow(1)
